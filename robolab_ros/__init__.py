@@ -1,0 +1,1 @@
+"""A ROS 2 robotics lab in which every outcome comes from physics."""

@@ -1,0 +1,1 @@
+"""Dimensions with their sources, and the URDF generated from them."""

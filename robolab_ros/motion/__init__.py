@@ -1,0 +1,1 @@
+"""Trajectories, limits, controllers and kinematics."""

@@ -1,0 +1,61 @@
+"""Joint positions over time: what planners send to a controller, and a controller to the drives."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from robolab_ros.arrays import Floats
+from robolab_ros.errors import RefusedError
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """`positions[i, j]` is joint j at `times_s[i]` on the simulation clock; straight lines join the rows."""
+
+    joint_names: tuple[str, ...]
+    times_s: Floats
+    positions: Floats
+
+    @property
+    def end_s(self) -> float:
+        return float(self.times_s[-1])
+
+    def shifted(self, by_s: float) -> "Trajectory":
+        return Trajectory(self.joint_names, self.times_s + by_s, self.positions)
+
+    def at(self, times_s: Floats) -> Floats:
+        """One row for each time. The first row holds before the start, and the last after the end."""
+        place = np.interp(times_s, self.times_s, np.arange(len(self.times_s)))
+        before = place.astype(np.int64)
+        after = np.minimum(before + 1, len(self.times_s) - 1)
+        rows: Floats = self.positions[before]
+        rows += (place - before)[:, None] * (self.positions[after] - rows)
+        return rows
+
+    def check(self, known_joints: Collection[str]) -> None:
+        """Refuse, with the reason, a trajectory that no controller could follow."""
+        names = self.joint_names
+        if unknown := [name for name in names if name not in known_joints]:
+            raise RefusedError(f"unknown joint {unknown[0]!r}; the joints are {', '.join(known_joints)}")
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise RefusedError(f"joint {repeated[0]!r} is named twice")
+        if not names or not len(self.times_s):
+            raise RefusedError("the trajectory has no joints or no points")
+        if self.positions.shape != (len(self.times_s), len(names)):
+            raise RefusedError(f"each point needs {len(names)} positions, one for each joint named")
+        if not (np.isfinite(self.positions).all() and np.isfinite(self.times_s).all()):
+            raise RefusedError("the trajectory holds NaN or an infinite value")
+        if len(backward := np.flatnonzero(np.diff(self.times_s) <= 0)):
+            raise RefusedError(f"times must increase, and point {backward[0] + 1} is not after the one before")
+
+
+@dataclass(frozen=True, eq=False)
+class JointSample:
+    """Measured joints at one instant. An effort is what the joint's drive applied."""
+
+    time_s: float
+    joint_names: tuple[str, ...]
+    positions: Floats
+    velocities: Floats
+    efforts: Floats

@@ -1,0 +1,1 @@
+"""The simulated worlds. Nothing outside this package imports PyBullet."""

@@ -1,0 +1,87 @@
+"""PyBullet, imported quietly, and one connection to it."""
+
+import importlib
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from robolab_ros.arrays import Vector3
+
+GRAVITY_M_S2 = 9.81
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Keep the C library's chatter out of the output, which may be JSON."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    with Path(os.devnull).open("w") as sink:
+        for descriptor in saved:
+            os.dup2(sink.fileno(), descriptor)
+    try:
+        yield
+    finally:
+        for descriptor, copy in saved.items():
+            os.dup2(copy, descriptor)
+            os.close(copy)
+
+
+with _silenced():
+    bullet: Any = importlib.import_module("pybullet")
+
+
+@dataclass(frozen=True)
+class Body:
+    """A loaded URDF. Bullet gives a link the index of the joint that carries it, and the root -1."""
+
+    id: int
+    joints: dict[str, int]
+    links: dict[str, int]
+
+
+class Engine:
+    """One world. Pass `client` as `physicsClientId` to every call of `bullet`."""
+
+    def __init__(self, step_s: float, solver_iterations: int) -> None:
+        self.client: int = bullet.connect(bullet.DIRECT)
+        bullet.setGravity(0, 0, -GRAVITY_M_S2, physicsClientId=self.client)
+        bullet.setPhysicsEngineParameter(
+            fixedTimeStep=step_s,
+            numSolverIterations=solver_iterations,
+            deterministicOverlappingPairs=1,
+            # The cache goes by file name, and temporary names can recur.
+            enableFileCaching=0,
+            physicsClientId=self.client,
+        )
+
+    def load(self, urdf: str, position_m: Vector3 = (0.0, 0.0, 0.0), flags: int = 0) -> Body:
+        """Load a robot whose root is fixed to the world, with the inertias that its URDF states."""
+        flags |= bullet.URDF_USE_INERTIA_FROM_FILE | bullet.URDF_IGNORE_VISUAL_SHAPES
+        flags |= bullet.URDF_USE_IMPLICIT_CYLINDER
+        with tempfile.TemporaryDirectory() as folder, _silenced():
+            path = Path(folder, "robot.urdf")
+            path.write_text(urdf, encoding="utf-8")
+            body = bullet.loadURDF(
+                str(path), position_m, useFixedBase=True, flags=flags, physicsClientId=self.client
+            )
+        count = bullet.getNumJoints(body, physicsClientId=self.client)
+        infos = [bullet.getJointInfo(body, index, physicsClientId=self.client) for index in range(count)]
+        root = bullet.getBodyInfo(body, physicsClientId=self.client)[0].decode()
+        return Body(
+            body,
+            joints={info[1].decode(): info[0] for info in infos},
+            links={root: -1} | {info[12].decode(): info[0] for info in infos},
+        )
+
+    def step(self) -> None:
+        bullet.stepSimulation(self.client)
+
+    def close(self) -> None:
+        if bullet.isConnected(self.client):
+            bullet.disconnect(self.client)

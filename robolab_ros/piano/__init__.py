@@ -1,0 +1,1 @@
+"""Scores, fingering, hand motion, evaluation and sound."""

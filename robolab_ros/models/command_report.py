@@ -1,0 +1,24 @@
+"""What `robolab do` learns from a run of commands, whichever scene they ran in."""
+
+from dataclasses import dataclass, field
+
+from robolab_ros.models.scene import SceneObject
+
+
+@dataclass(frozen=True)
+class CommandOutcome:
+    text: str
+    ok: bool
+    message: str
+    details: dict[str, object] = field(default_factory=dict)
+    """More fields for this command's entry in the report."""
+
+
+@dataclass(frozen=True)
+class CommandReport:
+    """`before` and `after` are measured with everything at rest."""
+
+    commands: tuple[CommandOutcome, ...]
+    before: tuple[SceneObject, ...]
+    after: tuple[SceneObject, ...]
+    simulated_s: float = 0.0

@@ -1,0 +1,1 @@
+"""Hand landmarks: where they come from, whose they are and what they mean."""

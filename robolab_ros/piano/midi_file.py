@@ -1,0 +1,134 @@
+"""Standard MIDI files in and out: a score to play, and the record of what the keys did."""
+
+import io
+import os
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import mido
+
+from robolab_ros.errors import InputError
+from robolab_ros.physics.midi_event import MidiEvent
+from robolab_ros.piano.midi_cleanup import MAX_FILE_BYTES, clean
+from robolab_ros.piano.score import Score
+from robolab_ros.piano.voices import TimedMessage, notes_of, pedal_spans_of
+
+MAX_NOTES = 100_000
+MAX_DURATION_S = 4 * 3600.0
+DRUM_CHANNEL = 10
+"""Tracks and channels count from 1, as sequencers show them."""
+
+_DEFAULT_TEMPO_US = 500_000
+_WRITTEN_TICKS_PER_BEAT = 5000  # 0.1 ms at the default tempo
+
+
+def read_score(
+    path: str | os.PathLike[str], *, tracks: Collection[int] = (), channels: Collection[int] = ()
+) -> Score:
+    """The notes of a MIDI file, from the chosen tracks and channels: all but the drums if none is chosen."""
+    path = Path(path)
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    return score_from_bytes(data, path.name, tracks=tracks, channels=channels)
+
+
+def score_from_bytes(
+    data: bytes, name: str = "", *, tracks: Collection[int] = (), channels: Collection[int] = ()
+) -> Score:
+    """As `read_score`, for a file's content. `name` labels the score and its errors."""
+    # A file name need not be valid UTF-8, and this one goes into JSON.
+    name = name.encode(errors="replace").decode()
+    try:
+        plain, warnings = clean(data)
+        messages = list(_timed_messages(mido.MidiFile(file=io.BytesIO(plain))))
+        chosen = _choose(messages, tracks, channels, warnings)
+        if sum(_is_strike(timed.message) for timed in chosen) > MAX_NOTES:
+            raise InputError(f"the file is too large: it has more than {MAX_NOTES:,} notes")
+        end_s = min(messages[-1].time_s, MAX_DURATION_S) if messages else 0.0
+        notes = notes_of(chosen, end_s, warnings)
+        if notes and max(note.end_s for note in notes) > MAX_DURATION_S:
+            raise InputError(f"the music is too long: the limit is {MAX_DURATION_S / 3600:g} hours")
+    except InputError as error:
+        raise InputError(f"{name}: {error}" if name else str(error)) from error
+    if not notes:
+        warnings.append("the file has no notes to play")
+    return Score(notes, pedal_spans_of(chosen, end_s), name, tuple(warnings))
+
+
+def _timed_messages(midi: mido.MidiFile) -> Iterator[TimedMessage]:
+    """Every message in order of time. The tracks of a type 2 file follow one another."""
+    numbered = list(enumerate(midi.tracks, start=1))
+    time_s = 0.0
+    for together in [[track] for track in numbered] if midi.type == 2 else [numbered]:
+        ticked: list[tuple[int, int, Any]] = []
+        for number, track in together:
+            tick = 0
+            for message in track:
+                tick += message.time
+                ticked.append((tick, number, message))
+        ticked.sort(key=lambda entry: entry[0])
+        since_tick, since_s, tick_s = 0, time_s, _tick_s(midi.ticks_per_beat, _DEFAULT_TEMPO_US)
+        for tick, number, message in ticked:
+            time_s = since_s + (tick - since_tick) * tick_s
+            if message.type == "set_tempo":
+                since_tick, since_s, tick_s = tick, time_s, _tick_s(midi.ticks_per_beat, message.tempo)
+            yield TimedMessage(round(time_s, 9), number, message)
+
+
+def _tick_s(division: int, tempo_us: int) -> float:
+    if division > 0:
+        return tempo_us / 1e6 / division
+    # SMPTE time, which no tempo changes. 29 stands for drop-frame video.
+    frames_per_s = -(division >> 8)
+    return 1 / ((30_000 / 1001 if frames_per_s == 29 else frames_per_s) * (division & 0xFF))
+
+
+def _is_strike(message: Any) -> bool:
+    return bool(message.type == "note_on" and message.velocity)
+
+
+def _choose(
+    messages: list[TimedMessage], tracks: Collection[int], channels: Collection[int], warnings: list[str]
+) -> list[TimedMessage]:
+    strikes = [(timed.track, timed.message.channel + 1) for timed in messages if _is_strike(timed.message)]
+    _check_choice("track", tracks, {track for track, _ in strikes})
+    _check_choice("channel", channels, {channel for _, channel in strikes})
+    if not channels:
+        channels = set(range(1, 17)) - {DRUM_CHANNEL}
+        drums = sum(channel == DRUM_CHANNEL and (not tracks or track in tracks) for track, channel in strikes)
+        if drums:
+            warnings.append(f"{drums} drum notes (channel {DRUM_CHANNEL}) were left out")
+    if tracks:
+        channels = {channel for track, channel in strikes if track in tracks and channel in channels}
+    # The pedal often has a track of its own, so controllers go by channel alone.
+    return [
+        timed
+        for timed in messages
+        if not timed.message.is_meta
+        and timed.message.channel + 1 in channels
+        and (not tracks or timed.track in tracks or timed.message.type == "control_change")
+    ]
+
+
+def _check_choice(what: str, chosen: Collection[int], with_notes: set[int]) -> None:
+    if silent := sorted(set(chosen) - with_notes):
+        others = ", ".join(map(str, sorted(with_notes))) or "none"
+        raise InputError(f"{what} {silent[0]} has no notes; the {what}s with notes are: {others}")
+
+
+def write_performance(events: Iterable[MidiEvent], path: str | os.PathLike[str]) -> None:
+    """Write key and pedal events as a type 0 file with ticks of 0.1 ms. Times before zero become zero."""
+    track = mido.MidiTrack([mido.MetaMessage("set_tempo", tempo=_DEFAULT_TEMPO_US)])
+    last_tick = 0
+    for event in sorted(events, key=lambda event: event.time_s):
+        tick = max(0, round(event.time_s / _tick_s(_WRITTEN_TICKS_PER_BEAT, _DEFAULT_TEMPO_US)))
+        track.append(mido.Message.from_bytes(event.data, time=tick - last_tick))
+        last_tick = tick
+    try:
+        mido.MidiFile(type=0, ticks_per_beat=_WRITTEN_TICKS_PER_BEAT, tracks=[track]).save(os.fspath(path))
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,102 @@
+"""A detailed piano report as a table of its notes, and as a picture."""
+
+import csv
+import os
+from pathlib import Path
+
+from robolab_ros.errors import InputError
+from robolab_ros.piano.documents import Document
+from robolab_ros.piano.transforms import pitch_name
+
+CSV_COLUMNS = (
+    "note",
+    "start_s",
+    "duration_s",
+    "pitch",
+    "velocity",
+    "hand",
+    "finger",
+    "link",
+    "status",
+    "reason",
+    "section",
+    "result",
+    "onset_error_ms",
+    "played_start_s",
+    "played_end_s",
+    "played_velocity",
+    "played_link",
+)
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+_HAND_COLOURS = {"right": "#1f77b4", "left": "#e08a1e"}
+_FAULT_COLOUR = "#c62828"
+_MAX_NOTES_WITH_FINGERS = 150
+
+
+def write_csv(report: Document, path: str | os.PathLike[str]) -> None:
+    """One row for each note of the latest take, then one for each strike that was no note."""
+    extras = [
+        {"pitch": extra["pitch"], "result": "extra", "played_start_s": extra["time_s"]}
+        for extra in (report["take"] or {}).get("extras", [])
+    ]
+    try:
+        with Path(path).open("w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, CSV_COLUMNS)
+            writer.writeheader()
+            writer.writerows({name: _cell(row[name]) for name in row} for row in report["per_note"] + extras)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _cell(value: object) -> object:
+    # Text from a recording is anybody's, and a spreadsheet would run it as a formula.
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value
+
+
+def check_plot_path(path: str | os.PathLike[str]) -> None:
+    if Path(path).suffix.lower() not in PLOT_SUFFIXES:
+        raise InputError(f"cannot plot to {path}: the name must end in one of {', '.join(PLOT_SUFFIXES)}")
+
+
+def write_plot(report: Document, path: str | os.PathLike[str]) -> None:
+    """A piano roll of the latest take, wanted against played, over each note's onset error."""
+    from matplotlib.figure import Figure
+
+    check_plot_path(path)
+    rows, extras = report["per_note"], (report["take"] or {}).get("extras", [])
+    figure = Figure(figsize=(13, 7), dpi=110, layout="constrained")
+    roll, timing = figure.subplots(2, 1, sharex=True, height_ratios=(3, 1))
+    pitches, starts_s = [row["pitch"] for row in rows], [row["start_s"] for row in rows]
+    width = min(9.0, 260 / (max(pitches, default=0) - min(pitches, default=0) + 1))
+    ends_s = [row["start_s"] + row["duration_s"] for row in rows]
+    roll.hlines(pitches, starts_s, ends_s, colors="#d5d5d5", linewidth=width, label="score")
+    for hand, colour in _HAND_COLOURS.items():
+        if played := [row for row in rows if row["played_start_s"] is not None and row["hand"] == hand]:
+            from_s = [row["played_start_s"] for row in played]
+            to_s = [row["played_end_s"] or row["start_s"] + row["duration_s"] for row in played]
+            keys = [row["pitch"] for row in played]
+            roll.hlines(keys, from_s, to_s, colors=colour, linewidth=width / 2, label=f"{hand} hand")
+            timing.plot(from_s, [row["onset_error_ms"] for row in played], ".", color=colour, markersize=5)
+    missed = [(row["start_s"], row["pitch"]) for row in rows if row["played_start_s"] is None]
+    stray = [(extra["time_s"], extra["pitch"]) for extra in extras]
+    for points, marker, label in ((missed, "x", "missed"), (stray, "+", "extra")):
+        if points:
+            roll.plot(*zip(*points, strict=True), marker, color=_FAULT_COLOUR, label=label)
+    for row in rows if len(rows) <= _MAX_NOTES_WITH_FINGERS else []:
+        place = (row["start_s"], row["pitch"])
+        roll.annotate(str(row["finger"] or ""), place, (1, width / 2 + 1), textcoords="offset points", size=8)
+    counts = (report["take"] or report)["notes"]
+    title = (
+        f"{report.get('name', '')}: {counts['played']} of {counts['target']} notes, {counts['extra']} extra"
+    )
+    roll.set_title(title, loc="left", parse_math=False)
+    roll.yaxis.get_major_locator().set_params(integer=True)
+    roll.yaxis.set_major_formatter(lambda pitch, _: pitch_name(round(pitch)))
+    figure.legend(loc="outside upper right", ncols=5, frameon=False)
+    timing.axhline(0, color="#888888", linewidth=0.6)
+    timing.set(xlabel="time in the file (s)", ylabel="onset error (ms)")
+    try:
+        figure.savefig(os.fspath(path))
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error

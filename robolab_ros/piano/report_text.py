@@ -1,0 +1,58 @@
+"""A piano report in words."""
+
+from collections import Counter
+
+from robolab_ros.piano.documents import Document
+from robolab_ros.piano.transforms import pitch_name
+
+_LISTED_NOTES = 8
+_SECTION_LABELS = {"repeated_notes": "repeats", "final_chord": "final chord"}
+
+
+def describe(report: Document) -> str:
+    notes = report["notes"]
+    if not report["takes"]:
+        return "Nothing was played."
+    takes = f", over {report['takes']} takes" if report["takes"] > 1 else ""
+    title = "".join(letter if letter.isprintable() else " " for letter in report["name"])
+    lines = [
+        f"{title} on {report['keys']} keys: played {notes['played']} of {notes['target']} notes{takes}",
+        f"  faults        {notes['missed']} missed, {notes['extra']} extra, {notes['wrong_pitch']} wrong pitch,"
+        f" {notes['repeat_failures']} failed repeats, {notes['stuck']} stuck",
+    ]
+    if notes["played"]:
+        lines.append(f"  onset error   {_timing(report)}")
+        lines.append(
+            f"  match         note F1 {report['note_f1']:.3f}, sound F1 {report['sound_f1'] or 0:.3f},"
+            f" velocity error {report['velocity_error']:.1f}"
+        )
+    for name, section in report["sections"].items():
+        counts = section["notes"]
+        timing = f", {_timing(section)}" if counts["played"] else ""
+        lines.append(
+            f"  {_SECTION_LABELS.get(name, name):<13} {counts['played']} of {counts['target']}{timing}"
+        )
+    if "real_time_factor" in report:
+        lines.append(
+            f"  speed         planned in {report['plan_s']:.2f} s,"
+            f" simulated at {report['real_time_factor']:.1f}× real time"
+        )
+    return "\n".join(lines + _given_up(report.get("per_note", [])))
+
+
+def _timing(figures: Document) -> str:
+    errors_ms, spread_ms = figures["onset_error_ms"], figures["chord_spread_ms"]
+    text = ", ".join(f"{name} {errors_ms[name]:.2f} ms" for name in ("p50", "p95", "max"))
+    return text if spread_ms is None else f"{text}, chord spread {spread_ms:.2f} ms"
+
+
+def _given_up(rows: list[Document]) -> list[str]:
+    dropped = [row for row in rows if row["status"] == "dropped"]
+    lines = [
+        f"  dropped       {pitch_name(row['pitch'])} at {row['start_s']:.2f} s: {row['reason']}"
+        for row in dropped[:_LISTED_NOTES]
+    ]
+    if len(dropped) > _LISTED_NOTES:
+        lines.append(f"  dropped       {len(dropped) - _LISTED_NOTES} more; --report lists every one")
+    shortened = Counter(row["reason"] for row in rows if row["status"] == "shortened")
+    return lines + [f"  shortened     {count}: {reason}" for reason, count in shortened.most_common(3)]

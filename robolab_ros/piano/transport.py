@@ -1,0 +1,269 @@
+"""Play, pause, seek and loop.
+
+Every change of course goes one way: stop the hands, plan what is left, wait until they are still, and begin
+a new take from where they were measured. Only pause is different: it stops the clock, and the take goes on.
+"""
+
+from collections import deque
+from dataclasses import replace
+from typing import Protocol
+
+from robolab_ros.errors import RefusedError
+from robolab_ros.motion.trajectory import JointSample, Trajectory
+from robolab_ros.piano.documents import VERSION, Document, Take
+from robolab_ros.piano.preparation import Preparation, Prepared, Request, Settings
+from robolab_ros.piano.score import Score
+from robolab_ros.piano.stillness import Stillness
+from robolab_ros.piano.streaming import Stream
+
+_AHEAD_S = 4.0
+_START_MARGIN_S = 0.2
+_INSPECTION_RUN_UP_S = 1.5
+_INSPECTION_BEFORE_S = 0.3
+_INSPECTION_AFTER_S = 0.3
+
+
+class Stage(Protocol):
+    """The rest of the graph, as the transport sees it."""
+
+    def show_plan(self, plan: Document) -> None:
+        """Publish the plan, and ask for its keyboard."""
+
+    def move(self, goal: Trajectory) -> None: ...
+
+    def stop_hands(self) -> None: ...
+
+    def hold_clock(self, paused: bool) -> None: ...
+
+    def slow_clock(self, slow: bool) -> None: ...
+
+
+class Transport:
+    """Call `tick` as the clock moves, and `measure` with the joints while `wants_joints`."""
+
+    def __init__(self, stage: Stage, score: Score, settings: Settings, *, piece: str = "") -> None:
+        self.loop = False
+        self.failure = ""
+        self._stage, self._request, self._piece = stage, Request(score, settings), piece
+        self._before_load: tuple[Request, str] | None = None
+        self._preparation: Preparation | None = None
+        self._prepared: Prepared | None = None
+        self._from_the_top: Prepared | None = None
+        self._stillness: Stillness | None = None
+        self._stream: Stream | None = None
+        self._takes: deque[Take] = deque(maxlen=2)
+        self._clock_s = 0.0
+        self._clock_jumps_s: deque[float] = deque([0.0], maxlen=20)
+        self._cued = self._paused = self._slowed = False
+        self._inspecting: int | None = None
+        self._waiting_for = "the simulation"
+        self._cue(0.0)
+
+    @property
+    def wants_joints(self) -> bool:
+        return self._cued and not self._paused and not self._waiting_for
+
+    @property
+    def position_s(self) -> float:
+        if self._stream is None or self._prepared is None:
+            return self._request.from_s
+        reached_s = self._takes[-1].score_s(min(self._clock_s, self._stream.sent_until_clock_s))
+        return max(self._request.from_s, min(reached_s, float(self._prepared.document["end_s"])))
+
+    def play(self) -> None:
+        if not self._cued and self._stream is None:
+            self._cue(self._request.from_s if self._paused else 0.0)
+        self._hold(False)
+
+    def pause(self) -> None:
+        if self._cued or self._stream:
+            self._end_inspection()
+            self._hold(True)
+
+    def restart(self) -> None:
+        self._cue(0.0)
+        self._hold(False)
+
+    def seek(self, position_s: float) -> None:
+        end_s = max((note.end_s for note in self._request.score.notes), default=0.0)
+        if not 0 <= position_s <= end_s + 1e-6:
+            raise RefusedError(f"the position must be from 0 to {end_s:.2f} s, not {position_s:g}")
+        finished = not self._cued and self._stream is None
+        self._cue(position_s)
+        if finished:
+            self._hold(True)
+
+    def load(self, score: Score, piece: str = "") -> None:
+        if not score.notes:
+            raise RefusedError(f"{score.name}: {'; '.join(score.warnings)}")
+        before = self._before_load or (replace(self._request, from_s=self.position_s), self._piece)
+        self._request, self._piece, self._before_load = replace(self._request, score=score), piece, before
+        self.restart()
+
+    def change(self, settings: Settings) -> None:
+        if settings != self._request.settings:
+            running, position_s = self._cued or self._stream is not None, self.position_s
+            self._request = replace(self._request, settings=settings)
+            self._cue(position_s if running or self._paused else 0.0)
+            self._cued = running
+
+    def inspect(self, index: int) -> None:
+        """Play up to one note, cross it slowly, and pause."""
+        shown = self._prepared
+        if shown is None or replace(shown.request, from_s=self._request.from_s) != self._request:
+            raise RefusedError("the piece is not planned yet")
+        notes = shown.document["notes"]
+        if not 0 <= index < len(notes):
+            raise RefusedError(f"there is no note {index}: the plan has {len(notes)}, numbered from 0")
+        self._cue(max(0.0, notes[index]["start_s"] - _INSPECTION_RUN_UP_S * self._request.settings.tempo))
+        self._inspecting = index
+        self._hold(False)
+
+    def cancel(self) -> None:
+        """Give up the planning in progress, and go back to the piece before it, paused."""
+        if self._preparation is None:
+            raise RefusedError("nothing is being planned")
+        self._give_up()
+        self._hold(True)
+
+    def wait_for(self, missing: str) -> None:
+        """Name the nodes that are down, or "" when all are up. Play resumes where it broke off."""
+        if missing and self._stream:
+            self._cue(self.position_s)
+        elif self._waiting_for and not missing:
+            self._stage.stop_hands()
+            self._stage.hold_clock(self._paused)
+            self._stillness = None
+        self._waiting_for = missing
+
+    def measure(self, sample: JointSample) -> None:
+        if self.wants_joints and self._preparation is None and self._prepared:
+            self._stillness = self._stillness or Stillness(self._prepared.instrument)
+            self._stillness.observe(sample)
+
+    def tick(self, clock_s: float) -> None:
+        if clock_s != self._clock_s:
+            self._clock_jumps_s.append(min(max(clock_s - self._clock_s, 0.0), 1.0) if self._clock_s else 0.0)
+        self._clock_s = clock_s
+        if self._preparation and self._preparation.result:
+            self._receive(self._preparation.result)
+        if self.wants_joints and self._preparation is None and self._prepared:
+            self._begin_take(self._prepared)
+        if self._stream:
+            self._follow(self._stream)
+
+    def state(self) -> Document:
+        message = self.failure
+        if self._preparation:
+            state, message = "planning", f"Planning {self._request.score.name}"
+        elif self._waiting_for:
+            state, message = "waiting", f"Waiting for {self._waiting_for}"
+        else:
+            state = "paused" if self._paused else "playing" if self._cued or self._stream else "finished"
+        plan = self._prepared.document if self._prepared else {"start_s": 0.0, "end_s": 0.0}
+        takes: list[Document | None] = [None, None, *(dict(vars(take)) for take in self._takes)]
+        return {
+            "version": VERSION,
+            "state": state,
+            "name": self._request.score.name,
+            "piece": self._piece,
+            "position_s": max(self._request.from_s, plan["start_s"]),
+            "start_s": plan["start_s"],
+            "end_s": plan["end_s"],
+            "progress": round(self._preparation.progress, 2) if self._preparation else None,
+            "message": message,
+            "inspecting": self._inspecting,
+            "take": takes[-1],
+            "previous_take": takes[-2],
+        }
+
+    def _hold(self, paused: bool) -> None:
+        self._paused = paused
+        self._stage.hold_clock(paused)
+
+    def _cue(self, from_s: float) -> None:
+        if self._stream:
+            until_s = max(self._takes[-1].from_clock_s, min(self._clock_s, self._stream.sent_until_clock_s))
+            self._takes[-1] = replace(self._takes[-1], until_clock_s=until_s, complete=False)
+            self._stage.stop_hands()
+        self._end_inspection()
+        notes = self._request.score.notes
+        self._request = replace(self._request, from_s=from_s if notes and from_s > notes[0].start_s else 0.0)
+        self._stream, self._stillness, self._cued, self.failure = None, None, True, ""
+        if self._preparation and self._preparation.request == self._request:
+            return
+        if self._preparation:
+            self._preparation.cancel()
+        ready = [one for one in (self._prepared, self._from_the_top) if one and one.request == self._request]
+        if ready:
+            self._receive(ready[0])
+        else:
+            self._preparation = Preparation(self._request)
+
+    def _receive(self, result: Prepared | Exception) -> None:
+        if isinstance(result, Exception):
+            self.failure = f"{self._request.score.name} could not be planned: {result}"
+            self._give_up()
+            return
+        if result is not self._prepared:
+            self._stage.show_plan(result.document)
+        self._preparation, self._prepared, self._before_load = None, result, None
+        if not result.request.from_s:
+            self._from_the_top = result
+
+    def _give_up(self) -> None:
+        if self._preparation:
+            self._preparation.cancel()
+        if self._before_load:
+            request, self._piece = self._before_load
+            self._request = replace(request, settings=self._request.settings)
+        self._preparation, self._before_load, self._cued, self._inspecting = None, None, False, None
+
+    def _begin_take(self, prepared: Prepared) -> None:
+        if prepared.plan is None:
+            self._finish(prepared)
+        elif self._stillness and self._stillness.positions is not None:
+            # The clock that this process has seen is as stale as the process is short of time.
+            from_s = round(self._clock_s + _START_MARGIN_S + 3 * max(self._clock_jumps_s), 6)
+            stream = self._stream = Stream(
+                prepared.instrument, prepared.plan, self._stillness.positions, from_s
+            )
+            tempo = prepared.request.settings.tempo
+            self._takes.append(
+                Take(prepared.document["id"], tempo, stream.offset_s, from_s, stream.until_clock_s)
+            )
+            self._cued = False
+
+    def _follow(self, stream: Stream) -> None:
+        assert self._prepared is not None
+        if not stream.exhausted and self._clock_s > stream.sent_until_clock_s:
+            # This process was starved for seconds and the hands have stopped. Take up the notes not sent.
+            self._cue(self.position_s)
+            return
+        ahead_s = _AHEAD_S + 4 * max(self._clock_jumps_s)
+        while not stream.exhausted and stream.sent_until_clock_s < self._clock_s + ahead_s:
+            self._stage.move(stream.next_piece())
+        if self._inspecting is not None:
+            self._steer_inspection(self._prepared.document["notes"][self._inspecting])
+        if self._clock_s >= stream.until_clock_s and not self._paused:
+            self._finish(self._prepared)
+
+    def _finish(self, prepared: Prepared) -> None:
+        self._end_inspection()
+        self._stream, self._cued = None, False
+        self._request = replace(self._request, from_s=prepared.document["end_s"])
+        if self.loop and self._request.score.notes:
+            self._cue(0.0)
+
+    def _steer_inspection(self, note: Document) -> None:
+        since_s = self._clock_s - self._takes[-1].clock_s(note["start_s"])
+        if not self._slowed and since_s >= -_INSPECTION_BEFORE_S - max(self._clock_jumps_s):
+            self._slowed = True
+            self._stage.slow_clock(True)
+        if since_s >= min(note["duration_s"] / self._takes[-1].tempo / 2, _INSPECTION_AFTER_S):
+            self.pause()
+
+    def _end_inspection(self) -> None:
+        if self._slowed:
+            self._stage.slow_clock(False)
+        self._inspecting, self._slowed = None, False

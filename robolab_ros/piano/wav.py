@@ -1,0 +1,69 @@
+"""The piano's sound, written to a WAV file as its events come."""
+
+import math
+import os
+import wave
+from pathlib import Path
+
+import numpy as np
+
+from robolab_ros.errors import InputError
+from robolab_ros.physics.midi_event import CONTROL_CHANGE, MidiEvent
+from robolab_ros.piano.sampler import Sampler
+from robolab_ros.piano.samples import RATE_HZ, SampleBank
+from robolab_ros.piano.sounding import ALL_NOTES_OFF
+
+MAX_WAV_S = 6 * 3600
+"""A WAV file holds 4 GiB at most, which is a little more than this."""
+
+_BLOCK_FRAMES = 8192
+_TAIL_S = 0.6
+
+
+class WavRecorder:
+    """The file starts at time zero. A stretch without events is cut to `longest_gap_s`.
+
+    Its header is right after every event, so a killed process leaves a file that plays.
+    """
+
+    def __init__(
+        self, path: str | os.PathLike[str], bank: SampleBank, longest_gap_s: float = math.inf
+    ) -> None:
+        self._path, self._sampler, self._longest_gap_s = path, Sampler(bank), longest_gap_s
+        self._origin_s, self._frames = 0.0, 0
+        try:
+            self._file = Path(path).open("wb")  # noqa: SIM115 (open until close())
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from error
+        self._wav = wave.Wave_write(self._file)
+        self._wav.setparams((2, 2, RATE_HZ, 0, "NONE", ""))
+        self._wav.writeframes(b"")
+
+    def add(self, event: MidiEvent) -> None:
+        """Raises InputError when the file is full or cannot be written."""
+        gap_s = event.time_s - self._origin_s - self._frames / RATE_HZ
+        if gap_s > self._longest_gap_s:
+            self._origin_s += gap_s - self._longest_gap_s
+        elif gap_s < -1:
+            # The clock was set back, as a replay does.
+            self._origin_s += gap_s
+        self.extend_to(event.time_s)
+        self._sampler.handle(event.data)
+
+    def extend_to(self, time_s: float) -> None:
+        until = round((time_s - self._origin_s) * RATE_HZ)
+        if until > MAX_WAV_S * RATE_HZ:
+            raise InputError(f"{self._path} is full: a WAV file holds {MAX_WAV_S // 3600} hours")
+        try:
+            while self._frames < until:
+                frames = self._sampler.render(min(_BLOCK_FRAMES, until - self._frames))
+                self._wav.writeframes(np.rint(frames * 32767).astype(np.int16).tobytes())
+                self._frames += len(frames)
+        except OSError as error:
+            raise InputError(f"cannot write {self._path}: {error.strerror}") from error
+
+    def close(self) -> None:
+        """Let the last notes die away."""
+        self._sampler.handle((CONTROL_CHANGE, ALL_NOTES_OFF, 0))
+        with self._file, self._wav:
+            self.extend_to(min(self._frames / RATE_HZ + _TAIL_S, MAX_WAV_S) + self._origin_s)

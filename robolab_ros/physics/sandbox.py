@@ -1,0 +1,160 @@
+"""The sandbox's world: loose solids between four walls, and a hand that pulls on one of them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from robolab_ros.arrays import Floats, Vector3
+from robolab_ros.errors import RefusedError
+from robolab_ros.models.sandbox import COLORS, FULL, MAX_OBJECTS, Edit, sandbox_ground
+from robolab_ros.models.scene import SceneObject
+from robolab_ros.motion.trajectory import JointSample, Trajectory
+from robolab_ros.physics.engine import GRAVITY_M_S2, Engine, bullet
+from robolab_ros.physics.solids import Solid, Solids
+
+STEP_S = 1 / 120
+HOLD_TIMEOUT_S = 1.0
+"""An object whose holder has been silent for this long is dropped."""
+
+_WALL_M = 10.0
+_WALL_HEIGHT_M = 400.0
+# The hand is strong but not infinitely so, or it would squeeze objects through each other.
+_PULL_M_S2 = 300.0
+_FOLLOW_S = 0.025
+_FASTEST_M_S, _FASTEST_RAD_S = 60.0, 30.0
+_TALLEST_PILE_M = 4.0
+_GOLDEN_ANGLE_RAD = math.pi * (3 - math.sqrt(5))
+
+
+@dataclass
+class _Hold:
+    edit: Edit
+    until_s: float
+
+
+class SandboxSimulation:
+    step_s = STEP_S
+
+    def __init__(self, boundary_m: float) -> None:
+        self.urdf = sandbox_ground().to_urdf()
+        self._boundary_m = boundary_m
+        self._engine = Engine(STEP_S, solver_iterations=20)
+        self._solids = Solids(self._engine)
+        self._bodies: dict[str, Solid] = {}
+        self._hold: _Hold | None = None
+        self._steps = 0
+        outer_m, wall_m = boundary_m + _WALL_M, boundary_m + _WALL_M / 2
+        self._solids.fixed_box((0, 0, -_WALL_M / 2), (2 * outer_m, 2 * outer_m, _WALL_M))
+        for sign in (-1, 1):
+            self._solids.fixed_box((sign * wall_m, 0, 0), (_WALL_M, 2 * outer_m, 2 * _WALL_HEIGHT_M))
+            self._solids.fixed_box((0, sign * wall_m, 0), (2 * outer_m, _WALL_M, 2 * _WALL_HEIGHT_M))
+
+    @property
+    def time_s(self) -> float:
+        return self._steps * STEP_S
+
+    def feed(self, setpoints: Trajectory) -> None:
+        raise RefusedError("the sandbox has no joints")
+
+    def joint_sample(self) -> JointSample:
+        return JointSample(self.time_s, (), np.zeros(0), np.zeros(0), np.zeros(0))
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def advance(self, steps: int) -> None:
+        for _ in range(steps):
+            if self._hold and self.time_s > self._hold.until_s:
+                self._let_go((0.0, 0.0, 0.0))
+            if self._hold:
+                self._pull(self._hold.edit)
+            self._engine.step()
+            self._steps += 1
+
+    def objects(self) -> tuple[SceneObject, ...]:
+        return tuple(
+            SceneObject(name, body.shape, body.color, COLORS[body.color], (body.size_m,) * 3, *body.pose())
+            for name, body in self._bodies.items()
+        )
+
+    def fastest_m_s(self) -> float:
+        """The speed of the fastest object's rim."""
+        speeds = ((body.size_m, *body.velocity()) for body in self._bodies.values())
+        return max((math.hypot(*v) + size_m / 2 * math.hypot(*w) for size_m, v, w in speeds), default=0.0)
+
+    def apply(self, edit: Edit) -> None:
+        """Raises RefusedError. An edit of an object that has just gone is harmless, and ignored."""
+        if edit.verb == "create":
+            self._create(edit)
+        elif edit.verb == "clear":
+            self._remove(*self._bodies)
+        elif edit.name not in self._bodies:
+            return
+        elif edit.verb == "delete":
+            self._remove(edit.name)
+        elif edit.verb == "hold":
+            self._take(edit)
+        elif self._hold and self._hold.edit.name == edit.name:
+            self._let_go(edit.velocity_m_s)
+
+    def _create(self, edit: Edit) -> None:
+        if edit.name in self._bodies:
+            raise RefusedError(f"there is already an object called {edit.name}")
+        if len(self._bodies) >= MAX_OBJECTS:
+            raise RefusedError(FULL)
+        position_m = self._free_place(np.array(edit.position_m), edit.size_m)
+        self._bodies[edit.name] = self._solids.add(
+            edit.shape, edit.color, edit.size_m, position_m, edit.orientation
+        )
+
+    def _free_place(self, wanted_m: Floats, size_m: float) -> Vector3:
+        """Above whatever is there already; beside it, once that pile is tall."""
+        boxes_m = np.array([body.bounds_m() for body in self._bodies.values()]).reshape(-1, 2, 3)
+        reach_m, half_m = self._boundary_m - size_m / 2, size_m / 2 + 0.02
+        for attempt in range(1000):
+            out_m, angle = 0.8 * size_m * math.sqrt(2 * attempt), attempt * _GOLDEN_ANGLE_RAD
+            spot_m = np.clip(
+                wanted_m[:2] + out_m * np.array([math.cos(angle), math.sin(angle)]), -reach_m, reach_m
+            )
+            column = ((boxes_m[:, 0, :2] < spot_m + half_m) & (boxes_m[:, 1, :2] > spot_m - half_m)).all(
+                axis=1
+            )
+            top_m = float(boxes_m[column, 1, 2].max(initial=0))
+            if top_m < max(_TALLEST_PILE_M, wanted_m[2]):
+                break
+        return float(spot_m[0]), float(spot_m[1]), max(float(wanted_m[2]), top_m + half_m)
+
+    def _remove(self, *names: str) -> None:
+        for name in names:
+            self._bodies.pop(name).remove()
+        if self._hold and self._hold.edit.name in names:
+            self._hold = None
+
+    def _take(self, edit: Edit) -> None:
+        if self._hold and self._hold.edit.name != edit.name:
+            self._let_go((0.0, 0.0, 0.0))
+        self._hold = _Hold(edit, self.time_s + HOLD_TIMEOUT_S)
+        self._bodies[edit.name] = self._solids.resized(self._bodies[edit.name], edit.size_m)
+
+    def _let_go(self, velocity_m_s: Vector3) -> None:
+        assert self._hold is not None
+        share = min(1, _FASTEST_M_S / max(math.hypot(*velocity_m_s), 1e-9))
+        self._bodies[self._hold.edit.name].set_velocity(np.multiply(velocity_m_s, share), np.zeros(3))
+        self._hold = None
+
+    def _pull(self, edit: Edit) -> None:
+        """One step's push and turn towards the hand. The body stays dynamic, so it still collides."""
+        body = self._bodies[edit.name]
+        position_m, orientation = body.pose()
+        error_m = np.subtract(edit.position_m, position_m)
+        far_m = max(math.hypot(*error_m), 1e-9)
+        # No faster than it can stop again.
+        speed = min(far_m / _FOLLOW_S, math.sqrt(_PULL_M_S2 * far_m), _FASTEST_M_S)
+        velocity = np.array(body.velocity()[0])
+        change = error_m / far_m * speed - velocity + (0, 0, GRAVITY_M_S2 * STEP_S)
+        change *= min(1, _PULL_M_S2 * STEP_S / max(math.hypot(*change), 1e-9))
+        *axis, cosine = bullet.getDifferenceQuaternion(orientation, edit.orientation)
+        sine = max(math.hypot(*axis), 1e-9)
+        rate = min(2 * math.atan2(sine, abs(cosine)) / _FOLLOW_S, _FASTEST_RAD_S)
+        body.set_velocity(velocity + change, np.array(axis) / sine * math.copysign(rate, cosine))

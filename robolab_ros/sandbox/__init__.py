@@ -1,0 +1,1 @@
+"""Gestures and words, turned into objects and a camera."""

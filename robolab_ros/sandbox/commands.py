@@ -1,0 +1,67 @@
+"""The sandbox's spoken and typed commands. An utterance is a command only if all of it is understood."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Literal
+
+from robolab_ros.errors import RefusedError
+from robolab_ros.models.sandbox import COLORS, SHAPES
+from robolab_ros.models.scene import ShapeName
+
+MAX_CHARACTERS = 200
+
+VOCABULARY = (
+    "Create a red cube. Make a blue sphere. Add a green cylinder. Spawn a yellow pyramid. Delete. "
+    "Create an orange box. Remove. Make a purple cube. Clear all. Add a white sphere. Clear everything. "
+    "Spawn a gray cylinder."
+)
+"""Tells the recogniser what to expect."""
+
+# Synonyms, and words that sound exactly alike. Words that merely sound similar are never guessed at.
+_SAME_AS = {"box": "cube", "ball": "sphere", "grey": "gray", "read": "red", "blew": "blue", "ad": "add"}
+_SHAPES: dict[str, ShapeName] = {shape: shape for shape in SHAPES}
+_OPENING = r"(?:(?:please|ok|okay|now|and|then|hey|can you|could you|would you) )*"
+_CLOSING = r"(?: (?:please|now|here|there|for me|thanks|thank you))*"
+_CREATE = (
+    r"(?:create|make|add|spawn)(?: me)?(?: (?:a|an|the|one|another))?(?: new)?"
+    rf"(?: (?P<color>{'|'.join(COLORS)}))? (?P<shape>{'|'.join(SHAPES)})"
+)
+_DELETE = (
+    r"(?:delete|remove)(?: it| (?:this|that)(?: one| object)?|(?: the)? (?:selected(?: object)?|selection))?"
+)
+_CLEAR = r"clear (?:all(?: objects)?|everything)"
+_COMMAND = re.compile(rf"{_OPENING}(?:{_CREATE}|(?P<delete>{_DELETE})|(?P<clear>{_CLEAR})){_CLOSING}")
+
+
+@dataclass(frozen=True)
+class Command:
+    verb: Literal["create", "delete", "clear all"]
+    color: str | None = None
+    shape: ShapeName | None = None
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.verb, self.color, self.shape)))
+
+
+def parse_command(text: str) -> Command:
+    """Raises RefusedError, which says what would be understood."""
+    if len(text) > MAX_CHARACTERS:
+        raise RefusedError(f"a command has at most {MAX_CHARACTERS} characters")
+    words = re.findall(r"[\w']+", unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
+    match = _COMMAND.fullmatch(" ".join(_SAME_AS.get(word, word) for word in words))
+    if match is None:
+        raise RefusedError(
+            'not a command: say "create", "make", "add" or "spawn", a colour if you like '
+            f'({", ".join(COLORS)}) and a shape ({", ".join(SHAPES)}); or "delete"; or "clear all"'
+        )
+    if match["shape"]:
+        return Command("create", match["color"], _SHAPES[match["shape"]])
+    return Command("delete" if match["delete"] else "clear all")
+
+
+def command_in(text: str) -> Command | None:
+    try:
+        return parse_command(text)
+    except RefusedError:
+        return None

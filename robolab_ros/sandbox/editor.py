@@ -1,0 +1,192 @@
+"""What pointing, pressing and commands do to the sandbox, whichever device they come from."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from robolab_ros.arrays import Floats
+from robolab_ros.errors import RefusedError
+from robolab_ros.models.sandbox import FULL, MAX_OBJECTS, OBJECT_SIZE_M, USUAL_COLORS, Edit
+from robolab_ros.models.scene import SceneObject, ShapeName
+from robolab_ros.sandbox.camera import OrbitCamera, Screen
+from robolab_ros.sandbox.commands import MAX_CHARACTERS, parse_command
+from robolab_ros.sandbox.grab import Grab
+from robolab_ros.sandbox.settings import SandboxSettings
+from robolab_ros.sandbox.targets import TILE_PADDING, Tile, floor_at, object_at, tile_at
+
+Device = Literal["hand", "mouse"]
+Mode = Literal["idle", "grab", "orbit", "spawn"]
+
+_DROP_M = 1.0
+
+
+@dataclass(frozen=True)
+class Answer:
+    number: int
+    """Counts the commands, so that a repeat can be told from the one before."""
+    text: str
+    ok: bool
+    message: str
+
+
+@dataclass(frozen=True)
+class _Awaited:
+    answer: Answer
+    appears: frozenset[str] = frozenset()
+    vanishes: frozenset[str] = frozenset()
+
+
+class Editor:
+    """Sends edits to the physics, and learns what came of them only from `observe`."""
+
+    def __init__(self, settings: SandboxSettings, send: Callable[[Edit], object]) -> None:
+        self.settings = settings
+        self.camera = OrbitCamera.initial(settings.camera)
+        self.objects: Sequence[SceneObject] = ()
+        self.selected: str | None = None
+        self.hovered: str | None = None
+        self.tile: Tile | None = None
+        self.screen: Screen | None = None
+        """Where the pointer is on the screen; None hides it."""
+        self.pointer_m: Floats = np.zeros(3)
+        """The last place pointed at, where new objects appear."""
+        self.mode: Mode = "idle"
+        self.device: Device | None = None
+        """What is pressing. The other device is ignored until it lets go."""
+        self.grab: Grab | None = None
+        self._send = send
+        self._awaited: list[_Awaited] = []
+        self._answers: list[Answer] = []
+        self._commands = self._created = 0
+
+    def observe(self, objects: Sequence[SceneObject]) -> None:
+        self.objects, names = objects, {item.name for item in objects}
+        while self._awaited and self._awaited[0].appears <= names and not self._awaited[0].vanishes & names:
+            self._answers.append(self._awaited.pop(0).answer)
+        expected = self._expected()
+        if self.selected not in expected:
+            self.selected = None
+        if self.grab and self.grab.name not in expected:
+            self.grab, self.mode = None, "idle"
+
+    @property
+    def waiting(self) -> bool:
+        return bool(self._awaited)
+
+    def give_up(self, reason: str) -> None:
+        """Answer every command that the scene has not yet borne out."""
+        self._answers += [replace(each.answer, ok=False, message=reason) for each in self._awaited]
+        self._awaited.clear()
+
+    def take_answers(self) -> list[Answer]:
+        answers, self._answers = self._answers, []
+        return answers
+
+    def command(self, text: str) -> None:
+        """Its answer comes from `take_answers`: at once if refused, or else when the scene shows it done."""
+        try:
+            command = parse_command(text)
+            if command.shape:
+                self._create(text, command.shape, command.color or USUAL_COLORS[command.shape])
+            elif command.verb == "delete":
+                self._delete(text)
+            else:
+                names = self._expected()
+                self._edit(
+                    Edit("clear"), text, f"removed {len(names)} object{'s' * (len(names) != 1)}", names
+                )
+        except RefusedError as error:
+            self._answers.append(self._answer(text, False, str(error)))
+
+    def aim(self, device: Device, screen: Screen | None) -> None:
+        if self.device is not None:
+            return
+        self.screen, self.hovered = screen, None
+        self.tile = screen and tile_at(screen, self.camera.aspect, TILE_PADDING if device == "hand" else 0)
+        if screen is None or self.tile:
+            return
+        near = self._pick(device, screen)
+        self.hovered = near.name if near else None
+        if under := object_at(screen, self.camera, self.objects, 0):
+            self.pointer_m = np.add(under.position_m, (0, 0, under.size_m[2] / 2))
+        else:
+            self.pointer_m = floor_at(screen, self.camera, self.settings.boundary_m)
+
+    def press(self, device: Device, screen: Screen) -> None:
+        if self.device is not None:
+            return
+        self.aim(device, screen)
+        self.device = device
+        if self.tile:
+            self.mode = "spawn"
+            # On its way to the bar the pointer has run off to the far wall, so use the ground below the tile.
+            below = 0.5 + 2 * (self.tile.centre[0] - 0.5), 0.5
+            self.pointer_m = floor_at(below, self.camera, self.settings.boundary_m)
+            self.command(f"create {self.tile.color} {self.tile.shape}")
+        elif item := self._pick(device, screen):
+            self.mode, self.selected = "grab", item.name
+            self.grab = Grab(item, screen, self.camera, self.settings)
+        else:
+            self.mode = "orbit"
+
+    def drag(
+        self, time_s: float, screen: Screen, push: float = 1, twist_rad: float = 0, grow: float = 1
+    ) -> None:
+        """For the device that pressed. `push` moves a held object away, or else zooms in."""
+        before, self.screen = self.screen or screen, screen
+        if self.grab:
+            self._send(self.grab.move(time_s, screen, push, twist_rad, grow))
+            self.pointer_m = self.grab.position_m
+        elif self.mode == "orbit":
+            self.camera = self.camera.orbited(screen[0] - before[0], screen[1] - before[1]).zoomed(push)
+
+    def release(self, opened_s: float | None = None) -> None:
+        """Throw with the motion just before `opened_s`, or with None, drop."""
+        grab, self.grab, self.mode, self.device = self.grab, None, "idle", None
+        if grab:
+            self._send(grab.release(opened_s))
+
+    def _pick(self, device: Device, screen: Screen) -> SceneObject | None:
+        # A mouse is exact, and needs the space between objects to orbit in.
+        radius = self.settings.grab.screen_radius if device == "hand" else 0
+        return object_at(screen, self.camera, self.objects, radius)
+
+    def _expected(self) -> frozenset[str]:
+        names = frozenset(item.name for item in self.objects)
+        for awaited in self._awaited:
+            names = names - awaited.vanishes | awaited.appears
+        return names
+
+    def _answer(self, text: str, ok: bool, message: str) -> Answer:
+        self._commands += 1
+        return Answer(self._commands, text[:MAX_CHARACTERS], ok, message)
+
+    def _edit(self, edit: Edit, text: str, message: str, vanishes: frozenset[str] = frozenset()) -> None:
+        self._send(edit)
+        # An object that is made and removed between two scenes shows in neither.
+        self._awaited = [replace(each, appears=each.appears - vanishes) for each in self._awaited]
+        appears = frozenset([edit.name] if edit.verb == "create" else [])
+        self._awaited.append(_Awaited(self._answer(text, True, message), appears, vanishes))
+        self.observe(self.objects)
+
+    def _create(self, text: str, shape: ShapeName, color: str) -> None:
+        names = self._expected()
+        if len(names) >= MAX_OBJECTS:
+            raise RefusedError(FULL)
+        # After a restart the scene holds numbers that this process never gave out.
+        taken = (int(match[0]) for name in names if (match := re.search(r"\d{1,9}$", name)))
+        self._created = max([self._created, *taken]) + 1
+        name, (x, y, z) = f"{shape}_{self._created}", self.pointer_m.tolist()
+        edit = Edit("create", name, (x, y, z + OBJECT_SIZE_M / 2 + _DROP_M), shape=shape, color=color)
+        self._edit(edit, text, f"created {name} ({color})")
+        self.selected = name
+
+    def _delete(self, text: str) -> None:
+        if self.selected is None:
+            raise RefusedError("nothing is selected: grab, click or point at an object first")
+        self._edit(
+            Edit("delete", self.selected), text, f"removed {self.selected}", frozenset([self.selected])
+        )

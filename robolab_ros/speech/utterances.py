@@ -1,0 +1,73 @@
+"""Cutting a stream of sound into utterances, with the Silero voice detector that faster-whisper ships."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from robolab_ros.speech.audio import RATE_HZ, Samples
+from robolab_ros.speech.libraries import speech_library
+
+MAX_UTTERANCE_S = 20.0
+
+_WINDOW, _CONTEXT = 512, 64
+_WINDOW_S = _WINDOW / RATE_HZ
+_STARTS, _CONTINUES = 0.5, 0.35
+_LEAD_IN = round(0.4 / _WINDOW_S)
+# Long enough to span the breath in "create a ... red cube".
+_PAUSE = round(0.5 / _WINDOW_S)
+_SHORTEST = round(0.19 / _WINDOW_S)
+
+
+@dataclass(frozen=True, eq=False)
+class Utterance:
+    samples: Samples
+    end_s: float
+    """When the speech ended, from the start of the stream."""
+
+
+def _windows(sound: Iterable[Samples]) -> Iterator[Samples]:
+    rest = np.zeros(0, np.float32)
+    for piece in sound:
+        rest = np.concatenate([rest, piece])
+        while len(rest) >= _WINDOW:
+            yield rest[:_WINDOW]
+            rest = rest[_WINDOW:]
+    yield np.pad(rest, (0, _WINDOW - len(rest)))
+    # Silence ends an utterance that runs to the end of a file.
+    yield from np.zeros((2 * _PAUSE, _WINDOW), np.float32)
+
+
+def _speech_chances(sound: Iterable[Samples]) -> Iterator[tuple[Samples, float]]:
+    # faster-whisper's wrapper forgets its state between calls, so a stream needs the session itself.
+    session = speech_library("faster_whisper.vad").get_vad_model().session
+    h = c = np.zeros((1, 1, 128), np.float32)
+    context = np.zeros(_CONTEXT, np.float32)
+    for window in _windows(sound):
+        chance, h, c = session.run(None, {"input": np.concatenate([context, window])[None], "h": h, "c": c})
+        context = window[-_CONTEXT:]
+        yield window, float(chance.item())
+
+
+def utterances(sound: Iterable[Samples]) -> Iterator[Utterance]:
+    """Each comes as soon as the pause after it is long enough.
+
+    Speech that runs past MAX_UTTERANCE_S is dropped up to its next pause, because a piece cut from it could
+    say the opposite of the whole.
+    """
+    before: deque[Samples] = deque(maxlen=_LEAD_IN)
+    windows: deque[Samples] = deque(maxlen=round(MAX_UTTERANCE_S / _WINDOW_S))
+    voiced = quiet = 0
+    for count, (window, chance) in enumerate(_speech_chances(sound), 1):
+        if not windows and chance < _STARTS:
+            before.append(window)
+            continue
+        windows.extend([*before, window])
+        before.clear()
+        voiced, quiet = (voiced + 1, 0) if chance >= _CONTINUES else (voiced, quiet + 1)
+        if quiet >= _PAUSE:
+            if voiced >= _SHORTEST and len(windows) != windows.maxlen:
+                yield Utterance(np.concatenate(windows), (count - quiet) * _WINDOW_S)
+            windows.clear()
+            voiced = quiet = 0

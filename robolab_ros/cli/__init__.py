@@ -1,0 +1,1 @@
+"""The `robolab` command. Each public module but `main` is one subcommand."""

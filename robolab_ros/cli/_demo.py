@@ -1,0 +1,124 @@
+"""`robolab DEMO`: the nodes of a launch file, without a ROS install."""
+
+import argparse
+import os
+import secrets
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from robolab_ros.cli._ros import require_ros
+from robolab_ros.cli._supervisor import supervise
+from robolab_ros.errors import InputError, RobolabError
+from robolab_ros.graph.demos import load_demo
+from robolab_ros.graph.network import MAX_DOMAIN, SPARE_DOMAINS, claim_domain, discovery_variables
+from robolab_ros.graph.specs import Parameter, Value
+from robolab_ros.graph.viewing import BRIDGE, TOKEN_VARIABLE
+
+
+class DemoCommand:
+    """Has the shape of a command's module."""
+
+    def __init__(self, reference: str) -> None:
+        self._reference, self._demo = reference, load_demo(reference)
+        self.__doc__ = self._demo.description
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        for option in self._demo.all_options:
+            _add_option(parser, option)
+        parser.add_argument("--no-browser", action="store_true", help="Do not open the page.")
+        parser.add_argument(
+            "--domain",
+            metavar="N",
+            help="The ROS domain, or `any` for a spare one. Default: ROS_DOMAIN_ID, or the first free from 0.",
+        )
+        parser.add_argument(
+            "--subnet",
+            action="store_true",
+            help="Let ROS find nodes on other machines, and be found by them.",
+        )
+
+    def run(self, arguments: argparse.Namespace) -> int:
+        nodes = self._demo.processes(vars(arguments))
+        require_ros()
+        with ExitStack() as claims:
+            asked = arguments.domain or os.environ.get("ROS_DOMAIN_ID")
+            domain = _choose_domain(asked, "physics_sim" in nodes, claims)
+            environment = {
+                "RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}",
+                **os.environ,
+                **discovery_variables(os.environ, arguments.subnet),
+                "ROS_DOMAIN_ID": str(domain),
+            }
+            address = f"http://localhost:{arguments.port}/"
+            if arguments.share:
+                # Made here, so that it outlives a restart of the bridge.
+                address += f"#token={environment.setdefault(TOKEN_VARIABLE, secrets.token_urlsafe(18))}"
+            print(f"Starting {', '.join(nodes)} on ROS domain {domain}. Ctrl-C stops them.", flush=True)
+            if BRIDGE.name in nodes and not arguments.no_browser:
+                threading.Thread(target=_open_page, args=(arguments.port, address), daemon=True).start()
+            return supervise(self._reference, nodes, environment)
+
+
+def _add_option(parser: argparse.ArgumentParser, option: Parameter) -> None:
+    flag, text = f"--{option.name.replace('_', '-')}", option.description.replace("%", "%%")
+    if isinstance(option.default, bool):
+        action = argparse.BooleanOptionalAction if option.default else "store_true"
+        parser.add_argument(flag, action=action, default=option.default, help=text)
+        return
+    kind = "PATH" if option.is_path else "TEXT" if isinstance(option.default, str) else "N"
+    parser.add_argument(
+        flag,
+        type=_parser(option),
+        default=option.default,
+        metavar="|".join(map(str, option.choices)) or kind,
+        help=f"{text} Default: %(default)s." if option.default else text,
+    )
+
+
+def _parser(option: Parameter) -> Callable[[str], Value]:
+    def parse(text: str) -> Value:
+        try:
+            return option.parse(text)
+        except InputError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return parse
+
+
+def _choose_domain(asked: str | None, exclusive: bool, claims: ExitStack) -> int:
+    """A domain has room for one simulation, which owns its `/clock`. Other nodes may join it."""
+    if asked == "any":
+        if not (reservation := claim_domain(SPARE_DOMAINS, reserve_only=True)):
+            raise RobolabError("every spare ROS domain is in use")
+        asked = str(reservation[0])
+        claims.enter_context(reservation[1])
+    if asked and not (asked.isdecimal() and int(asked) <= 232):
+        raise InputError(f"the ROS domain must be a whole number from 0 to 232, not {asked!r}")
+    if not exclusive:
+        return int(asked or 0)
+    if not (claim := claim_domain([int(asked)] if asked else range(MAX_DOMAIN))):
+        raise RobolabError(
+            f"another demo is running on ROS domain {asked}, and the two would hear each other; "
+            "give this one its own with `--domain any`, and its own `--port`"
+        )
+    claims.enter_context(claim[1])
+    return claim[0]
+
+
+def _open_page(port: int, address: str) -> None:
+    def listening() -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    # With no screen, `webbrowser` would start a text browser in this terminal.
+    screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys()
+    # A port that answers before the bridge has started is somebody else's.
+    if screen and not listening():
+        while not listening():
+            time.sleep(0.2)
+        webbrowser.open(address)

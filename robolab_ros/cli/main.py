@@ -1,0 +1,83 @@
+"""Finds the subcommand, imports it alone, and turns a known failure into a message and an exit status.
+
+A subcommand is a module of this package with a docstring, `add_arguments(parser)` and
+`run(arguments) -> int`. Each row of the demo table is one too.
+"""
+
+import argparse
+import ast
+import importlib
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from robolab_ros import __version__
+from robolab_ros.errors import InputError, RobolabError
+
+_FOLDER = Path(__file__).parent
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except RobolabError as error:
+        print(f"robolab: {error}", file=sys.stderr)
+        return error.exit_status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain of it again on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"robolab: {place}{error.strerror or error}", file=sys.stderr)
+        return 1
+    return status
+
+
+def _dispatch(words: list[str]) -> int:
+    if not words or words[0] in ("-h", "--help", "help"):
+        print(_overview())
+        return 0 if words else 2
+    if words[0] == "--version":
+        print(f"robolab {__version__}")
+        return 0
+    command = _load(words[0])
+    parser = argparse.ArgumentParser(f"robolab {words[0]}", description=command.__doc__, allow_abbrev=False)
+    command.add_arguments(parser)
+    return int(command.run(parser.parse_args(words[1:])))
+
+
+def _command_names() -> list[str]:
+    names = [module.name for module in pkgutil.iter_modules([str(_FOLDER)])]
+    return [name for name in names if name != "main" and name[0] != "_"]
+
+
+def _load(name: str) -> Any:
+    if name in _command_names():
+        return importlib.import_module(f"{__package__}.{name}")
+    from robolab_ros.cli._demo import DemoCommand
+    from robolab_ros.config import suggestion
+    from robolab_ros.graph.demos import demo_names
+
+    if name not in demo_names() and ":" not in name:
+        raise InputError(f"there is no command {name!r}; {suggestion(name, demo_names() + _command_names())}")
+    return DemoCommand(name)
+
+
+def _overview() -> str:
+    from robolab_ros.graph.demos import demo_names, load_demo
+
+    lines = ["usage: robolab COMMAND [options]", "", "Live demos:"]
+    lines += [f"  {name:9} {load_demo(name).description}" for name in demo_names()]
+    lines += ["", "Other commands:"]
+    for name in _command_names():
+        # Reading the docstring from the source spares every command's imports.
+        summary = ast.get_docstring(ast.parse((_FOLDER / f"{name}.py").read_bytes())) or ""
+        lines.append(f"  {name:9} {summary.partition(chr(10))[0]}")
+    return "\n".join([*lines, "", "`robolab COMMAND --help` lists a command's options."])

@@ -1,0 +1,1 @@
+"""Every topic, service, parameter and demo, and the conversion of messages."""

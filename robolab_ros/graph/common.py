@@ -1,0 +1,87 @@
+"""The topics, services and parameters of the nodes that demos share."""
+
+from robolab_ros.graph.documents import BOOLEAN, INTEGER, NUMBER, TEXT, Document, list_of, one_of, record
+from robolab_ros.graph.specs import EVENTS, LATCHED, STRING, Parameter, Qos, Service, Topic, document_topic
+
+_TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
+
+CLOCK = Topic("/clock", "rosgraph_msgs/msg/Clock", "Simulation time. It starts at 0 when physics starts.")
+ROBOT_DESCRIPTION = Topic("robot_description", STRING, "The URDF that physics loaded.", LATCHED)
+JOINT_STATES = Topic(
+    "joint_states", "sensor_msgs/msg/JointState", "Every joint, as measured.", Qos(100, droppable=True)
+)
+JOINT_TRAJECTORY = Topic(
+    "joint_trajectory", _TRAJECTORY, "Goals. A zero stamp means now, and no points means stop.", Qos(100)
+)
+JOINT_SETPOINTS = Topic(
+    "joint_setpoints", _TRAJECTORY, "The controller's output, streamed to physics ahead of the clock.", EVENTS
+)
+SCENE = Topic("scene", "visualization_msgs/msg/MarkerArray", "Every loose object, as measured.", LATCHED)
+DIAGNOSTICS = Topic(
+    "/diagnostics", "diagnostic_msgs/msg/DiagnosticArray", "Each node's health, and measured figures."
+)
+HEARTBEATS = Topic(
+    "heartbeats", "diagnostic_msgs/msg/DiagnosticStatus", "Each node's own status, twice a second.", Qos(100)
+)
+
+_NODE_HEALTH = record(
+    {
+        "name": TEXT,
+        "state": one_of("starting", "up", "down"),
+        "level": one_of("ok", "warning", "error"),
+        "message": TEXT,
+        "pid": INTEGER,
+        "restarts": INTEGER,
+    }
+)
+HEALTH = document_topic(
+    "health",
+    Document("health", record({"demo": TEXT, "ready": BOOLEAN, "nodes": list_of(_NODE_HEALTH)})),
+    "Which nodes are up, at least once a second. Silence means that `diagnostics` is down.",
+)
+REFUSALS = document_topic(
+    "refusals",
+    Document("refusal", record({"node": TEXT, "input": TEXT, "reason": TEXT})),
+    "Each message that a node refused, with the topic it came on and the reason.",
+    EVENTS,
+)
+PHYSICS_STATE = document_topic(
+    "physics/state",
+    Document(
+        "physics_state",
+        record(
+            {
+                "session": TEXT,
+                "time_s": NUMBER,
+                "paused": BOOLEAN,
+                "time_scale": NUMBER,
+                "real_time_factor": NUMBER,
+                "overloaded": BOOLEAN,
+                "controller": TEXT,
+            }
+        ),
+    ),
+    "How fast the clock runs, and the controller session it follows. `session` is new after a restart.",
+)
+CONTROLLER_STATE = document_topic(
+    "controller/state",
+    Document("controller_state", record({"session": TEXT, "ready": BOOLEAN, "stops": INTEGER})),
+    "Whether goals are taken. A new `session`, or a rise in `stops`, means that earlier goals are gone.",
+)
+
+STOP = Service("stop", "Drop the goal, brake within the limits and hold.")
+
+PAUSED = Parameter("paused", False, "Hold the clock.")
+TIME_SCALE = Parameter("time_scale", 1.0, "Simulated seconds for each real one.", range=(0.01, 10.0))
+CONTROLLER_TIMEOUT = Parameter(
+    "controller_timeout_s",
+    2.0,
+    "How long the clock waits for a silent controller before the robot is left to brake.",
+    range=(0.1, 60.0),
+)
+NODE_TIMEOUT = Parameter(
+    "node_timeout_s", 2.0, "How long a node may be silent before it is named as down.", range=(1.0, 60.0)
+)
+EXPECTED_NODES = Parameter(
+    "expected_nodes", "", "The nodes to wait for, with commas; the launcher sets it.", read_only=True
+)

@@ -1,0 +1,124 @@
+"""One description of a demo, which the launch files, the `robolab` command and the nodes all read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from robolab_ros.config import suggestion
+from robolab_ros.errors import InputError
+from robolab_ros.graph import common, viewing
+from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin, Service, Topic, Value
+from robolab_ros.imports import load_object
+
+DURATION = Parameter("duration", 0.0, "Exit this many seconds after the demo is up; 0 runs on.", (0.0, 1e7))
+ONLY = Parameter("only", "", "Start only these nodes (with commas): the rest run elsewhere.")
+WITHOUT = Parameter("without", "", "Do not start these nodes (with commas): they run elsewhere.")
+
+Options = dict[str, Value]
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Each tick wakes several processes, so a demo takes the slowest that it can."""
+
+    tick_s: float = 0.02
+    """Real time between two rounds of stepping physics and publishing `/clock` and `joint_states`."""
+    look_ahead_s: float = 0.06
+    """The controller keeps at least this much simulated time queued. Keep it at `tick_s` or more."""
+    batch_s: float = 0.0
+    """How much more it sends each time. A new goal or a stop acts within the look-ahead plus this."""
+
+
+@dataclass(frozen=True)
+class Demo:
+    name: str
+    description: str
+    world: Plugin
+    """A WorldPlugin, for `physics_sim`."""
+    controller: Plugin | None = None
+    """A ControllerPlugin, for `motor_controller`; a demo with no robot has none."""
+    diagnostics: Plugin | None = None
+    """A DiagnosticsPlugin."""
+    timing: Timing = Timing()
+    nodes: tuple[NodeSpec, ...] = ()
+    options: tuple[Parameter, ...] = ()
+    """Each is given to every node and plug-in that has a parameter of its name."""
+    topics: tuple[Topic, ...] = ()
+    services: tuple[Service, ...] = ()
+    writable: tuple[Topic | Service | Parameter, ...] = ()
+    """All that a client of the bridge may publish, call or set."""
+    inputs: tuple[Topic, ...] = ()
+    """The topics that, played from a bag into the live demo, reproduce its outcome."""
+    prepare: str = ""
+    """`module:function` from Options to Options, run before any node starts. It may raise InputError."""
+
+    @property
+    def all_nodes(self) -> tuple[NodeSpec, ...]:
+        physics = (common.PAUSED, common.TIME_SCALE, common.CONTROLLER_TIMEOUT, common.EXPECTED_NODES)
+        watch = (common.NODE_TIMEOUT, common.EXPECTED_NODES, DURATION)
+        shared = [
+            _shared("physics_sim:PhysicsSim", "Steps PyBullet and owns the clock.", physics, self.world)
+        ]
+        if self.controller:
+            purpose = "Turns goals into setpoints within the limits."
+            shared.append(_shared("motor_controller:MotorController", purpose, (), self.controller))
+        purpose = "Names a node that is down, and compares plan with outcome."
+        shared.append(_shared("diagnostics:Diagnostics", purpose, watch, self.diagnostics))
+        return *shared, *self.nodes, *viewing.NODES
+
+    @property
+    def all_options(self) -> tuple[Parameter, ...]:
+        return *self.options, *viewing.OPTIONS, DURATION, ONLY, WITHOUT
+
+    @property
+    def all_topics(self) -> tuple[Topic, ...]:
+        topics = [common.CLOCK, common.PHYSICS_STATE, common.ROBOT_DESCRIPTION]
+        if self.controller:
+            topics += [common.JOINT_STATES, common.JOINT_TRAJECTORY, common.JOINT_SETPOINTS]
+            topics += [common.CONTROLLER_STATE]
+        topics += [common.DIAGNOSTICS, common.HEALTH, common.HEARTBEATS, common.REFUSALS]
+        return tuple(dict.fromkeys([*topics, *viewing.TOPICS, *self.topics]))
+
+    @property
+    def all_services(self) -> tuple[Service, ...]:
+        shared = [common.STOP] if self.controller else []
+        return tuple(dict.fromkeys([*shared, *viewing.SERVICES, *self.services]))
+
+    @property
+    def writable_parameters(self) -> tuple[tuple[str, Parameter], ...]:
+        """Each parameter that the bridge may set, with the name of its node."""
+        return tuple(
+            (node.name, parameter)
+            for node in self.all_nodes
+            for parameter in node.parameters
+            if parameter in self.writable and not (parameter.is_path or parameter.read_only)
+        )
+
+    def node(self, name: str) -> NodeSpec:
+        nodes = {node.name: node for node in self.all_nodes}
+        if name not in nodes:
+            raise InputError(f"the {self.name} demo has no node {name!r}; {suggestion(name, nodes)}")
+        return nodes[name]
+
+    def processes(self, given: Mapping[str, Value]) -> dict[str, Options]:
+        """The nodes to start for these options, each with its parameters. Raises InputError."""
+        options = {option.name: given.get(option.name, option.default) for option in self.all_options}
+        only, without = self._named(options[ONLY.name]), self._named(options[WITHOUT.name])
+        if self.prepare:
+            options = load_object(self.prepare)(options)
+        wanted = [node for node in self.all_nodes if not node.when or options[node.when]]
+        local = [node for node in wanted if node.name not in without and (not only or node.name in only)]
+        if not local:
+            raise InputError("these options leave no node to start")
+        options[common.EXPECTED_NODES.name] = ",".join(node.name for node in local)
+        return {
+            node.name: {each.name: options[each.name] for each in node.parameters if each.name in options}
+            for node in local
+        }
+
+    def _named(self, names: Value) -> set[str]:
+        return {self.node(name).name for name in str(names).replace(",", " ").split()}
+
+
+def _shared(location: str, description: str, own: tuple[Parameter, ...], plugin: Plugin | None) -> NodeSpec:
+    parameters = own + (plugin.parameters if plugin else ())
+    return NodeSpec(location.partition(":")[0], f"robolab_ros.nodes.{location}", description, parameters)

@@ -1,0 +1,57 @@
+"""Which ROS domain a demo takes, and how far its discovery reaches."""
+
+import socket
+from collections.abc import Iterable, Mapping
+
+from robolab_ros.paths import config_dir
+
+# Above 101, DDS's ports fall among those that Linux hands out at random.
+MAX_DOMAIN = 101
+SPARE_DOMAINS = range(20, MAX_DOMAIN)
+
+_PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
+_DISCOVERY_VARIABLES = (
+    *_PROFILE_VARIABLES,
+    "ROS_STATIC_PEERS",
+    "ROS_DISCOVERY_SERVER",
+    "ROS_LOCALHOST_ONLY",
+    "CYCLONEDDS_URI",
+)
+_RANGE_VARIABLE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+
+
+def discovery_variables(environment: Mapping[str, str], subnet: bool = False) -> dict[str, str]:
+    """What to add to `environment` to keep DDS on loopback; nothing where the user has set discovery."""
+    if subnet:
+        return {_RANGE_VARIABLE: "SUBNET"}
+    # A ROS install's setup script sets SUBNET itself, so there it says nothing of the user's wishes.
+    by_default = environment.get(_RANGE_VARIABLE) == "SUBNET" and "ROS_DISTRO" in environment
+    chosen = [*_DISCOVERY_VARIABLES, *([] if by_default else [_RANGE_VARIABLE])]
+    if any(environment.get(name) for name in chosen):
+        return {}
+    if "fastrtps" not in (environment.get("RMW_IMPLEMENTATION") or "fastrtps"):
+        return {_RANGE_VARIABLE: "LOCALHOST"}
+    return loopback_variables()
+
+
+def loopback_variables() -> dict[str, str]:
+    # LOCALHOST alone would still bind every interface.
+    profile = str(config_dir() / "dds_loopback.xml")
+    return {**dict.fromkeys(_PROFILE_VARIABLES, profile), _RANGE_VARIABLE: "SYSTEM_DEFAULT"}
+
+
+def claim_domain(candidates: Iterable[int], reserve_only: bool = False) -> tuple[int, socket.socket] | None:
+    """The first domain that no demo on this host has, held for as long as the socket stays open.
+
+    The claim is a bound loopback TCP port, which holds across users and ends with its process. A claim
+    that is `reserve_only` is of a second, separate kind: it sets a domain aside for demos yet to start.
+    """
+    for domain in candidates:
+        holder = socket.socket()
+        try:
+            holder.bind(("127.0.0.1", 7400 + 250 * domain + reserve_only))
+        except OSError:
+            holder.close()
+        else:
+            return domain, holder
+    return None

@@ -1,0 +1,43 @@
+"""What a launcher and a node's process agree on.
+
+A node that exits with 0 (done, or Ctrl-C), 1 (failed) or 2 (bad input) ends the demo with that status.
+Any other end is a crash, and the node is started again.
+"""
+
+import os
+import time
+from dataclasses import dataclass, field
+
+RESTARTS_VARIABLE = "ROBOLAB_RESTARTS"
+LAUNCHER_VARIABLE = "ROBOLAB_LAUNCHER_PID"
+
+FINAL_STATUSES = (0, 1, 2)
+CRASHED = 70
+RESTART_DELAY_S = 1.0
+EXIT_DEADLINE_S = 2.5
+
+_MAX_CRASHES = 5
+_CRASH_WINDOW_S = 30.0
+
+
+@dataclass
+class Crashes:
+    """One node's crashes."""
+
+    times_s: list[float] = field(default_factory=list)
+
+    def may_restart(self) -> bool:
+        """Count a crash. False once they come so fast that starting again is of no use."""
+        now_s = time.monotonic()
+        self.times_s.append(now_s)
+        return sum(now_s - time_s < _CRASH_WINDOW_S for time_s in self.times_s) < _MAX_CRASHES
+
+    def environment(self) -> dict[str, str]:
+        """The variables to add for the node's next start."""
+        return {
+            RESTARTS_VARIABLE: str(len(self.times_s)),
+            LAUNCHER_VARIABLE: str(os.getpid()),
+            "PYTHONUNBUFFERED": "1",
+            # The matrices are small, and idle BLAS threads spin on the cores that other nodes need.
+            "OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1"),
+        }

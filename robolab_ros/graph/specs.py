@@ -1,0 +1,132 @@
+"""Descriptions of topics, services, parameters and nodes. None of them needs ROS."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from robolab_ros.config import parse_boolean
+from robolab_ros.errors import InputError
+from robolab_ros.graph.documents import Document
+
+Value = bool | int | float | str
+
+STRING = "std_msgs/msg/String"
+TRIGGER = "std_srvs/srv/Trigger"
+SET_BOOL = "std_srvs/srv/SetBool"
+
+
+@dataclass(frozen=True)
+class Qos:
+    depth: int
+    latched: bool = False
+    reliable: bool = True
+    """Whether our subscribers ask for every message. Our publishers always offer it."""
+    droppable: bool = False
+    """Whether a newer message makes an older one worthless, so that a slow viewer may skip it."""
+
+
+STATE = Qos(depth=10, droppable=True)
+"""A stream of measurements."""
+NEWEST = Qos(depth=1, reliable=False, droppable=True)
+"""A stream of which only the last message counts, such as camera frames."""
+EVENTS = Qos(depth=1000)
+"""Commands and events, none of which may be lost."""
+LATCHED = Qos(depth=1, latched=True, droppable=True)
+"""A current value, which a late joiner also gets."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    type: str
+    """Such as `sensor_msgs/msg/JointState`."""
+    description: str
+    qos: Qos = STATE
+    document: Document | None = None
+    """What the String holds, if it is JSON."""
+
+
+def document_topic(name: str, document: Document, description: str, qos: Qos = LATCHED) -> Topic:
+    return Topic(name, STRING, description, qos, document)
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    description: str
+    type: str = TRIGGER
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A node's parameter, of the type of its default. Listed in `Demo.options`, it is also an option."""
+
+    name: str
+    default: Value
+    description: str
+    range: tuple[float, float] | None = None
+    choices: tuple[Value, ...] = ()
+    read_only: bool = False
+    """Set when the node starts, and never after."""
+    is_path: bool = False
+    """A file or folder. Such a parameter is never writable through the bridge."""
+
+    def check(self, value: object) -> Value:
+        """The value in this parameter's type (1 serves for 1.0, and 1.0 for 1), or InputError."""
+        kind = type(self.default)
+        if kind is float and type(value) is int:
+            value = float(value)
+        elif kind is int and type(value) is float and value.is_integer():
+            value = int(value)
+        if type(value) is not kind or not isinstance(value, Value):
+            raise self._wrong(_KINDS[kind], value)
+        if isinstance(value, float) and not math.isfinite(value):
+            raise self._wrong("a finite number", value)
+        if self.range and not self.range[0] <= float(value) <= self.range[1]:
+            raise self._wrong(self.constraint, value)
+        if self.choices and value != self.default and value not in self.choices:
+            raise self._wrong(self.constraint, value)
+        return value
+
+    def parse(self, text: str) -> Value:
+        """The value that a command line or a launch argument gives as text, or InputError."""
+        if isinstance(self.default, str):
+            return self.check(str(Path(text).expanduser()) if self.is_path and text else text)
+        try:
+            return self.check(parse_boolean(text) if isinstance(self.default, bool) else float(text))
+        except ValueError:
+            raise self._wrong(_KINDS[type(self.default)], text) from None
+
+    @property
+    def constraint(self) -> str:
+        if self.choices:
+            return f"one of {', '.join(map(str, self.choices))}"
+        return f"from {self.range[0]:g} to {self.range[1]:g}" if self.range else ""
+
+    def _wrong(self, wanted: str, value: object) -> InputError:
+        return InputError(f"{self.name} must be {wanted}, not {repr(value)[:60]}")
+
+
+_KINDS: dict[type, str] = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    """One process of a demo."""
+
+    name: str
+    implementation: str
+    """`module:Class`: a LabNode whose constructor takes the Demo."""
+    description: str
+    parameters: tuple[Parameter, ...] = ()
+    when: str = ""
+    """The option that brings this node in when it is set; with none, the node always runs."""
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A demo's part of a shared node."""
+
+    implementation: str
+    """`module:Class`, whose constructor takes the node."""
+    parameters: tuple[Parameter, ...] = ()

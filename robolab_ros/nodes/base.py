@@ -1,0 +1,169 @@
+"""What every node has: declared parameters, guarded inputs, a heartbeat and a clean exit."""
+
+import os
+import queue
+import threading
+import traceback
+from collections.abc import Callable, Mapping
+from typing import Any, Literal
+
+from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+from rclpy.node import Node
+from rclpy.serialization import deserialize_message
+from std_msgs.msg import String
+
+from robolab_ros.errors import InputError, RobolabError
+from robolab_ros.graph import common
+from robolab_ros.graph.demo import Demo
+from robolab_ros.graph.processes import RESTARTS_VARIABLE
+from robolab_ros.graph.ros_types import interface_class, qos_profile
+from robolab_ros.graph.specs import SET_BOOL, Service, Topic
+from robolab_ros.nodes.parameters import Parameters
+
+HEARTBEAT_S = 0.5
+
+Level = Literal["ok", "warning", "error"]
+LEVELS: dict[Level, bytes] = {
+    "ok": DiagnosticStatus.OK,
+    "warning": DiagnosticStatus.WARN,
+    "error": DiagnosticStatus.ERROR,
+}
+
+
+def status_message(name: str, level: Level, message: str, values: Mapping[str, object]) -> DiagnosticStatus:
+    pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
+    return DiagnosticStatus(name=name, level=LEVELS[level], message=message, values=pairs)
+
+
+class Publisher:
+    """Publishes messages, their serialised bytes or, on a document topic, a dict. Safe from any thread."""
+
+    def __init__(self, node: Node, topic: Topic) -> None:
+        self._document = topic.document
+        # Each default event handler would add to the cost of every wake-up of the node.
+        self._publisher = node.create_publisher(
+            interface_class(topic.type),
+            topic.name,
+            qos_profile(topic.qos, publishing=True),
+            event_callbacks=PublisherEventCallbacks(use_default_callbacks=False),
+        )
+
+    @property
+    def listeners(self) -> int:
+        return int(self._publisher.get_subscription_count())
+
+    def publish(self, message: Any) -> None:
+        if self._document and isinstance(message, Mapping):
+            message = String(data=self._document.encode(message))
+        self._publisher.publish(message)
+
+
+class LabNode(Node):  # type: ignore[misc]
+    """Callbacks run one at a time on the main thread. One that raises RobolabError refuses its input."""
+
+    def __init__(self, demo: Demo, name: str) -> None:
+        super().__init__(name)
+        self.demo = demo
+        self.restarts = int(os.environ.get(RESTARTS_VARIABLE, 0))
+        """How often this node has been started again since the demo began."""
+        self.parameters = Parameters(self, demo.node(name).parameters)
+        self.exit_status: int | None = None
+        self._role = name
+        self._outputs: dict[Topic, Publisher] = {}
+        self._posted: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._wake = self.create_guard_condition(self._run_posted)
+        self._heartbeats, self._refusals = self.publisher(common.HEARTBEATS), self.publisher(common.REFUSALS)
+        self._status: tuple[Level, str, Mapping[str, object]] = ("ok", "running", {})
+
+    def publisher(self, topic: Topic) -> Publisher:
+        """The node's one publisher of `topic`. Ask for it in the constructor, so that discovery is done."""
+        if topic not in self._outputs:
+            self._outputs[topic] = Publisher(self, topic)
+        return self._outputs[topic]
+
+    def subscribe(
+        self, topic: Topic, callback: Callable[[Any], object], raw: bool = False, check_schema: bool = True
+    ) -> Any:
+        """Call back with each message: a checked dict on a document topic, or the CDR bytes if `raw`."""
+        kind = interface_class(topic.type)
+
+        def deliver(data: bytes) -> None:
+            try:
+                callback(data if raw else _decode(topic, kind, data, check_schema))
+            except Exception as error:
+                self.refuse(topic.name, _reason(error))
+
+        events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        profile = qos_profile(topic.qos)
+        return self.create_subscription(kind, topic.name, deliver, profile, raw=True, event_callbacks=events)
+
+    def serve(self, service: Service, callback: Callable[..., str | None]) -> None:
+        """Answer a Trigger with `callback()`, or a SetBool with `callback(on)`. It returns the message."""
+
+        def answer(request: Any, response: Any) -> Any:
+            try:
+                arguments = [request.data] if service.type == SET_BOOL else []
+                response.success, response.message = True, callback(*arguments) or ""
+            except Exception as error:
+                response.success, response.message = False, _reason(error)
+            return response
+
+        self.create_service(interface_class(service.type), service.name, answer)
+
+    def every(self, period_s: float, callback: Callable[[], object]) -> Any:
+        """A timer in real time."""
+        return self.create_timer(period_s, callback)
+
+    def post(self, callback: Callable[[], object]) -> None:
+        """Run `callback` on the main thread: how a worker thread hands back its result."""
+        self._posted.put(callback)
+        self._wake.trigger()
+
+    def refuse(self, source: str, reason: str) -> None:
+        """Say on `refusals` and in the log why an input was not acted on."""
+        self._refusals.publish({"node": self._role, "input": source, "reason": reason})
+        self.get_logger().warning(f"refused {source}: {reason}", throttle_duration_sec=0.2)
+
+    def set_status(self, level: Level, message: str, **values: object) -> None:
+        """What `health` and `/diagnostics` say of this node from now on."""
+        if level != "ok" and level != self._status[0]:
+            self.get_logger().warning(message)
+        self._status = level, message, values
+
+    def finish(self, exit_status: int = 0) -> None:
+        """End the whole demo: 0 done, 1 failed, 2 bad input. Safe from any thread."""
+        self.exit_status = exit_status
+        self._wake.trigger()
+
+    def close(self) -> None:
+        """Override to release things on the way out. Publishing still works; there are about 2 s."""
+
+    def beat(self, until: threading.Event) -> None:
+        """Send heartbeats. On a thread of its own, so that a long callback does not look like a death."""
+        while True:
+            level, message, values = self._status
+            identity = {"pid": os.getpid(), "restarts": self.restarts}
+            self._heartbeats.publish(status_message(self._role, level, message, {**values, **identity}))
+            if until.wait(HEARTBEAT_S):
+                return
+
+    def _run_posted(self) -> None:
+        while not self._posted.empty():
+            self._posted.get()()
+
+
+def _decode(topic: Topic, kind: Any, data: bytes, check_schema: bool) -> Any:
+    try:
+        message = deserialize_message(data, kind)
+    except (RuntimeError, ValueError, MemoryError):
+        raise InputError(f"the message is not a valid {topic.type}") from None
+    return topic.document.decode(message.data, check_schema) if topic.document else message
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, RobolabError):
+        return str(error).encode(errors="replace").decode()
+    # Anything else is our own fault. The node lives on, and the traceback is there to be reported.
+    traceback.print_exception(error)
+    return f"internal error: {error!r}"

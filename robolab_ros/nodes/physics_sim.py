@@ -1,0 +1,152 @@
+"""Steps a demo's world in real time, and owns the clock.
+
+The clock never passes the controller's last setpoint, so a late controller slows time and changes nothing
+else. A controller joins by sending an empty trajectory with a zero stamp and its session as `frame_id`;
+the clock then stands until it has read the joints and begun to stream. An empty trajectory with a stamp
+says that there is nothing new until then.
+"""
+
+import time
+import uuid
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import String
+from trajectory_msgs.msg import JointTrajectory
+
+from robolab_ros.graph import common
+from robolab_ros.graph.demo import Demo
+from robolab_ros.graph.messages import joint_state_message, read_trajectory, to_seconds, to_stamp
+from robolab_ros.graph.viewing import RECORDER
+from robolab_ros.imports import load_object
+from robolab_ros.motion.trajectory import JointSample
+from robolab_ros.nodes.base import LabNode
+from robolab_ros.nodes.pacing import Pacer
+from robolab_ros.physics.simulation import Simulation
+
+_IDLE_PUBLISH_S = 0.1
+
+
+class WorldPlugin:
+    """A demo's world. Its constructor sets `simulation` and wires the demo's own topics on `node`."""
+
+    simulation: Simulation
+
+    def __init__(self, node: "PhysicsSim") -> None:
+        self.node = node
+
+    def advance(self, steps: int) -> None:
+        """One tick's steps, at least one. Override to act before them and publish after them."""
+        self.simulation.advance(steps)
+
+    def close(self) -> None:
+        self.simulation.close()
+
+
+class PhysicsSim(LabNode):
+    def __init__(self, demo: Demo) -> None:
+        super().__init__(demo, "physics_sim")
+        self._session = uuid.uuid4().hex[:12]
+        self._clock_out, self._state_out = self.publisher(common.CLOCK), self.publisher(common.PHYSICS_STATE)
+        self._joints_out = self.publisher(common.JOINT_STATES) if demo.controller else None
+        self._controller, self._horizon_s, self._silent_s, self._waiting = "", 0.0, 0.0, False
+        self._published_wall_s = 0.0
+        self.world: WorldPlugin = load_object(demo.world.implementation)(self)
+        self._pacer = Pacer(self.world.simulation.step_s, time.monotonic())
+        self.publish_description()
+        self._publish_state()
+        if demo.controller:
+            self.subscribe(common.JOINT_SETPOINTS, self._on_setpoints)
+        # A recording must not miss the first event, so time begins when the recorder listens.
+        self._held = RECORDER.name in self.parameters[common.EXPECTED_NODES].split(",")
+        self._heartbeats_in = self.subscribe(common.HEARTBEATS, self._on_heartbeat) if self._held else None
+        for parameter in (common.PAUSED, common.TIME_SCALE):
+            self.parameters.watch(parameter, lambda _: self._publish_state())
+        self.every(demo.timing.tick_s, self._tick)
+
+    def publish_description(self) -> None:
+        self.publisher(common.ROBOT_DESCRIPTION).publish(String(data=self.world.simulation.urdf))
+
+    def publish_joints(self, sample: JointSample) -> None:
+        """Done after every tick. A world may add samples from inside one, as at a note's onset."""
+        if self._joints_out:
+            self._joints_out.publish(joint_state_message(sample))
+
+    def world_changed(self) -> None:
+        """Call after replacing `world.simulation` or moving the robot by hand: the controller starts anew."""
+        self._session, self._controller = uuid.uuid4().hex[:12], ""
+        self._pacer.step_s = self.world.simulation.step_s
+        self.publish_description()
+        self._publish_state()
+
+    def close(self) -> None:
+        self.world.close()
+
+    def _on_heartbeat(self, status: DiagnosticStatus) -> None:
+        if status.name == RECORDER.name and not any(pair.key == "waiting" for pair in status.values):
+            self._held = False
+            self.destroy_subscription(self._heartbeats_in)
+
+    def _on_setpoints(self, message: JointTrajectory) -> None:
+        session, stamp_s = message.header.frame_id, to_seconds(message.header.stamp)
+        if session != self._controller:
+            if not (message.points or stamp_s or self._held):
+                self._controller, self._horizon_s = session, self.world.simulation.time_s
+                self._silent_s = 0.0
+                self._publish_state()
+            return
+        if message.points:
+            setpoints = read_trajectory(message)
+            setpoints.check(setpoints.joint_names)
+            self.world.simulation.feed(setpoints)
+            stamp_s = setpoints.end_s
+        self._horizon_s, self._silent_s = max(self._horizon_s, stamp_s), 0.0
+        if self._waiting:
+            self._step()
+
+    def _tick(self) -> None:
+        # Counted in our own ticks, so that a stall of this process is not held against the controller.
+        self._silent_s += self.demo.timing.tick_s if self._waiting else 0.0
+        if self._controller and self._silent_s > self.parameters[common.CONTROLLER_TIMEOUT]:
+            self.get_logger().warning("motor_controller is silent, so the robot brakes and holds")
+            self._controller = ""
+            self._publish_state()
+        self._step()
+
+    def _step(self) -> None:
+        simulation, wall_s = self.world.simulation, time.monotonic()
+        held = self._held or self.parameters[common.PAUSED]
+        time_scale = 0.0 if held else self.parameters[common.TIME_SCALE]
+        steps = due = self._pacer.steps_due(wall_s, time_scale)
+        if self._controller:
+            steps = min(due, max(0, int((self._horizon_s - simulation.time_s) / simulation.step_s + 1e-4)))
+        self._waiting = steps < due
+        if steps:
+            self.world.advance(steps)
+        if steps or wall_s - self._published_wall_s > _IDLE_PUBLISH_S:
+            self._published_wall_s = wall_s
+            if self._joints_out:
+                self.publish_joints(self.world.simulation.joint_sample())
+            self._clock_out.publish(Clock(clock=to_stamp(self.world.simulation.time_s)))
+        if self._pacer.stepped(steps):
+            self._publish_state()
+
+    def _publish_state(self) -> None:
+        factor, overloaded = round(self._pacer.real_time_factor, 3), self._pacer.overloaded
+        paused = self.parameters[common.PAUSED]
+        if overloaded:
+            message = f"overloaded: the simulation has slowed to {factor:.2f}× real time"
+            self.set_status("warning", message, real_time_factor=factor)
+        else:
+            self.set_status("ok", "paused" if paused else "running", real_time_factor=factor)
+        self._state_out.publish(
+            {
+                "session": self._session,
+                "time_s": self.world.simulation.time_s,
+                "paused": paused,
+                "time_scale": self.parameters[common.TIME_SCALE],
+                "real_time_factor": factor,
+                "overloaded": overloaded,
+                "controller": self._controller,
+            }
+        )

@@ -1,0 +1,60 @@
+"""Keeps every test off the network, the user's files and the user's keys, and starts live demos."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from robolab_ros.graph.network import loopback_variables
+
+_FOREIGN = ("ANTHROPIC_", "CLAUDE_", "ROS_DOMAIN_ID", "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
+for _name in [name for name in os.environ if name.startswith(_FOREIGN)]:
+    del os.environ[_name]
+os.environ.update(loopback_variables(), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_folders(tmp_path_factory):
+    os.environ["ROBOLAB_DATA_DIR"] = str(tmp_path_factory.mktemp("data"))
+    os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("ros_log"))
+
+
+@pytest.fixture(scope="session")
+def repository():
+    return Path(__file__).resolve().parents[1]
+
+
+@pytest.fixture(scope="session")
+def shared(repository):
+    """Other people's recordings and scores, which are kept beside the checkout and not in it."""
+    folder = repository.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the third-party test data in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def robolab():
+    """Run the command to its end: `robolab("score", path, "--json").stdout`."""
+
+    def run(*words, env=None, cwd=None, timeout_s=300):
+        command = [sys.executable, "-m", "robolab_ros", *map(str, words)]
+        environment = {**os.environ, **(env or {})}
+        done = subprocess.run(
+            command, capture_output=True, text=True, env=environment, cwd=cwd, timeout=timeout_s
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def live():
+    """An empty graph for one test: `live.start("piano")`. For a whole module, use `harness.live.Live`."""
+    from harness.live import Live
+
+    with Live() as graph:
+        yield graph

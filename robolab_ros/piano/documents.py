@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from robolab_ros.piano.planner import PlannedNote
 
 VERSION = 1
-Document = dict[str, Any]
+Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def plan_document(
     tempo: float,
     transpose: int,
     plan_s: float,
-) -> Document:
+) -> Json:
     """Every note of `score`. The planned notes are its last ones, and any before them are skipped."""
     skipped = len(score.notes) - len(planned_notes)
     notes = [
@@ -94,12 +94,12 @@ class PlanSheet:
     """What diagnostics needs of a plan document."""
 
     id: str
-    heading: Document
+    heading: Json
     targets: tuple[Target, ...]
     pedal_spans_s: tuple[tuple[float, float], ...]
 
 
-def read_plan(document: Document) -> PlanSheet:
+def read_plan(document: Json) -> PlanSheet:
     try:
         _check_version(document)
         targets = tuple(
@@ -122,7 +122,7 @@ def read_plan(document: Document) -> PlanSheet:
         raise InputError(f"not a plan document: {error!r}") from error
 
 
-def read_takes(transport: Document) -> list[Take]:
+def read_takes(transport: Json) -> list[Take]:
     """The takes of a transport document, the earlier first."""
     try:
         _check_version(transport)
@@ -139,7 +139,7 @@ def read_takes(transport: Document) -> list[Take]:
     return takes
 
 
-def _check_version(document: Document) -> None:
+def _check_version(document: Json) -> None:
     if document["version"] != VERSION:
         raise ValueError(f"version {document['version']!r}, where {VERSION} is known")
 

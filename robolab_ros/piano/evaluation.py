@@ -63,9 +63,9 @@ def wanted_sound(sheet: PlanSheet, take: Take) -> Spans:
 
 
 def evaluate(
-    sheet: PlanSheet, take: Take, wanted: Spans, events: Sequence[MidiEvent], clock_s: float
+    sheet: PlanSheet, take: Take, wanted: Spans, events: Sequence[MidiEvent], since_s: float, clock_s: float
 ) -> Evaluation:
-    """The take as it stands at `clock_s`. A note not yet due, or cut off, counts only if it was struck."""
+    """The take between two times. A note not yet due, or cut off, counts only if it was struck."""
     horizon_s = min(take.until_clock_s, clock_s - _VERDICT_DELAY_S)
     strikes, sound = listen(events)
     outcomes = [
@@ -73,7 +73,8 @@ def evaluate(
         for index, target in enumerate(sheet.targets)
         if target.status != "skipped" and (due_s := take.clock_s(target.start_s)) <= clock_s + ONSET_WINDOW_S
     ]
-    unmatched = _match(outcomes, strikes)
+    unmatched = [strike for strike in _match(outcomes, strikes) if strike.time_s >= since_s]
+    outcomes = [outcome for outcome in outcomes if outcome.due_s >= since_s]
     # Up to the last note struck, every note has a verdict.
     last_s = max(
         (outcome.due_s - ONSET_WINDOW_S for outcome in outcomes if outcome.strike), default=horizon_s
@@ -82,8 +83,8 @@ def evaluate(
     _name_faults(outcomes, clock_s)
     evaluation = Evaluation(outcomes, _name_extras(outcomes, unmatched))
     _count(evaluation, take, clock_s)
-    evaluation.tally.sound_s = overlap_s(wanted, wanted, horizon_s) + overlap_s(sound, sound, horizon_s)
-    evaluation.tally.shared_sound_s = overlap_s(wanted, sound, horizon_s)
+    evaluation.tally.sound_s = sum(overlap_s(one, one, since_s, horizon_s) for one in (wanted, sound))
+    evaluation.tally.shared_sound_s = overlap_s(wanted, sound, since_s, horizon_s)
     return evaluation
 
 

@@ -7,19 +7,10 @@ from dataclasses import dataclass
 
 from robolab_ros.errors import CancelledError
 from robolab_ros.models.instrument import Instrument, instrument
-from robolab_ros.piano.documents import Document, plan_document
+from robolab_ros.piano.documents import Json, plan_document
 from robolab_ros.piano.planner import Plan, plan_performance
 from robolab_ros.piano.score import Score
-from robolab_ros.piano.transforms import arrange, at_tempo, starting_at
-
-
-@dataclass(frozen=True)
-class Settings:
-    keys: int = 0
-    """25 or 88, or 0 for the smallest keyboard that fits."""
-    tempo: float = 1.0
-    transpose: int = 0
-    fold: bool = False
+from robolab_ros.piano.transforms import Settings, arrange, at_tempo, starting_at
 
 
 @dataclass(frozen=True)
@@ -35,7 +26,7 @@ class Prepared:
     instrument: Instrument
     plan: Plan | None
     """On the file's time axis divided by the tempo. None if no note is left to play."""
-    document: Document
+    document: Json
 
 
 def prepare(request: Request, progress: Callable[[float], None] | None = None) -> Prepared:

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from robolab_ros.errors import InputError
-from robolab_ros.piano.documents import Document
+from robolab_ros.piano.documents import Json
 from robolab_ros.piano.transforms import pitch_name
 
 CSV_COLUMNS = (
@@ -34,7 +34,7 @@ _FAULT_COLOUR = "#c62828"
 _MAX_NOTES_WITH_FINGERS = 150
 
 
-def write_csv(report: Document, path: str | os.PathLike[str]) -> None:
+def write_csv(report: Json, path: str | os.PathLike[str]) -> None:
     """One row for each note of the latest take, then one for each strike that was no note."""
     extras = [
         {"pitch": extra["pitch"], "result": "extra", "played_start_s": extra["time_s"]}
@@ -59,7 +59,7 @@ def check_plot_path(path: str | os.PathLike[str]) -> None:
         raise InputError(f"cannot plot to {path}: the name must end in one of {', '.join(PLOT_SUFFIXES)}")
 
 
-def write_plot(report: Document, path: str | os.PathLike[str]) -> None:
+def write_plot(report: Json, path: str | os.PathLike[str]) -> None:
     """A piano roll of the latest take, wanted against played, over each note's onset error."""
     from matplotlib.figure import Figure
 

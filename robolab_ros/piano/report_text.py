@@ -2,22 +2,27 @@
 
 from collections import Counter
 
-from robolab_ros.piano.documents import Document
+from robolab_ros.piano.documents import Json
 from robolab_ros.piano.transforms import pitch_name
 
 _LISTED_NOTES = 8
 _SECTION_LABELS = {"repeated_notes": "repeats", "final_chord": "final chord"}
 
 
-def describe(report: Document) -> str:
+def printable(text: str) -> str:
+    """A file's name may hold what a terminal would obey."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def describe(report: Json) -> str:
     notes = report["notes"]
     if not report["takes"]:
         return "Nothing was played."
     takes = f", over {report['takes']} takes" if report["takes"] > 1 else ""
-    title = "".join(letter if letter.isprintable() else " " for letter in report["name"])
+    title, faults = printable(report["name"]), f"{notes['missed']} missed, {notes['extra']} extra"
     lines = [
         f"{title} on {report['keys']} keys: played {notes['played']} of {notes['target']} notes{takes}",
-        f"  faults        {notes['missed']} missed, {notes['extra']} extra, {notes['wrong_pitch']} wrong pitch,"
+        f"  faults        {faults}, {notes['wrong_pitch']} wrong pitch,"
         f" {notes['repeat_failures']} failed repeats, {notes['stuck']} stuck",
     ]
     if notes["played"]:
@@ -40,13 +45,13 @@ def describe(report: Document) -> str:
     return "\n".join(lines + _given_up(report.get("per_note", [])))
 
 
-def _timing(figures: Document) -> str:
+def _timing(figures: Json) -> str:
     errors_ms, spread_ms = figures["onset_error_ms"], figures["chord_spread_ms"]
     text = ", ".join(f"{name} {errors_ms[name]:.2f} ms" for name in ("p50", "p95", "max"))
     return text if spread_ms is None else f"{text}, chord spread {spread_ms:.2f} ms"
 
 
-def _given_up(rows: list[Document]) -> list[str]:
+def _given_up(rows: list[Json]) -> list[str]:
     dropped = [row for row in rows if row["status"] == "dropped"]
     lines = [
         f"  dropped       {pitch_name(row['pitch'])} at {row['start_s']:.2f} s: {row['reason']}"

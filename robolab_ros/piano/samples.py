@@ -9,6 +9,8 @@ import numpy as np
 import soundfile
 from numpy.typing import NDArray
 
+from robolab_ros.paths import page_dir
+
 RATE_HZ = 44_100
 Stereo = NDArray[np.complex64]
 """Left in the real part and right in the imaginary, so that one array operation serves both."""
@@ -29,8 +31,9 @@ class SampleBank:
 
 
 @lru_cache(maxsize=1)
-def load_samples(folder: Path) -> SampleBank:
-    """The recordings in `folder`, each named after its note. Without any, synthesised tones."""
+def load_samples(folder: Path | None = None) -> SampleBank:
+    """The page's recordings, or those in `folder`, each named after its note. Without any, plain tones."""
+    folder = folder or page_dir() / "samples"
     paths = {pitch: path for path in sorted(folder.glob("*.mp3")) if (pitch := _pitch_of(path.stem))}
     try:
         if paths:

@@ -76,14 +76,14 @@ def listen(events: Iterable[MidiEvent]) -> tuple[list[Strike], Spans]:
     return strikes, spans
 
 
-def overlap_s(first: Spans, second: Spans, until_s: float) -> float:
-    """For how long, up to `until_s`, the same pitch sounds in both, summed over the pitches."""
+def overlap_s(first: Spans, second: Spans, since_s: float, until_s: float) -> float:
+    """For how long, between two times, the same pitch sounds in both, summed over the pitches."""
     total_s = 0.0
     for pitch in sorted(first.keys() & second.keys()):
         ours, theirs = first[pitch], second[pitch]
         i = j = 0
         while i < len(ours) and j < len(theirs):
-            start_s = max(ours[i][0], theirs[j][0])
+            start_s = max(ours[i][0], theirs[j][0], since_s)
             if start_s >= until_s:
                 break
             total_s += max(0.0, min(ours[i][1], theirs[j][1], until_s) - start_s)

@@ -15,7 +15,7 @@ _ROW_S = 0.002
 
 
 class Stream:
-    """Carries the hands from `positions` to the plan's start, setting out at `from_clock_s`, then plays it."""
+    """From `from_clock_s`, carries the hands from `positions` to the plan's start, then plays it."""
 
     def __init__(self, instrument: Instrument, plan: Plan, positions: Floats, from_clock_s: float) -> None:
         self._plan = plan

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 
-from robolab_ros.piano.documents import Document
+from robolab_ros.piano.documents import Json
 
 COUNTS = (
     "target",
@@ -42,14 +42,14 @@ class Tally:
     def add_chord(self, spread_ms: float) -> None:
         self.chord_spread_ms = max(round(spread_ms, 2), self.chord_spread_ms or 0.0)
 
-    def timing(self) -> Document:
+    def timing(self) -> Json:
         return {
             "notes": {name: self.counts[name] for name in COUNTS},
             "onset_error_ms": {"p50": self._rank(0.5), "p95": self._rank(0.95), "max": self._rank(1.0)},
             "chord_spread_ms": self.chord_spread_ms,
         }
 
-    def quality(self) -> Document:
+    def quality(self) -> Json:
         played = self.counts["played"]
         both = self.counts["target"] + played + self.counts["extra"]
         return {

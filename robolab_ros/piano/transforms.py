@@ -1,6 +1,6 @@
 """Changes to a score before it is planned: pitch, tempo, and where it starts."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from robolab_ros.errors import InputError
 from robolab_ros.piano.score import Score
@@ -12,6 +12,15 @@ TEMPO_RANGE = (0.25, 4.0)
 TRANSPOSE_RANGE = (-24, 24)
 
 _NAMES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
+
+
+@dataclass(frozen=True)
+class Settings:
+    keys: int = 0
+    """25 or 88, or 0 for the smallest keyboard that fits."""
+    tempo: float = 1.0
+    transpose: int = 0
+    fold: bool = False
 
 
 def pitch_name(pitch: int) -> str:

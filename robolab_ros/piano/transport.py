@@ -10,11 +10,12 @@ from typing import Protocol
 
 from robolab_ros.errors import RefusedError
 from robolab_ros.motion.trajectory import JointSample, Trajectory
-from robolab_ros.piano.documents import VERSION, Document, Take
-from robolab_ros.piano.preparation import Preparation, Prepared, Request, Settings
+from robolab_ros.piano.documents import VERSION, Json, Take
+from robolab_ros.piano.preparation import Preparation, Prepared, Request
 from robolab_ros.piano.score import Score
 from robolab_ros.piano.stillness import Stillness
 from robolab_ros.piano.streaming import Stream
+from robolab_ros.piano.transforms import Settings
 
 _AHEAD_S = 4.0
 _START_MARGIN_S = 0.2
@@ -26,7 +27,7 @@ _INSPECTION_AFTER_S = 0.3
 class Stage(Protocol):
     """The rest of the graph, as the transport sees it."""
 
-    def show_plan(self, plan: Document) -> None:
+    def show_plan(self, plan: Json) -> None:
         """Publish the plan, and ask for its keyboard."""
 
     def move(self, goal: Trajectory) -> None: ...
@@ -42,7 +43,7 @@ class Transport:
     """Call `tick` as the clock moves, and `measure` with the joints while `wants_joints`."""
 
     def __init__(self, stage: Stage, score: Score, settings: Settings, *, piece: str = "") -> None:
-        self.loop = False
+        self.loop = self.paused = False
         self.failure = ""
         self._stage, self._request, self._piece = stage, Request(score, settings), piece
         self._before_load: tuple[Request, str] | None = None
@@ -54,14 +55,14 @@ class Transport:
         self._takes: deque[Take] = deque(maxlen=2)
         self._clock_s = 0.0
         self._clock_jumps_s: deque[float] = deque([0.0], maxlen=20)
-        self._cued = self._paused = self._slowed = False
+        self._cued = self._at_end = self._slowed = False
         self._inspecting: int | None = None
         self._waiting_for = "the simulation"
         self._cue(0.0)
 
     @property
     def wants_joints(self) -> bool:
-        return self._cued and not self._paused and not self._waiting_for
+        return self._cued and not self.paused and not self._waiting_for
 
     @property
     def position_s(self) -> float:
@@ -70,13 +71,17 @@ class Transport:
         reached_s = self._takes[-1].score_s(min(self._clock_s, self._stream.sent_until_clock_s))
         return max(self._request.from_s, min(reached_s, float(self._prepared.document["end_s"])))
 
+    @property
+    def _running(self) -> bool:
+        return self._cued or self._stream is not None
+
     def play(self) -> None:
-        if not self._cued and self._stream is None:
-            self._cue(self._request.from_s if self._paused else 0.0)
+        if not self._running:
+            self._cue(0.0 if self._at_end else self._request.from_s)
         self._hold(False)
 
     def pause(self) -> None:
-        if self._cued or self._stream:
+        if self._running:
             self._end_inspection()
             self._hold(True)
 
@@ -88,10 +93,9 @@ class Transport:
         end_s = max((note.end_s for note in self._request.score.notes), default=0.0)
         if not 0 <= position_s <= end_s + 1e-6:
             raise RefusedError(f"the position must be from 0 to {end_s:.2f} s, not {position_s:g}")
-        finished = not self._cued and self._stream is None
+        running = self._running
         self._cue(position_s)
-        if finished:
-            self._hold(True)
+        self._cued = running
 
     def load(self, score: Score, piece: str = "") -> None:
         if not score.notes:
@@ -102,10 +106,10 @@ class Transport:
 
     def change(self, settings: Settings) -> None:
         if settings != self._request.settings:
-            running, position_s = self._cued or self._stream is not None, self.position_s
+            running, at_end, position_s = self._running, self._at_end, self.position_s
             self._request = replace(self._request, settings=settings)
-            self._cue(position_s if running or self._paused else 0.0)
-            self._cued = running
+            self._cue(0.0 if at_end else position_s)
+            self._cued, self._at_end = running, at_end
 
     def inspect(self, index: int) -> None:
         """Play up to one note, cross it slowly, and pause."""
@@ -124,16 +128,22 @@ class Transport:
         if self._preparation is None:
             raise RefusedError("nothing is being planned")
         self._give_up()
-        self._hold(True)
+
+    def halt(self) -> None:
+        """Somebody else has stopped the hands. The clock runs on, and `play` takes the piece up again."""
+        if self._stream:
+            self._cue(self.position_s)
+            self._cued = False
 
     def wait_for(self, missing: str) -> None:
         """Name the nodes that are down, or "" when all are up. Play resumes where it broke off."""
+        if missing:
+            self._stillness = None
         if missing and self._stream:
             self._cue(self.position_s)
         elif self._waiting_for and not missing:
             self._stage.stop_hands()
-            self._stage.hold_clock(self._paused)
-            self._stillness = None
+            self._stage.hold_clock(self.paused)
         self._waiting_for = missing
 
     def measure(self, sample: JointSample) -> None:
@@ -152,16 +162,18 @@ class Transport:
         if self._stream:
             self._follow(self._stream)
 
-    def state(self) -> Document:
+    def state(self) -> Json:
         message = self.failure
         if self._preparation:
             state, message = "planning", f"Planning {self._request.score.name}"
         elif self._waiting_for:
             state, message = "waiting", f"Waiting for {self._waiting_for}"
         else:
-            state = "paused" if self._paused else "playing" if self._cued or self._stream else "finished"
+            state = (
+                "finished" if self._at_end else "playing" if self._running and not self.paused else "paused"
+            )
         plan = self._prepared.document if self._prepared else {"start_s": 0.0, "end_s": 0.0}
-        takes: list[Document | None] = [None, None, *(dict(vars(take)) for take in self._takes)]
+        takes: list[Json | None] = [None, None, *(dict(vars(take)) for take in self._takes)]
         return {
             "version": VERSION,
             "state": state,
@@ -178,7 +190,7 @@ class Transport:
         }
 
     def _hold(self, paused: bool) -> None:
-        self._paused = paused
+        self.paused = paused
         self._stage.hold_clock(paused)
 
     def _cue(self, from_s: float) -> None:
@@ -189,7 +201,8 @@ class Transport:
         self._end_inspection()
         notes = self._request.score.notes
         self._request = replace(self._request, from_s=from_s if notes and from_s > notes[0].start_s else 0.0)
-        self._stream, self._stillness, self._cued, self.failure = None, None, True, ""
+        self._stream, self._stillness, self.failure = None, None, ""
+        self._cued, self._at_end = True, False
         if self._preparation and self._preparation.request == self._request:
             return
         if self._preparation:
@@ -245,17 +258,17 @@ class Transport:
             self._stage.move(stream.next_piece())
         if self._inspecting is not None:
             self._steer_inspection(self._prepared.document["notes"][self._inspecting])
-        if self._clock_s >= stream.until_clock_s and not self._paused:
+        if self._clock_s >= stream.until_clock_s and not self.paused:
             self._finish(self._prepared)
 
     def _finish(self, prepared: Prepared) -> None:
         self._end_inspection()
-        self._stream, self._cued = None, False
+        self._stream, self._cued, self._at_end = None, False, True
         self._request = replace(self._request, from_s=prepared.document["end_s"])
         if self.loop and self._request.score.notes:
             self._cue(0.0)
 
-    def _steer_inspection(self, note: Document) -> None:
+    def _steer_inspection(self, note: Json) -> None:
         since_s = self._clock_s - self._takes[-1].clock_s(note["start_s"])
         if not self._slowed and since_s >= -_INSPECTION_BEFORE_S - max(self._clock_jumps_s):
             self._slowed = True

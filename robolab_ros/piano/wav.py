@@ -3,6 +3,8 @@
 import math
 import os
 import wave
+from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from robolab_ros.errors import InputError
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, MidiEvent
 from robolab_ros.piano.sampler import Sampler
-from robolab_ros.piano.samples import RATE_HZ, SampleBank
+from robolab_ros.piano.samples import RATE_HZ, SampleBank, load_samples
 from robolab_ros.piano.sounding import ALL_NOTES_OFF
 
 MAX_WAV_S = 6 * 3600
@@ -18,6 +20,18 @@ MAX_WAV_S = 6 * 3600
 
 _BLOCK_FRAMES = 8192
 _TAIL_S = 0.6
+
+
+def write_wav(
+    events: Iterable[MidiEvent], path: str | os.PathLike[str], at_least_s: float = 0.0
+) -> list[str]:
+    """A whole performance on its own time axis. Gives any warning about the samples."""
+    bank = load_samples()
+    with closing(WavRecorder(path, bank)) as recorder:
+        for event in events:
+            recorder.add(event)
+        recorder.extend_to(at_least_s)
+    return [bank.warning] if bank.warning else []
 
 
 class WavRecorder:

@@ -1,0 +1,14 @@
+"""What `robolab score` and `robolab play` share."""
+
+import argparse
+
+from robolab_ros.cli._demo import add_option
+from robolab_ros.graph.specs import Parameter
+
+
+def add_music_arguments(parser: argparse.ArgumentParser, options: tuple[Parameter, ...]) -> None:
+    parser.add_argument(
+        "score", nargs="?", metavar="FILE", help="A MIDI file. Default: the reference phrase."
+    )
+    for option in options:
+        add_option(parser, option)

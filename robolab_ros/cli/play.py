@@ -1,0 +1,53 @@
+"""Play a MIDI file offline, as fast as the physics runs, and report how it went."""
+
+import argparse
+import sys
+from collections.abc import Callable
+
+from robolab_ros.cli._piano import add_music_arguments
+from robolab_ros.graph.demos.piano import ACTUATION, DISABLED_FINGERS, MUSIC, OUTPUTS, WAV
+from robolab_ros.piano.options import chosen_fingers, chosen_outputs, chosen_score, chosen_settings
+from robolab_ros.piano.recital import recite
+from robolab_ros.piano.report_text import describe
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_music_arguments(parser, (*MUSIC, ACTUATION, DISABLED_FINGERS, WAV, *OUTPUTS))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options = vars(arguments)
+    score, outputs = chosen_score(options), chosen_outputs(options)
+    fingers = chosen_fingers(arguments.disabled_fingers)
+    outputs.check()
+    report, events = recite(
+        score,
+        chosen_settings(options),
+        actuation=arguments.actuation,
+        disabled_fingers=fingers,
+        progress=_progress_line() if sys.stderr.isatty() else None,
+    )
+    if sys.stderr.isatty():
+        print("\r\x1b[K", end="", file=sys.stderr)
+    warnings = list(report["warnings"])
+    outputs.write(report, events)
+    if outputs.wav:
+        from robolab_ros.piano.wav import write_wav
+
+        warnings += write_wav(events, outputs.wav, score.notes[-1].end_s / arguments.tempo)
+    for warning in warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    print(describe(report))
+    return 0
+
+
+def _progress_line() -> Callable[[float], None]:
+    shown = -1
+
+    def show(share: float) -> None:
+        nonlocal shown
+        if (percent := int(100 * share)) != shown:
+            shown = percent
+            print(f"\r{percent:3}%", end="", file=sys.stderr, flush=True)
+
+    return show

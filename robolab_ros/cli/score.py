@@ -1,0 +1,70 @@
+"""Show the notes that a MIDI file holds, as the piano reads them."""
+
+import argparse
+import json
+
+from robolab_ros.cli._piano import add_music_arguments
+from robolab_ros.graph.demos.piano import CHANNELS, FOLD, KEYS, PIECE, TRACKS, TRANSPOSE
+from robolab_ros.piano.documents import VERSION
+from robolab_ros.piano.options import chosen_score
+from robolab_ros.piano.pieces import bundled_pieces
+from robolab_ros.piano.report_text import printable
+from robolab_ros.piano.score import Score
+from robolab_ros.piano.transforms import arrange, pitch_name
+
+_LISTED_NOTES = 16
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_music_arguments(parser, (PIECE, TRACKS, CHANNELS, KEYS, TRANSPOSE, FOLD))
+    parser.add_argument("--json", action="store_true", help="Print every note as JSON.")
+    parser.add_argument("--list", action="store_true", help="List the bundled pieces.")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.list:
+        pieces = bundled_pieces()
+        rows = (
+            f"{one['id']:18} {one['keys']} keys {one['duration_s']:5.0f} s  {one['title']:32} {one['composer']}"
+            for one in pieces
+        )
+        print(json.dumps({"version": VERSION, "pieces": pieces}) if arguments.json else "\n".join(rows))
+        return 0
+    read = chosen_score(vars(arguments), may_be_empty=True)
+    score, keys = arrange(read, keys=arguments.keys, transpose=arguments.transpose, fold=arguments.fold)
+    print(_as_json(score, keys) if arguments.json else _as_text(score, keys))
+    return 0
+
+
+def _as_json(score: Score, keys: int) -> str:
+    notes = [
+        {
+            "start": round(note.start_s, 6),
+            "duration": round(note.duration_s, 6),
+            "pitch": note.pitch,
+            "velocity": note.velocity,
+        }
+        for note in score.notes
+    ]
+    pedal = [{"start": round(down, 6), "duration": round(up - down, 6)} for down, up in score.pedal_spans_s]
+    return json.dumps(
+        {"version": VERSION, "keys": keys, "notes": notes, "pedal": pedal, "warnings": score.warnings}
+    )
+
+
+def _as_text(score: Score, keys: int) -> str:
+    notes, lines = score.notes, [f"{printable(score.name)}: {len(score.notes)} notes"]
+    if notes:
+        pitches = [note.pitch for note in notes]
+        lines[0] += (
+            f" from {pitch_name(min(pitches))} to {pitch_name(max(pitches))}, {len(score.pedal_spans_s)} pedal"
+            f" presses, {max(note.end_s for note in notes):.1f} s, on {keys} keys"
+        )
+        lines.append("   start  duration  note  velocity")
+    for note in notes[:_LISTED_NOTES]:
+        lines.append(
+            f"{note.start_s:8.3f}  {note.duration_s:8.3f}  {pitch_name(note.pitch):4}  {note.velocity:8}"
+        )
+    if len(notes) > _LISTED_NOTES:
+        lines.append(f"and {len(notes) - _LISTED_NOTES} more; --json lists every one")
+    return "\n".join(lines + [f"warning: {warning}" for warning in score.warnings])

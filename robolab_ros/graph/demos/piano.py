@@ -1,0 +1,101 @@
+"""The piano: hands that play a MIDI file by pressing keys."""
+
+from robolab_ros.graph import common
+from robolab_ros.graph import piano_topics as topics
+from robolab_ros.graph.demo import Demo, Options, Timing
+from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin
+from robolab_ros.piano.transforms import TEMPO_RANGE, TRANSPOSE_RANGE
+
+
+def _path(name: str, description: str) -> Parameter:
+    return Parameter(name, "", description, read_only=True, is_path=True)
+
+
+SCORE = _path("score", "The MIDI file to play. With neither this nor `piece`: the reference phrase.")
+PIECE = Parameter("piece", "", "A bundled piece to play, such as fur-elise; `robolab score --list` has all.")
+TRACKS = Parameter("tracks", "", "Play only these tracks of `score` (from 1, with commas).", read_only=True)
+CHANNELS = Parameter("channels", "", "Play only these channels (1 to 16, with commas).", read_only=True)
+KEYS = Parameter("keys", 0, "The keyboard. Left out: the smallest that fits the piece.", choices=(25, 88))
+TEMPO = Parameter("tempo", 1.0, "Times the file's own tempo.", TEMPO_RANGE)
+TRANSPOSE = Parameter("transpose", 0, "Semitones up.", TRANSPOSE_RANGE)
+FOLD = Parameter("fold", False, "Move notes that are off the keyboard onto it by octaves.")
+LOOP = Parameter("loop", False, "Start again at the end.")
+ONCE = Parameter("once", False, "Play the piece through, print the report and exit.", read_only=True)
+POSITION = Parameter("position_s", 0.0, "Set it to seek to this time of the file.")
+INSPECT_NOTE = Parameter(
+    "inspect_note", -1, "Set it to a note's index in the plan to watch that note slowly."
+)
+START_KEYS = Parameter(
+    "start_keys", 25, "The keyboard until `piano/keys` asks for another.", choices=(25, 88), read_only=True
+)
+ACTUATION = Parameter("actuation", True, "Power the hands and the pedal. Without it nothing can sound.")
+DISABLED_FINGERS = Parameter(
+    "disabled_fingers", "", "Fingers without power (with commas), such as right_index."
+)
+MUTE = Parameter("mute", False, "Keep the sound card silent.")
+VOLUME = Parameter("volume", 1.0, "The sound card's loudness.", (0.0, 1.0))
+WAV = _path("wav", "Write the sound to this WAV file.")
+REPORT = _path("report", "Write the report, with each note's hand and finger, to this JSON file.")
+CSV = _path("csv", "Write each note's hand, finger and timing to this CSV file.")
+PLOT = _path("plot", "Draw a piano roll and the onset errors in this .png, .svg or .pdf file.")
+MIDI_OUT = _path("midi_out", "Write what the keys and the pedal did to this MIDI file.")
+
+MUSIC = (PIECE, TRACKS, CHANNELS, KEYS, TEMPO, TRANSPOSE, FOLD)
+"""With `score`, what is played. `robolab play` takes these too, as it does `OUTPUTS`."""
+OUTPUTS = (REPORT, CSV, PLOT, MIDI_OUT)
+
+
+def check_options(options: Options) -> Options:
+    """Refuse a bad file before any node starts, and start physics with the keyboard that it needs."""
+    from robolab_ros.piano.options import chosen_fingers, chosen_outputs, chosen_score, chosen_settings
+    from robolab_ros.piano.transforms import arrange
+
+    settings = chosen_settings(options)
+    _, keys = arrange(chosen_score(options), keys=settings.keys, transpose=settings.transpose)
+    chosen_fingers(str(options[DISABLED_FINGERS.name]))
+    chosen_outputs(options).check()
+    return options | {START_KEYS.name: keys}
+
+
+DEMO = Demo(
+    name="piano",
+    description="Robot hands play a MIDI file by pressing the keys.",
+    world=Plugin("robolab_ros.nodes.piano_world:PianoWorld", (START_KEYS, ACTUATION, DISABLED_FINGERS)),
+    controller=Plugin("robolab_ros.nodes.piano_hands:PianoHands"),
+    diagnostics=Plugin("robolab_ros.nodes.piano_diagnostics:PianoDiagnostics", (ONCE, *OUTPUTS)),
+    timing=Timing(tick_s=0.02, look_ahead_s=0.06, batch_s=0.06),
+    nodes=(
+        NodeSpec(
+            "piano_planner",
+            "robolab_ros.nodes.piano_planner:PianoPlanner",
+            "Chooses fingers, plans their motion and runs the transport.",
+            (SCORE, *MUSIC, LOOP, ONCE, POSITION, INSPECT_NOTE),
+        ),
+        NodeSpec(
+            "piano_audio",
+            "robolab_ros.nodes.piano_audio:PianoAudio",
+            "Sounds `piano/midi`, and nothing else, on the sound card and in a WAV file.",
+            (MUTE, VOLUME, WAV),
+        ),
+    ),
+    options=(SCORE, *MUSIC, LOOP, ONCE, common.TIME_SCALE, ACTUATION, DISABLED_FINGERS, MUTE, WAV, *OUTPUTS),
+    topics=(
+        topics.MIDI,
+        topics.CONTACTS,
+        topics.KEYBOARD,
+        topics.PLAN,
+        topics.TRANSPORT,
+        topics.REPORT,
+        topics.PIECES,
+        topics.SOUND,
+        topics.UPLOAD,
+    ),
+    services=(topics.PLAY, topics.PAUSE, topics.RESTART, topics.CANCEL),
+    writable=(
+        *(topics.UPLOAD, topics.PLAY, topics.PAUSE, topics.RESTART, topics.CANCEL),
+        *(PIECE, KEYS, TEMPO, TRANSPOSE, FOLD, LOOP, POSITION, INSPECT_NOTE),
+        *(common.TIME_SCALE, ACTUATION, DISABLED_FINGERS, MUTE, VOLUME),
+    ),
+    inputs=(common.JOINT_TRAJECTORY, topics.KEYBOARD),
+    prepare="robolab_ros.graph.demos.piano:check_options",
+)

@@ -1,0 +1,203 @@
+"""The report, on made-up events whose faults are known."""
+
+import csv
+import json
+import random
+import runpy
+from dataclasses import asdict, replace
+from types import SimpleNamespace
+
+import pytest
+
+from robolab_ros.errors import InputError
+from robolab_ros.graph import piano_topics
+from robolab_ros.physics.midi_event import MidiEvent
+from robolab_ros.piano.documents import Take, plan_document
+from robolab_ros.piano.ledger import Ledger
+from robolab_ros.piano.midi_file import write_performance
+from robolab_ros.piano.pieces import bundled_score
+from robolab_ros.piano.reference import reference_phrase
+from robolab_ros.piano.report_files import write_csv, write_plot
+from robolab_ros.piano.report_text import describe
+
+PHRASE = reference_phrase()
+CLEAN = dict.fromkeys(
+    ["missed", "extra", "wrong_pitch", "repeat_failures", "stuck", "dropped", "shortened"], 0
+)
+
+
+def plan_of(score=PHRASE, tempo=1.0, skip=0, reason=""):
+    planned = SimpleNamespace(hand="right", finger=2, link="right_index_tip", status="played", reason=reason)
+    rest = [planned] * (len(score.notes) - skip)
+    return plan_document(score, rest, keys=25, tempo=tempo, transpose=0, plan_s=0.1)
+
+
+def take_of(plan, offset_s):
+    end_s = offset_s + plan["end_s"] / plan["tempo"] + 0.2
+    return Take(plan["id"], plan["tempo"], offset_s, offset_s + plan["from_s"] / plan["tempo"] - 0.5, end_s)
+
+
+def transport(take, previous=None):
+    return {"version": 1, "take": asdict(take), "previous_take": previous and asdict(previous)}
+
+
+def events_of(take, notes):
+    events = []
+    for note in notes:
+        events.append(
+            MidiEvent(take.clock_s(note.start_s), (0x90, note.pitch, note.velocity), "right_index_tip")
+        )
+        events.append(MidiEvent(take.clock_s(note.end_s) - 1e-5, (0x80, note.pitch, 0), "right_index_tip"))
+    return sorted(events, key=lambda event: event.time_s)
+
+
+def feed(ledger, plan, take, notes, previous=None):
+    ledger.add_plan(plan)
+    ledger.add_transport(transport(take, previous))
+    for event in events_of(take, notes):
+        ledger.add_event(event)
+    return ledger
+
+
+def report_of(notes, clock_s=100.0, **plan):
+    document = plan_of(**plan)
+    return feed(Ledger(), document, take_of(document, 10.0), notes).report(clock_s, detail=True)
+
+
+def changed(index, **changes):
+    return [replace(note, **changes) if place == index else note for place, note in enumerate(PHRASE.notes)]
+
+
+def test_a_perfect_take_fits_the_published_schemas():
+    report = report_of(PHRASE.notes, tempo=2.0)
+    assert report["notes"] == CLEAN | {"target": 13, "played": 13}
+    assert (report["note_f1"], report["sound_f1"], report["onset_error_ms"]["max"]) == (
+        1,
+        pytest.approx(1),
+        0,
+    )
+    assert [section["notes"]["played"] for section in report["sections"].values()] == [8, 2, 3]
+    for topic, document in ((piano_topics.REPORT, report), (piano_topics.PLAN, plan_of())):
+        assert topic.document.decode(topic.document.encode(document)) == document
+
+
+@pytest.mark.parametrize(
+    ("notes", "faults", "section"),
+    [
+        (PHRASE.notes[1:], {"missed": 1}, "melody"),
+        ([*PHRASE.notes, replace(PHRASE.notes[12], pitch=69)], {"extra": 1}, "final_chord"),
+        (changed(2, pitch=66), {"missed": 1, "extra": 1, "wrong_pitch": 1}, "melody"),
+        (changed(2, start_s=0.625 + 0.051), {"missed": 1, "extra": 1}, "melody"),
+        (PHRASE.notes[:9] + PHRASE.notes[10:], {"missed": 1, "repeat_failures": 1}, "repeated_notes"),
+        (changed(12, duration_s=2.0), {"stuck": 1}, "final_chord"),
+    ],
+)
+def test_each_fault_is_counted_as_what_it_is_in_its_section(notes, faults, section):
+    report = report_of(notes)
+    assert report["notes"] == CLEAN | faults | {"target": 13, "played": 13 - faults.get("missed", 0)}
+    assert report["sections"][section]["notes"].items() >= faults.items()
+
+
+def test_onset_error_and_chord_spread_are_measured():
+    notes = changed(11, start_s=3.125 + 0.007)
+    notes[10] = replace(notes[10], start_s=3.125 - 0.002)
+    report = report_of(notes)
+    assert report["onset_error_ms"] == {"p50": 0, "p95": 7, "max": 7}
+    assert report["chord_spread_ms"] == 9 and report["take"]["errors_ms"][10:] == [-2, 7, 0]
+
+
+def test_silence_is_every_note_missed_and_no_timing():
+    report = report_of([])
+    assert report["notes"] == CLEAN | {"target": 13, "played": 0, "missed": 13}
+    assert report["onset_error_ms"]["p95"] is None and report["sound_f1"] == 0
+    assert "played 0 of 13" in describe(report)
+
+
+def test_notes_not_yet_due_and_notes_before_a_seek_are_not_missed():
+    assert report_of(PHRASE.notes, clock_s=11.0)["notes"] == CLEAN | {"target": 4, "played": 4}
+    report = report_of(PHRASE.notes[8:], skip=8)
+    assert report["notes"] == CLEAN | {"target": 5, "played": 5} and report["take"]["first_note"] == 8
+
+
+def test_a_take_cut_short_counts_a_stroke_that_was_already_on_its_way():
+    plan = plan_of()
+    take = replace(take_of(plan, 10.0), until_clock_s=10.9, complete=False)
+    report = feed(Ledger(), plan, take, PHRASE.notes[:4]).report(50.0)
+    assert report["notes"] == CLEAN | {"target": 4, "played": 4}
+
+
+def test_a_late_listener_judges_only_what_it_could_hear():
+    plan, ledger = plan_of(), Ledger()
+    ledger.since_clock_s = 12.4
+    report = feed(ledger, plan, take_of(plan, 10.0), PHRASE.notes[7:]).report(50.0)
+    assert report["notes"] == CLEAN | {"target": 5, "played": 5} and report["sound_f1"] > 0.99
+
+
+def test_loops_and_tempo_changes_add_up_whichever_topic_arrives_first():
+    plans = [plan_of(tempo=1 + loop % 3) for loop in range(40)]
+    takes = [take_of(plan, 10.0 * loop + 1) for loop, plan in enumerate(plans)]
+    in_order, events_first = Ledger(), Ledger()
+    for plan, take, previous in zip(plans, takes, [None, *takes], strict=False):
+        feed(in_order, plan, take, PHRASE.notes[1:], previous)
+        for event in events_of(take, PHRASE.notes[1:]):
+            events_first.add_event(event)
+        events_first.add_transport(transport(take, previous))
+        events_first.add_plan(plan)
+    report = in_order.report(500.0, detail=True)
+    assert report == events_first.report(500.0, detail=True)
+    assert report["notes"] == CLEAN | {"target": 520, "played": 480, "missed": 40} and report["takes"] == 40
+    assert report["take"]["notes"]["target"] == 13
+
+
+def test_a_restarted_clock_does_not_mix_two_takes():
+    plan, ledger = plan_of(), Ledger()
+    first, second = take_of(plan, 2.0), take_of(plan, 2.1)
+    feed(ledger, plan, first, PHRASE.notes[:6])
+    ledger.add_event(MidiEvent(0.1, (0xB0, 123, 0), ""))
+    feed(ledger, plan, second, PHRASE.notes, replace(first, until_clock_s=3.9, complete=False))
+    assert ledger.report(20.0)["notes"] == CLEAN | {"target": 19, "played": 19}
+
+
+@pytest.mark.parametrize("damage", [{"version": 2}, {"notes": 3}, {"notes": [{}]}, {"pedal_spans_s": [[1]]}])
+def test_a_malformed_plan_is_refused(damage):
+    with pytest.raises(InputError, match="not a plan"):
+        Ledger().add_plan(plan_of() | damage)
+
+
+def test_the_csv_has_each_finger_and_no_formula_and_the_plot_takes_any_name(tmp_path):
+    report = report_of(changed(2, pitch=66), score=replace(PHRASE, name="$\\oops{$"), reason="=1+1")
+    write_csv(report, tmp_path / "notes.csv")
+    rows = list(csv.DictReader((tmp_path / "notes.csv").read_text().splitlines()))
+    assert [rows[0][name] for name in ("hand", "finger", "reason")] == ["right", "2", "'=1+1"]
+    assert (len(rows), rows[2]["result"], rows[13]["pitch"]) == (14, "wrong_pitch", "66")
+    write_plot(report, tmp_path / "timing.svg")
+    assert "12 of 13 notes" in (tmp_path / "timing.svg").read_text()
+
+
+def test_the_figures_agree_with_an_independent_judge(shared, repository, tmp_path):
+    score, dice = bundled_score("fur-elise"), random.Random(1)
+    plan = plan_of(score)
+    take, ledger = take_of(plan, 0.0), Ledger()
+    sloppy = [
+        replace(
+            note, start_s=note.start_s + dice.uniform(0, 0.06), duration_s=0.1, velocity=dice.randint(30, 99)
+        )
+        for note in score.notes
+        if dice.random() > 0.1
+    ]
+    pedal = [
+        MidiEvent(time_s + 0.03, (0xB0, 64, value), "pedal")
+        for span in score.pedal_spans_s
+        for time_s, value in zip(span, (127, 0), strict=True)
+    ]
+    feed(ledger, plan, take, [])
+    for event in sorted(events_of(take, sloppy) + pedal, key=lambda event: event.time_s):
+        ledger.add_event(event)
+    write_performance(ledger.performance(), tmp_path / "played.mid")
+    judge = runpy.run_path(str(shared / "tools/judge.py"))["judge"]
+    verdict = judge(repository / "fixtures/pieces/fur-elise.mid", tmp_path / "played.mid")
+    report = json.loads(json.dumps(ledger.report(100.0)))
+    assert (report["notes"]["missed"], report["notes"]["extra"]) == (verdict["missed"], verdict["extra"])
+    assert (report["note_f1"], report["velocity_error"]) == (verdict["note_f1"], verdict["velocity_mae"])
+    assert report["sound_f1"] == pytest.approx(verdict["sound_f1"], abs=1e-3)
+    assert report["onset_error_ms"]["p95"] == pytest.approx(verdict["onset_p95_ms"], abs=0.06)

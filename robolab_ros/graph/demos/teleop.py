@@ -1,0 +1,54 @@
+"""Teleoperation: two arms that follow two hands, poses or joint angles."""
+
+from robolab_ros.graph import common
+from robolab_ros.graph import teleop_topics as topics
+from robolab_ros.graph.demo import Demo, Options, Timing
+from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin, Topic
+from robolab_ros.teleop.settings import MOTION_SCALE, mapping_settings
+
+HANDS = Topic("hands", "sensor_msgs/msg/PointCloud2", "")
+SCALE = Parameter(
+    "motion_scale", MOTION_SCALE, "How far a gripper moves for each metre of its hand.", (0.1, 4.0)
+)
+CONFIG = Parameter(
+    "config", "", "A YAML file that overrides `config/teleop.yaml`.", read_only=True, is_path=True
+)
+
+_TARGETS = (*topics.TARGET_POSE.values(), *topics.TARGET_GRIPPER.values())
+_SERVICES = (topics.HOME, topics.RESET, topics.CLUTCH)
+
+
+def check_options(options: Options) -> Options:
+    mapping_settings(str(options[CONFIG.name]))
+    return options
+
+
+DEMO = Demo(
+    name="teleop",
+    description="Two arms follow your hands, or the poses that you send.",
+    world=Plugin("robolab_ros.nodes.teleop_world:TeleopWorld"),
+    controller=Plugin("robolab_ros.nodes.teleop_arms:TeleopArms"),
+    # Every queued setpoint is lag that the operator feels.
+    timing=Timing(tick_s=0.01, look_ahead_s=0.02),
+    nodes=(
+        NodeSpec(
+            "teleop",
+            "robolab_ros.nodes.teleop:Teleop",
+            "Turns hands into the arms' targets.",
+            (SCALE, CONFIG),
+        ),
+    ),
+    options=(SCALE, CONFIG),
+    topics=(
+        *_TARGETS,
+        *topics.POSE.values(),
+        *topics.GRIPPER.values(),
+        topics.ARMS,
+        topics.STATUS,
+        common.SCENE,
+    ),
+    services=_SERVICES,
+    writable=(*_TARGETS, common.JOINT_TRAJECTORY, common.STOP, *_SERVICES, SCALE),
+    inputs=(*_TARGETS, common.JOINT_TRAJECTORY),
+    prepare="robolab_ros.graph.demos.teleop:check_options",
+)

@@ -1,0 +1,24 @@
+"""A gripper's pose as geometry_msgs/PoseStamped, and back."""
+
+from geometry_msgs.msg import PoseStamped
+
+from robolab_ros.errors import RefusedError
+from robolab_ros.graph.messages import to_stamp
+from robolab_ros.teleop.pose import Pose
+
+
+def pose_message(pose: Pose, time_s: float = 0.0) -> PoseStamped:
+    message = PoseStamped()
+    message.header.frame_id, message.header.stamp = "world", to_stamp(time_s)
+    at, turn = message.pose.position, message.pose.orientation
+    at.x, at.y, at.z = map(float, pose.position_m)
+    turn.x, turn.y, turn.z, turn.w = map(float, pose.orientation)
+    return message
+
+
+def read_pose(message: PoseStamped) -> Pose:
+    """Raises RefusedError. The stamp is not read: a target counts from when it arrives."""
+    if (frame := message.header.frame_id).lstrip("/") not in ("", "world"):
+        raise RefusedError(f"a pose must be in the frame 'world', not {frame[:60]!r}")
+    at, turn = message.pose.position, message.pose.orientation
+    return Pose((at.x, at.y, at.z), (turn.x, turn.y, turn.z, turn.w))

@@ -1,0 +1,106 @@
+"""Hands in, the arms' target poses and openings out."""
+
+import time
+from functools import partial
+
+from geometry_msgs.msg import PoseStamped
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Float64
+
+from robolab_ros.graph import common
+from robolab_ros.graph import teleop_topics as topics
+from robolab_ros.graph.demo import Demo
+from robolab_ros.graph.demos.teleop import CONFIG, HANDS, SCALE
+from robolab_ros.graph.documents import Fields
+from robolab_ros.graph.hand_messages import hands_from_message
+from robolab_ros.graph.pose_messages import pose_message, read_pose
+from robolab_ros.models.dual_arms import SIDES, Side
+from robolab_ros.nodes.base import LabNode
+from robolab_ros.teleop.mapping import ArmTarget, HandToArm
+from robolab_ros.teleop.pose import Pose
+from robolab_ros.teleop.settings import mapping_settings
+
+# A tracker that is killed sends no last, empty frame. The arms hold at once; this only updates the status.
+_TRACKER_TIMEOUT_S = 2.0
+
+
+class Teleop(LabNode):
+    def __init__(self, demo: Demo) -> None:
+        super().__init__(demo, "teleop")
+        self._settings = mapping_settings(self.parameters[CONFIG])
+        self._pose_out = {side: self.publisher(topics.TARGET_POSE[side]) for side in SIDES}
+        self._gripper_out = {side: self.publisher(topics.TARGET_GRIPPER[side]) for side in SIDES}
+        self._status_out = self.publisher(topics.STATUS)
+        self._measured: dict[Side, Pose] = {}
+        self._arms: Fields = {}
+        self._controller: Fields = {}
+        self._published: Fields = {}
+        self._clutch, self._frame_wall_s, self._frame_s = False, 0.0, 0.0
+        self._start_afresh()
+        self.subscribe(HANDS, self._on_hands)
+        for side in SIDES:
+            self.subscribe(topics.POSE[side], partial(self._on_pose, side))
+        self.subscribe(topics.ARMS, self._on_arms, check_schema=False)
+        self.subscribe(common.CONTROLLER_STATE, self._on_controller)
+        self.serve(topics.CLUTCH, self._set_clutch)
+        self.parameters.watch(SCALE, lambda _: self._start_afresh())
+        self.every(_TRACKER_TIMEOUT_S / 4, self._check_tracker)
+
+    def _start_afresh(self) -> None:
+        """Each hand engages anew, from wherever its arm then is."""
+        self._mappings = {side: HandToArm(self._settings, self.parameters[SCALE]) for side in SIDES}
+        self._publish_status()
+
+    def _on_pose(self, side: Side, message: PoseStamped) -> None:
+        self._measured[side] = read_pose(message)
+
+    def _on_arms(self, arms: Fields) -> None:
+        self._arms = {side: (float(arms[side]["target_gripper"]), arms[side]["reason"]) for side in SIDES}
+
+    def _on_controller(self, state: Fields) -> None:
+        before, self._controller = self._controller, state
+        if before.get("session") != state["session"]:
+            self._measured.clear()
+            self._start_afresh()
+        elif state["stops"] > before["stops"]:
+            # Otherwise the next frame would undo the stop.
+            self._clutch = True
+            self._start_afresh()
+
+    def _on_hands(self, message: PointCloud2) -> None:
+        frame = hands_from_message(message)
+        self._frame_wall_s, self._frame_s = time.monotonic(), frame.stamp_s
+        for side, mapping in self._mappings.items():
+            known = self._controller.get("ready") and side in self._measured and side in self._arms
+            arm = ArmTarget(self._measured[side], self._arms[side][0]) if known else None
+            self._send(side, mapping.update(frame.stamp_s, frame.hand(side), arm, self._clutch))
+        self._publish_status()
+
+    def _send(self, side: Side, target: ArmTarget | None) -> None:
+        if target is None:
+            return
+        pose = target.pose
+        # An arm that was let go must not move on by itself when the other gets out of its way.
+        if self._mappings[side].state != "engaged" and self._arms[side][1] == "other_arm":
+            pose = self._measured.get(side, pose)
+        self._pose_out[side].publish(pose_message(pose, self._frame_s))
+        self._gripper_out[side].publish(Float64(data=target.opening))
+
+    def _set_clutch(self, pressed: bool) -> str:
+        self._clutch = pressed
+        self._publish_status()
+        return "hands move nothing" if pressed else "hands take the arms from where they are"
+
+    def _check_tracker(self) -> None:
+        if time.monotonic() - self._frame_wall_s > _TRACKER_TIMEOUT_S:
+            for side, mapping in self._mappings.items():
+                self._send(side, mapping.lose())
+            self._publish_status()
+
+    def _publish_status(self) -> None:
+        hands = {
+            side: {"state": each.state, "has_grip": each.has_grip} for side, each in self._mappings.items()
+        }
+        if (status := {"clutch": self._clutch, **hands}) != self._published:
+            self._published = status
+            self._status_out.publish(status)

@@ -1,0 +1,150 @@
+"""The teleop demo's core in one process, wired as its nodes wire it, for tests and benchmarks."""
+
+import numpy as np
+
+from robolab_ros.graph.demos.teleop import DEMO
+from robolab_ros.hands.landmarks import HandFrame
+from robolab_ros.hands.synthetic import TRACKER_NOISE, synthetic_hand
+from robolab_ros.models import tabletop
+from robolab_ros.models.dual_arms import SIDES
+from robolab_ros.physics.dual_arms import DualArmSimulation
+from robolab_ros.teleop import kinematics
+from robolab_ros.teleop.controller import DualArmController
+from robolab_ros.teleop.mapping import ArmTarget, HandToArm
+from robolab_ros.teleop.pilot import MAX_ACCELERATION_RAD_S2, MAX_JERK_RAD_S3
+from robolab_ros.teleop.pose import Pose
+from robolab_ros.teleop.profile import TICK_S
+from robolab_ros.teleop.routes import Space
+from robolab_ros.teleop.settings import mapping_settings
+
+ARM_COLUMNS = {"left": slice(0, 6), "right": slice(8, 14)}
+
+
+class Rig:
+    def __init__(self, with_objects=False):
+        self.world, self.controller = DualArmSimulation(with_objects), DualArmController()
+        self.mappings = {side: HandToArm(mapping_settings()) for side in SIDES}
+        self.contacts, self.setpoints, self.measured = set(), [], []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.world.close()
+
+    def pose(self, side):
+        return Pose(*self.world.tool_pose(side))
+
+    def thing(self, name):
+        return next(item for item in self.world.objects() if item.name == name)
+
+    def tick(self):
+        if setpoints := self.controller.setpoints(self.world.time_s + DEMO.timing.look_ahead_s):
+            self.world.feed(setpoints)
+            self.setpoints.extend(setpoints.positions)
+        for _ in range(round(TICK_S / self.world.step_s)):
+            self.world.advance(1)
+            self.contacts |= self.world.collisions()
+        self.measured.append(self.world.joint_sample())
+
+    def run(self, seconds):
+        for _ in range(round(seconds / TICK_S)):
+            self.tick()
+
+    def settle(self, most_s=30.0):
+        """Run until neither arm has been moving for 0.1 s, and give the time until then."""
+        start_s, quiet = self.world.time_s, 0
+        while quiet < 2 and self.world.time_s < start_s + most_s:
+            self.run(0.05)
+            quiet = 0 if any(self.controller.status(side).state == "moving" for side in SIDES) else quiet + 1
+        return self.world.time_s - start_s - 0.1
+
+    def move(self, **targets):
+        for side, target in targets.items():
+            self.controller.set_pose(side, target)
+        return self.settle()
+
+    def play(self, frames, watch=lambda time_s: None, clutch=False):
+        """Show each frame at its stamp, counted from now. `watch` is called after each tick."""
+        start_s = self.world.time_s
+        for frame in frames:
+            while self.world.time_s - start_s < frame.stamp_s - 1e-9:
+                self.tick()
+                watch(self.world.time_s - start_s)
+            for side, mapping in self.mappings.items():
+                arm = ArmTarget(self.pose(side), self.controller.opening(side))
+                if target := mapping.update(start_s + frame.stamp_s, frame.hand(side), arm, clutch):
+                    self.controller.set_pose(side, target.pose)
+                    self.controller.set_gripper(side, target.opening)
+
+    def broken_limits(self):
+        """Of the setpoints, by finite differences, and of the measured joints."""
+        broken = []
+        for side, columns in ARM_COLUMNS.items():
+            rows = np.array(self.setpoints)[:, columns]
+            limits = kinematics.TOP_SPEED_RAD_S, MAX_ACCELERATION_RAD_S2, MAX_JERK_RAD_S3
+            for order, (name, limit) in enumerate(
+                zip(("speed", "acceleration", "jerk"), limits, strict=True), 1
+            ):
+                if (np.abs(np.diff(rows, order, axis=0)) / TICK_S**order > limit * 1.001).any():
+                    broken.append(f"{side} {name}")
+            measured = np.array([sample.positions[columns] for sample in self.measured])
+            for name, angles, slack in (("setpoint", rows, 1e-8), ("angle", measured, 1e-3)):
+                if (angles < kinematics.LOWER_RAD - slack).any() or (
+                    angles > kinematics.UPPER_RAD + slack
+                ).any():
+                    broken.append(f"{side} {name}")
+            speeds = np.array([sample.velocities[columns] for sample in self.measured])
+            if (np.abs(speeds) > kinematics.TOP_SPEED_RAD_S * 1.01).any():
+                broken.append(f"{side} measured speed")
+        return broken
+
+
+def frames(poses_at, seconds, seed=0, noise=TRACKER_NOISE, rate_hz=30):
+    """Noisy landmarks of the hands that `poses_at(time_s)` lists."""
+    rng = np.random.default_rng(seed)
+    return [
+        HandFrame(time_s, tuple(synthetic_hand(pose, rng, noise) for pose in poses_at(time_s)))
+        for time_s in (np.arange(1, round(seconds * rate_hz) + 1) / rate_hz).tolist()
+    ]
+
+
+def reachable_pair(rng):
+    """A pose for each arm, from angles drawn evenly within the limits, at which nothing collides."""
+    while True:
+        left, right = rng.uniform(kinematics.LOWER_RAD, kinematics.UPPER_RAD, (2, 1, 6))
+        spaces = (
+            Space("left", kinematics.skeleton("right", right[0])),
+            Space("right", kinematics.skeleton("left", left[0])),
+        )
+        if spaces[0].is_clear(left)[0] and spaces[1].is_clear(right)[0]:
+            return {
+                "left": kinematics.tool_pose("left", left[0]),
+                "right": kinematics.tool_pose("right", right[0]),
+            }
+
+
+def hostile_pair(rng):
+    """Targets with no regard for safety: in one spot, across each other, on a base, or under the table."""
+    first, second = rng.uniform((-0.5, -0.6, 0.6), (0.5, 0.6, 1.4), (2, 3))
+    kind = rng.integers(4)
+    if kind == 0:
+        first[1] /= 3
+        second = first
+    elif kind == 1:
+        first[1], second[1] = -abs(first[1]), abs(second[1])
+    elif kind == 2:
+        first = rng.normal((0.3, rng.choice((-0.4, 0.4)), 0.95), 0.05)
+    return {
+        side: Pose(tuple(at), tuple(rng.normal(size=4)))
+        for side, at in zip(SIDES, (first, second), strict=True)
+    }
+
+
+def rests_in_tray(block, tray):
+    """From measured positions: the block's centre is within the walls, and it lies on the tray's floor."""
+    offset_m = Pose(tray.position_m, tray.orientation).rotation.T @ np.subtract(
+        block.position_m, tray.position_m
+    )
+    inside = (np.abs(offset_m[:2]) < np.array(tabletop.TRAY_SIZE_M[:2]) / 2 - tabletop.TRAY_WALL_M).all()
+    return bool(inside and abs(offset_m[2] - (tabletop.TRAY_WALL_M + block.size_m[2]) / 2) < 0.001)

@@ -1,7 +1,9 @@
-"""Two arms that follow your hands: ros2 launch robolab_ros teleop.launch.py [source:=0] ..."""
+"""Two arms that follow your hands. `ros2 launch robolab_ros teleop.launch.py --show-args` lists the options."""
+
+from launch import LaunchDescription
 
 from robolab_ros.graph.launching import launch_description
 
 
-def generate_launch_description():
+def generate_launch_description() -> LaunchDescription:
     return launch_description("teleop")

@@ -29,7 +29,7 @@ def launch_dir() -> Path:
 
 def page_dir() -> Path:
     """The built page. It is absent where the package was built without npm."""
-    return _ROOT / "web" / "dist"
+    return Path(os.environ.get("ROBOLAB_WEB_DIR") or _PACKAGE / "web_dist")
 
 
 def data_dir() -> Path:

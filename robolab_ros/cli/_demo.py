@@ -29,12 +29,12 @@ class DemoCommand:
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         for option in self._demo.all_options:
-            _add_option(parser, option)
+            add_option(parser, option)
         parser.add_argument("--no-browser", action="store_true", help="Do not open the page.")
         parser.add_argument(
             "--domain",
             metavar="N",
-            help="The ROS domain, or `any` for a spare one. Default: ROS_DOMAIN_ID, or the first free from 0.",
+            help="The ROS domain, or `any` for a spare one. Default: ROS_DOMAIN_ID, or the first free.",
         )
         parser.add_argument(
             "--subnet",
@@ -64,7 +64,7 @@ class DemoCommand:
             return supervise(self._reference, nodes, environment)
 
 
-def _add_option(parser: argparse.ArgumentParser, option: Parameter) -> None:
+def add_option(parser: argparse.ArgumentParser, option: Parameter) -> None:
     flag, text = f"--{option.name.replace('_', '-')}", option.description.replace("%", "%%")
     if isinstance(option.default, bool):
         action = argparse.BooleanOptionalAction if option.default else "store_true"

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown, TimerAction
 from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from launch import LaunchDescription
 from robolab_ros.graph.demo import Options
 from robolab_ros.graph.demos import load_demo
 from robolab_ros.graph.processes import FINAL_STATUSES, RESTART_DELAY_S, Crashes
@@ -31,9 +31,7 @@ def launch_description(reference: str) -> LaunchDescription:
         for option in demo.all_options
     ]
     rviz = DeclareLaunchArgument("rviz", default_value="false", description="Also start RViz.")
-    return LaunchDescription(
-        [*arguments, rviz, OpaqueFunction(function=start), *_rviz(demo.name, demo.controller)]
-    )
+    return LaunchDescription([*arguments, rviz, OpaqueFunction(function=start), *_rviz(demo)])
 
 
 def _text(value: object) -> str:

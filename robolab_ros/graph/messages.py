@@ -9,6 +9,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
+from robolab_ros.graph.cdr import clock_ns
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 
 _NS_PER_S = 1_000_000_000
@@ -21,6 +22,11 @@ def to_stamp(time_s: float) -> Time:
 
 def to_seconds(stamp: Time | Duration) -> float:
     return float(stamp.sec + stamp.nanosec / _NS_PER_S)
+
+
+def raw_stamp_s(data: bytes) -> float:
+    """The stamp of a serialised message that starts with a Header, at a fraction of the cost of decoding."""
+    return clock_ns(data) / _NS_PER_S
 
 
 def trajectory_message(trajectory: Trajectory, from_now: bool = False) -> JointTrajectory:

@@ -1,6 +1,5 @@
 """The only way to move a robot: goals in, setpoints out. `physics_sim` describes the handshake."""
 
-import struct
 import uuid
 
 from rclpy.serialization import deserialize_message
@@ -11,7 +10,13 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.graph import common
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.documents import Fields
-from robolab_ros.graph.messages import read_joint_state, read_trajectory, to_stamp, trajectory_message
+from robolab_ros.graph.messages import (
+    raw_stamp_s,
+    read_joint_state,
+    read_trajectory,
+    to_stamp,
+    trajectory_message,
+)
 from robolab_ros.imports import load_object
 from robolab_ros.motion.controller import Controller
 from robolab_ros.motion.trajectory import JointSample, Trajectory
@@ -79,8 +84,7 @@ class MotorController(LabNode):
             self._begin_session()
 
     def _on_joints(self, data: bytes) -> None:
-        sec, nanosec = struct.unpack_from("<iI" if data[1] & 1 else ">iI", data, 4)
-        self.now_s, self._joints = sec + nanosec * 1e-9, data
+        self.now_s, self._joints = raw_stamp_s(data), data
         if self.ready:
             self._stream()
         elif self._joined_s is None:

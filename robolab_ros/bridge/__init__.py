@@ -1,0 +1,1 @@
+"""The Foxglove WebSocket server, which also serves the page."""

@@ -1,0 +1,176 @@
+"""Carries the graph's topics to the server, taking only those that someone watches."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from robolab_ros.bridge.ros_controls import RosControls
+from robolab_ros.bridge.schemas import viewer_schema
+from robolab_ros.bridge.server import Channel, Server
+from robolab_ros.errors import MissingDependencyError
+from robolab_ros.graph import cdr, common
+from robolab_ros.graph.definitions import message_definition, service_definitions
+from robolab_ros.graph.documents import Document
+from robolab_ros.graph.specs import NEWEST, Topic
+from robolab_ros.graph.taps import PARAMETER_EVENTS, Tap, TransformTap, demo_topics, published_topics
+from robolab_ros.graph.transforms import TF_DEFINITION, TF_TOPIC, TF_TYPE
+from robolab_ros.graph.viewing import BRIDGE_STATUS
+from robolab_ros.nodes.base import LabNode
+
+STATUS_TOPIC = "/bridge/status"
+
+_POLL_S = 0.006
+_IDLE_POLL_S = 0.25
+_TIME_S = 1 / 40
+_HOUSEKEEPING_S = 0.1
+_SURVEY_S = 1.0
+_START_S = 30.0
+
+
+class Relay:
+    def __init__(self, node: LabNode, server: Server, controls: RosControls) -> None:
+        self._node, self._server, self._controls = node, server, controls
+        self._own = demo_topics(node, node.demo.all_topics)
+        self._others: dict[str, Topic] = {}
+        self._taps: dict[str, tuple[Tap, Callable[[bytes], bytes]]] = {}
+        self._transforms: TransformTap | None = None
+        self._clock: Tap | None = None
+        self._clock_ns = self._announced_ns = 0
+        self._heartbeats, self._parameter_events = Tap(node, common.HEARTBEATS), Tap(node, PARAMETER_EVENTS)
+        expected = filter(None, node.parameters[common.EXPECTED_NODES].split(","))
+        self._patience_s = dict.fromkeys(expected, _START_S)
+        self._status = ""
+        self._due_s = dict.fromkeys(("time", "housekeeping", "survey"), 0.0)
+        self._refresh: asyncio.Task[None] | None = None
+
+    async def advertise(self) -> None:
+        """The demo's own topics are always on offer, so a node's restart does not disturb a viewer."""
+        for name, topic in self._own.items():
+            await self._server.advertise(_channel(name, topic))
+        await self._server.advertise(Channel(TF_TOPIC, "cdr", TF_TYPE, TF_DEFINITION, True, 1))
+        await self._server.advertise(_document_channel(STATUS_TOPIC, BRIDGE_STATUS, True, 1))
+        for name, service in self._controls.services.items():
+            await self._server.offer_service(name, service.type, *service_definitions(service.type))
+        self._report()
+
+    async def run(self) -> None:
+        server = self._server
+        while self._node.exit_status is None:
+            now_s = time.monotonic()
+            if server.changed.is_set():
+                server.changed.clear()
+                self._follow_viewers()
+            self._carry(now_s)
+            if self._is_due("housekeeping", _HOUSEKEEPING_S, now_s):
+                await self._keep_house(_HOUSEKEEPING_S if server.count() else _IDLE_POLL_S)
+            if server.count() and self._is_due("survey", _SURVEY_S, now_s):
+                await self._survey()
+            if server.count():
+                await asyncio.sleep(_POLL_S)
+            else:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(server.changed.wait(), _IDLE_POLL_S)
+
+    def _is_due(self, job: str, period_s: float, now_s: float) -> bool:
+        if due := now_s >= self._due_s[job]:
+            self._due_s[job] = max(self._due_s[job] + period_s, now_s + period_s / 2)
+        return due
+
+    def _carry(self, now_s: float) -> None:
+        server = self._server
+        for taken in self._clock.take() if self._clock else ():
+            self._clock_ns = cdr.clock_ns(taken.data)
+            server.set_time(self._clock_ns)
+        if self._clock_ns != self._announced_ns and self._is_due("time", _TIME_S, now_s):
+            self._announced_ns = self._clock_ns
+            server.announce_time()
+        for name, (tap, payload) in self._taps.items():
+            for taken in tap.take():
+                server.forward(name, payload(taken.data))
+        if self._transforms and (message := self._transforms.take(now_s, self._clock_ns)):
+            server.forward(TF_TOPIC, message)
+
+    def _follow_viewers(self) -> None:
+        topics, watched = {**self._others, **self._own}, self._server.watched()
+        for name in self._taps.keys() - watched:
+            self._taps.pop(name)[0].close()
+            self._server.unlatch(name)
+        for name in (watched & topics.keys()) - self._taps.keys():
+            self._taps[name] = (
+                Tap(self._node, topics[name]),
+                cdr.string_bytes if topics[name].document else bytes,
+            )
+        if TF_TOPIC in watched:
+            self._transforms = self._transforms or TransformTap(self._node)
+        elif self._transforms:
+            self._transforms.close()
+            self._transforms = None
+            self._server.unlatch(TF_TOPIC)
+        if self._server.count():
+            self._clock = self._clock or Tap(self._node, common.CLOCK, NEWEST)
+        elif self._clock:
+            self._clock.close()
+            self._clock = None
+        self._report()
+
+    async def _survey(self) -> None:
+        """Offer the topics of nodes that are not the demo's, for as long as they are published."""
+        found = published_topics(self._node, {*self._own, STATUS_TOPIC})
+        for name in [name for name, topic in self._others.items() if found.get(name) != topic]:
+            del self._others[name]
+            if name in self._taps:
+                self._taps.pop(name)[0].close()
+            if name != TF_TOPIC:
+                await self._server.withdraw(name)
+        for name in found.keys() - self._others.keys():
+            with suppress(MissingDependencyError):
+                channel = _channel(name, found[name])
+                # Other nodes' transforms join the computed ones, on the channel that is already there.
+                if name != TF_TOPIC:
+                    await self._server.advertise(channel)
+                self._others[name] = found[name]
+                self._server.changed.set()
+
+    async def _keep_house(self, elapsed_s: float) -> None:
+        # Counted in our own rounds, so that a stall of this process is not held against the others.
+        self._patience_s = {name: left_s - elapsed_s for name, left_s in self._patience_s.items()}
+        names = {spec.name for spec in self._node.demo.all_nodes}
+        for heartbeat in self._heartbeats.messages():
+            if heartbeat.name in names:
+                self._patience_s[heartbeat.name] = float(common.NODE_TIMEOUT.default)
+        down = {name for name, left_s in self._patience_s.items() if left_s < 0}
+        rejoined, self._controls.down = self._controls.down - down, down
+        if rejoined:
+            self._refresh = asyncio.create_task(self._refresh_parameters())
+        self._report()
+        events = self._parameter_events.messages()
+        if changes := [change for event in events for change in self._controls.changes(event)]:
+            await self._server.update_parameters(changes)
+
+    async def _refresh_parameters(self) -> None:
+        """A restarted node is back at its defaults, and said so before anyone could hear it."""
+        await self._server.update_parameters(await self._controls.get_parameters([]))
+
+    def _report(self) -> None:
+        fields = {
+            "demo": self._node.demo.name,
+            "down": sorted(self._controls.down),
+            "viewers": self._server.count(),
+        }
+        if (status := BRIDGE_STATUS.encode(fields)) != self._status:
+            self._status = status
+            self._server.forward(STATUS_TOPIC, status.encode())
+
+
+def _channel(name: str, topic: Topic) -> Channel:
+    latch_depth = topic.qos.depth if topic.qos.latched else 0
+    if topic.document:
+        return _document_channel(name, topic.document, topic.qos.droppable, latch_depth)
+    return Channel(name, "cdr", topic.type, message_definition(topic.type), topic.qos.droppable, latch_depth)
+
+
+def _document_channel(name: str, document: Document, is_state: bool, latch_depth: int) -> Channel:
+    schema = json.dumps(viewer_schema(document.schema))
+    return Channel(name, "json", document.schema["title"], schema, is_state, latch_depth)

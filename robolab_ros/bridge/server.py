@@ -1,0 +1,287 @@
+"""foxglove-websocket's server, with what it lacks: permissions, latching, limits and per-client queues.
+
+This is the only module that imports that library.
+"""
+
+import asyncio
+import json
+import logging
+import socket
+import struct
+import uuid
+import warnings
+from collections import deque
+from collections.abc import Coroutine, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from robolab_ros.bridge import limits, requests
+from robolab_ros.bridge.access import Access, Gate
+from robolab_ros.bridge.connection import Connection
+from robolab_ros.bridge.controls import Controls, Parameter
+from robolab_ros.errors import RefusedError
+
+with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    from foxglove_websocket.server import FoxgloveServer
+
+_MESSAGE = struct.Struct("<BIQ")
+_TIME = struct.Struct("<BQ")
+_REPLY = struct.Struct("<BIII")
+_ERROR = 2
+_VISITOR_CAPABILITIES = ["time", "parameters", "parametersSubscribe"]
+_CAPABILITIES = [*_VISITOR_CAPABILITIES, "clientPublish", "services"]
+_READ_ONLY = "this view is read-only: control needs the token if the bridge is shared, and a listed origin"
+
+# The library reports each connection at info level, and websockets each broken handshake as an error.
+_QUIET = logging.Logger("robolab_ros.bridge.sockets", logging.CRITICAL)
+
+
+@dataclass(frozen=True)
+class Channel:
+    topic: str
+    encoding: str
+    schema_name: str
+    schema: str
+    is_state: bool = False
+    """Whether a newer message makes an older one worthless."""
+    latch_depth: int = 0
+    """How many of the latest messages a late joiner is given."""
+
+
+@dataclass
+class _Advertised:
+    channel: Channel
+    id: int
+    latched: deque[tuple[int, bytes]] = field(default_factory=deque)
+
+
+class Server(FoxgloveServer):  # type: ignore[misc]
+    """Make it inside a running event loop, and call it from that loop only."""
+
+    def __init__(
+        self, listener: socket.socket, gate: Gate, page: Path, controls: Controls, metadata: Mapping[str, str]
+    ) -> None:
+        super().__init__(
+            None,
+            None,
+            "robolab_ros",
+            capabilities=_CAPABILITIES,
+            metadata={**metadata, "maxMessageBytes": str(limits.MAX_MESSAGE_BYTES)},
+            session_id=uuid.uuid4().hex,
+            logger=logging.Logger("robolab_ros.bridge", logging.WARNING),
+            server_kwargs={
+                "sock": listener,
+                "create_protocol": partial(Connection, gate=gate, page=page, count=self.count),
+                "compression": None,
+                "max_size": limits.MAX_MESSAGE_BYTES,
+                "max_queue": 4,
+                "write_limit": 16 * 1024,
+                "close_timeout": 0.25,
+                # A browser tab that is busy or paused in a debugger keeps its place until its backlog is full.
+                "ping_timeout": None,
+                "server_header": None,
+                "logger": _QUIET,
+            },
+        )
+        self._controls = controls
+        self._topics: dict[str, _Advertised] = {}
+        self._time_ns = 0
+        self.changed = asyncio.Event()
+        """Set when a client comes, goes or changes its subscriptions."""
+
+    def count(self, access: Access | None = None) -> int:
+        return sum(access in (None, client.connection.access) for client in self._clients)
+
+    def channels(self) -> dict[str, Channel]:
+        return {topic: advertised.channel for topic, advertised in self._topics.items()}
+
+    def watched(self) -> set[str]:
+        """The topics that at least one client subscribes to."""
+        return {topic for topic, advertised in self._topics.items() if self._any_subscribed(advertised.id)}
+
+    async def advertise(self, channel: Channel) -> None:
+        channel_id = await self.add_channel(
+            {
+                "topic": channel.topic,
+                "encoding": channel.encoding,
+                "schemaName": channel.schema_name,
+                "schema": channel.schema,
+                "schemaEncoding": "ros2msg" if channel.encoding == "cdr" else "jsonschema",
+            }
+        )
+        self._topics[channel.topic] = _Advertised(channel, channel_id, deque(maxlen=channel.latch_depth))
+
+    async def withdraw(self, topic: str) -> None:
+        await self.remove_channel(self._topics.pop(topic).id)
+
+    async def offer_service(self, name: str, type_name: str, request: str, response: str) -> None:
+        service: dict[str, Any] = {"name": name, "type": type_name}
+        for part, schema in (("request", request), ("response", response)):
+            schema_name = f"{type_name}_{part.title()}"
+            service[part] = {
+                "encoding": "cdr",
+                "schemaName": schema_name,
+                "schemaEncoding": "ros2msg",
+                "schema": schema,
+            }
+        await self.add_service(service)
+
+    def forward(self, topic: str, payload: bytes) -> None:
+        """Hand a message to every subscriber, without waiting for any."""
+        advertised = self._topics[topic]
+        advertised.latched.append((self._time_ns, payload))
+        for client in self._clients:
+            self._deliver(client, advertised, self._time_ns, payload)
+
+    def unlatch(self, topic: str) -> None:
+        """Forget what is latched, for a topic that is no longer being followed."""
+        self._topics[topic].latched.clear()
+
+    def set_time(self, time_ns: int) -> None:
+        self._time_ns = max(time_ns, 0)
+
+    def announce_time(self) -> None:
+        for client in self._clients:
+            client.connection.post(_TIME.pack(2, self._time_ns), "time")
+
+    def _deliver(self, client: Any, advertised: _Advertised, time_ns: int, payload: bytes) -> None:
+        subscription_id = client.subscriptions_by_channel.get(advertised.id)
+        if subscription_id is not None:
+            key = advertised.channel.topic if advertised.channel.is_state else None
+            client.connection.post(_MESSAGE.pack(1, subscription_id, time_ns) + payload, key)
+
+    async def _handle_connection(self, connection: Connection, path: str = "") -> None:
+        try:
+            await super()._handle_connection(connection, path)
+        finally:
+            self.changed.set()
+
+    async def _send_server_info(self, connection: Connection) -> None:
+        _post(
+            connection,
+            op="serverInfo",
+            name=self.name,
+            capabilities=_CAPABILITIES if connection.access is Access.CONTROL else _VISITOR_CAPABILITIES,
+            supportedEncodings=["cdr", "json"],
+            metadata={**self.metadata, "access": connection.access.value},
+            sessionId=self.session_id,
+        )
+        if self._time_ns:
+            connection.post(_TIME.pack(2, self._time_ns), "time")
+        self.changed.set()
+
+    async def _handle_raw_client_message(self, client: Any, raw_message: str | bytes) -> None:
+        try:
+            client.connection.charge(len(raw_message))
+            if isinstance(raw_message, str):
+                await self._request(client, requests.parse_text(raw_message))
+            elif isinstance(message := requests.parse_binary(raw_message), requests.Call):
+                self._later(client, self._call(client.connection, message))
+            else:
+                self._publish(client, message)
+        except RefusedError as error:
+            _refuse(client.connection, str(error))
+
+    async def _request(self, client: Any, request: dict[str, Any]) -> None:
+        match request["op"]:
+            case "subscribe" | "unsubscribe":
+                await self._subscribe(client, request)
+            case "advertise":
+                for channel in request["channels"]:
+                    try:
+                        self._accept_publisher(client, channel)
+                    except RefusedError as error:
+                        _refuse(client.connection, str(error))
+            case "unadvertise":
+                for channel_id in request["channelIds"]:
+                    client.remove_client_channel(channel_id)
+            case "getParameters":
+                self._later(client, self._answer(client.connection, request["parameterNames"], request))
+            case "setParameters":
+                await self._set_parameters(client.connection, request)
+            case "subscribeParameterUpdates":
+                if len(client.subscribed_params | set(request["parameterNames"])) > limits.MAX_ITEMS:
+                    raise RefusedError(f"a client may watch at most {limits.MAX_ITEMS} parameters")
+                client.subscribed_params.update(request["parameterNames"])
+            case "unsubscribeParameterUpdates":
+                client.subscribed_params.difference_update(request["parameterNames"])
+
+    async def _subscribe(self, client: Any, request: dict[str, Any]) -> None:
+        before = client.subscriptions_by_channel
+        await self._handle_client_text_message(client, request)
+        for advertised in self._topics.values():
+            if advertised.id not in before:
+                for time_ns, payload in advertised.latched:
+                    self._deliver(client, advertised, max(time_ns, self._time_ns), payload)
+        self.changed.set()
+
+    def _accept_publisher(self, client: Any, channel: dict[str, Any]) -> None:
+        _require_control(client.connection)
+        self._controls.check_publisher(channel["topic"], channel["encoding"], channel["schemaName"])
+        if len(client.advertisements_by_channel) >= limits.MAX_ITEMS:
+            raise RefusedError(f"a client may advertise at most {limits.MAX_ITEMS} channels")
+        kept = {key: channel[key] for key in ("id", "topic", "encoding", "schemaName")}
+        if not client.add_client_channel(kept):
+            raise RefusedError(f"channel {channel['id']} is already advertised")
+
+    def _publish(self, client: Any, message: requests.Publish) -> None:
+        _require_control(client.connection)
+        channel = client.advertisements_by_channel.get(message.channel_id)
+        if channel is None:
+            raise RefusedError(f"channel {message.channel_id} is not advertised")
+        self._controls.publish(channel["topic"], channel["encoding"], channel["schemaName"], message.payload)
+
+    def _later(self, client: Any, work: Coroutine[None, None, None]) -> None:
+        """Wait for a node's answer without holding up the client's next message."""
+        pending = client.connection.pending_calls
+        if len(pending) >= limits.MAX_PENDING_CALLS:
+            work.close()
+            raise RefusedError(f"{limits.MAX_PENDING_CALLS} calls are still waiting for an answer")
+        task = asyncio.create_task(work)
+        pending.add(task)
+        task.add_done_callback(pending.discard)
+
+    async def _call(self, connection: Connection, call: requests.Call) -> None:
+        try:
+            _require_control(connection)
+            if call.service_id not in self._services:
+                raise RefusedError(f"there is no service {call.service_id}")
+            name = self._services[call.service_id]["name"]
+            reply = await self._controls.call(name, call.encoding, call.payload)
+        except RefusedError as error:
+            ids = {"serviceId": call.service_id, "callId": call.call_id}
+            _post(connection, op="serviceCallFailure", message=str(error), **ids)
+        else:
+            encoding = call.encoding.encode()
+            connection.post(_REPLY.pack(3, call.service_id, call.call_id, len(encoding)) + encoding + reply)
+
+    async def _answer(self, connection: Connection, names: list[str], request: dict[str, Any]) -> None:
+        parameters = await self._controls.get_parameters(names)
+        _post(connection, op="parameterValues", parameters=parameters, id=request.get("id"))
+
+    async def _set_parameters(self, connection: Connection, request: dict[str, Any]) -> None:
+        for parameter in request["parameters"]:
+            try:
+                _require_control(connection)
+                await self._controls.set_parameter(parameter["name"], parameter.get("value"))
+            except RefusedError as error:
+                _refuse(connection, str(error), request.get("id"))
+        names = [parameter["name"] for parameter in request["parameters"]]
+        if request.get("id") is not None:
+            values: list[Parameter] = await self._controls.get_parameters(names) if names else []
+            _post(connection, op="parameterValues", parameters=values, id=request["id"])
+
+
+def _require_control(connection: Connection) -> None:
+    if connection.access is not Access.CONTROL:
+        raise RefusedError(_READ_ONLY)
+
+
+def _refuse(connection: Connection, reason: str, request_id: str | None = None) -> None:
+    _post(connection, op="status", level=_ERROR, message=reason, id=request_id)
+
+
+def _post(connection: Connection, **fields: object) -> None:
+    connection.post(json.dumps({key: value for key, value in fields.items() if value is not None}))

@@ -1,0 +1,68 @@
+"""Message definitions as Foxglove and rosbag2 store them."""
+
+import importlib
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+from robolab_ros.errors import MissingDependencyError
+from robolab_ros.graph.ros_types import interface_class
+
+_SEPARATOR = "=" * 80
+_FIELD_TYPE = re.compile(r"[\w/]+")
+
+
+@cache
+def message_definition(type_name: str) -> str:
+    """The `.msg` text of a message, followed by that of every message inside it."""
+    return _with_dependencies(type_name.partition("/")[0], _source(type_name))
+
+
+def service_definitions(type_name: str) -> tuple[str, str]:
+    """The definitions of the request and the response."""
+    package = type_name.partition("/")[0]
+    request, response = re.split(r"^---+\s*$", _source(type_name), flags=re.MULTILINE)
+    return _with_dependencies(package, request), _with_dependencies(package, response)
+
+
+def _source(type_name: str) -> str:
+    try:
+        package, kind, name = type_name.split("/")
+        module = importlib.import_module(interface_class(type_name).__module__)
+    except (ImportError, AttributeError, ValueError):
+        raise MissingDependencyError(f"the type {type_name} is not installed") from None
+    # ROS from PyPI sets no AMENT_PREFIX_PATH: there, `share` lies in a folder above the package.
+    prefixes = [
+        Path(prefix) for prefix in os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep) if prefix
+    ]
+    for prefix in (*Path(module.__file__ or "").parents, *prefixes):
+        if (path := prefix / "share" / package / kind / f"{name}.{kind}").is_file():
+            return path.read_text(encoding="utf-8")
+    raise MissingDependencyError(f"the definition of {type_name} is not installed")
+
+
+def _with_dependencies(package: str, source: str) -> str:
+    needed: list[str] = []
+    sections = [_fields(package, source, needed)]
+    # The list grows while it is walked.
+    for name in needed:
+        nested = _fields(name.partition("/")[0], _source(name.replace("/", "/msg/")), needed)
+        sections.append(f"{_SEPARATOR}\nMSG: {name}\n{nested}")
+    return "".join(sections)
+
+
+def _fields(package: str, source: str, needed: list[str]) -> str:
+    """The text without comments and with full type names. Adds the messages that it uses to `needed`."""
+    lines = []
+    for raw in source.splitlines():
+        line = raw.partition("#")[0].strip()
+        if not (match := _FIELD_TYPE.match(line)):
+            continue
+        name = match[0]
+        if "/" in name or name[0].isupper():
+            name = name if "/" in name else f"{package}/{name}"
+            if name not in needed:
+                needed.append(name)
+        lines.append(f"{name}{line[match.end() :]}\n")
+    return "".join(lines)

@@ -1,0 +1,126 @@
+"""Subscriptions that are read in batches, for nodes that only pass bytes along.
+
+A wake-up of rclpy's executor costs nearly a millisecond. Taking from a subscription costs microseconds.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+
+from robolab_ros.errors import InputError
+from robolab_ros.graph import common
+from robolab_ros.graph.ros_types import interface_class, qos_profile
+from robolab_ros.graph.specs import Qos, Topic
+from robolab_ros.graph.transforms import TF_PERIOD_S, Transforms
+
+PARAMETER_EVENTS = Topic(
+    "/parameter_events", "rcl_interfaces/msg/ParameterEvent", "Every change of a parameter.", Qos(1000)
+)
+
+
+class Taken(NamedTuple):
+    data: bytes
+    sent_ns: int
+    received_ns: int
+    """Both on the wall clock, as the middleware stamped them; 0 where it does not."""
+
+
+class _Unspun(ReentrantCallbackGroup):  # type: ignore[misc]
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
+class Tap:
+    """The executor leaves it alone, so any one thread may own it."""
+
+    def __init__(self, node: Node, topic: Topic, qos: Qos | None = None) -> None:
+        self._node, self._kind = node, interface_class(topic.type)
+        self._depth = (qos or topic.qos).depth
+        self._subscription = node.create_subscription(
+            self._kind,
+            topic.name,
+            lambda _: None,
+            qos_profile(qos or topic.qos),
+            callback_group=_Unspun(),
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+            raw=True,
+        )
+
+    def take(self) -> Iterator[Taken]:
+        """What has arrived. It stops after one queue's worth, so that a flood cannot hold the caller."""
+        handle = self._subscription.handle
+        for _ in range(self._depth):
+            if (taken := handle.take_message(self._kind, True)) is None:
+                return
+            data, info = taken
+            yield Taken(data, info["source_timestamp"] or 0, info["received_timestamp"] or 0)
+
+    def messages(self) -> Iterator[Any]:
+        """What has arrived, decoded. Bytes that are no such message are passed over."""
+        for taken in self.take():
+            try:
+                yield deserialize_message(taken.data, self._kind)
+            except (RuntimeError, ValueError, MemoryError):
+                continue
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self._subscription)
+
+
+class TransformTap:
+    """Follows `robot_description` and `joint_states`, and gives `/tf` at display rate."""
+
+    def __init__(self, node: Node) -> None:
+        self._description = Tap(node, common.ROBOT_DESCRIPTION)
+        self._joints = Tap(node, common.JOINT_STATES, Qos(depth=1, reliable=False))
+        self._transforms: Transforms | None = None
+        self._due_s = 0.0
+
+    def take(self, now_s: float, clock_ns: int) -> bytes | None:
+        if now_s < self._due_s:
+            return None
+        for description in self._description.messages():
+            try:
+                self._transforms = Transforms(description.data)
+            except InputError:
+                self._transforms = None
+        if self._transforms is None:
+            return None
+        if self._transforms.is_rigid:
+            self._due_s = now_s + 1.0
+            return self._transforms.message(clock_ns, [], [])
+        for state in self._joints.messages():
+            self._due_s = max(self._due_s + TF_PERIOD_S, now_s)
+            stamp_ns = state.header.stamp.sec * 10**9 + state.header.stamp.nanosec
+            return self._transforms.message(stamp_ns, state.name, state.position)
+        return None
+
+    def close(self) -> None:
+        self._description.close()
+        self._joints.close()
+
+
+def demo_topics(node: Node, topics: tuple[Topic, ...]) -> dict[str, Topic]:
+    """By their full names in the node's namespace."""
+    return {node.resolve_topic_name(topic.name): topic for topic in topics}
+
+
+def published_topics(node: Node, known: set[str]) -> dict[str, Topic]:
+    """The graph's other topics, each with a QoS that all of its publishers can serve."""
+    found = {}
+    for name, types in node.get_topic_names_and_types():
+        if name not in known and (publishers := node.get_publishers_info_by_topic(name)):
+            profiles = [publisher.qos_profile for publisher in publishers]
+            qos = Qos(
+                depth=100,
+                latched=all(profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for profile in profiles),
+                reliable=all(profile.reliability == ReliabilityPolicy.RELIABLE for profile in profiles),
+                droppable=not types[0].startswith("rcl_interfaces/"),
+            )
+            found[name] = Topic(name, types[0], "", qos)
+    return found

@@ -1,0 +1,35 @@
+"""What every demo has for watching and recording it."""
+
+from robolab_ros.graph.common import EXPECTED_NODES
+from robolab_ros.graph.documents import INTEGER, TEXT, Document, list_of, record
+from robolab_ros.graph.specs import NodeSpec, Parameter, Service, Topic
+
+TOKEN_VARIABLE = "ROBOLAB_TOKEN"
+"""The token of a shared bridge. It is no parameter, because any node can read those."""
+
+PORT = Parameter("port", 8765, "The port of the page and of Foxglove.", range=(1, 65535), read_only=True)
+SHARE = Parameter(
+    "share", False, "Let the network watch the page. Control then needs a token.", read_only=True
+)
+ORIGINS = Parameter(
+    "origins", "", "More web origins that may control the bridge, with commas.", read_only=True
+)
+RECORD = Parameter("record", "", "Record a rosbag into this new folder.", read_only=True, is_path=True)
+
+BRIDGE_STATUS = Document("bridge_status", record({"demo": TEXT, "down": list_of(TEXT), "viewers": INTEGER}))
+"""On the bridge's own channel `/bridge/status`, which is no ROS topic."""
+
+BRIDGE = NodeSpec(
+    "bridge",
+    "robolab_ros.nodes.bridge:Bridge",
+    "Serves the page and Foxglove.",
+    (PORT, SHARE, ORIGINS, EXPECTED_NODES),
+)
+RECORDER = NodeSpec(
+    "recorder", "robolab_ros.nodes.recorder:Recorder", "Writes the rosbag.", (RECORD,), when="record"
+)
+
+NODES: tuple[NodeSpec, ...] = (RECORDER, BRIDGE)
+OPTIONS: tuple[Parameter, ...] = (PORT, SHARE, ORIGINS, RECORD)
+TOPICS: tuple[Topic, ...] = ()
+SERVICES: tuple[Service, ...] = ()

@@ -1,4 +1,4 @@
-"""The physics sandbox. `ros2 launch robolab_ros sandbox.launch.py --show-args` lists the options."""
+"""The robot pianist. `ros2 launch robolab_ros sandbox.launch.py --show-args` lists the options."""
 
 from launch import LaunchDescription
 

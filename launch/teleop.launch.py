@@ -1,4 +1,4 @@
-"""Two arms that follow your hands. `ros2 launch robolab_ros teleop.launch.py --show-args` lists the options."""
+"""Two hand-driven arms. `ros2 launch robolab_ros teleop.launch.py --show-args` lists the options."""
 
 from launch import LaunchDescription
 

@@ -12,6 +12,14 @@ from robolab_ros.imports import load_object
 DURATION = Parameter("duration", 0.0, "Exit this many seconds after the demo is up; 0 runs on.", (0.0, 1e7))
 ONLY = Parameter("only", "", "Start only these nodes (with commas): the rest run elsewhere.")
 WITHOUT = Parameter("without", "", "Do not start these nodes (with commas): they run elsewhere.")
+RVIZ = Parameter("rviz", False, "Also start robot_state_publisher and RViz (launch files only).")
+
+_MODEL_RELAY = NodeSpec(
+    "model_relay",
+    "robolab_ros.nodes.model_relay:ModelRelay",
+    "Gives robot_state_publisher the model that physics loaded.",
+    when=RVIZ.name,
+)
 
 Options = dict[str, Value]
 
@@ -63,7 +71,7 @@ class Demo:
             shared.append(_shared("motor_controller:MotorController", purpose, (), self.controller))
         purpose = "Names a node that is down, and compares plan with outcome."
         shared.append(_shared("diagnostics:Diagnostics", purpose, watch, self.diagnostics))
-        return *shared, *self.nodes, *viewing.NODES
+        return *shared, *self.nodes, *viewing.NODES, _MODEL_RELAY
 
     @property
     def all_options(self) -> tuple[Parameter, ...]:
@@ -105,7 +113,7 @@ class Demo:
         only, without = self._named(options[ONLY.name]), self._named(options[WITHOUT.name])
         if self.prepare:
             options = load_object(self.prepare)(options)
-        wanted = [node for node in self.all_nodes if not node.when or options[node.when]]
+        wanted = [node for node in self.all_nodes if not node.when or {**given, **options}.get(node.when)]
         local = [node for node in wanted if node.name not in without and (not only or node.name in only)]
         if not local:
             raise InputError("these options leave no node to start")

@@ -4,38 +4,35 @@ from typing import Any
 
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown, TimerAction
-from launch.conditions import IfCondition
-from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from robolab_ros.graph.demo import Options
+from robolab_ros.graph.common import ROBOT_DESCRIPTION
+from robolab_ros.graph.demo import RVIZ, Options
 from robolab_ros.graph.demos import load_demo
 from robolab_ros.graph.processes import FINAL_STATUSES, RESTART_DELAY_S, Crashes
+from robolab_ros.graph.specs import Parameter
 from robolab_ros.paths import config_dir
+
+_EMPTY_MODEL = '<robot name="none"><link name="world"/></robot>'
 
 
 def launch_description(reference: str) -> LaunchDescription:
     """`reference` is a demo's name, or `module:NAME` for one from another package."""
     demo = load_demo(reference)
+    options = (*demo.all_options, RVIZ)
 
-    def start(context: Any) -> list[Any]:
-        given = context.launch_configurations
-        options = {option.name: option.parse(given[option.name]) for option in demo.all_options}
-        return [_node(reference, name, values, Crashes()) for name, values in demo.processes(options).items()]
+    def start(context: Any) -> list[Node]:
+        given = {option.name: option.parse(context.launch_configurations[option.name]) for option in options}
+        nodes = [_node(reference, name, values, Crashes()) for name, values in demo.processes(given).items()]
+        return nodes + (_rviz(demo.name) if given[RVIZ.name] else [])
 
-    arguments = [
-        DeclareLaunchArgument(
-            option.name, default_value=_text(option.default), description=option.description
-        )
-        for option in demo.all_options
-    ]
-    rviz = DeclareLaunchArgument("rviz", default_value="false", description="Also start RViz.")
-    return LaunchDescription([*arguments, rviz, OpaqueFunction(function=start), *_rviz(demo)])
+    return LaunchDescription([*map(_argument, options), OpaqueFunction(function=start)])
 
 
-def _text(value: object) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
+def _argument(option: Parameter) -> DeclareLaunchArgument:
+    default = str(option.default).lower() if isinstance(option.default, bool) else str(option.default)
+    return DeclareLaunchArgument(option.name, default_value=default, description=option.description)
 
 
 def _node(reference: str, name: str, values: Options, crashes: Crashes) -> Node:
@@ -59,7 +56,14 @@ def _node(reference: str, name: str, values: Options, crashes: Crashes) -> Node:
     )
 
 
-def _rviz(demo_name: str, has_robot: object) -> list[Node]:
-    wanted = IfCondition(LaunchConfiguration("rviz"))
+def _rviz(demo_name: str) -> list[Node]:
+    simulated = {"use_sim_time": True}
+    transforms = Node(
+        package="robot_state_publisher",
+        executable="robot_state_publisher",
+        # `model_relay` hands it the real model. Physics stays the one publisher of the description.
+        parameters=[simulated, {"robot_description": _EMPTY_MODEL, "publish_frequency": 60.0}],
+        remappings=[(ROBOT_DESCRIPTION.name, "~/robot_description")],
+    )
     settings = ["-d", str(config_dir() / f"{demo_name}.rviz")]
-    return [Node(package="rviz2", executable="rviz2", arguments=settings, condition=wanted)]
+    return [transforms, Node(package="rviz2", executable="rviz2", arguments=settings, parameters=[simulated])]

@@ -44,8 +44,8 @@ def measure(piece: str, seconds: float) -> str:
     notes = report["notes"]
     return (
         f"{report['name']} ({report['keys']} keys): {(last['time_s'] - clock_s) / wall_s:.2f}× real time on"
-        f" {sum(cores.values()):.2f} cores; {notes['played']} of {notes['target']} notes, {notes['extra']} extra,"
-        f" p95 {report['onset_error_ms']['p95']} ms\n    "
+        f" {sum(cores.values()):.2f} cores; {notes['played']} of {notes['target']} notes,"
+        f" {notes['extra']} extra, p95 {report['onset_error_ms']['p95']} ms\n    "
         + ", ".join(f"{name} {share:.2f}" for name, share in cores.items())
     )
 

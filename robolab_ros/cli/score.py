@@ -25,7 +25,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.list:
         pieces = bundled_pieces()
         rows = (
-            f"{one['id']:18} {one['keys']} keys {one['duration_s']:5.0f} s  {one['title']:32} {one['composer']}"
+            f"{one['id']:18} {one['keys']} keys {one['duration_s']:5.0f} s  "
+            f"{one['title']:32} {one['composer']}"
             for one in pieces
         )
         print(json.dumps({"version": VERSION, "pieces": pieces}) if arguments.json else "\n".join(rows))
@@ -57,8 +58,8 @@ def _as_text(score: Score, keys: int) -> str:
     if notes:
         pitches = [note.pitch for note in notes]
         lines[0] += (
-            f" from {pitch_name(min(pitches))} to {pitch_name(max(pitches))}, {len(score.pedal_spans_s)} pedal"
-            f" presses, {max(note.end_s for note in notes):.1f} s, on {keys} keys"
+            f" from {pitch_name(min(pitches))} to {pitch_name(max(pitches))}, "
+            f"{len(score.pedal_spans_s)} pedal presses, {max(note.end_s for note in notes):.1f} s, on {keys} keys"
         )
         lines.append("   start  duration  note  velocity")
     for note in notes[:_LISTED_NOTES]:

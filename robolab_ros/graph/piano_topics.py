@@ -102,7 +102,9 @@ REPORT = document_topic(
     "Faults and timing, of every take together and of the latest.",
 )
 CONTACTS = document_topic(
-    "piano/contacts", Document("piano_contacts", record(_CONTACTS)), "The fingertip on each key that is down."
+    "piano/contacts",
+    Document("piano_contacts", record(_CONTACTS)),
+    "The fingertip on each key that is touched.",
 )
 PIECES = document_topic(
     "piano/pieces",

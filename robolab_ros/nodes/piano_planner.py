@@ -2,19 +2,16 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
-
-from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import JointState
 
 from robolab_ros.errors import RobolabError
 from robolab_ros.graph import common, piano_topics
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.demos import piano
 from robolab_ros.graph.documents import Fields
-from robolab_ros.graph.messages import raw_stamp_s, read_joint_state
-from robolab_ros.graph.specs import Qos
+from robolab_ros.graph.messages import read_joint_state, to_seconds
+from robolab_ros.graph.specs import NEWEST
+from robolab_ros.graph.taps import Tap
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.nodes.piano_stage import GraphStage
 from robolab_ros.piano.options import chosen_piece, chosen_score, chosen_settings
@@ -22,10 +19,8 @@ from robolab_ros.piano.pieces import bundled_pieces, bundled_score
 from robolab_ros.piano.transport import Transport
 from robolab_ros.piano.upload import score_of_upload
 
-_IDLE_TICK_S = 0.25
+_TICK_S = 0.05
 _WAIT_FOR_DIAGNOSTICS_S = 20.0
-# The joints' stamp is the clock. After a stall only the newest is of use.
-_NEWEST_JOINTS = replace(common.JOINT_STATES, qos=Qos(depth=1, droppable=True))
 
 
 class PianoPlanner(LabNode):
@@ -55,8 +50,9 @@ class PianoPlanner(LabNode):
         self.subscribe(common.HEALTH, self._then_tick(self._on_health))
         self.subscribe(common.PHYSICS_STATE, self._then_tick(self._on_physics))
         self.subscribe(common.CONTROLLER_STATE, self._then_tick(self._on_controller))
-        self.subscribe(_NEWEST_JOINTS, self._then_tick(self._on_joints), raw=True)
-        self.every(_IDLE_TICK_S, self._tick)
+        # The joints' stamp is the clock, and only the newest is of use.
+        self._joints = Tap(self, common.JOINT_STATES, NEWEST)
+        self.every(_TICK_S, self._tick)
 
     def close(self) -> None:
         self._transport.wait_for("piano_planner")
@@ -107,10 +103,14 @@ class PianoPlanner(LabNode):
         if self._stage.on_controller(state):
             self._transport.halt()
 
-    def _on_joints(self, data: bytes) -> None:
-        self._clock_s = raw_stamp_s(data)
-        if self._transport.wants_joints and not self._stage.stopping:
-            self._transport.measure(read_joint_state(deserialize_message(data, JointState)))
+    def _read_joints(self) -> None:
+        for state in self._joints.messages():
+            self._clock_s = to_seconds(state.header.stamp)
+            if self._transport.wants_joints and not self._stage.stopping:
+                try:
+                    self._transport.measure(read_joint_state(state))
+                except RobolabError as error:
+                    self.refuse(common.JOINT_STATES.name, str(error))
 
     def _missing(self) -> str:
         nodes = {node["name"]: node["state"] for node in self._health["nodes"]} if self._health else {}
@@ -128,6 +128,7 @@ class PianoPlanner(LabNode):
     def _tick(self) -> None:
         self._transport.loop = self.parameters[piano.LOOP] and not self.parameters[piano.ONCE]
         self._transport.wait_for(self._missing())
+        self._read_joints()
         self._transport.tick(self._clock_s)
         self._stage.insist()
         self._publish_state()

@@ -15,9 +15,7 @@ from robolab_ros.piano.options import chosen_fingers
 from robolab_ros.piano.sounding import is_strike
 from robolab_ros.piano.transforms import KEYBOARDS
 
-# Joints are also published this soon after each strike, so that an audit sees the finger on its key.
-_STEPS_BETWEEN_LOOKS = 2
-_MOST_STEPS_UNPUBLISHED = 16
+_MOST_STEPS_UNPUBLISHED = 20
 
 
 class PianoWorld(WorldPlugin):
@@ -28,7 +26,7 @@ class PianoWorld(WorldPlugin):
         self._midi_out, self._contacts_out = map(node.publisher, (piano_topics.MIDI, piano_topics.CONTACTS))
         self._output = MidiOutput()
         self._contacts: dict[int, str] | None = None
-        self._listeners = 0
+        self._listeners = self._steps_left = self._unpublished = 0
         self._load(node.parameters[START_KEYS], 0.0)
         node.subscribe(piano_topics.KEYBOARD, self._on_keyboard)
         for parameter in (ACTUATION, DISABLED_FINGERS):
@@ -37,22 +35,23 @@ class PianoWorld(WorldPlugin):
 
     def advance(self, steps: int) -> None:
         self._clear_after_restart()
-        unpublished = 0
-        while steps:
-            count = min(steps, _STEPS_BETWEEN_LOOKS)
-            self.simulation.advance(count)
-            steps, unpublished = steps - count, unpublished + count
-            events = self._output.pass_on(self.simulation.take_events())
-            struck = any(is_strike(event.data) for event in events)
-            if steps and (struck or unpublished >= _MOST_STEPS_UNPUBLISHED):
-                self.node.publish_joints(self.simulation.joint_sample())
-                unpublished = 0
-            self._publish(events)
+        self._steps_left, self._unpublished = steps, 0
+        self.simulation.advance(steps, self._after_step)
         self._publish_contacts()
 
     def close(self) -> None:
         self._publish(self._output.silence(self.simulation.time_s))
         super().close()
+
+    def _after_step(self) -> None:
+        """The joints also go out at each strike, so that an audit sees the finger on its key."""
+        self._steps_left, self._unpublished = self._steps_left - 1, self._unpublished + 1
+        events = self._output.pass_on(self.simulation.take_events())
+        struck = any(is_strike(event.data) for event in events)
+        if self._steps_left and (struck or self._unpublished >= _MOST_STEPS_UNPUBLISHED):
+            self.node.publish_joints(self.simulation.joint_sample())
+            self._unpublished = 0
+        self._publish(events)
 
     def _load(self, keys: int, time_s: float) -> None:
         self._instrument = instrument(keys)

@@ -42,7 +42,7 @@ class MidiOutput:
         return self.pass_on([MidiEvent(time_s, (CONTROL_CHANGE, SUSTAIN, 127), "")])
 
     def all_off(self, time_s: float) -> list[MidiEvent]:
-        """For a listener in any state. Not every synthesiser obeys All Notes Off, so each key is named too."""
+        """For a listener in any state. Not every synthesiser obeys All Notes Off, so each key is named."""
         controls = [(CONTROL_CHANGE, ALL_NOTES_OFF, 0), (CONTROL_CHANGE, SUSTAIN, 0)]
         releases = [(NOTE_OFF, pitch, 0) for pitch in KEYBOARDS[88]]
         return [MidiEvent(time_s, data, "") for data in controls + releases]

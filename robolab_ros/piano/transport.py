@@ -237,7 +237,7 @@ class Transport:
             self._finish(prepared)
         elif self._stillness and self._stillness.positions is not None:
             # The clock that this process has seen is as stale as the process is short of time.
-            from_s = round(self._clock_s + _START_MARGIN_S + 3 * max(self._clock_jumps_s), 6)
+            from_s = round(self._clock_s + _START_MARGIN_S + 2 * max(self._clock_jumps_s), 6)
             stream = self._stream = Stream(
                 prepared.instrument, prepared.plan, self._stillness.positions, from_s
             )

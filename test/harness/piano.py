@@ -1,4 +1,4 @@
-"""Drives a live piano through a Probe. The scenarios at the end run under `robolab piano` and under launch."""
+"""Drives a live piano through a Probe. The scenarios run both under `robolab piano` and under launch."""
 
 import base64
 import uuid
@@ -60,8 +60,7 @@ class Piano:
         else:
             assert self.probe.call(topics.RESTART).success
         identity = before.get("from_clock_s")
-        take = self.state(lambda state: state["take"] and state["take"]["from_clock_s"] != identity)["take"]
-        return take
+        return self.state(lambda state: state["take"] and state["take"]["from_clock_s"] != identity)["take"]
 
     def verdict(self, take):
         """The take's own figures, once it is over and every note of it has been judged."""

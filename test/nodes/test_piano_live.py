@@ -55,9 +55,9 @@ def test_slow_motion_changes_nothing_but_the_clock(piano):
 def test_the_twentieth_loop_is_as_good_as_the_first(piano):
     before = piano.probe.wait_for(topics.REPORT)
     piano.set(loop=True, time_scale=8.0)
-    take = piano.begin()
+    piano.begin()
     for _ in range(19):
-        take = piano.begin(lambda: None)
+        piano.begin(lambda: None)
     piano.set(loop=False)
     assert_flawless(piano.verdict(piano.state(lambda state: state["state"] == "finished")["take"]), 13)
     after = piano.probe.wait_for(topics.REPORT)

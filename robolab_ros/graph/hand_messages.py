@@ -1,12 +1,14 @@
 """Hands as sensor_msgs/PointCloud2: one row of 21 points for each hand, so that any viewer draws them."""
 
 import numpy as np
-from builtin_interfaces.msg import Time
-from sensor_msgs.msg import PointCloud2, PointField
+from sensor_msgs.msg import CompressedImage, Image, PointCloud2, PointField
 from std_msgs.msg import Header
 
 from robolab_ros.errors import RefusedError
+from robolab_ros.graph.messages import to_seconds, to_stamp
 from robolab_ros.hands.landmarks import LANDMARK_COUNT, SIDES, Hand, HandFrame
+from robolab_ros.hands.pictures import decode_picture
+from robolab_ros.hands.vision import Picture, opencv
 
 HAND_FRAME_ID = "hand_camera"
 
@@ -18,6 +20,19 @@ _FIELDS = [
 ]
 _POINT_BYTES = 4 * len(_NAMES)
 
+# Bytes a pixel, and OpenCV's conversion to blue, green and red.
+_ENCODINGS = {
+    "bgr8": (3, ""),
+    "rgb8": (3, "RGB2BGR"),
+    "bgra8": (4, "BGRA2BGR"),
+    "rgba8": (4, "RGBA2BGR"),
+    "mono8": (1, "GRAY2BGR"),
+    "yuv422": (2, "YUV2BGR_UYVY"),
+    "uyvy": (2, "YUV2BGR_UYVY"),
+    "yuv422_yuy2": (2, "YUV2BGR_YUY2"),
+    "yuyv": (2, "YUV2BGR_YUY2"),
+}
+
 
 def hands_to_message(frame: HandFrame) -> PointCloud2:
     table = np.empty((len(frame.hands), LANDMARK_COUNT, len(_NAMES)), "<f4")
@@ -27,9 +42,8 @@ def hands_to_message(frame: HandFrame) -> PointCloud2:
             hand.image,
             (SIDES.index(hand.side), hand.aspect),
         )
-    sec, nanosec = divmod(round(frame.stamp_s * 1e9), 10**9)
     return PointCloud2(
-        header=Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=HAND_FRAME_ID),
+        header=Header(stamp=to_stamp(frame.stamp_s), frame_id=HAND_FRAME_ID),
         height=len(frame.hands),
         width=LANDMARK_COUNT,
         fields=_FIELDS,
@@ -42,7 +56,7 @@ def hands_to_message(frame: HandFrame) -> PointCloud2:
 
 def hands_from_message(message: PointCloud2) -> HandFrame:
     """Raises RefusedError, with the reason, for a cloud that is not laid out as hands."""
-    stamp_s = message.header.stamp.sec + message.header.stamp.nanosec / 1e9
+    stamp_s = to_seconds(message.header.stamp)
     count = message.height * message.width
     if count == 0:
         return HandFrame(stamp_s)
@@ -55,3 +69,31 @@ def hands_from_message(message: PointCloud2) -> HandFrame:
         raise RefusedError("a hand's side is 0 for left or 1 for right")
     hands = (Hand(SIDES[int(rows[0, 6])], rows[:, 3:6], rows[:, :3], float(rows[0, 7])) for rows in table)
     return HandFrame(stamp_s, tuple(hands))
+
+
+def picture_from_message(message: Image | CompressedImage) -> Picture:
+    """Raises RefusedError for an image that cannot be read."""
+    if isinstance(message, CompressedImage):
+        picture = decode_picture(bytes(message.data))
+        if picture is None:
+            raise RefusedError("the compressed image is neither JPEG nor PNG")
+    else:
+        picture = _raw_picture(message)
+    if not 0.1 <= picture.shape[1] / picture.shape[0] <= 10:
+        raise RefusedError("the image is over ten times as long as it is wide")
+    return picture
+
+
+def _raw_picture(message: Image) -> Picture:
+    if message.encoding not in _ENCODINGS:
+        raise RefusedError(f"unknown encoding {message.encoding[:40]!r}; use {', '.join(_ENCODINGS)}")
+    (depth, conversion), height, width = _ENCODINGS[message.encoding], message.height, message.width
+    if not (0 < width * depth <= message.step and 0 < height * message.step == len(message.data)):
+        raise RefusedError("the image's width, height and step do not fit its data")
+    if depth == 2 and width % 2:
+        raise RefusedError("a YUV 4:2:2 image needs an even width")
+    rows = np.frombuffer(message.data, np.uint8).reshape(height, message.step)
+    pixels: Picture = rows[:, : width * depth].reshape(height, width, depth)
+    if conversion:
+        pixels = opencv().cvtColor(pixels, getattr(opencv(), f"COLOR_{conversion}"))
+    return pixels

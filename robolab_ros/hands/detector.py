@@ -9,6 +9,7 @@ import numpy as np
 from robolab_ros.errors import InputError, RefusedError
 from robolab_ros.hands.landmarks import Hand, Side
 from robolab_ros.hands.vision import Picture, mediapipe, missing_vision, opencv
+from robolab_ros.quiet import silenced
 
 _LONGEST_SIDE_PX = 960
 _SEARCH_EVERY_FRAMES = 5
@@ -34,7 +35,8 @@ class _Landmarker:
             num_hands=hands,
         )
         try:
-            self._task = tasks.vision.HandLandmarker.create_from_options(options)
+            with silenced():
+                self._task = tasks.vision.HandLandmarker.create_from_options(options)
         except OSError as error:
             raise missing_vision(error) from error
         except (RuntimeError, ValueError) as error:

@@ -1,6 +1,7 @@
 """OpenCV and MediaPipe, which are an extra, imported quietly and only when needed."""
 
 import importlib
+import importlib.util
 import os
 from functools import cache
 from typing import Any
@@ -43,3 +44,9 @@ def opencv() -> Any:
 def mediapipe() -> Any:
     opencv()
     return _load("mediapipe")
+
+
+def require_vision() -> None:
+    """Raises MissingDependencyError, without the second that importing MediaPipe takes."""
+    if importlib.util.find_spec("mediapipe") is None:
+        mediapipe()

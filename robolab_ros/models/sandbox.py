@@ -11,6 +11,8 @@ from robolab_ros.models.scene import Quaternion, ShapeName
 from robolab_ros.models.shapes import Box, Material, Origin, Part
 from robolab_ros.models.urdf import Link, Robot
 
+Verb = Literal["create", "hold", "release", "delete", "clear"]
+
 SHAPES: tuple[ShapeName, ...] = ("cube", "sphere", "cylinder", "pyramid")
 COLORS = {
     "red": (0.90, 0.20, 0.20, 1.0),
@@ -49,7 +51,7 @@ def sandbox_ground() -> Robot:
 class Edit:
     """A request to the physics. What comes of it shows only in the measured scene."""
 
-    verb: Literal["create", "hold", "release", "delete", "clear"]
+    verb: Verb
     name: str = ""
     position_m: Vector3 = (0.0, 0.0, 0.0)
     """Where to create the object, or where the hand wants it."""

@@ -8,15 +8,9 @@ from typing import Literal
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.sandbox import COLORS, SHAPES
 from robolab_ros.models.scene import ShapeName
+from robolab_ros.speech.recogniser import Grammar
 
 MAX_CHARACTERS = 200
-
-VOCABULARY = (
-    "Create a red cube. Make a blue sphere. Add a green cylinder. Spawn a yellow pyramid. Delete. "
-    "Create an orange box. Remove. Make a purple cube. Clear all. Add a white sphere. Clear everything. "
-    "Spawn a gray cylinder."
-)
-"""Tells the recogniser what to expect."""
 
 # Synonyms, and words that sound exactly alike. Words that merely sound similar are never guessed at.
 _SAME_AS = {"box": "cube", "ball": "sphere", "grey": "gray", "read": "red", "blew": "blue", "ad": "add"}
@@ -60,8 +54,19 @@ def parse_command(text: str) -> Command:
     return Command("delete" if match["delete"] else "clear all")
 
 
-def command_in(text: str) -> Command | None:
+def command_in(text: str) -> str | None:
+    """The command as `create [COLOR] SHAPE`, `delete` or `clear all`, or None if the text is not one."""
     try:
-        return parse_command(text)
+        return str(parse_command(text))
     except RefusedError:
         return None
+
+
+# The examples vary their wording and pairings, or Whisper completes the one that it was shown.
+GRAMMAR = Grammar(
+    "Create a red cube. Add gray sphere. Spawn a green cylinder. Make yellow pyramid. Delete. "
+    "Add a white box. Spawn blue pyramid. Make a gray cylinder. Remove. Create purple sphere. Clear all. "
+    "Spawn an orange cube. Add red box. Clear everything. Make a cylinder.",
+    command_in,
+    destructive=("delete", "clear all"),
+)

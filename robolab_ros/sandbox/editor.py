@@ -1,7 +1,7 @@
 """What pointing, pressing and commands do to the sandbox, whichever device they come from."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -76,9 +76,10 @@ class Editor:
     def waiting(self) -> bool:
         return bool(self._awaited)
 
-    def give_up(self, reason: str) -> None:
-        """Answer every command that the scene has not yet borne out."""
+    def give_up(self, reason: str, unsent: Iterable[str] = ()) -> None:
+        """Answer every command that the scene has not yet borne out, and those never given to `command`."""
         self._answers += [replace(each.answer, ok=False, message=reason) for each in self._awaited]
+        self._answers += [self._answer(text, False, reason) for text in unsent]
         self._awaited.clear()
 
     def take_answers(self) -> list[Answer]:

@@ -30,7 +30,7 @@ class Grab:
         self._path: deque[tuple[float, float, float, float]] = deque(maxlen=1000)
 
     def move(self, time_s: float, screen: Screen, push: float, twist_rad: float, grow: float) -> Edit:
-        """`push` and `grow` multiply its distance and size, and `twist_rad` turns it clockwise: all since last time."""
+        """Since the last move, `push` and `grow` multiply its distance and size; a twist is clockwise."""
         grab = self._settings.grab
         # An object picked up outside the range may come back towards it, and is never snapped into it.
         low_m, high_m = min(grab.min_distance_m, self._distance_m), max(grab.max_distance_m, self._distance_m)

@@ -48,7 +48,7 @@ def tile_at(screen: Screen, aspect: float, padding: float) -> Tile | None:
 def object_at(
     screen: Screen, camera: OrbitCamera, objects: Sequence[SceneObject], radius: float
 ) -> SceneObject | None:
-    """The nearest object whose outline covers the point, or else the closest on the screen within `radius`."""
+    """The nearest object whose outline covers the point, or else the closest to it within `radius`."""
     if not objects:
         return None
     centres, depths_m = camera.project(np.array([item.position_m for item in objects]))

@@ -19,6 +19,10 @@ _MICROPHONE_BLOCK_S = 0.064
 _MICROPHONE_BACKLOG_S = 10.0
 
 
+class NoMicrophoneError(RobolabError):
+    """There is none, or it was unplugged. Trying again later may work."""
+
+
 class _Resampler:
     def __init__(self) -> None:
         self._resampler = speech_library("av").AudioResampler(format="fltp", rate=RATE_HZ)
@@ -51,7 +55,7 @@ def file_sound(path: Path) -> Iterator[Samples]:
 
 
 def microphone_sound() -> Iterator[Samples]:
-    """The default input device, until it fails; then RobolabError."""
+    """The default input device, until it fails; then NoMicrophoneError."""
     av, sounddevice, resample = speech_library("av"), speech_library("sounddevice"), _Resampler()
     blocks: queue.Queue[Samples] = queue.Queue(round(_MICROPHONE_BACKLOG_S / _MICROPHONE_BLOCK_S))
 
@@ -71,6 +75,6 @@ def microphone_sound() -> Iterator[Samples]:
                 frame.sample_rate = rate_hz
                 yield from resample(frame)
     except sounddevice.PortAudioError as error:
-        raise RobolabError("no microphone found") from error
+        raise NoMicrophoneError("no microphone found") from error
     except queue.Empty as error:
-        raise RobolabError("the microphone has stopped") from error
+        raise NoMicrophoneError("the microphone has stopped") from error

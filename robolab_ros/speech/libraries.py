@@ -1,6 +1,7 @@
 """The speech libraries, which are an extra, imported only when needed and with their telemetry off."""
 
 import importlib
+import importlib.util
 import os
 from typing import Any
 
@@ -21,3 +22,9 @@ def speech_library(name: str) -> Any:
         raise MissingDependencyError(
             f"the microphone cannot be used ({error}): run `sudo apt install libportaudio2`"
         ) from error
+
+
+def require_speech() -> None:
+    """Raises MissingDependencyError, without the second that importing faster-whisper takes."""
+    if importlib.util.find_spec("faster_whisper") is None:
+        speech_library("faster_whisper")

@@ -16,7 +16,7 @@ _WINDOW_S = _WINDOW / RATE_HZ
 _STARTS, _CONTINUES = 0.5, 0.35
 _LEAD_IN = round(0.4 / _WINDOW_S)
 # Long enough to span the breath in "create a ... red cube".
-_PAUSE = round(0.5 / _WINDOW_S)
+_PAUSE = round(0.45 / _WINDOW_S)
 _SHORTEST = round(0.19 / _WINDOW_S)
 
 

@@ -1,0 +1,69 @@
+"""The sandbox's edits and mouse events as standard messages.
+
+An edit is a Marker: `ns` names the object and `text` is the verb, followed for "create" by a colour.
+`type`, `pose` and `scale.x` are as on `scene`, and a release has its velocity in `points[0]`.
+"""
+
+from typing import get_args
+
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point
+from sensor_msgs.msg import Joy
+from visualization_msgs.msg import Marker, MarkerArray
+
+from robolab_ros.errors import RefusedError
+from robolab_ros.graph.messages import to_seconds, to_stamp
+from robolab_ros.graph.scene import scene_from_markers, scene_to_markers
+from robolab_ros.models.sandbox import COLORS, Edit, Verb
+from robolab_ros.models.scene import SceneObject
+from robolab_ros.sandbox.controls import MouseEvent
+
+_VERBS: dict[str, Verb] = {verb: verb for verb in get_args(Verb)}
+
+
+def edit_message(edit: Edit, stamp: Time) -> Marker:
+    text = f"create {edit.color}" if edit.verb == "create" else edit.verb
+    size_m = (edit.size_m,) * 3
+    item = SceneObject(
+        edit.name, edit.shape, text, COLORS[edit.color], size_m, edit.position_m, edit.orientation
+    )
+    marker = scene_to_markers([item], stamp).markers[1]
+    if edit.verb == "release":
+        x, y, z = edit.velocity_m_s
+        marker.points = [Point(x=x, y=y, z=z)]
+    return marker
+
+
+def read_edit(marker: Marker) -> Edit:
+    """Raises RefusedError."""
+    word, _, color = marker.text.partition(" ")
+    if word not in _VERBS:
+        raise RefusedError(f"an edit's text starts with one of {', '.join(_VERBS)}")
+    verb = _VERBS[word]
+    if verb in ("create", "hold"):
+        if not (items := scene_from_markers(MarkerArray(markers=[marker]))):
+            raise RefusedError(
+                "the marker must add a CUBE, SPHERE, CYLINDER or, for a pyramid, TRIANGLE_LIST"
+            )
+        (item,) = items
+        place = item.position_m, item.orientation, item.size_m[0]
+        return Edit(verb, item.name, *place, shape=item.shape, color=color or "gray")
+    thrown = marker.points[0] if marker.points else Point()
+    return Edit(verb, marker.ns, velocity_m_s=(thrown.x, thrown.y, thrown.z))
+
+
+def mouse_message(event: MouseEvent) -> Joy:
+    axes = (*(event.screen or (0, 0)), event.aspect, event.push, event.twist_rad, event.grow)
+    message = Joy(axes=list(map(float, axes)), buttons=[int(event.screen is not None), int(event.pressed)])
+    message.header.stamp = to_stamp(event.time_s)
+    return message
+
+
+def read_mouse(message: Joy) -> MouseEvent:
+    """Raises RefusedError."""
+    if len(message.axes) != 6 or len(message.buttons) != 2:
+        raise RefusedError(
+            "the mouse has 6 axes (x, y, aspect, push, twist, grow) and 2 buttons (over, pressed)"
+        )
+    (x, y, *rest), (over, pressed) = message.axes, message.buttons
+    return MouseEvent(to_seconds(message.header.stamp), (x, y) if over else None, bool(pressed), *rest)

@@ -17,6 +17,7 @@ from typing import Any, Literal, TypeVar
 import yaml
 
 from robolab_ros.errors import InputError
+from robolab_ros.paths import user_path
 
 MAX_SETTINGS_BYTES = 256 * 1024
 
@@ -110,6 +111,9 @@ def _entries(node: yaml.MappingNode) -> dict[str, tuple[yaml.Node, yaml.Node]]:
 
 
 def _merge(base: yaml.Node, override: yaml.Node) -> yaml.Node:
+    if isinstance(base, yaml.MappingNode) and override.tag == _NULL_TAG and not override.value:
+        # A heading whose lines have all been commented out.
+        return base
     if not (isinstance(base, yaml.MappingNode) and isinstance(override, yaml.MappingNode)):
         return override
     entries = _entries(base)
@@ -166,7 +170,7 @@ def _scalar(kind: Any, node: yaml.ScalarNode, name: str) -> Any:
     if kind is str:
         return text
     if kind is Path:
-        return Path(node.start_mark.name).parent / Path(text).expanduser()
+        return Path(node.start_mark.name).parent / user_path(text)
     if typing.get_origin(kind) is Literal:
         choices = {str(choice).lower(): choice for choice in typing.get_args(kind)}
         if text.lower() not in choices:

@@ -32,6 +32,14 @@ def page_dir() -> Path:
     return Path(os.environ.get("ROBOLAB_WEB_DIR") or _PACKAGE / "web_dist")
 
 
+def user_path(text: str) -> Path:
+    """A path as a person wrote it. A `~` that names nobody's home is part of the file's name."""
+    try:
+        return Path(text).expanduser()
+    except (RuntimeError, ValueError):
+        return Path(text)
+
+
 def data_dir() -> Path:
     """What the user would miss if it were lost. The folder may not exist yet."""
     return Path(os.environ.get("ROBOLAB_DATA_DIR") or platformdirs.user_data_dir("robolab_ros"))

@@ -11,11 +11,19 @@ import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack
 
+from robolab_ros.bridge.listen import check_port
 from robolab_ros.cli._ros import require_ros
 from robolab_ros.cli._supervisor import supervise
 from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.graph.demos import load_demo
-from robolab_ros.graph.network import MAX_DOMAIN, SPARE_DOMAINS, claim_domain, discovery_variables
+from robolab_ros.graph.network import (
+    MAX_DOMAIN,
+    SPARE_DOMAINS,
+    claim_domain,
+    claim_for_simulation,
+    discovery_variables,
+    parse_domain,
+)
 from robolab_ros.graph.specs import Parameter, Value
 from robolab_ros.graph.viewing import BRIDGE, TOKEN_VARIABLE
 
@@ -48,6 +56,8 @@ class DemoCommand:
         with ExitStack() as claims:
             asked = arguments.domain or os.environ.get("ROS_DOMAIN_ID")
             domain = _choose_domain(asked, "physics_sim" in nodes, claims)
+            if BRIDGE.name in nodes:
+                check_port(arguments.port, arguments.share)
             environment = {
                 "RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}",
                 **os.environ,
@@ -90,24 +100,18 @@ def _parser(option: Parameter) -> Callable[[str], Value]:
     return parse
 
 
-def _choose_domain(asked: str | None, exclusive: bool, claims: ExitStack) -> int:
-    """A domain has room for one simulation, which owns its `/clock`. Other nodes may join it."""
+def _choose_domain(asked: str | None, simulating: bool, claims: ExitStack) -> int:
     if asked == "any":
         if not (reservation := claim_domain(SPARE_DOMAINS, reserve_only=True)):
             raise RobolabError("every spare ROS domain is in use")
         asked = str(reservation[0])
         claims.enter_context(reservation[1])
-    if asked and not (asked.isdecimal() and int(asked) <= 232):
-        raise InputError(f"the ROS domain must be a whole number from 0 to 232, not {asked!r}")
-    if not exclusive:
-        return int(asked or 0)
-    if not (claim := claim_domain([int(asked)] if asked else range(MAX_DOMAIN))):
-        raise RobolabError(
-            f"another demo is running on ROS domain {asked}, and the two would hear each other; "
-            "give this one its own with `--domain any`, and its own `--port`"
-        )
-    claims.enter_context(claim[1])
-    return claim[0]
+    candidates = [parse_domain(asked)] if asked else range(MAX_DOMAIN)
+    if not simulating:
+        return candidates[0]
+    domain, holder = claim_for_simulation(candidates)
+    claims.enter_context(holder)
+    return domain
 
 
 def _open_page(port: int, address: str) -> None:
@@ -117,8 +121,7 @@ def _open_page(port: int, address: str) -> None:
 
     # With no screen, `webbrowser` would start a text browser in this terminal.
     screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys()
-    # A port that answers before the bridge has started is somebody else's.
-    if screen and not listening():
+    if screen:
         while not listening():
             time.sleep(0.2)
         webbrowser.open(address)

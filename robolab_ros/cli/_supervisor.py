@@ -68,7 +68,7 @@ def _tend(child: _Child, environment: Mapping[str, str]) -> int | None:
         return status
     _kill_group(child.process)
     cause = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-    if not child.crashes.may_restart():
+    if not child.crashes.may_restart(time.monotonic()):
         raise RobolabError(f"{child.name} {cause}, and has crashed too often to be started again")
     print(f"{child.name} {cause}; starting it again", file=sys.stderr, flush=True)
     child.process, child.start_at_s = None, time.monotonic() + RESTART_DELAY_S

@@ -65,7 +65,7 @@ class Document:
         if len(text) > self.max_bytes:
             raise InputError(f"a {self.name} document is at most {self.max_bytes} bytes, not {len(text)}")
         try:
-            fields = json.loads(text, parse_float=_finite, parse_constant=_finite)
+            fields = json.loads(text, parse_int=_integer, parse_float=_finite, parse_constant=_finite)
         except (ValueError, RecursionError) as error:
             raise InputError(f"a {self.name} document must be JSON: {error}") from None
         if not isinstance(fields, dict):
@@ -84,6 +84,11 @@ class Document:
         from jsonschema import Draft7Validator
 
         return Draft7Validator(self.schema)
+
+
+def _integer(text: str) -> int:
+    _finite(text)
+    return int(text)
 
 
 def _finite(text: str) -> float:

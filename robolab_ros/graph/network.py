@@ -1,14 +1,16 @@
 """Which ROS domain a demo takes, and how far its discovery reaches."""
 
 import socket
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
+from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.paths import config_dir
 
 # Above 101, DDS's ports fall among those that Linux hands out at random.
 MAX_DOMAIN = 101
 SPARE_DOMAINS = range(20, MAX_DOMAIN)
 
+_LAST_LEGAL_DOMAIN = 232
 _PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 _DISCOVERY_VARIABLES = (
     *_PROFILE_VARIABLES,
@@ -38,6 +40,24 @@ def loopback_variables() -> dict[str, str]:
     # LOCALHOST alone would still bind every interface.
     profile = str(config_dir() / "dds_loopback.xml")
     return {**dict.fromkeys(_PROFILE_VARIABLES, profile), _RANGE_VARIABLE: "SYSTEM_DEFAULT"}
+
+
+def parse_domain(text: str) -> int:
+    if not (text.isdecimal() and int(text) <= _LAST_LEGAL_DOMAIN):
+        raise InputError(
+            f"the ROS domain must be a whole number from 0 to {_LAST_LEGAL_DOMAIN}, not {text!r}"
+        )
+    return int(text)
+
+
+def claim_for_simulation(candidates: Sequence[int]) -> tuple[int, socket.socket]:
+    """A domain has room for one simulation, which owns its `/clock`. Raises RobolabError if none is free."""
+    if claim := claim_domain(candidates):
+        return claim
+    raise RobolabError(
+        f"another demo is running on ROS domain {candidates[-1]}, and the two would hear each other. "
+        "Give this one a domain (ROS_DOMAIN_ID, or --domain any) and a port of its own"
+    )
 
 
 def claim_domain(candidates: Iterable[int], reserve_only: bool = False) -> tuple[int, socket.socket] | None:

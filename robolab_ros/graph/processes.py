@@ -5,7 +5,6 @@ Any other end is a crash, and the node is started again.
 """
 
 import os
-import time
 from dataclasses import dataclass, field
 
 RESTARTS_VARIABLE = "ROBOLAB_RESTARTS"
@@ -26,9 +25,8 @@ class Crashes:
 
     times_s: list[float] = field(default_factory=list)
 
-    def may_restart(self) -> bool:
+    def may_restart(self, now_s: float) -> bool:
         """Count a crash. False once they come so fast that starting again is of no use."""
-        now_s = time.monotonic()
         self.times_s.append(now_s)
         return sum(now_s - time_s < _CRASH_WINDOW_S for time_s in self.times_s) < _MAX_CRASHES
 

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
 from robolab_ros.config import parse_boolean
 from robolab_ros.errors import InputError
 from robolab_ros.graph.documents import Document
+from robolab_ros.paths import user_path
 
 Value = bool | int | float | str
 
@@ -76,7 +76,7 @@ class Parameter:
         kind = type(self.default)
         if kind is float and type(value) is int:
             value = float(value)
-        elif kind is int and type(value) is float and value.is_integer():
+        elif kind is int and type(value) is float and value.is_integer() and abs(value) < 2**63:
             value = int(value)
         if type(value) is not kind or not isinstance(value, Value):
             raise self._wrong(_KINDS[kind], value)
@@ -91,7 +91,7 @@ class Parameter:
     def parse(self, text: str) -> Value:
         """The value that a command line or a launch argument gives as text, or InputError."""
         if isinstance(self.default, str):
-            return self.check(str(Path(text).expanduser()) if self.is_path and text else text)
+            return self.check(str(user_path(text)) if self.is_path and text else text)
         try:
             return self.check(parse_boolean(text) if isinstance(self.default, bool) else float(text))
         except ValueError:

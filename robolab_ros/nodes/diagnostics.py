@@ -12,6 +12,8 @@ from robolab_ros.graph.documents import Fields
 from robolab_ros.imports import load_object
 from robolab_ros.nodes.base import HEARTBEAT_S, LEVELS, LabNode, status_message
 
+# A node can be back before its silence is noticed, and must be named all the same.
+_RESTART_NOTICE_S = 5.0
 _LEVEL_NAMES = {code: name for name, code in LEVELS.items()}
 
 
@@ -37,6 +39,7 @@ class _Watched:
     pid: int = 0
     restarts: int = 0
     waiting: bool = False
+    notice_s: float = 0.0
 
     def health(self, timeout_s: float) -> Fields:
         if self.status is None:
@@ -46,6 +49,8 @@ class _Watched:
         else:
             state = "starting" if self.waiting else "up"
             level, message = _LEVEL_NAMES.get(self.status.level, "error"), self.status.message
+            if level == "ok" and self.notice_s > 0:
+                level, message = "warning", f"{self.name} went down and was started again"
         identity = {"pid": self.pid, "restarts": self.restarts}
         return {"name": self.name, "state": state, "level": level, "message": message, **identity}
 
@@ -73,7 +78,9 @@ class Diagnostics(LabNode):
         except (KeyError, ValueError):
             raise InputError("a heartbeat needs whole numbers for `pid` and `restarts`") from None
         node = self._watched.setdefault(name, _Watched(name))
-        node.restarts = max(restarts, node.restarts + (node.pid not in (0, pid)))
+        restarts = max(restarts, node.restarts + (node.pid not in (0, pid)))
+        if restarts > node.restarts:
+            node.restarts, node.notice_s = restarts, _RESTART_NOTICE_S
         node.status, node.silent_s, node.pid, node.waiting = status, 0.0, pid, "waiting" in values
 
     def _tick(self) -> None:
@@ -87,6 +94,7 @@ class Diagnostics(LabNode):
         # Counted in our own ticks, so that a stall of this process is not held against the others.
         for node in self._watched.values():
             node.silent_s += HEARTBEAT_S
+            node.notice_s -= HEARTBEAT_S
         self._keep_duration(ready)
 
     def _status_of(self, health: Fields) -> DiagnosticStatus:

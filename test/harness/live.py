@@ -133,6 +133,8 @@ class Live(Probe):
     def wait_rejoined(self, name, old_pid):
         """Wait until a killed node is back in a new process, and the whole graph is ready."""
         self.health_of(name, lambda node: node["state"] == "up" and node["pid"] != old_pid)
+        # Diagnostics has found it; now the probe must, or what it sends next would go to the dead process.
+        self.wait_for(common.HEARTBEATS, lambda status: status.name == name)
         self.wait_ready()
 
     def _assert_running(self):

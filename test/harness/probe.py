@@ -1,6 +1,7 @@
 """A node of the test's own, which watches and drives a live graph."""
 
 import threading
+import time
 import uuid
 
 import rclpy
@@ -14,6 +15,8 @@ from harness.waiting import TIMEOUT_S, wait_until
 from robolab_ros.graph import common
 from robolab_ros.graph.messages import read_joint_state, to_seconds
 from robolab_ros.graph.ros_types import interface_class, qos_profile
+
+_RESEND_S = 15.0
 
 
 class Probe:
@@ -29,7 +32,7 @@ class Probe:
         self.node = rclpy.create_node(name, context=self._context, start_parameter_services=False)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
-        self._received, self._publishers, self._faults = {}, {}, []
+        self._received, self._publishers, self._clients, self._faults = {}, {}, {}, []
         self._open, self._closing = True, self.node.create_guard_condition(lambda: None)
         self._thread = threading.Thread(target=self._spin, daemon=True)
         self._thread.start()
@@ -114,12 +117,20 @@ class Probe:
         return self.request(interface_class(service.type), service.name, **fields)
 
     def request(self, kind, name, **fields):
-        client = self.node.create_client(kind, name)
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(kind, name)
+        client, futures, sent_s = self._clients[name], [], 0.0
         self.until(client.service_is_ready, f"the service {name}")
-        future = client.call_async(kind.Request(**fields))
-        self.until(future.done, f"an answer from {name}")
-        self.node.destroy_client(client)
-        return future.result()
+
+        def answered():
+            nonlocal sent_s
+            # ROS drops a request to a killed server, and an answer to a client that is still being discovered.
+            if not futures or time.monotonic() - sent_s > _RESEND_S:
+                futures.append(client.call_async(kind.Request(**fields)))
+                sent_s = time.monotonic()
+            return next((future for future in futures if future.done()), None)
+
+        return self.until(answered, f"an answer from {name}").result()
 
     def set_parameter(self, node, name, value):
         """The result, with `.successful` and `.reason`. `name` may be the Parameter itself."""

@@ -8,30 +8,23 @@ Each call waits, and returns what was then measured.
 """
 
 import math
-import time
-import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-import rclpy
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Float64
 
 from robolab_ros.arrays import Vector3
 from robolab_ros.client._link import Link
-from robolab_ros.errors import RefusedError, RobolabError
+from robolab_ros.errors import RefusedError
 from robolab_ros.graph import common
 from robolab_ros.graph import teleop_topics as topics
 from robolab_ros.graph.documents import Fields
-from robolab_ros.graph.messages import read_joint_state, to_seconds, trajectory_message
+from robolab_ros.graph.messages import read_joint_state, trajectory_message
 from robolab_ros.graph.pose_messages import pose_message, read_pose
-from robolab_ros.graph.ros_types import interface_class, qos_profile
 from robolab_ros.graph.scene import scene_from_markers
-from robolab_ros.graph.specs import Service, Topic
 from robolab_ros.models.dual_arms import ARM_LIMITS, SIDES, Side, joint_names
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.trajectory import Trajectory
@@ -77,7 +70,7 @@ class Arm:
         )
 
     def send(self, target: Pose, opening: float | None = None) -> None:
-        """Set the target, and the opening if one is given, without waiting: for streams, or both arms at once."""
+        """Set the target without waiting: for a stream of poses, or to move both arms at once."""
         if opening is not None:
             self._link.publish(topics.TARGET_GRIPPER[self.side], _opening_message(opening))
         self._link.publish(topics.TARGET_POSE[self.side], pose_message(target))

@@ -66,7 +66,7 @@ class Link:
                     len(self.newest) == len(inputs)
                     and all(out.get_subscription_count() for out in self._outputs.values())
                 ),
-                f"the teleop demo on ROS domain {self._context.get_domain_id()}; start it with `robolab teleop`",
+                f"`robolab teleop` on ROS domain {self._context.get_domain_id()}",
             )
         except BaseException:
             self.close()

@@ -10,7 +10,8 @@ from std_msgs.msg import Float64
 from robolab_ros.graph import common
 from robolab_ros.graph import teleop_topics as topics
 from robolab_ros.graph.demo import Demo
-from robolab_ros.graph.demos.teleop import CONFIG, HANDS, SCALE
+from robolab_ros.graph.demos._inputs import HANDS
+from robolab_ros.graph.demos.teleop import CONFIG, SCALE
 from robolab_ros.graph.documents import Fields
 from robolab_ros.graph.hand_messages import hands_from_message
 from robolab_ros.graph.pose_messages import pose_message, read_pose

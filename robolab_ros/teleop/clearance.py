@@ -135,7 +135,7 @@ def gaps_and_slopes(
 
 
 def nearest_in_reach(side: Side, target: Pose) -> tuple[Pose, str]:
-    """The nearest pose of that orientation which the arm's length and the table allow, and what was in the way."""
+    """The nearest pose of that orientation that reach and the table allow, and which was in the way."""
     shoulder_m, wanted_m = kinematics.SHOULDERS_M[side], kinematics.wrist_centre_m(target)
     offset_m, reason = wanted_m - shoulder_m, ""
     span_m = math.hypot(*offset_m)

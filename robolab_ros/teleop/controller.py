@@ -64,7 +64,7 @@ class DualArmController:
             self._grippers[side] = _Gripper(side, 0.0 if squeezing else travel_m)
 
     def accept(self, goal: Trajectory) -> None:
-        """Angles past a limit are clamped. A gripper's two fingers move as one, to the mean of those named."""
+        """Angles past a limit are clamped. Two fingers move as one, to the mean of those named."""
         goal.check(_NAMES)
         times_s = np.append(self._time_s, goal.times_s[goal.times_s > self._time_s + 1e-9])
         first = 0 if goal.times_s[0] <= self._time_s + 1e-9 else 1

@@ -16,7 +16,7 @@ LEAST_GAP_M = clearance.MARGIN_M / 2
 
 
 def choose_courses(motions: list[Profile], proposals: list[Course | None]) -> tuple[list[Course], str]:
-    """For the left arm and the right, its proposal or else its braking; and what stood in a proposal's way."""
+    """For each arm, its proposal or else its braking; and what stood in a proposal's way."""
     options = [
         [motion.braking] if proposal is None else [proposal, motion.braking]
         for motion, proposal in zip(motions, proposals, strict=True)

@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.hands.gestures import classify
 from robolab_ros.hands.landmarks import INDEX_MCP, LANDMARK_COUNT, LITTLE_MCP, PALM, WRIST, Hand
 from robolab_ros.hands.measures import pinch_closure
 
 POSITION, ALONG, ACROSS, OPENING = slice(0, 3), slice(3, 6), slice(6, 9), 9
-"""The channels of a reading. Position and directions are in the camera's frame, whose axes are the world's."""
+"""The channels of a reading. Vectors are in the camera's frame, whose axes are the world's."""
 
 TYPICAL_NOISE = np.array([0.004, 0.001, 0.001, *[0.025, 0.012, 0.012], *[0.04, 0.02, 0.02], 0.02])
 """Of each channel at 0.6 m, to go by until the hand's own has been measured."""
@@ -19,8 +20,8 @@ _KNUCKLES = [5, 9, 13, 17]
 # A tracker places the palm more surely than the fingers.
 _WEIGHTS = np.array([1.0 if landmark in PALM else 0.5 for landmark in range(LANDMARK_COUNT)])
 _WEIGHTS /= _WEIGHTS.sum()
-# Fingertip to wrist, over knuckle to wrist: about 2 when straight, and over 1.2 for a finger that pinches.
-_FIST_REACH, _FIST_REACH_TO_LEAVE = 1.1, 1.25
+# Fingertip to wrist, over knuckle to wrist: about 2 when straight, and under 1 in a tight fist.
+_FIST_REACH, _FIST_REACH_TO_LEAVE = 1.2, 1.35
 
 
 def read_hand(hand: Hand, field_of_view_deg: float) -> Floats:
@@ -41,11 +42,10 @@ def palm_rotation(reading: Floats) -> Floats:
 
 
 def is_fist(hand: Hand, was_fist: bool) -> bool:
-    """All four fingers folded in. A pinch keeps the index finger out, whatever the others do."""
+    """All four fingers folded in, and not as a pinch."""
     lengths = np.linalg.norm(hand.points - hand.points[WRIST], axis=1)
-    return bool(
-        (lengths[_TIPS] < (_FIST_REACH_TO_LEAVE if was_fist else _FIST_REACH) * lengths[_KNUCKLES]).all()
-    )
+    reach = _FIST_REACH_TO_LEAVE if was_fist else _FIST_REACH
+    return bool((lengths[_TIPS] < reach * lengths[_KNUCKLES]).all()) and classify(hand) != "pinch"
 
 
 def _wrist_m(hand: Hand, field_of_view_deg: float) -> Floats:
@@ -58,5 +58,4 @@ def _wrist_m(hand: Hand, field_of_view_deg: float) -> Floats:
     known_m = shape_m[:, 1:] + rays * shape_m[:, :1]
     spread = _WEIGHTS[:, None] * (rays - _WEIGHTS @ rays)
     range_m = float((spread * known_m).sum() / (spread * rays).sum())
-    # Across the picture, the landmarks are far steadier than the shape in metres.
     return np.array([-range_m, *(_WEIGHTS @ (rays * range_m - known_m))])

@@ -14,7 +14,7 @@ LOWER_RAD = np.array([limit.lower for limit in model.ARM_LIMITS.values()])
 UPPER_RAD = np.array([limit.upper for limit in model.ARM_LIMITS.values()])
 TOP_SPEED_RAD_S = np.array([limit.velocity for limit in model.ARM_LIMITS.values()])
 
-# The rows of a skeleton: the shoulder's position, then unit vectors. Each point of an arm is a fixed mix of them.
+# The rows of a skeleton: the shoulder's position, then unit vectors. A point is a fixed mix of them.
 SHOULDER, UP, UPPER_ARM, FOREARM, TOOL_X, TOOL_Y, TOOL_Z, _PITCH_AXIS, _WRIST_AXIS = range(9)
 
 

@@ -1,4 +1,4 @@
-"""The settings of the hand-to-arm mapping. `config/teleop.yaml` holds the defaults and says what each does."""
+"""The settings of the hand-to-arm mapping. `config/teleop.yaml` holds and explains the defaults."""
 
 from dataclasses import dataclass
 from pathlib import Path

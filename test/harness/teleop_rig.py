@@ -4,7 +4,7 @@ import numpy as np
 
 from robolab_ros.graph.demos.teleop import DEMO
 from robolab_ros.hands.landmarks import HandFrame
-from robolab_ros.hands.synthetic import TRACKER_NOISE, synthetic_hand
+from robolab_ros.hands.synthetic import TRACKER_NOISE, HandPose, synthetic_hand
 from robolab_ros.models import tabletop
 from robolab_ros.models.dual_arms import SIDES
 from robolab_ros.physics.dual_arms import DualArmSimulation
@@ -15,7 +15,7 @@ from robolab_ros.teleop.pilot import MAX_ACCELERATION_RAD_S2, MAX_JERK_RAD_S3
 from robolab_ros.teleop.pose import Pose
 from robolab_ros.teleop.profile import TICK_S
 from robolab_ros.teleop.routes import Space
-from robolab_ros.teleop.settings import mapping_settings
+from robolab_ros.teleop.settings import MOTION_SCALE, mapping_settings
 
 ARM_COLUMNS = {"left": slice(0, 6), "right": slice(8, 14)}
 
@@ -148,3 +148,50 @@ def rests_in_tray(block, tray):
     )
     inside = (np.abs(offset_m[:2]) < np.array(tabletop.TRAY_SIZE_M[:2]) / 2 - tabletop.TRAY_WALL_M).all()
     return bool(inside and abs(offset_m[2] - (tabletop.TRAY_WALL_M + block.size_m[2]) / 2) < 0.001)
+
+
+def still_rms_m(shown):
+    """How far the gripper strays, RMS, from where it was before the still hand came."""
+    with Rig() as rig:
+        side, strays_m = shown[0].hands[0].side, []
+        start = rig.pose(side)
+        rig.play(shown, lambda time_s: strays_m.append((time_s, rig.pose(side).distance_to(start)[0])))
+        assert rig.mappings[side].state == "engaged"
+    return float(np.sqrt(np.mean([stray_m**2 for time_s, stray_m in strays_m if time_s > 0.6])))
+
+
+def swing_m(time_s, amplitude_m, frequency_hz):
+    """A hand that is still for a second, and then swings."""
+    return amplitude_m * np.sin(2 * np.pi * frequency_hz * np.maximum(time_s - 1, 0))
+
+
+def swinging(axis, amplitude_m, frequency_hz, seconds):
+    def poses_at(time_s):
+        return [
+            HandPose(
+                wrist_m=np.add(
+                    (-0.55, 0, -0.08), np.eye(3)[axis] * swing_m(time_s, amplitude_m, frequency_hz)
+                )
+            )
+        ]
+
+    return frames(poses_at, seconds)
+
+
+def best_delay_s(track, amplitude_m, frequency_hz):
+    """The delay that best lays the true, noiseless swing over the gripper's (time, position) samples."""
+    times_s, positions_m = np.array([sample for sample in track if sample[0] > 2]).T
+    delays_s = np.arange(0, 0.4, 0.001)
+    misfits = [
+        np.std(positions_m - MOTION_SCALE * swing_m(times_s - d, amplitude_m, frequency_hz)) for d in delays_s
+    ]
+    assert min(misfits) < 0.2 * np.std(positions_m), "the gripper did not follow"
+    return float(delays_s[np.argmin(misfits)])
+
+
+def lag_s(axis, amplitude_m, frequency_hz, seconds):
+    with Rig() as rig:
+        track = []
+        shown = swinging(axis, amplitude_m, frequency_hz, seconds)
+        rig.play(shown, lambda time_s: track.append((time_s, rig.pose("right").position_m[axis])))
+    return best_delay_s(track, amplitude_m, frequency_hz)

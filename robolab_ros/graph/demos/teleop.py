@@ -3,10 +3,10 @@
 from robolab_ros.graph import common
 from robolab_ros.graph import teleop_topics as topics
 from robolab_ros.graph.demo import Demo, Options, Timing
-from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin, Topic
+from robolab_ros.graph.demos import _inputs
+from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin
 from robolab_ros.teleop.settings import MOTION_SCALE, mapping_settings
 
-HANDS = Topic("hands", "sensor_msgs/msg/PointCloud2", "")
 SCALE = Parameter(
     "motion_scale", MOTION_SCALE, "How far a gripper moves for each metre of its hand.", (0.1, 4.0)
 )
@@ -15,12 +15,12 @@ CONFIG = Parameter(
 )
 
 _TARGETS = (*topics.TARGET_POSE.values(), *topics.TARGET_GRIPPER.values())
-_SERVICES = (topics.HOME, topics.RESET, topics.CLUTCH)
+_SERVICES = (topics.HOME, topics.RESET, topics.CLUTCH, *_inputs.HAND_SERVICES)
 
 
 def check_options(options: Options) -> Options:
     mapping_settings(str(options[CONFIG.name]))
-    return options
+    return _inputs.check_inputs(options)
 
 
 DEMO = Demo(
@@ -31,6 +31,7 @@ DEMO = Demo(
     # Every queued setpoint is lag that the operator feels.
     timing=Timing(tick_s=0.01, look_ahead_s=0.02),
     nodes=(
+        _inputs.hand_tracker_node("teleop-handover.jsonl.gz"),
         NodeSpec(
             "teleop",
             "robolab_ros.nodes.teleop:Teleop",
@@ -38,7 +39,7 @@ DEMO = Demo(
             (SCALE, CONFIG),
         ),
     ),
-    options=(SCALE, CONFIG),
+    options=(*_inputs.HAND_OPTIONS, SCALE, CONFIG),
     topics=(
         *_TARGETS,
         *topics.POSE.values(),
@@ -46,9 +47,10 @@ DEMO = Demo(
         topics.ARMS,
         topics.STATUS,
         common.SCENE,
+        *_inputs.HAND_TOPICS,
     ),
     services=_SERVICES,
     writable=(*_TARGETS, common.JOINT_TRAJECTORY, common.STOP, *_SERVICES, SCALE),
-    inputs=(*_TARGETS, common.JOINT_TRAJECTORY),
+    inputs=(_inputs.HANDS, *_TARGETS, common.JOINT_TRAJECTORY),
     prepare="robolab_ros.graph.demos.teleop:check_options",
 )

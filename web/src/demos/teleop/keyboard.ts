@@ -1,0 +1,74 @@
+import { Quaternion, Vector3, type Vector3Tuple } from "three";
+
+import { isTaken, type Shell } from "../../shell";
+import type { Arm } from "./arm";
+
+// By the key's place, so that the cluster is the same on every layout. Vectors are along the world's axes.
+const SHIFTS: Record<string, Vector3Tuple | undefined> = {
+  KeyW: [1, 0, 0],
+  KeyS: [-1, 0, 0],
+  KeyA: [0, 1, 0],
+  KeyD: [0, -1, 0],
+  KeyE: [0, 0, 1],
+  KeyQ: [0, 0, -1],
+};
+const TURNS: Record<string, Vector3Tuple | undefined> = {
+  KeyL: [1, 0, 0],
+  KeyJ: [-1, 0, 0],
+  KeyI: [0, 1, 0],
+  KeyK: [0, -1, 0],
+  KeyU: [0, 0, 1],
+  KeyO: [0, 0, -1],
+};
+const STEP = { ms: 33, metres: 0.005, radians: 0.03, fine: 0.2 };
+// A key held against an obstacle leaves the target this far past it, and no farther.
+const LEASH = { metres: 0.06, radians: 0.4 };
+
+/** Held keys move the chosen arm's target a step at a time, so it stops when they, or the page, do. */
+export function addKeyboard(chosen: () => Arm, { layout, bridge }: Shell): void {
+  const down = new Set<string>();
+  let driven: Arm | undefined;
+  let timer: number | undefined;
+  let fine = false;
+
+  const sum = (table: typeof SHIFTS) =>
+    [...down].reduce((total, code) => total.add(new Vector3(...(table[code] ?? [0, 0, 0]))), new Vector3());
+  const release = () => {
+    down.clear();
+    clearInterval(timer);
+    if (driven) driven.held = false;
+    driven = timer = undefined;
+  };
+  const step = () => {
+    if (!driven?.isFree || driven !== chosen()) return release();
+    const { target, measured } = driven;
+    const share = fine ? STEP.fine : 1;
+    const position = target.position.clone().addScaledVector(sum(SHIFTS), share * STEP.metres);
+    if (position.distanceTo(measured.position) <= Math.max(LEASH.metres, driven.errorM)) target.position.copy(position);
+    const axis = sum(TURNS).normalize();
+    const turn = new Quaternion().setFromAxisAngle(axis, axis.length() * share * STEP.radians);
+    turn.multiply(target.quaternion).normalize();
+    if (turn.angleTo(measured.quaternion) <= Math.max(LEASH.radians, driven.errorRad)) target.quaternion.copy(turn);
+    driven.send();
+  };
+
+  addEventListener("keydown", (event) => {
+    fine = event.shiftKey;
+    if (!(event.code in SHIFTS || event.code in TURNS) || isTaken(event) || document.querySelector("dialog[open]")) return;
+    event.preventDefault();
+    if (event.repeat) return;
+    down.add(event.code);
+    driven ??= Object.assign(chosen(), { held: true });
+    timer ??= window.setInterval(step, STEP.ms);
+    step();
+  });
+  addEventListener("keyup", (event) => {
+    fine = event.shiftKey;
+    if (down.delete(event.code) && down.size === 0) release();
+  });
+  addEventListener("blur", release);
+  bridge.onDisconnect.add(release);
+  layout.describeKeys("W A S D, Q E", "Move the chosen gripper over the table, down and up");
+  layout.describeKeys("I K, J L, U O", "Pitch, roll and yaw it");
+  layout.describeKeys("Shift", "Hold for fine steps");
+}

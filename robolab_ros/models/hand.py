@@ -17,6 +17,9 @@ WRIST_JOINTS = ("wrist_x", "wrist_y", "wrist_z", "wrist_pitch")
 THUMB_JOINTS = ("cmc", "spread", "mcp", "ip")
 FINGER_JOINTS = ("spread", "mcp", "pip", "dip")
 JOINTS_PER_HAND = 24
+WRIST_X, WRIST_Y, WRIST_Z, WRIST_PITCH = range(4)
+SLIDES = slice(0, 3)
+FINGER_COLUMNS = slice(4, JOINTS_PER_HAND)
 
 _X: Vector3 = (1.0, 0.0, 0.0)
 _Y: Vector3 = (0.0, 1.0, 0.0)

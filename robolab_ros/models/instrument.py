@@ -13,9 +13,11 @@ from robolab_ros.models.piano_case import PEDAL, case_parts, grand_parts, pedal_
 from robolab_ros.models.urdf import Link, Robot
 
 KEY_COUNTS = (25, 88)
+STEP_S = 0.002
+"""The period of the piano's setpoints and of its physics."""
 
 # The wrist raised and tilted back, over curved fingers; a test holds it clear of the keys.
-_REST_WRIST_X_M, _REST_WRIST_Z_M, _REST_WRIST_PITCH_RAD = -0.13, 0.085, -0.08
+_REST_WRIST_X_M, _REST_WRIST_Z_M, _REST_WRIST_PITCH_RAD = -0.13, 0.098, -0.08
 _REST_THUMB_RAD = (-0.13, -1.05, 1.40, -0.50)
 _REST_FINGER_RAD = (0.0, -0.30, 1.65, 0.05)
 _REST_SPACING_M = 0.33

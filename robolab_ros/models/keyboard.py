@@ -27,6 +27,8 @@ KEY_MASS_KG = 0.036
 _BLACK_SLOT_M = OCTAVE_M / 12
 _GAP_M = 0.001
 _WHITE_THICKNESS_M = 0.020
+# A little play above the rest position, so that a solver has no stop to hold for a key at rest.
+_UPSTOP_RAD = 0.0002
 
 FULL_TRAVEL_RAD = DIP_M / PIVOT_X_M
 RETURN_TORQUE_NM = TOUCH_N * PIVOT_X_M
@@ -78,9 +80,8 @@ class Keyboard:
         return self._y_m(sum(_lane_m(pitch)) / 2)
 
     def link(self, pitch: int) -> Link:
-        # The lever reaches under the fallboard to its pivot, where the link's frame is.
-        lever = Box((PIVOT_X_M, BLACK_WIDTH_M, _WHITE_THICKNESS_M))
-        mass = Part(lever, Origin((-PIVOT_X_M / 2, 0, -_WHITE_THICKNESS_M / 2)), mass_kg=KEY_MASS_KG)
+        # The lever is balanced on its pivot behind the fallboard, where the link's frame is.
+        mass = Part(Box((2 * PIVOT_X_M, BLACK_WIDTH_M, _WHITE_THICKNESS_M)), mass_kg=KEY_MASS_KG)
         low_m, high_m = _lane_m(pitch)
         if is_black(pitch):
             inset_m = (_BLACK_SLOT_M - BLACK_WIDTH_M) / 2
@@ -97,7 +98,7 @@ class Keyboard:
 
     def joint(self, pitch: int) -> Joint:
         name, origin = key_name(pitch), Origin((PIVOT_X_M, self.lane_y_m(pitch), 0.0))
-        limit = Limit(0.0, FULL_TRAVEL_RAD, effort=RETURN_TORQUE_NM, velocity=20.0)
+        limit = Limit(-_UPSTOP_RAD, FULL_TRAVEL_RAD, effort=RETURN_TORQUE_NM, velocity=20.0)
         return Joint(name, "revolute", "world", name, origin, (0.0, -1.0, 0.0), limit)
 
     def _y_m(self, up_keyboard_m: float) -> float:

@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 from robolab_ros.arrays import Vector3
 
 GRAVITY_M_S2 = 9.81
+_ALL_GROUPS = 0xFFFF
 
 
 @contextmanager
@@ -48,12 +49,14 @@ class Body:
 class Engine:
     """One world. Pass `client` as `physicsClientId` to every call of `bullet`."""
 
-    def __init__(self, step_s: float, solver_iterations: int) -> None:
+    def __init__(self, step_s: float, solver_iterations: int, contact_margin_m: float = 0.02) -> None:
+        """Bullet looks for contact between shapes within the margin, and keeps one margin a process."""
         self.client: int = bullet.connect(bullet.DIRECT)
         bullet.setGravity(0, 0, -GRAVITY_M_S2, physicsClientId=self.client)
         bullet.setPhysicsEngineParameter(
             fixedTimeStep=step_s,
             numSolverIterations=solver_iterations,
+            contactBreakingThreshold=contact_margin_m,
             deterministicOverlappingPairs=1,
             # The cache goes by file name, and temporary names can recur.
             enableFileCaching=0,
@@ -78,6 +81,13 @@ class Engine:
             joints={info[1].decode(): info[0] for info in infos},
             links={root: -1} | {info[12].decode(): info[0] for info in infos},
         )
+
+    def set_group(self, body: Body, solid_links: Iterable[str], group: int) -> None:
+        """Let these links touch those of every other group, and the body's other links nothing."""
+        solid = set(solid_links)
+        for name, index in body.links.items():
+            own, others = (1 << group, _ALL_GROUPS ^ 1 << group) if name in solid else (0, 0)
+            bullet.setCollisionFilterGroupMask(body.id, index, own, others, self.client)
 
     def step(self) -> None:
         bullet.stepSimulation(self.client)

@@ -1,0 +1,203 @@
+"""The piano's world: servo-driven hands and a pedal, over keys that only contact can move."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from robolab_ros.arrays import Floats
+from robolab_ros.errors import InputError
+from robolab_ros.models.hand_dimensions import FINGERS
+from robolab_ros.models.instrument import STEP_S, Instrument
+from robolab_ros.models.keyboard import key_name
+from robolab_ros.models.piano_case import PEDAL, PEDAL_TRAVEL_RAD, pedal_segment
+from robolab_ros.models.urdf import Joint, Link, Robot
+from robolab_ros.motion.hand_governor import Governor
+from robolab_ros.motion.setpoints import SetpointQueue
+from robolab_ros.motion.trajectory import JointSample, Trajectory
+from robolab_ros.physics import key_action
+from robolab_ros.physics.engine import Engine, bullet
+from robolab_ros.physics.keys import Keys
+from robolab_ros.physics.midi_event import CONTROL_CHANGE, SUSTAIN, MidiEvent
+
+_SOLVER_ITERATIONS = 20
+_CONTACT_MARGIN_M = 0.002
+# The share of a position error that a drive takes out in one step. The velocity is fed forward whole.
+_POSITION_GAIN = 0.3
+
+
+class _Drives:
+    """The drives of one body: a hand, or the pedal."""
+
+    def __init__(self, engine: Engine, segments: list[tuple[Joint, Link]], start: dict[str, float]) -> None:
+        robot = Robot(
+            "driven", (Link("world"), *(link for _, link in segments)), tuple(j for j, _ in segments)
+        )
+        body, limits = engine.load(robot.to_urdf()), robot.limits()
+        self._client, self._body = engine.client, body.id
+        self.link_names = {(body.id, index): name for name, index in body.links.items()}
+        self._joints = [body.joints[name] for name in start]
+        self._efforts = [limits[name].effort for name in start]
+        self._gains = [_POSITION_GAIN] * len(start)
+        self._unit = [1.0] * len(start)
+        for joint, position in zip(self._joints, start.values(), strict=True):
+            bullet.resetJointState(body.id, joint, position, 0.0, self._client)
+        solid = [link.name for link in robot.links if any(part.collides for part in link.parts)]
+        engine.set_group(body, solid, group=1 + body.id)
+        bullet.changeDynamics(body.id, -1, linearDamping=0, angularDamping=0, physicsClientId=self._client)
+        self.command(list(start.values()), [0.0] * len(start))
+
+    def command(self, positions: list[float], velocities: list[float]) -> None:
+        bullet.setJointMotorControlArray(
+            self._body,
+            self._joints,
+            bullet.POSITION_CONTROL,
+            positions,
+            velocities,
+            self._efforts,
+            self._gains,
+            self._unit,
+            self._client,
+        )
+
+    def states(self) -> list[tuple[float, float, float]]:
+        return [(s[0], s[1], s[3]) for s in bullet.getJointStates(self._body, self._joints, self._client)]
+
+
+class PianoSimulation:
+    """A `Simulation`. When its setpoints run out, the hands brake and lift off the keys."""
+
+    def __init__(self, instrument: Instrument, start_s: float = 0.0) -> None:
+        self._instrument, self._start_s, self._steps = instrument, start_s, 0
+        self._engine = Engine(STEP_S, _SOLVER_ITERATIONS, _CONTACT_MARGIN_M)
+        names, rest = instrument.driven_joints, instrument.rest_positions
+        bodies = [(hand.segments(), instrument.columns(place)) for place, hand in enumerate(instrument.hands)]
+        if instrument.has_pedal:
+            bodies.append(([pedal_segment()], slice(len(names) - 1, None)))
+        self._drives = [
+            (_Drives(self._engine, segments, dict(zip(names[columns], rest[columns], strict=True))), columns)
+            for segments, columns in bodies
+        ]
+        link_names = {place: name for drives, _ in self._drives for place, name in drives.link_names.items()}
+        self._keys = Keys(self._engine, instrument.keyboard, link_names)
+        self._joint_names = (*names, *map(key_name, instrument.keyboard.pitches))
+
+        self._queue = SetpointQueue(names, rest, np.full(len(names), np.inf), STEP_S)
+        self._fed_until_s = -np.inf
+        self._safe_pose: Floats | None = None
+        self._governor = Governor(instrument, rest)
+        self._last_velocities = np.zeros(len(names))
+        self._actuation, self._disabled = True, tuple[str, ...]()
+        self._locked: list[int] = []
+        self._pedal_travel, self._pedal_down = 0.0, False
+        self._events: list[MidiEvent] = []
+
+    @property
+    def urdf(self) -> str:
+        return self._instrument.robot.to_urdf()
+
+    @property
+    def step_s(self) -> float:
+        return STEP_S
+
+    @property
+    def time_s(self) -> float:
+        return self._start_s + self._steps * STEP_S
+
+    def feed(self, setpoints: Trajectory) -> None:
+        self._queue.feed(setpoints)
+        self._fed_until_s = setpoints.end_s
+
+    def set_actuation(self, on: bool) -> None:
+        """While off, every finger stays raised and the pedal up. The wrists go on following the score."""
+        self._actuation = on
+        self._lock()
+
+    def disable_fingers(self, names: Iterable[str]) -> None:
+        """Keep these fingers, such as "right_index", raised; the others work again."""
+        names = tuple(names)
+        if unknown := [name for name in names if name not in self._fingers()]:
+            raise InputError(
+                f"there is no finger {unknown[0]!r}; the fingers are {', '.join(self._fingers())}"
+            )
+        self._disabled = names
+        self._lock()
+
+    def advance(self, steps: int, after_step: Callable[[], None] | None = None) -> None:
+        if steps <= 0:
+            return
+        rows = np.vstack([self._governor.positions, self._governor.govern(self._wanted(steps))])
+        velocities = np.diff(rows, axis=0) / STEP_S
+        # A drive keeps its last command, so one that stands still needs no new one.
+        stirring = (velocities != 0) | (np.vstack([self._last_velocities, velocities[:-1]]) != 0)
+        self._last_velocities = velocities[-1]
+        commands = [
+            (drives.command, stirring[:, at].any(axis=1).tolist(), rows[:-1, at], velocities[:, at])
+            for drives, at in self._drives
+        ]
+        pedal_stirs = self._instrument.has_pedal and bool(stirring[:, -1].any())
+        for step in range(steps):
+            for command, stirs, positions, speeds in commands:
+                if stirs[step]:
+                    command(positions[step].tolist(), speeds[step].tolist())
+            self._engine.step()
+            start_s = self.time_s
+            self._keys.sense(start_s, self._events)
+            if pedal_stirs:
+                self._sense_pedal(start_s)
+            self._steps += 1
+            if after_step is not None:
+                after_step()
+
+    def take_events(self) -> list[MidiEvent]:
+        """What has sounded or stopped since the last call, in order of time."""
+        events, self._events = self._events, []
+        return sorted(events, key=lambda event: event.time_s)
+
+    def contacts(self) -> dict[int, str]:
+        """The link on each key that is being touched, by pitch."""
+        return dict(self._keys.touched)
+
+    def joint_sample(self) -> JointSample:
+        driven = len(self._instrument.driven_joints)
+        values = np.zeros((len(self._joint_names), 3))
+        values[:driven] = [state for drives, _ in self._drives for state in drives.states()]
+        for pitch, state in self._keys.states().items():
+            values[driven + pitch - self._instrument.lowest_pitch, :2] = state
+        return JointSample(self.time_s, self._joint_names, *values.T)
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def _wanted(self, steps: int) -> Floats:
+        """One row for each of the next steps."""
+        fed = int(np.clip((self._fed_until_s - self.time_s) / STEP_S + 1e-3, 0, steps))
+        rows = np.empty((steps, len(self._last_velocities)))
+        if fed:
+            rows[:fed], self._safe_pose = self._queue.take(self.time_s, fed)[1:], None
+        if fed < steps:
+            if self._safe_pose is None:
+                self._safe_pose = self._governor.safe_pose(rows[:fed])
+                self._queue.reset(self._safe_pose)
+            rows[fed:] = self._safe_pose
+        rows[:, self._locked] = self._instrument.rest_positions[self._locked]
+        return rows
+
+    def _fingers(self) -> list[str]:
+        return [f"{hand.side}_{finger}" for hand in self._instrument.hands for finger in FINGERS]
+
+    def _lock(self) -> None:
+        # A raised finger still steers sideways, or it would be in its neighbours' way.
+        names = [] if self._actuation else [PEDAL]
+        for finger in self._disabled if self._actuation else self._fingers():
+            names += [
+                f"{finger}_{joint}" for joint in (["cmc"] if "thumb" in finger else ["mcp", "pip", "dip"])
+            ]
+        self._locked = [column for column, name in enumerate(self._instrument.driven_joints) if name in names]
+
+    def _sense_pedal(self, step_start_s: float) -> None:
+        before, self._pedal_travel = self._pedal_travel, self._drives[-1][0].states()[0][0] / PEDAL_TRAVEL_RAD
+        threshold = key_action.PEDAL_UP_TRAVEL if self._pedal_down else key_action.PEDAL_DOWN_TRAVEL
+        if (self._pedal_travel >= threshold) != self._pedal_down:
+            self._pedal_down = not self._pedal_down
+            time_s = step_start_s + STEP_S * key_action.crossing_share(before, self._pedal_travel, threshold)
+            self._events.append(MidiEvent(time_s, (CONTROL_CHANGE, SUSTAIN, 127 * self._pedal_down), PEDAL))

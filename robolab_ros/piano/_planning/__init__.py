@@ -1,0 +1,1 @@
+"""The stages of `piano.planner`. Nothing here is public."""

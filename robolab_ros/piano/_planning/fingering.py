@@ -1,0 +1,172 @@
+"""Chooses a hand and a finger for every note, by dynamic programming.
+
+A state is the last key of every digit, with the time at which that digit can and will leave it. A note
+extends each state by each digit, or is dropped, at the cost of the sound that it cuts short, the timing
+that it bends and the strain that it adds. States that differ only in keys long left are merged, and the
+cheapest few dozen are kept.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from robolab_ros.arrays import Bools, Floats, Ints
+from robolab_ros.piano._planning import stroke
+from robolab_ros.piano._planning.demands import MOST_SHIFT_S, Demands
+from robolab_ros.piano._planning.reach import Reach
+
+DROPPED = -1
+STATES = 48
+
+# Costs, on a scale where dropping a melody note is 100.
+_DROP = 100.0
+_PER_SECOND_UNHEARD = 20.0
+_MOST_UNHEARD = 40.0
+_PER_SECOND_OFF_KEY = 2.0
+_MOST_OFF_KEY = 2.0
+_SHIFT = 12.0
+_NOTICED_SHIFT_S = 0.008
+_PER_SECOND_SHIFTED = 150.0
+_PER_METRE_MOVED = 8.0
+_CROSSING = 0.1
+_FINGER = np.array([0.02, 0.0, 0.0, 0.03, 0.04])
+_FINGER_ON_BLACK = np.array([0.5, 0.0, 0.0, 0.03, 0.15])
+_PER_METRE_FROM_HOME = 1.0
+
+_FORGOTTEN_AFTER_S = 0.04
+_PROGRESS_EVERY = 200
+_IMPOSSIBLE = 1e9
+
+# What a state holds about each digit's last note. `_SLACK` is how much earlier that note could sound.
+_SOONEST, _HEARD, _CLEAR, _SLACK, _UNHEARD_RATE, _OFF_KEY_RATE = range(6)
+
+
+def choose_digits(
+    demands: Demands, reach: Reach, progress: Callable[[float], None], states: int = STATES
+) -> tuple[Ints, float]:
+    """The digit of each note, or `DROPPED`; and the cost of that fingering."""
+    search = _Search(demands, reach, states)
+    count = len(demands.pitch)
+    parents, choices = np.zeros((2, count, states), dtype=np.int32)
+    for note in range(count):
+        if note % _PROGRESS_EVERY == 0:
+            progress(note / count)
+        parent, choice = search.extend(note)
+        parents[note, : len(parent)], choices[note, : len(parent)] = parent, choice
+    digits, state = np.empty(count, dtype=np.int64), 0
+    for note in reversed(range(count)):
+        digits[note], state = choices[note, state], parents[note, state]
+    return np.where(digits == reach.digits, DROPPED, digits), float(search.cost[0])
+
+
+def _shift_cost(shift_s: Floats) -> Floats:
+    return np.minimum(shift_s * (_SHIFT / _NOTICED_SHIFT_S), _SHIFT + _PER_SECOND_SHIFTED * shift_s)
+
+
+@cache
+def _tables(reach: Reach) -> tuple[Floats, Floats, Floats]:
+    """Gap and strain as `[key, earlier touch, digit]`, and each touch's own cost as `[key, digit]`.
+
+    One further earlier touch stands for none.
+    """
+    digits, keyboard = reach.digits, reach.instrument.keyboard
+    digit = np.arange(len(reach.touch_m)) % digits
+    outward = reach.treble_per_across[reach.position_of[digit]]
+    crossed = (digit - digit[:, None]) * (reach.touch_m - reach.touch_m[:, None]) * outward < 0
+    strain = _PER_METRE_MOVED * np.abs(reach.wrist_m - reach.wrist_m[:, None]) + _CROSSING * crossed
+    strain *= digit // 5 == digit[:, None] // 5
+
+    def by_key(table: Floats, after_none: float) -> Floats:
+        table = np.vstack([table, np.full(len(digit), after_none)])
+        return np.ascontiguousarray(table.reshape(len(table), -1, digits).transpose(1, 0, 2))
+
+    black = np.repeat(stroke.black(np.array(keyboard.pitches)), digits)
+    own = _FINGER[digit % 5] + black * _FINGER_ON_BLACK[digit % 5] + _IMPOSSIBLE * ~reach.possible
+    if digits > 5:
+        # Middle C divides the hands when nothing else does.
+        own += _PER_METRE_FROM_HOME * np.maximum(0.0, outward * (-keyboard.lane_y_m(60) - reach.touch_m))
+    return by_key(reach.gap_s, -np.inf), by_key(strain, 0.0), own.reshape(-1, digits)
+
+
+class _Search:
+    """Arrays are `[digit, state]`, and `[digit, state, next digit]` while a note is tried."""
+
+    def __init__(self, demands: Demands, reach: Reach, states: int) -> None:
+        self._demands, self._digits, self._states = demands, reach.digits, states
+        self._gap_s, self._strain, self._own = _tables(reach)
+        self._keys = (demands.pitch - reach.instrument.lowest_pitch).tolist()
+        self._none = len(reach.touch_m)
+        self._hand_of = np.arange(reach.digits) // 5
+        self._codes = np.random.default_rng(0).integers(0, 2**56, (2, self._none + 1))
+
+        heard_s = np.maximum(demands.heard_clear_s - demands.soonest_clear_s, 1e-3)
+        held_s = np.maximum(demands.full_clear_s - demands.soonest_clear_s, 1e-3)
+        unheard = np.minimum(_PER_SECOND_UNHEARD * (heard_s + demands.pedal_tail_s), _MOST_UNHEARD)
+        self._records = np.column_stack(
+            [
+                demands.soonest_clear_s,
+                demands.heard_clear_s,
+                demands.full_clear_s,
+                np.zeros(len(held_s)),
+                unheard * demands.importance / heard_s,
+                np.minimum(_PER_SECOND_OFF_KEY, _MOST_OFF_KEY / held_s),
+            ]
+        )
+        self.cost = np.zeros(1)
+        self._touches = np.full((reach.digits, 1), self._none)
+        self._latest = np.full((reach.digits // 5, 1), self._none)
+        self._held = np.zeros((6, reach.digits, 1))
+        self._held[:_SLACK] = demands.arrive_s.min(initial=0.0) - 1.0
+
+    def extend(self, note: int) -> tuple[Ints, Ints]:
+        """Finger one more note. Returns the parent and the chosen digit of each state kept."""
+        key, digits, arrive_s = self._keys[note], self._digits, self._demands.arrive_s[note]
+        soonest_s, heard_s, clear_s, slack_s, unheard_rate, off_key_rate = self._held[..., None]
+        deadline_s = arrive_s - self._gap_s[key].take(self._touches, axis=0)
+
+        # A note in the way is played earlier as far as it can be, and this one later by the rest.
+        overrun_s = soonest_s - deadline_s
+        delay_s = np.maximum((overrun_s - slack_s).max(axis=0), 0.0)
+        advance_s = np.maximum(overrun_s - delay_s, 0.0)
+        left_s = np.minimum(clear_s, deadline_s + delay_s)
+        cut = unheard_rate * np.maximum(np.minimum(heard_s, clear_s) - np.maximum(left_s, soonest_s), 0.0)
+        cut += off_key_rate * (clear_s - left_s) + _shift_cost(advance_s)
+
+        cost = np.empty((len(self.cost), digits + 1))
+        cost[:, :digits] = cut.sum(axis=0) + _shift_cost(delay_s) + _IMPOSSIBLE * (delay_s > MOST_SHIFT_S)
+        cost[:, :digits] += self._strain[key].take(self._latest, axis=0).sum(axis=0) + self._own[key]
+        cost[:, digits] = _DROP * self._demands.importance[note]
+        cost += self.cost[:, None]
+        kept = self._cheapest_distinct(cost, key, clear_s[..., 0] > arrive_s - _FORGOTTEN_AFTER_S)
+        parent, choice = np.divmod(kept, digits + 1)
+
+        self.cost = cost.ravel()[kept]
+        self._touches, self._latest = self._touches.take(parent, axis=1), self._latest.take(parent, axis=1)
+        held = self._held = self._held.take(parent, axis=2)
+        state = np.flatnonzero(choice < digits)
+        origin, digit = parent[state], choice[state]
+        advanced_s, delayed_s = advance_s[:, origin, digit], delay_s[origin, digit]
+        held[_CLEAR][:, state] = left_s[:, origin, digit]
+        held[_SOONEST][:, state] -= advanced_s
+        held[_SLACK][:, state] -= advanced_s
+        record = np.repeat(self._records[note, :, None], len(state), axis=1)
+        record[_SOONEST] += delayed_s
+        record[_CLEAR] = np.maximum(record[_CLEAR], record[_SOONEST])
+        record[_SLACK] = np.clip(-overrun_s[:, origin, digit].max(axis=0), 0.0, MOST_SHIFT_S)
+        held[:, digit, state] = record
+        self._touches[digit, state] = self._latest[self._hand_of[digit], state] = key * digits + digit
+        return parent, choice
+
+    def _cheapest_distinct(self, cost: Floats, key: int, recent: Bools) -> Ints:
+        """Flat indices into `cost`, cheapest first. States are told apart by a sum of random codes."""
+        digits = self._digits
+        touches, latest = self._codes[0].take(self._touches) * recent, self._codes[1].take(self._latest)
+        codes = np.repeat((touches.sum(axis=0) + latest.sum(axis=0))[:, None], digits + 1, axis=1)
+        new = self._codes[:, key * digits : (key + 1) * digits].sum(axis=0)
+        codes[:, :digits] += new - (touches + latest.take(self._hand_of, axis=0)).T
+        order = np.argsort(cost.ravel(), kind="stable")
+        order = order[: np.count_nonzero(cost < _IMPOSSIBLE)]
+        first = np.unique(codes.ravel()[order], return_index=True)[1]
+        first.sort()
+        return order[first[: self._states]]

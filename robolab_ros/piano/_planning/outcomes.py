@@ -1,0 +1,83 @@
+"""Says of each note how it will be played, and why if that is not as written."""
+
+import numpy as np
+
+from robolab_ros.models.instrument import Instrument
+from robolab_ros.piano._planning import stroke
+from robolab_ros.piano._planning.demands import MOST_SHIFT_S, Demands
+from robolab_ros.piano._planning.fingering import DROPPED
+from robolab_ros.piano._planning.schedule import Schedule
+from robolab_ros.piano.plan import PlannedNote
+from robolab_ros.piano.score import Note, Score
+
+_SHORTENED_S = 0.010
+_MOVED_S = 0.001
+
+
+def planned_notes(
+    score: Score, instrument: Instrument, demands: Demands, schedule: Schedule
+) -> tuple[PlannedNote, ...]:
+    outside = f"outside the keyboard, MIDI {instrument.lowest_pitch} to {instrument.highest_pitch}"
+    planned: dict[int, PlannedNote] = {}
+    releases_s = schedule.clear_s - stroke.ascent_s(demands.pitch) + stroke.LIFT_TO_SILENCE_S
+    lost_s = demands.full_clear_s - schedule.clear_s
+    columns = (demands.score_index, schedule.digit, schedule.shift_s, releases_s, lost_s)
+    for place, (index, digit, shift_s, release_s, cut_s) in enumerate(
+        zip(*(c.tolist() for c in columns), strict=True)
+    ):
+        note = score.notes[index]
+        if digit == DROPPED:
+            planned[index] = _dropped(note, _why_dropped(place, demands, schedule))
+            continue
+        reasons = []
+        if cut_s > _SHORTENED_S:
+            reasons.append(f"released {1000 * cut_s:.0f} ms early: {_why_cut(place, demands, schedule)}")
+        if abs(shift_s) > _MOVED_S:
+            when = "late" if shift_s > 0 else "early"
+            reasons.append(
+                f"struck {1000 * abs(shift_s):.0f} ms {when}: it cannot be reached with the notes beside it"
+            )
+        hand = instrument.hands[digit // 5]
+        planned[index] = PlannedNote(
+            note,
+            hand.side,
+            digit % 5 + 1,
+            hand.tip_link(digit % 5),
+            note.start_s + shift_s,
+            release_s,
+            "shortened" if cut_s > _SHORTENED_S else "played",
+            "; ".join(reasons),
+        )
+    return tuple(planned.get(index) or _dropped(note, outside) for index, note in enumerate(score.notes))
+
+
+def _dropped(note: Note, reason: str) -> PlannedNote:
+    return PlannedNote(note, None, None, None, note.start_s, note.end_s, "dropped", reason)
+
+
+def _why_cut(place: int, demands: Demands, schedule: Schedule) -> str:
+    other = schedule.cut_by[place]
+    pitch, digit, other_digit = demands.pitch[other], schedule.digit[place], schedule.digit[other]
+    if pitch == demands.pitch[place]:
+        cause = "the key is struck again"
+    elif digit == other_digit:
+        cause = f"the finger is needed for MIDI {pitch}"
+    elif digit // 5 == other_digit // 5:
+        cause = f"the hand moves to MIDI {pitch}"
+    else:
+        cause = f"the other hand needs the room for MIDI {pitch}"
+    return (
+        f"{cause} (the pedal holds it)" if schedule.clear_s[place] >= demands.heard_clear_s[place] else cause
+    )
+
+
+def _why_dropped(place: int, demands: Demands, schedule: Schedule) -> str:
+    around = slice(max(0, place - 40), place + 40)
+    near = (schedule.digit[around] != DROPPED) & (
+        np.abs(demands.onset_s[around] - demands.onset_s[place]) < 0.1
+    )
+    pitches = sorted(set(demands.pitch[around][near].tolist()))
+    if demands.pitch[place] in pitches:
+        return "the key is struck again sooner than it can return"
+    busy = f", while the hands play MIDI {', '.join(map(str, pitches))}" if pitches else ""
+    return f"no finger can reach it within {1000 * MOST_SHIFT_S:.0f} ms of its time{busy}"

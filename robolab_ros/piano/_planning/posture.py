@@ -1,0 +1,61 @@
+"""The slow part of a hand's motion: where its wrist would like to be, and how far into the keys."""
+
+import numpy as np
+
+from robolab_ros.arrays import Floats, Ints
+from robolab_ros.models.hand_dimensions import PAD_RADIUS_M, THUMB_SETBACK_M
+from robolab_ros.models.keyboard import BLACK_FRONT_X_M
+from robolab_ros.piano._planning import stroke
+
+GRID_S = 0.02
+_DRIFT_M_S = 2.0
+_WRIST_SMOOTHING = 9
+_DEPTH_SMOOTHING = 10
+# A hand stays among the black keys through this many grid points each side, so that it does not fidget.
+_LINGER = 25
+
+FRONT_X_M = 0.040
+_ON_BLACK_X_M = BLACK_FRONT_X_M + 2 * PAD_RADIUS_M
+
+
+def wrist_m(times_s: Floats, arrive_s: Floats, clear_s: Floats, liked_m: Floats) -> Floats:
+    """The mean of what the notes being played would like, carried smoothly through the rests."""
+    first, last = _places(times_s, arrive_s, clear_s)
+    count, total_m = (_sum_over(first, last, weights, len(times_s)) for weights in (liked_m * 0 + 1, liked_m))
+    busy = count > 0.5
+    path_m = _smoothed(np.interp(times_s, times_s[busy], total_m[busy] / count[busy]), _WRIST_SMOOTHING)
+    ramp_m = _DRIFT_M_S * (times_s - times_s[0])
+    return (_no_steeper(path_m, ramp_m) - _no_steeper(-path_m, ramp_m)) / 2
+
+
+def depth_m(times_s: Floats, arrive_s: Floats, clear_s: Floats, pitches: Ints, fingers: Ints) -> Floats:
+    """The fingertips' x. White keys can be played at any depth, so only black ones have a say."""
+    first, last = _places(times_s, arrive_s, clear_s)
+    first, last = np.maximum(first - _LINGER, 0), np.minimum(last + _LINGER, len(times_s))
+    black = stroke.black(pitches)
+    path_m = np.full(len(times_s), FRONT_X_M)
+    for needs, x_m in ((black, _ON_BLACK_X_M), (black * (fingers == 0), _ON_BLACK_X_M + THUMB_SETBACK_M)):
+        path_m[_sum_over(first, last, needs, len(times_s)) > 0.5] = x_m
+    return _smoothed(path_m, _DEPTH_SMOOTHING)
+
+
+def _places(times_s: Floats, arrive_s: Floats, clear_s: Floats) -> tuple[Ints, Ints]:
+    return np.searchsorted(times_s, arrive_s) - 1, np.searchsorted(times_s, clear_s)
+
+
+def _sum_over(first: Ints, last: Ints, weights: Floats, length: int) -> Floats:
+    steps = np.bincount(first, weights, length + 1) - np.bincount(last, weights, length + 1)
+    return np.cumsum(steps[:length], dtype=np.float64)
+
+
+def _smoothed(path_m: Floats, half_width: int) -> Floats:
+    window = np.hanning(2 * half_width + 1)
+    smooth_m = np.convolve(np.pad(path_m, half_width, mode="edge"), window / window.sum(), mode="valid")
+    return np.round(smooth_m, 9)
+
+
+def _no_steeper(path_m: Floats, ramp_m: Floats) -> Floats:
+    """The highest path under this one that is nowhere steeper than the ramp."""
+    forward_m = np.minimum.accumulate(path_m - ramp_m) + ramp_m
+    backward_m: Floats = np.minimum.accumulate((forward_m + ramp_m)[::-1])[::-1] - ramp_m
+    return backward_m

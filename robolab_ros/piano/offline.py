@@ -1,0 +1,69 @@
+"""Plays a score in one process, as fast as it can, with the classes that the live nodes wrap."""
+
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+
+from robolab_ros.models.instrument import STEP_S, Instrument
+from robolab_ros.motion.trajectory import JointSample
+from robolab_ros.physics.midi_event import MidiEvent
+from robolab_ros.physics.piano import PianoSimulation
+from robolab_ros.piano.controller import PianoController
+from robolab_ros.piano.plan import Plan
+from robolab_ros.piano.planner import plan_performance
+from robolab_ros.piano.score import Score
+from robolab_ros.piano.transit import transit
+
+_STRETCH_S = 4.0
+
+
+@dataclass(frozen=True)
+class Performance:
+    plan: Plan
+    events: tuple[MidiEvent, ...]
+    """What the keys and the pedal did, on the score's time axis."""
+    plan_s: float
+    """Wall time spent on fingering and on every setpoint of the motion."""
+    real_time_factor: float
+    """Simulated time over the wall time of planning and simulating it."""
+
+
+def perform(
+    score: Score,
+    instrument: Instrument,
+    *,
+    actuation: bool = True,
+    disabled_fingers: Iterable[str] = (),
+    observer: Callable[[JointSample], None] | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Performance:
+    """`observer` gets the measured joints after every step, and `progress` the share simulated."""
+    began_s = time.perf_counter()
+    plan = plan_performance(score, instrument)
+    plan_s = time.perf_counter() - began_s
+    first_pose = plan.trajectory(plan.start_s, plan.start_s).positions[0]
+    lead_in = transit(instrument, instrument.rest_positions, first_pose, 0.0)
+    goal = lead_in.shifted(plan.start_s - lead_in.end_s)
+    start_s = float(goal.times_s[0])
+
+    with closing(PianoSimulation(instrument, start_s)) as simulation:
+        simulation.disable_fingers(disabled_fingers)
+        simulation.set_actuation(actuation)
+        controller = PianoController(instrument)
+        controller.reset(simulation.joint_sample())
+        after_step = observer and (lambda: observer(simulation.joint_sample()))
+        while True:
+            controller.accept(goal)
+            if setpoints := controller.setpoints(goal.end_s):
+                simulation.feed(setpoints)
+                simulation.advance(len(setpoints.times_s), after_step)
+            if progress:
+                progress(min(1.0, (goal.end_s - start_s) / (plan.end_s - start_s)))
+            if goal.end_s > plan.end_s - STEP_S / 2:
+                break
+            asked_s = time.perf_counter()
+            goal = plan.trajectory(goal.end_s, min(goal.end_s + _STRETCH_S, plan.end_s))
+            plan_s += time.perf_counter() - asked_s
+        events = tuple(simulation.take_events())
+    return Performance(plan, events, plan_s, (plan.end_s - start_s) / (time.perf_counter() - began_s))

@@ -53,7 +53,7 @@ def read_edit(marker: Marker) -> Edit:
 
 
 def mouse_message(event: MouseEvent) -> Joy:
-    axes = (*(event.screen or (0, 0)), event.aspect, event.push, event.twist_rad, event.grow)
+    axes = (*(event.screen or (0, 0)), event.aspect, event.push, event.twist_rad, event.grow, *event.orbit)
     message = Joy(axes=list(map(float, axes)), buttons=[int(event.screen is not None), int(event.pressed)])
     message.header.stamp = to_stamp(event.time_s)
     return message
@@ -61,9 +61,8 @@ def mouse_message(event: MouseEvent) -> Joy:
 
 def read_mouse(message: Joy) -> MouseEvent:
     """Raises RefusedError."""
-    if len(message.axes) != 6 or len(message.buttons) != 2:
-        raise RefusedError(
-            "the mouse has 6 axes (x, y, aspect, push, twist, grow) and 2 buttons (over, pressed)"
-        )
-    (x, y, *rest), (over, pressed) = message.axes, message.buttons
-    return MouseEvent(to_seconds(message.header.stamp), (x, y) if over else None, bool(pressed), *rest)
+    if len(message.axes) != 8 or len(message.buttons) != 2:
+        raise RefusedError("the mouse has 8 axes and 2 buttons")
+    (x, y, aspect, push, twist_rad, grow, right, down), (over, pressed) = message.axes, message.buttons
+    time_s, screen = to_seconds(message.header.stamp), (x, y) if over else None
+    return MouseEvent(time_s, screen, bool(pressed), aspect, push, twist_rad, grow, (right, down))

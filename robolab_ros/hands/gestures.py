@@ -14,7 +14,7 @@ from robolab_ros.hands.landmarks import (
     WRIST,
     Hand,
 )
-from robolab_ros.hands.measures import hand_size, pinch_gap
+from robolab_ros.hands.measures import hand_size, pinch_gap, roll_rad
 
 Gesture = Literal["point", "pinch", "none"]
 
@@ -58,10 +58,13 @@ def could_pinch(hand: Hand) -> bool:
     # Seen end on, every gap looks small, so only tips that coincide are believed.
     if math.dist(points[WRIST], points[MIDDLE_MCP]) < 0.85 and gap > 0.2:
         return False
+    apart = math.dist(index.tip, others[0].tip) > 0.4
+    # A hand that hangs at rest has its fingertips together and its thumb against them.
+    if not apart and abs(roll_rad(hand)) > math.radians(135):
+        return False
     if not any(finger.curled for finger in others):
         return True
     tip_to_tip = gap < 0.7 * math.dist(points[THUMB_TIP], index.middle_joint)
-    apart = math.dist(index.tip, others[0].tip) > 0.4
     held_out = index.unfolding > 0.95 and index.span > 0.55
     ring = math.dist(points[THUMB_IP], index.middle_joint) > 0.3
     return tip_to_tip and ring and index.reach > 1.05 and index.span > 0.22 and (apart or held_out)

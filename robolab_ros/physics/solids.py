@@ -85,7 +85,7 @@ class Solids:
             restitution=0.3,
             linearDamping=0.02,
             # Stands in for rolling resistance, which in Bullet upsets stacks.
-            angularDamping=0.75 if shape in ("sphere", "cylinder") else 0.1,
+            angularDamping=0.93 if shape in ("sphere", "cylinder") else 0.1,
         )
         return Solid(self._client, body, shape, color, size_m)
 

@@ -109,7 +109,7 @@ class HandControl:
 
 @dataclass(frozen=True)
 class MouseEvent:
-    """A mouse, a finger or a pen. `push`, `twist_rad` and `grow` are changes since the last event."""
+    """A mouse, a finger or a pen. `push` and what follows it are changes since the last event."""
 
     time_s: float
     screen: Screen | None
@@ -119,20 +119,23 @@ class MouseEvent:
     push: float = 1.0
     twist_rad: float = 0.0
     grow: float = 1.0
+    orbit: tuple[float, float] = (0.0, 0.0)
+    """As a drag of empty space would, for a keyboard."""
 
     def __post_init__(self) -> None:
         if not all(0 <= value <= 1 for value in self.screen or ()):
             raise RefusedError("the mouse's x and y are from 0 to 1")
         if not all(0.1 <= value <= 10 for value in (self.aspect, self.push, self.grow)):
             raise RefusedError("the mouse's aspect, push and grow are from 0.1 to 10")
-        if not abs(self.twist_rad) <= math.tau:
-            raise RefusedError("the mouse's twist is at most a whole turn")
+        if not all(abs(value) <= math.tau for value in (self.twist_rad, *self.orbit)):
+            raise RefusedError("the mouse's twist and orbit are from -2π to 2π")
 
 
 class MouseControl:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
-        self._pressed = False
+        self._pressed = self._over = False
+        self._clicked_m = editor.pointer_m
 
     def forget(self) -> None:
         """The page has gone quiet with its button down."""
@@ -151,7 +154,13 @@ class MouseControl:
             if screen:
                 editor.drag(event.time_s, screen, event.push, event.twist_rad, event.grow)
             if not self._pressed:
+                if editor.mode != "spawn":
+                    self._clicked_m = editor.pointer_m
                 editor.release(event.time_s if screen else None)
         elif editor.device is None:
-            editor.camera = editor.camera.zoomed(event.push)
+            editor.camera = editor.camera.orbited(*event.orbit).zoomed(event.push)
             editor.aim("mouse", screen)
+            # On its way to the command box the mouse has dragged the pointer to the edge of the view.
+            if self._over and screen is None:
+                editor.pointer_m = self._clicked_m
+        self._over = screen is not None

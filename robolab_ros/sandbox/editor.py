@@ -124,7 +124,7 @@ class Editor:
         if self.tile:
             self.mode = "spawn"
             # On its way to the bar the pointer has run off to the far wall, so use the ground below the tile.
-            below = 0.5 + 2 * (self.tile.centre[0] - 0.5), 0.5
+            below = 0.5 + 1.2 * (self.tile.centre[0] - 0.5), 0.5
             self.pointer_m = floor_at(below, self.camera, self.settings.boundary_m)
             self.command(f"create {self.tile.color} {self.tile.shape}")
         elif item := self._pick(device, screen):

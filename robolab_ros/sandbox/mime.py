@@ -122,14 +122,15 @@ def gesture_tour() -> list[HandFrame]:
         for tile in spawn_tiles(sandbox.editor.camera.aspect):
             mime.move(0.6, tile.centre).close().open()
         mime.wait(0.4).move(0.9, place_of("pyramid_4")).close()
-        mime.move(0.6, place_of("pyramid_4", 2.5)).move(1.0, place_of("cube_1", 1.5)).wait(0.7).open()
+        mime.move(0.6, place_of("pyramid_4", 2.5))
+        mime.move(1.2, place_of("cube_1", 1.4), range_m=0.612).wait(0.7).open()
         mime.move(0.8, place_of("cylinder_3")).close().move(0.9, (0.62, 0.33))
         mime.move(0.9, range_m=0.45).move(1.2, range_m=0.62).move(0.7, range_m=0.55)
         mime.move(0.9, roll_rad=0.35).move(0.9, roll_rad=-0.02)
         mime.show((0.2, 0.5), "left", pinch=0.8).wait(0.4).move(1.1, side="left", pinch=0.4).wait(0.5)
         mime.hide("left").wait(0.3).open().wait(0.6)
-        mime.move(0.8, place_of("sphere_2")).close().move(0.8, (0.7, 0.5)).wait(0.2)
-        mime.move(0.2, (0.65, 0.47), eased=False).move(0.1, (0.625, 0.455), eased=False, pinch=0).wait(1.6)
+        mime.move(0.8, place_of("sphere_2")).close().move(0.8, (0.3, 0.42)).wait(0.2)
+        mime.move(0.2, (0.33, 0.39), eased=False).move(0.1, (0.345, 0.375), eased=False, pinch=0).wait(1.6)
         mime.move(0.8, (0.7, 0.78)).close().move(1.3, (0.45, 0.72)).move(0.9, range_m=0.45)
         mime.move(0.9, range_m=0.55).move(1.2, (0.7, 0.78)).wait(0.3).open()
     return mime.hide().wait(0.3).frames

@@ -10,8 +10,10 @@ from robolab_ros.models.sandbox import SHAPES, USUAL_COLORS
 from robolab_ros.models.scene import SceneObject, ShapeName
 from robolab_ros.sandbox.camera import OrbitCamera, Screen
 
-# In screen heights. The padding is 20 pixels of 800.
-_TILE_SIDE, _TILE_GAP, _TILE_TOP, TILE_PADDING = 0.1, 0.015, 0.03, 0.025
+# The tiles' centres do not move with the screen's shape, so a recorded hand finds them on any screen.
+_TILE_PITCH, _TILE_WIDTH, _TILE_Y, _TILE_HEIGHT = 0.1, 0.092, 0.1, 0.09
+TILE_PADDING = 0.025
+"""How far outside a tile a pinch still counts: 20 pixels of 800."""
 # Between the sphere inside a cube and the one around it.
 _RADIUS_PER_SIZE = 0.68
 
@@ -29,20 +31,19 @@ class Tile:
 
 
 def spawn_tiles(aspect: float) -> list[Tile]:
-    """A square for each shape, in a row at the top of the screen."""
-    height = min(_TILE_SIDE, 0.16 * aspect)
-    width, gap = height / aspect, _TILE_GAP / aspect
-    left = 0.5 - (len(SHAPES) * (width + gap) - gap) / 2
+    """One for each shape, in a row at the top of the screen."""
+    height, first = min(_TILE_HEIGHT, 0.13 * aspect), 0.5 - _TILE_PITCH * (len(SHAPES) - 1) / 2
+    lefts = (first + place * _TILE_PITCH - _TILE_WIDTH / 2 for place in range(len(SHAPES)))
     return [
-        Tile(shape, USUAL_COLORS[shape], (left + place * (width + gap), _TILE_TOP, width, height))
-        for place, shape in enumerate(SHAPES)
+        Tile(shape, USUAL_COLORS[shape], (left, _TILE_Y - height / 2, _TILE_WIDTH, height))
+        for shape, left in zip(SHAPES, lefts, strict=True)
     ]
 
 
 def tile_at(screen: Screen, aspect: float, padding: float) -> Tile | None:
     tile = min(spawn_tiles(aspect), key=lambda tile: abs(tile.centre[0] - screen[0]))
-    across, down = abs(screen[0] - tile.centre[0]) * aspect, abs(screen[1] - tile.centre[1])
-    return tile if max(across, down) <= tile.box[3] / 2 + padding else None
+    outside = np.abs(np.subtract(screen, tile.centre)) - np.array(tile.box[2:]) / 2
+    return tile if outside.max() <= padding else None
 
 
 def object_at(

@@ -25,7 +25,7 @@ EDITS = Topic(
 MOUSE = Topic(
     "sandbox/mouse",
     "sensor_msgs/msg/Joy",
-    "A mouse or finger. Axes: x, y, aspect, push, twist, grow. Buttons: over the view, pressed.",
+    "Axes: x, y, aspect, push, twist, grow, orbit right, orbit down. Buttons: over the view, pressed.",
     EVENTS,
 )
 STATE = document_topic(

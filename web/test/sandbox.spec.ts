@@ -1,0 +1,90 @@
+import type { Page } from "@playwright/test";
+
+import { demoTest, expect, open, PHONE, readout } from "./harness";
+
+const test = demoTest(["sandbox", "--camera", "none", "--microphone", "none"]);
+
+/** The newest measured marker of the only object, and where it is on the screen. */
+function onlyObject(page: Page) {
+  return page.evaluate(() => {
+    const { markers, stage } = window.robolab;
+    const [marker] = markers.latest.values();
+    const at = stage.project(stage.cameras.camera.position.clone().copy(marker!.pose.position))!;
+    return { ...marker!.pose.position, size: marker!.scale.x, turn: marker!.pose.orientation.w, at };
+  });
+}
+
+const cameraPosition = (page: Page) => page.evaluate(() => window.robolab.stage.cameras.camera.position.toArray());
+
+async function type(page: Page, text: string): Promise<void> {
+  await page.getByRole("textbox", { name: "Command" }).fill(text);
+  await page.keyboard.press("Enter");
+}
+
+test("the mouse and typed commands do all that hands and voice do", async ({ page, graph }) => {
+  await open(page, graph);
+  await expect(readout(page, "Tracking")).toHaveText("off");
+  await expect(page.getByRole("status", { name: "Microphone" })).toHaveText("No microphone is in use");
+  await page.getByRole("button", { name: "Help" }).click();
+  await expect(page.getByText("Pinch empty space")).toBeVisible();
+
+  await type(page, "<b>dance</b>");
+  await expect(page.getByRole("status", { name: "Last command" })).toContainText("<b>dance</b>not a command");
+  await type(page, "make a purple box");
+  await expect(readout(page, "Objects")).toHaveText("1 of 250");
+  await expect.poll(async () => (await onlyObject(page)).z).toBeCloseTo(0.5, 2);
+
+  const { at } = await onlyObject(page);
+  await page.mouse.move(at.x, at.y);
+  await page.mouse.down();
+  await page.mouse.move(at.x + 60, at.y - 120, { steps: 3 });
+  await expect(readout(page, "Gesture")).toHaveText("holding");
+  await expect.poll(async () => Math.abs((await onlyObject(page)).at.y - (at.y - 120))).toBeLessThan(3);
+  for (const key of ["Shift", "Alt"]) {
+    await page.keyboard.down(key);
+    await page.mouse.wheel(0, -300);
+    await page.keyboard.up(key);
+  }
+  await expect.poll(async () => (await onlyObject(page)).size).toBeCloseTo(1.4, 1);
+  await expect.poll(async () => (await onlyObject(page)).turn).toBeCloseTo(Math.cos(0.39), 1);
+  await page.mouse.up();
+  await expect.poll(async () => (await onlyObject(page)).z).toBeLessThan(1);
+  await page.getByRole("button", { name: "Delete" }).click();
+  await expect(readout(page, "Objects")).toHaveText("0 of 250");
+
+  for (const way of [1, -1]) {
+    await page.mouse.move(500 - 100 * way, 500);
+    await page.mouse.down();
+    await page.mouse.move(500 + 100 * way, 500, { steps: 2 });
+    await page.mouse.up();
+    await expect.poll(async () => (await cameraPosition(page))[1]).toBeCloseTo(way > 0 ? 12 * Math.sin(0.6) : 0, 1);
+  }
+  await page.mouse.wheel(0, -200);
+  await expect.poll(async () => (await cameraPosition(page))[2]).toBeCloseTo(8 / 1.21, 1);
+});
+
+test.describe("on a phone", () => {
+  test.use({ viewport: PHONE, hasTouch: true });
+
+  test("a tap spawns, two fingers zoom, and the recorded hand finds the tiles", async ({ page, graph }) => {
+    await open(page, graph);
+    await page.getByRole("button", { name: "Spawn a blue sphere" }).tap();
+    await expect(readout(page, "Selected")).toHaveText(/^sphere_/);
+
+    const [, , heightM] = await cameraPosition(page);
+    const screen = await page.context().newCDPSession(page);
+    const fingers = (apart: number) => [-1, 1].map((side, id) => ({ x: 195 + (side * apart) / 2, y: 560, id }));
+    await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: fingers(200) });
+    await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: fingers(140) });
+    await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    await expect.poll(async () => (await cameraPosition(page))[2]).toBeCloseTo(heightM / 0.7, 1);
+
+    await page.getByRole("navigation").getByRole("button", { name: "Hands" }).tap();
+    await page.getByRole("button", { name: "Play the demo" }).tap();
+    const preview = page.getByRole("img", { name: "Tracked hands, mirrored" });
+    const drawn = (canvas: HTMLCanvasElement) =>
+      canvas.getContext("2d")!.getImageData(0, 0, 320, 240).data.some(Boolean);
+    await expect.poll(() => preview.evaluate(drawn)).toBe(true);
+    await expect.poll(() => page.evaluate(() => window.robolab.markers.latest.size)).toBeGreaterThan(1);
+  });
+});

@@ -1,39 +1,20 @@
 """PyBullet, imported quietly, and one connection to it."""
 
 import importlib
-import os
-import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from robolab_ros.arrays import Vector3
+from robolab_ros.quiet import silenced
 
 GRAVITY_M_S2 = 9.81
 _ALL_GROUPS = 0xFFFF
 
 
-@contextmanager
-def _silenced() -> Iterator[None]:
-    """Keep the C library's chatter out of the output, which may be JSON."""
-    sys.stdout.flush()
-    sys.stderr.flush()
-    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-    with Path(os.devnull).open("w") as sink:
-        for descriptor in saved:
-            os.dup2(sink.fileno(), descriptor)
-    try:
-        yield
-    finally:
-        for descriptor, copy in saved.items():
-            os.dup2(copy, descriptor)
-            os.close(copy)
-
-
-with _silenced():
+with silenced():
     bullet: Any = importlib.import_module("pybullet")
 
 
@@ -67,7 +48,7 @@ class Engine:
         """Load a robot whose root is fixed to the world, with the inertias that its URDF states."""
         flags |= bullet.URDF_USE_INERTIA_FROM_FILE | bullet.URDF_IGNORE_VISUAL_SHAPES
         flags |= bullet.URDF_USE_IMPLICIT_CYLINDER
-        with tempfile.TemporaryDirectory() as folder, _silenced():
+        with tempfile.TemporaryDirectory() as folder, silenced():
             path = Path(folder, "robot.urdf")
             path.write_text(urdf, encoding="utf-8")
             body = bullet.loadURDF(

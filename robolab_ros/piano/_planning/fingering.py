@@ -17,7 +17,9 @@ from robolab_ros.piano._planning.demands import MOST_SHIFT_S, Demands
 from robolab_ros.piano._planning.reach import Reach
 
 DROPPED = -1
-STATES = 48
+STATES = 40
+# Large chords have many more ways to go wrong, so the search keeps more states around them.
+_CHORD_NOTES, _CHORD_S, _CHORD_FACTOR = 5, 0.05, 3
 
 # Costs, on a scale where dropping a melody note is 100.
 _DROP = 100.0
@@ -35,6 +37,8 @@ _FINGER_ON_BLACK = np.array([0.5, 0.0, 0.0, 0.03, 0.15])
 _PER_METRE_FROM_HOME = 1.0
 
 _FORGOTTEN_AFTER_S = 0.04
+_CROWDING = 0.1
+_DIVISION_NOTES = 3
 _PROGRESS_EVERY = 200
 _IMPOSSIBLE = 1e9
 
@@ -46,17 +50,20 @@ def choose_digits(
     demands: Demands, reach: Reach, progress: Callable[[float], None], states: int = STATES
 ) -> tuple[Ints, float]:
     """The digit of each note, or `DROPPED`; and the cost of that fingering."""
-    search = _Search(demands, reach, states)
+    search = _Search(demands, reach)
     count = len(demands.pitch)
-    parents, choices = np.zeros((2, count, states), dtype=np.int32)
+    onsets_s = np.sort(demands.onset_s)
+    first, last = (np.searchsorted(onsets_s, demands.onset_s + s) for s in (-_CHORD_S, _CHORD_S))
+    widths = np.where(last - first >= _CHORD_NOTES, _CHORD_FACTOR * states, states).tolist()
+    # For each state kept: its parent and its digit, as one number.
+    origins = []
     for note in range(count):
         if note % _PROGRESS_EVERY == 0:
             progress(note / count)
-        parent, choice = search.extend(note)
-        parents[note, : len(parent)], choices[note, : len(parent)] = parent, choice
+        origins.append(search.extend(note, widths[note]).astype(np.int32))
     digits, state = np.empty(count, dtype=np.int64), 0
     for note in reversed(range(count)):
-        digits[note], state = choices[note, state], parents[note, state]
+        state, digits[note] = divmod(int(origins[note][state]), reach.digits + 1)
     return np.where(digits == reach.digits, DROPPED, digits), float(search.cost[0])
 
 
@@ -92,8 +99,8 @@ def _tables(reach: Reach) -> tuple[Floats, Floats, Floats]:
 class _Search:
     """Arrays are `[digit, state]`, and `[digit, state, next digit]` while a note is tried."""
 
-    def __init__(self, demands: Demands, reach: Reach, states: int) -> None:
-        self._demands, self._digits, self._states = demands, reach.digits, states
+    def __init__(self, demands: Demands, reach: Reach) -> None:
+        self._demands, self._digits = demands, reach.digits
         self._gap_s, self._strain, self._own = _tables(reach)
         self._keys = (demands.pitch - reach.instrument.lowest_pitch).tolist()
         self._none = len(reach.touch_m)
@@ -114,13 +121,17 @@ class _Search:
             ]
         )
         self.cost = np.zeros(1)
+        self._ways = reach.digits // 5 + 1
+        self._divisions = np.zeros(1, dtype=np.int16)
+        """Which hand took each of the last few notes, or that it was dropped, as the digits of a number."""
+        self._way_of = np.arange(reach.digits + 1, dtype=np.int16) // 5
         self._touches = np.full((reach.digits, 1), self._none)
         self._latest = np.full((reach.digits // 5, 1), self._none)
         self._held = np.zeros((6, reach.digits, 1))
         self._held[:_SLACK] = demands.arrive_s.min(initial=0.0) - 1.0
 
-    def extend(self, note: int) -> tuple[Ints, Ints]:
-        """Finger one more note. Returns the parent and the chosen digit of each state kept."""
+    def extend(self, note: int, states: int) -> Ints:
+        """Finger one more note. Returns `parent * (digits + 1) + digit` for each state kept."""
         key, digits, arrive_s = self._keys[note], self._digits, self._demands.arrive_s[note]
         soonest_s, heard_s, clear_s, slack_s, unheard_rate, off_key_rate = self._held[..., None]
         deadline_s = arrive_s - self._gap_s[key].take(self._touches, axis=0)
@@ -138,10 +149,14 @@ class _Search:
         cost[:, :digits] += self._strain[key].take(self._latest, axis=0).sum(axis=0) + self._own[key]
         cost[:, digits] = _DROP * self._demands.importance[note]
         cost += self.cost[:, None]
-        kept = self._cheapest_distinct(cost, key, clear_s[..., 0] > arrive_s - _FORGOTTEN_AFTER_S)
+        distinct = self._distinct(cost, key, clear_s[..., 0] > arrive_s - _FORGOTTEN_AFTER_S)
+        kept = distinct if len(distinct) <= states else self._most_promising(distinct, cost, states)
         parent, choice = np.divmod(kept, digits + 1)
 
         self.cost = cost.ravel()[kept]
+        self._divisions = (
+            self._divisions[parent] * self._ways + self._way_of[choice]
+        ) % self._ways**_DIVISION_NOTES
         self._touches, self._latest = self._touches.take(parent, axis=1), self._latest.take(parent, axis=1)
         held = self._held = self._held.take(parent, axis=2)
         state = np.flatnonzero(choice < digits)
@@ -156,9 +171,9 @@ class _Search:
         record[_SLACK] = np.clip(-overrun_s[:, origin, digit].max(axis=0), 0.0, MOST_SHIFT_S)
         held[:, digit, state] = record
         self._touches[digit, state] = self._latest[self._hand_of[digit], state] = key * digits + digit
-        return parent, choice
+        return kept
 
-    def _cheapest_distinct(self, cost: Floats, key: int, recent: Bools) -> Ints:
+    def _distinct(self, cost: Floats, key: int, recent: Bools) -> Ints:
         """Flat indices into `cost`, cheapest first. States are told apart by a sum of random codes."""
         digits = self._digits
         touches, latest = self._codes[0].take(self._touches) * recent, self._codes[1].take(self._latest)
@@ -169,4 +184,16 @@ class _Search:
         order = order[: np.count_nonzero(cost < _IMPOSSIBLE)]
         first = np.unique(codes.ravel()[order], return_index=True)[1]
         first.sort()
-        return order[first[: self._states]]
+        return order[first]
+
+    def _most_promising(self, order: Ints, cost: Floats, states: int) -> Ints:
+        """Near-copies of the best state would crowd out another division between the hands, whose worth
+        shows only a few notes later. So a state pays for each cheaper one with the same division."""
+        kinds = (self._divisions[:, None] * self._ways + self._way_of).ravel()[order]
+        by_kind = np.argsort(kinds, kind="stable")
+        kinds = kinds[by_kind]
+        rivals = np.empty(len(order))
+        rivals[by_kind] = np.arange(len(order)) - np.searchsorted(kinds, kinds)
+        best = np.argpartition(cost.ravel()[order] + _CROWDING * rivals**2, states)[:states]
+        best.sort()
+        return order[best]

@@ -1,0 +1,38 @@
+import type { Bridge } from "./bridge";
+import { setText } from "./dom";
+import type { Layout } from "./layout";
+
+/** Keep the connection's badge, the statement of nodes that are down and the bridge's refusals on show. */
+export function showHealth(bridge: Bridge, layout: Layout): void {
+  const { dataset } = document.body;
+  const show = (connection: string, text: string) => {
+    dataset.connection = connection;
+    setText(layout.badge, text);
+    // Out of reach of the keyboard too, not only dimmed.
+    for (const element of document.querySelectorAll<HTMLElement>(".needs-control")) element.inert = !bridge.info;
+  };
+  show("connecting", "Connecting");
+  bridge.onConnect.add(({ readOnly, mode }) => {
+    dataset.access = readOnly ? "read-only" : "control";
+    dataset.mode = mode;
+    show("connected", `${mode === "replay" ? "Replay" : "Live"}${readOnly ? " · view only" : ""}`);
+    layout.state("connection");
+  });
+  bridge.onDisconnect.add(() => {
+    show("lost", "Reconnecting");
+    delete dataset.nodes;
+    layout.state("nodes");
+    layout.state("connection", "The bridge is not answering. The page will reconnect by itself.");
+  });
+  bridge.onRefusal.add((reason) => layout.toast(reason, "error"));
+
+  let wereDown = "";
+  bridge.subscribe<{ down: string[] }>("/bridge/status", ({ down }) => {
+    const names = new Intl.ListFormat("en").format(down);
+    const statement = down.length === 1 ? `The node ${names} is down.` : `The nodes ${names} are down.`;
+    dataset.nodes = down.length ? "down" : "up";
+    layout.state("nodes", names && statement);
+    if (names !== wereDown) bridge.refreshParameters();
+    wereDown = names;
+  });
+}

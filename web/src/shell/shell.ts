@@ -1,0 +1,87 @@
+import type { Bridge } from "./bridge";
+import { DelayedClock } from "./clock";
+import type { Layout } from "./layout";
+import { Markers } from "./markers";
+import { type Data, type JointState, type MarkerArray, seconds } from "./messages";
+import { addReplayPanel } from "./replay";
+import { Robot } from "./robot";
+import { Stage } from "./stage";
+import { choice } from "./widgets";
+
+/** What the page gives a demo. The robot and the `scene` markers are already drawn and kept moving. */
+export interface Shell {
+  bridge: Bridge;
+  clock: DelayedClock;
+  layout: Layout;
+  stage: Stage;
+  robot: Robot;
+  markers: Markers;
+  /** Connected to a live graph, and not as a visitor. */
+  readonly canControl: boolean;
+}
+
+/** The default export of src/demos/NAME/index.ts. */
+export interface Demo {
+  title: string;
+  /** Added to the clock's delay. Less feels more direct, and more rides out a worse connection. */
+  marginMs?: number;
+  mount(shell: Shell): void;
+}
+
+declare global {
+  interface Window {
+    /** For the browser's console, and for tests. */
+    robolab: Shell;
+  }
+}
+
+const ORBIT = "Orbit";
+
+function offerCameras({ cameras }: Stage, layout: Layout): void {
+  let views = cameras.views;
+  let buttons = choice<string>("Camera", []);
+  cameras.onChange.add(() => {
+    if (views !== cameras.views) {
+      views = cameras.views;
+      const names = [...views.map(({ name }) => name), ORBIT].map((name): [string, string] => [name, name]);
+      buttons = choice("Camera", names, (name) => cameras.select(name));
+      layout.cameraSlot.replaceChildren(buttons.element);
+    }
+    buttons.set(cameras.view?.name ?? ORBIT);
+  });
+  layout.shortcut("v", "Next camera", () => {
+    const next = cameras.views.findIndex((view) => view === cameras.view) + 1;
+    cameras.select(cameras.views[next % cameras.views.length]?.name);
+  });
+}
+
+export function createShell(bridge: Bridge, layout: Layout, demo: Demo): Shell {
+  const clock = new DelayedClock(demo.marginMs ?? 20);
+  const stage = new Stage(layout.canvas, clock);
+  const [robot, markers] = [new Robot(stage), new Markers(stage)];
+  stage.resize(layout.frame);
+  layout.onResize.add((frame) => stage.resize(frame));
+  offerCameras(stage, layout);
+
+  bridge.onTime.add((simS) => clock.observe("clock", simS));
+  bridge.onDisconnect.add(() => clock.reset());
+  bridge.subscribe<Data<string>>("robot_description", ({ data }) => robot.describe(data));
+  bridge.subscribe<JointState>("joint_states", (state) => {
+    clock.observe("joint_states", seconds(state.header.stamp));
+    robot.addState(state);
+  });
+  bridge.subscribe<MarkerArray>("scene", (scene) => clock.observe("scene", markers.add(scene)));
+  if (bridge.info?.mode === "replay") addReplayPanel(bridge, layout);
+
+  return {
+    bridge,
+    clock,
+    layout,
+    stage,
+    robot,
+    markers,
+    get canControl() {
+      return bridge.info?.mode === "live" && !bridge.info.readOnly;
+    },
+  };
+}

@@ -1,0 +1,141 @@
+import { createElement, type IconNode } from "lucide";
+
+import type { Bridge, Setting } from "./bridge";
+import { type Child, h, setText } from "./dom";
+
+/** An element that shows a value. */
+export interface Widget<T> {
+  element: HTMLElement;
+  set(value: T): void;
+}
+
+/** A widget whose value the user can change. `onChange` does not fire for `set`. */
+export interface Input<T> extends Widget<T> {
+  onChange?: (value: T) => void;
+}
+
+export function icon(shape: IconNode): SVGElement {
+  return createElement(shape, { class: "icon", "aria-hidden": "true" });
+}
+
+export interface ButtonOptions {
+  icon?: IconNode;
+  /** Show only the icon. The label remains its name and tooltip. */
+  compact?: boolean;
+  kind?: "primary" | "danger" | "quiet";
+}
+
+export function button(label: string, onClick: () => unknown, options: ButtonOptions = {}): HTMLButtonElement {
+  const element = h("button", { type: "button", class: `button ${options.kind ?? ""}`, onclick: () => onClick() });
+  relabel(element, label, options);
+  return element;
+}
+
+export function relabel(element: HTMLButtonElement, label: string, options: ButtonOptions): void {
+  if (element.getAttribute("aria-label") === label) return;
+  element.setAttribute("aria-label", label);
+  element.classList.toggle("compact", options.compact ?? false);
+  element.title = options.compact ? label : "";
+  element.replaceChildren(...(options.icon ? [icon(options.icon)] : []), options.compact ? "" : label);
+}
+
+export function toggle(label: string, value = false, onChange?: (on: boolean) => void): Input<boolean> {
+  const box = h("input", { type: "checkbox", role: "switch", checked: value });
+  const input: Input<boolean> = {
+    element: h("label", { class: "toggle" }, h("span", {}, label), box),
+    set: (on) => (box.checked = on),
+    onChange,
+  };
+  box.onchange = () => input.onChange?.(box.checked);
+  return input;
+}
+
+export interface SliderOptions {
+  min: number;
+  max: number;
+  step: number;
+  value: number;
+  format?: (value: number) => string;
+  /** Report every value of a drag, not only the last. */
+  continuous?: boolean;
+}
+
+export function slider(label: string, options: SliderOptions, onChange?: (value: number) => void): Input<number> {
+  const { min, max, step, value, format = String } = options;
+  const range = h("input", { type: "range", "aria-label": label, min, max, step, value });
+  const text = h("span", { class: "value" });
+  const show = (shown: number) => {
+    setText(text, format(shown));
+    range.setAttribute("aria-valuetext", format(shown));
+    range.style.setProperty("--filled", `${(100 * (shown - min)) / (max - min)}%`);
+  };
+  const input: Input<number> = {
+    element: h("label", { class: "slider" }, h("span", {}, label), text, range),
+    set(next) {
+      if (range.matches(":active")) return;
+      range.valueAsNumber = next;
+      show(next);
+    },
+    onChange,
+  };
+  range.addEventListener("input", () => show(range.valueAsNumber));
+  range.addEventListener(options.continuous ? "input" : "change", () => input.onChange?.(range.valueAsNumber));
+  show(value);
+  return input;
+}
+
+/** One of a few values, each with its label. */
+export function choice<T>(label: string, options: readonly [T, string][], onChange?: (value: T) => void): Input<T> {
+  const buttons = options.map(([value, text]) => {
+    const choose = () => {
+      input.set(value);
+      input.onChange?.(value);
+    };
+    return h("button", { type: "button", "aria-pressed": "false", onclick: choose }, text);
+  });
+  const input: Input<T> = {
+    element: h("div", { class: "choice", role: "group", "aria-label": label }, ...buttons),
+    set: (chosen) => options.forEach(([value], i) => buttons[i]!.setAttribute("aria-pressed", `${value === chosen}`)),
+    onChange,
+  };
+  return input;
+}
+
+/** A label and a value on one line. */
+export function readout(label: string, value = "–"): Widget<string> {
+  const text = h("span", { class: "value", "data-readout": label }, value);
+  return { element: h("div", { class: "readout" }, h("span", {}, label), text), set: (next) => setText(text, next) };
+}
+
+/** A fraction from 0 to 1, or undefined when the end is not known. */
+export function progress(label: string): Widget<number | undefined> {
+  const element = h("progress", { "aria-label": label, max: 1 });
+  return { element, set: (done) => (done === undefined ? element.removeAttribute("value") : (element.value = done)) };
+}
+
+/** A line of text that is sent with Enter or its button. */
+export function commandBox(label: string, placeholder: string, onSend: (text: string) => void): HTMLFormElement {
+  const field = h("input", { type: "text", "aria-label": label, placeholder, autocomplete: "off", maxlength: 2000 });
+  const send = (event: Event) => {
+    event.preventDefault();
+    if (field.value.trim()) onSend(field.value.trim());
+    field.value = "";
+  };
+  return h("form", { class: "row", onsubmit: send }, field, h("button", { class: "button primary" }, "Send"));
+}
+
+export function row(...children: Child[]): HTMLElement {
+  return h("div", { class: "row" }, ...children);
+}
+
+/** Whatever commands the robot. Visitors and replays do not show it, and it is dimmed while disconnected. */
+export function controls(...children: Child[]): HTMLElement {
+  return h("div", { class: "stack needs-control" }, ...children);
+}
+
+/** Tie an input to a node's parameter, both ways. A refused value springs back. */
+export function bound<T extends Setting>(bridge: Bridge, parameter: string, input: Input<T>): HTMLElement {
+  bridge.watchParameter<T>(parameter, (value) => input.set(value));
+  input.onChange = (value) => bridge.setParameter(parameter, value);
+  return input.element;
+}

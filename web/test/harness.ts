@@ -1,0 +1,60 @@
+import { expect, type Page, test as base } from "@playwright/test";
+
+import type {} from "../src/shell";
+import { Graph } from "./graph";
+
+export { expect };
+export const PHONE = { width: 390, height: 780 };
+
+/** Load a graph's page, and wait until it is connected and every node is up. */
+export async function open(page: Page, graph: Graph, path = "/"): Promise<void> {
+  await page.goto(`${graph.url}${path}?quality=${process.env.ROBOLAB_QUALITY ?? "minimal"}`);
+  await expect(page.locator("body[data-ready][data-connection=connected][data-nodes=up]")).toBeAttached();
+}
+
+/** The value beside a readout's label. */
+export function readout(page: Page, label: string) {
+  return page.locator(`[data-readout="${label}"]`);
+}
+
+/**
+ * Playwright's `test`, with one `robolab ARGS...` as the `graph` of all the file's tests.
+ * A test fails if its page logs an error or asks for anything but that graph.
+ */
+export function demoTest(args: readonly string[], environment: Record<string, string> = {}) {
+  return base.extend<{ watch: void }, { graph: Graph }>({
+    graph: [
+      async ({}, use) => {
+        const graph = new Graph();
+        try {
+          await graph.start(args, environment);
+          await use(graph);
+        } finally {
+          await graph.stop();
+        }
+      },
+      { scope: "worker", timeout: 150_000 },
+    ],
+    watch: [
+      async ({ context, graph }, use, testInfo) => {
+        const faults: string[] = [];
+        const checkAddress = (address: string) => {
+          const { protocol, host } = new URL(address);
+          if (/^(http|ws)/.test(protocol) && host !== new URL(graph.url).host) faults.push(`Requested ${address}`);
+        };
+        context.on("request", (request) => checkAddress(request.url()));
+        context.on("page", (page) => page.on("websocket", (socket) => checkAddress(socket.url())));
+        context.on("weberror", (failure) => faults.push(failure.error().stack ?? failure.error().message));
+        context.on("console", (message) => {
+          // The browser itself logs each attempt to reach a bridge that a test has stopped.
+          const retry = message.text().startsWith("WebSocket connection to");
+          if (message.type() === "error" && !retry) faults.push(message.text());
+        });
+        await use();
+        if (testInfo.status !== "passed") await testInfo.attach("robolab", { body: graph.output.slice(-4000) });
+        expect(faults).toEqual([]);
+      },
+      { auto: true },
+    ],
+  });
+}

@@ -13,6 +13,8 @@ _FOREIGN = ("ANTHROPIC_", "CLAUDE_", "ROS_DOMAIN_ID", "ROS_STATIC_PEERS", "ROS_D
 for _name in [name for name in os.environ if name.startswith(_FOREIGN)]:
     del os.environ[_name]
 os.environ.update(loopback_variables(), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+# The smallest models, and those that a package index can supply.
+os.environ.update(ROBOLAB_HAND_MODEL="wheel", ROBOLAB_SPEECH_MODEL="tiny")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -27,6 +27,8 @@ from robolab_ros.graph.network import (
 from robolab_ros.graph.specs import Parameter, Value
 from robolab_ros.graph.viewing import BRIDGE, TOKEN_VARIABLE
 
+_CLOCK_OWNERS = {"physics_sim", "replay"}
+
 
 class DemoCommand:
     """Has the shape of a command's module."""
@@ -55,7 +57,7 @@ class DemoCommand:
         require_ros()
         with ExitStack() as claims:
             asked = arguments.domain or os.environ.get("ROS_DOMAIN_ID")
-            domain = _choose_domain(asked, "physics_sim" in nodes, claims)
+            domain = _choose_domain(asked, bool(_CLOCK_OWNERS & nodes.keys()), claims)
             if BRIDGE.name in nodes:
                 check_port(arguments.port, arguments.share)
             environment = {

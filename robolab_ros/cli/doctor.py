@@ -100,13 +100,11 @@ def _sound() -> str:
 
 
 def _camera() -> str:
-    from robolab_ros.hands.vision import mediapipe, opencv
+    from robolab_ros.hands.pictures import camera_pictures
+    from robolab_ros.hands.vision import mediapipe
 
     mediapipe()
-    capture = opencv().VideoCapture(0)
-    worked, picture = capture.read()
-    capture.release()
-    if not worked:
+    if (picture := next(camera_pictures(0), None)) is None:
         raise RobolabError(
             "camera 0 gives no picture: plug one in, name another with --camera N, or use --camera demo"
         )

@@ -2,10 +2,9 @@
 
 import signal
 
-import psutil
 import pytest
 
-from harness.live import ROBOLAB, Live
+from harness.live import ROBOLAB, Live, is_alive
 from harness.waiting import wait_until
 from robolab_ros.graph import common
 from robolab_ros.graph.processes import Crashes
@@ -16,7 +15,7 @@ SLIDER = ("harness.slider:DEMO", "--without", "bridge")
 def test_ctrl_c_during_start_up_is_quiet_too(live):
     live.start(*SLIDER, wait=False)
     live.pid("diagnostics")
-    children = psutil.Process(live.process.pid).children()
+    children = live.children()
     assert live.stop() == 0
     assert not any(child.is_running() for child in children)
 
@@ -46,18 +45,11 @@ def test_a_second_demo_is_refused_on_the_same_domain_and_unheard_on_another(live
         assert other.wait_exit() == 0
     assert len(sessions := {state["session"] for state in states}) == 1 and theirs not in sessions
 
-    children = psutil.Process(live.process.pid).children()
+    children = live.children()
     addresses = {each.laddr.ip for child in children for each in child.net_connections()}
     assert addresses == {"127.0.0.1"}
     live.stop(number=signal.SIGKILL)
-    wait_until(lambda: not any(map(_lives, children)), "the orphans to exit")
-
-
-def _lives(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+    wait_until(lambda: not any(map(is_alive, children)), "the orphans to exit")
 
 
 @pytest.mark.parametrize(("gap_s", "restarts"), [(1.0, 4), (20.0, 10)])

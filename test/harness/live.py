@@ -26,6 +26,14 @@ def free_port():
         return holder.getsockname()[1]
 
 
+def is_alive(process):
+    """False for a zombie too: an orphan that has exited stays one until init gets round to it."""
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 class Live(Probe):
     """A spare domain and port, the processes started on them, and a Probe. Use it in a `with`."""
 
@@ -136,6 +144,9 @@ class Live(Probe):
         # Diagnostics has found it; now the probe must, or what it sends next would go to the dead process.
         self.wait_for(common.HEARTBEATS, lambda status: status.name == name)
         self.wait_ready()
+
+    def children(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
 
     def _assert_running(self):
         status = self.process and self.process.poll()

@@ -32,7 +32,8 @@ class Probe:
         self.node = rclpy.create_node(name, context=self._context, start_parameter_services=False)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
-        self._received, self._publishers, self._clients, self._faults = {}, {}, {}, []
+        self._received, self._subscriptions, self._publishers, self._clients = {}, {}, {}, {}
+        self._faults = []
         self._open, self._closing = True, self.node.create_guard_condition(lambda: None)
         self._thread = threading.Thread(target=self._spin, daemon=True)
         self._thread.start()
@@ -41,9 +42,15 @@ class Probe:
         self._open = False
         self._closing.trigger()
         self._thread.join()
-        self.node.destroy_node()
+        for node in self._executor.get_nodes():
+            node.destroy_node()
         self._context.try_shutdown()
         assert not self._faults, self._faults[0]
+
+    def add_node(self, name):
+        """Another node on this graph, spun with the probe."""
+        self._executor.add_node(node := rclpy.create_node(name, context=self._context))
+        return node
 
     def until(self, condition, what="the condition", timeout_s=TIMEOUT_S):
         """The first true value of `condition()`. Fails at once if the demo has died."""
@@ -64,10 +71,14 @@ class Probe:
             def keep(message):
                 received.append(topic.document.decode(message.data) if topic.document else message)
 
-            self.node.create_subscription(
+            self._subscriptions[topic] = self.node.create_subscription(
                 interface_class(topic.type), topic.name, keep, qos_profile(topic.qos)
             )
         return self._received[topic]
+
+    def unwatch(self, topic):
+        if self._received.pop(topic, None) is not None:
+            self.node.destroy_subscription(self._subscriptions.pop(topic))
 
     def wait_for(self, topic, matches=lambda message: True, since=None, timeout_s=TIMEOUT_S):
         """The first message that matches, from index `since` of `watch(topic)` on.
@@ -124,7 +135,7 @@ class Probe:
 
         def answered():
             nonlocal sent_s
-            # ROS drops a request to a killed server, and an answer to a client that is still being discovered.
+            # ROS drops a request to a killed server, and an answer to a client not yet discovered.
             if not futures or time.monotonic() - sent_s > _RESEND_S:
                 futures.append(client.call_async(kind.Request(**fields)))
                 sent_s = time.monotonic()

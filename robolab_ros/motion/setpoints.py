@@ -70,4 +70,5 @@ class SetpointQueue:
         lost = self._deceleration * self._step_s * np.arange(1, steps + 1)[:, None]
         velocities = np.sign(self._velocities) * np.maximum(np.abs(self._velocities) - lost, 0.0)
         self._velocities = velocities[-1]
-        return np.cumsum(velocities, axis=0) * self._step_s
+        coasted: Floats = np.cumsum(velocities, axis=0) * self._step_s
+        return coasted

@@ -1,0 +1,1 @@
+"""What turns words into arm motion: skills, planning, rehearsal, Claude, the offline planner and memory."""

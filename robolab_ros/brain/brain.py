@@ -1,0 +1,156 @@
+"""From a command to a rehearsed motion, and from the measured motion to a verdict and a memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from robolab_ros.arrays import Floats
+from robolab_ros.brain.draft import Draft
+from robolab_ros.brain.judge import Verdict, judge
+from robolab_ros.brain.memory import Memory, Movement
+from robolab_ros.brain.offline.planner import OfflinePlanner
+from robolab_ros.brain.plan import Plan, crates_named
+from robolab_ros.brain.planner import Planner, Request, Turn, Usage
+from robolab_ros.brain.rig import Rig
+from robolab_ros.brain.skills import compose
+from robolab_ros.brain.world import World
+from robolab_ros.errors import CancelledError, InputError, RefusedError, RobolabError
+from robolab_ros.models.arm import GRIP_FORCE_N, JOINTS
+
+MAX_COMMAND_CHARACTERS = 500
+_TURNS_KEPT = 6
+
+
+def choose_planner(choice: str, model: str, timeout_s: float) -> Planner:
+    """`auto` is Claude where ANTHROPIC_API_KEY is set, and the offline planner elsewhere."""
+    if choice == "offline" or (choice == "auto" and not os.environ.get("ANTHROPIC_API_KEY", "").strip()):
+        return OfflinePlanner()
+    from robolab_ros.brain.claude import ClaudePlanner
+
+    return ClaudePlanner(model, timeout_s)
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A motion that has passed its rehearsal."""
+
+    text: str
+    planner: str
+    plan: Plan
+    draft: Draft
+
+    def summary(self) -> dict[str, object]:
+        """The plan for a person: its words, and the keyframe at the end of each move."""
+        keyframes = [
+            {
+                "time_s": round(each.time_s, 3),
+                "label": each.label,
+                "joints": dict(zip(JOINTS, each.pose.round(4).tolist(), strict=True)),
+            }
+            for each in self.draft.milestones
+        ]
+        timing = {"duration_s": round(self.draft.duration_s, 3), "keyframes": keyframes}
+        return {
+            "text": self.text,
+            "planner": self.planner,
+            **self.plan.model_dump(exclude={"steps"}),
+            **timing,
+        }
+
+
+class Brain:
+    """It moves nothing itself: its caller runs what `prepare` returns, and brings the trace to `conclude`."""
+
+    def __init__(self, planner: Planner, memory: Memory, grip_force_n: float = GRIP_FORCE_N) -> None:
+        self.planner = planner
+        self.memory = memory
+        self.usage = Usage()
+        """What the latest command has cost."""
+        self.memory_fault = ""
+        self._scratch = Rig(grip_force_n=grip_force_n)
+        self._turns: deque[Turn] = deque(maxlen=_TURNS_KEPT)
+        self._origins: dict[str, Floats] = {}
+
+    def prepare(
+        self, command: str | Movement, world: World, progress: Callable[[str], None] = lambda stage: None
+    ) -> Prepared:
+        """Plan and rehearse a command, or rehearse a stored movement. Raises RobolabError.
+
+        `progress` is called often with `planning` or `rehearsing`, and may raise CancelledError.
+        """
+        self.usage = Usage()
+        passed: list[tuple[Plan, Draft]] = []
+
+        def try_out(plan: Plan) -> None:
+            progress("rehearsing")
+            try:
+                passed.append((plan, self._rehearsed(plan, world, lambda: progress("rehearsing"))))
+            except RefusedError:
+                progress("planning")
+                raise
+
+        if isinstance(command, Movement):
+            try_out(command.plan)
+            return Prepared(command.command, "memory", *passed[-1])
+        if len(command) > MAX_COMMAND_CHARACTERS:
+            raise RefusedError(f"a command may have at most {MAX_COMMAND_CHARACTERS} characters")
+        # A shell hands on bytes that are not UTF-8 as lone surrogates, which no JSON writer takes.
+        if not (text := " ".join(command.encode(errors="replace").decode().split())):
+            raise RefusedError("the command is empty")
+        progress("planning")
+        turns, origins, similar = tuple(self._turns), dict(self._origins), self._recalled(text)
+        request = Request(text, world, turns, origins, similar, self.usage, lambda: progress("planning"))
+        try:
+            self.planner.plan(request, try_out)
+        except CancelledError:
+            raise
+        except RobolabError as error:
+            self._turns.append(Turn(text, False, f"refused, and nothing moved: {error}"))
+            raise
+        return Prepared(text, self.planner.label, *passed[-1])
+
+    def conclude(self, prepared: Prepared, trace: Sequence[World], interruption: str = "") -> Verdict:
+        """Judge what was measured. `interruption` says why the motion was cut short, if it was."""
+        verdict = Verdict(False, interruption) if interruption else judge(prepared.draft, trace)
+        moved_from = {
+            name: origin_m
+            for name, origin_m in prepared.draft.picked_from.items()
+            if any(world.held == name for world in trace)
+        }
+        self._origins |= moved_from
+        crates = crates_named(prepared.plan.steps)
+        self._turns.append(
+            Turn(prepared.text, verdict.ok, verdict.message, crates, prepared.plan, moved_from)
+        )
+        if verdict.ok and prepared.draft.milestones and prepared.planner != "memory":
+            try:
+                self.memory.add(prepared.text, prepared.planner, prepared.plan)
+                self.memory_fault = ""
+            except InputError as error:
+                self.memory_fault = str(error)
+        return verdict
+
+    def forget_turns(self) -> None:
+        """After a reset, "it" and "back" have nothing to refer to."""
+        self._turns.clear()
+        self._origins.clear()
+
+    def close(self) -> None:
+        self._scratch.close()
+
+    def _recalled(self, text: str) -> tuple[Movement, ...]:
+        # The arm works without its memory.
+        try:
+            return self.memory.similar(text)
+        except InputError as error:
+            self.memory_fault = str(error)
+            return ()
+
+    def _rehearsed(self, plan: Plan, world: World, checkpoint: Callable[[], None]) -> Draft:
+        draft = compose(world, plan.steps)
+        self._scratch.restore(world)
+        verdict = judge(draft, self._scratch.perform(draft, checkpoint))
+        if not verdict.ok:
+            raise RefusedError(f"in rehearsal, {verdict.message}")
+        return draft

@@ -1,0 +1,95 @@
+"""Whether a motion did what it was meant to, decided from measurements alone."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from robolab_ros.brain.draft import Draft
+from robolab_ros.brain.world import World, point_text
+
+PLACED_WITHIN_M = 0.005
+UNDISTURBED_WITHIN_M = 0.01
+_CARRIED_WITHIN_M = 0.02
+_SQUARE_WITHIN_RAD = math.radians(2)
+_ARRIVED_WITHIN_RAD = 0.02
+_PASSED_WITHIN_RAD = 0.2
+_LIFTED_BY_M = 0.02
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ok: bool
+    message: str
+
+
+def judge(draft: Draft, trace: Sequence[World]) -> Verdict:
+    """`trace` is the world as measured during the motion, ending when everything has come to rest."""
+    if fault := next(_faults(draft, trace), None):
+        return Verdict(False, fault)
+    return Verdict(True, _account(draft, trace[-1]))
+
+
+def handled(draft: Draft) -> list[str]:
+    """The crates that the motion is meant to move."""
+    held = draft.start.held
+    return [*draft.picked_from, *([held] if held and held not in draft.picked_from else [])]
+
+
+def _miss_m(draft: Draft, end: World, name: str) -> float:
+    return math.dist(end.position(name), draft.world.position(name))
+
+
+def _faults(draft: Draft, trace: Sequence[World]) -> Iterator[str]:
+    end, meant = trace[-1], handled(draft)
+    for name, origin_m in draft.picked_from.items():
+        if max(world.crates[name].position_m[2] for world in trace) < origin_m[2] + _LIFTED_BY_M:
+            yield f"{name} was not lifted"
+    if draft.world.held and end.held != draft.world.held:
+        yield f"{draft.world.held} slipped out of the jaws"
+    for name in meant:
+        carried = name == draft.world.held
+        if (miss_m := _miss_m(draft, end, name)) > (_CARRIED_WITHIN_M if carried else PLACED_WITHIN_M):
+            yield f"{name} ended {miss_m * 1000:.0f} mm from its target, at {point_text(end.position(name))}"
+        if not carried and (turn_rad := max(end.tilt_rad(name), end.skew_rad(name))) > _SQUARE_WITHIN_RAD:
+            yield f"{name} ended {math.degrees(turn_rad):.0f}° out of square"
+    for name, item in draft.start.crates.items():
+        moved_m = max(math.dist(item.position_m, world.crates[name].position_m) for world in trace)
+        if name not in meant and moved_m > UNDISTURBED_WITHIN_M:
+            yield f"{name} was knocked {moved_m * 100:.0f} cm"
+    if (off_rad := np.abs(end.pose - draft.pose).max()) > _ARRIVED_WITHIN_RAD:
+        yield f"the arm ended {off_rad:.2f} rad from its last keyframe"
+    yield from _missed_milestones(draft, trace)
+
+
+def _missed_milestones(draft: Draft, trace: Sequence[World]) -> Iterator[str]:
+    """The measured path, with its samples joined by straight lines, must pass the milestones in order."""
+    poses = np.array([draft.start.pose, *(world.pose for world in trace)])
+    starts, moves = poses[:-1], np.diff(poses, axis=0)
+    lengths = np.maximum((moves**2).sum(axis=1), 1e-12)
+    reached = 0
+    for milestone in draft.milestones:
+        along = np.clip(((milestone.pose - starts) * moves).sum(axis=1) / lengths, 0, 1)
+        gaps = np.abs(starts + along[:, None] * moves - milestone.pose).max(axis=1)
+        if not len(passes := np.flatnonzero(gaps[reached:] < _PASSED_WITHIN_RAD)):
+            yield f"the arm missed the keyframe at {milestone.time_s:.1f} s ({milestone.label})"
+            return
+        reached += int(passes[0])
+
+
+def _account(draft: Draft, end: World) -> str:
+    facts = []
+    for name in handled(draft):
+        if name == end.held:
+            facts.append(f"{name} is held at {point_text(end.position(name))}")
+        else:
+            place = (
+                f"on {below}" if (below := end.below(name)) else f"at {point_text(end.position(name)[:2])}"
+            )
+            facts.append(f"{name} stands {place}, {_miss_m(draft, end, name) * 1000:.1f} mm from its target")
+    if not draft.milestones:
+        facts.append("nothing had to move")
+    elif not facts:
+        facts.append(f"the arm passed every keyframe, and the gripper is at {point_text(end.gripper_m)}")
+    return "; ".join([*facts, *draft.remarks])

@@ -1,0 +1,126 @@
+"""Movements that measurably succeeded, kept in one JSON file that several processes may share."""
+
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ConfigDict
+
+from robolab_ros.brain.plan import Plan
+from robolab_ros.errors import InputError, RefusedError
+from robolab_ros.paths import data_dir
+
+VERSION = 1
+MAX_MOVEMENTS = 200
+_RECALLED = 3
+_LOCK_WAIT_S = 10.0
+
+
+class Movement(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    command: str
+    planner: str
+    stored_at: str
+    plan: Plan
+
+
+class _File(BaseModel):
+    version: int
+    movements: list[Movement]
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def jaccard(one: str, other: str) -> float:
+    """The share of two commands' words that both have."""
+    ours, theirs = _words(one), _words(other)
+    return len(ours & theirs) / len(ours | theirs) if ours | theirs else 0.0
+
+
+class Memory:
+    """Each call reads the file afresh, under a lock, so another demo's changes are never lost."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or data_dir() / "arm_memory.json"
+        self.notice = ""
+        """Set when a damaged file has been put aside."""
+
+    def movements(self) -> list[Movement]:
+        """Newest first."""
+        if not os.path.lexists(self.path):
+            return []
+        with self._locked():
+            return self._read()
+
+    def similar(self, command: str) -> tuple[Movement, ...]:
+        scored = [(jaccard(command, movement.command), movement) for movement in self.movements()]
+        scored.sort(key=lambda pair: -pair[0])
+        return tuple(movement for score, movement in scored[:_RECALLED] if score > 0)
+
+    def get(self, movement_id: str) -> Movement:
+        for movement in self.movements():
+            if movement.id == movement_id:
+                return movement
+        raise RefusedError(f"no movement has the id {movement_id[:40]!r}")
+
+    def add(self, command: str, planner: str, plan: Plan) -> None:
+        """Store a movement, in place of an earlier one with the same command and steps."""
+        stored_at = datetime.now(UTC).isoformat(timespec="seconds")
+        new = Movement(
+            id=uuid.uuid4().hex[:8], command=command, planner=planner, stored_at=stored_at, plan=plan
+        )
+        with self._locked():
+            kept = [old for old in self._read() if (old.command, old.plan.steps) != (command, plan.steps)]
+            self._write([new, *kept][:MAX_MOVEMENTS])
+
+    def delete(self, movement_id: str) -> None:
+        self.get(movement_id)
+        with self._locked():
+            self._write([movement for movement in self._read() if movement.id != movement_id])
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.path.with_suffix(".lock"), timeout=_LOCK_WAIT_S):
+                yield
+        except Timeout:
+            raise InputError(f"the memory file {self.path} is locked by another process") from None
+        except OSError as error:
+            raise InputError(f"the memory file {self.path} cannot be used: {error.strerror}") from None
+
+    def _read(self) -> list[Movement]:
+        try:
+            # Given bytes, json sees through a byte-order mark and UTF-16.
+            document = json.loads(self.path.read_bytes())
+            version = document.get("version") if isinstance(document, dict) else None
+            if isinstance(version, int) and version > VERSION:
+                raise InputError(f"the memory file {self.path} has version {version}, from a newer robolab")
+            return _File.model_validate(document).movements
+        except FileNotFoundError:
+            return []
+        except (ValueError, RecursionError):
+            names = (self.path.with_suffix(f".damaged-{number}.json") for number in count(1))
+            aside = self.path.rename(next(name for name in names if not name.exists()))
+            self.notice = f"the memory file was damaged, and has been set aside as {aside}"
+            return []
+
+    def _write(self, movements: list[Movement]) -> None:
+        # The old file stays whole until the rename, whenever this process is killed.
+        partial = self.path.with_suffix(".partial")
+        with partial.open("w", encoding="utf-8") as file:
+            file.write(_File(version=VERSION, movements=movements).model_dump_json())
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(self.path)

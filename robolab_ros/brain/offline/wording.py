@@ -1,0 +1,172 @@
+"""Everyday wording, boiled down to clauses in a small vocabulary. A word that is not known stays as it is."""
+
+import re
+import unicodedata
+
+from robolab_ros.brain.offline.numbers import with_digits
+from robolab_ros.errors import RefusedError
+
+_COURTESIES = (
+    r"if you (?:do not|would not|don't|wouldn't) mind|if (?:you (?:can|could|would|will|please)|possible)"
+    r"(?= *(?:[,;]|$))",
+    r"when(?:ever)? you(?: are|'re) ready|when you (?:can|get a chance)|why don't you|how about(?: you)?",
+    r"(?:would|do) you mind|(?:would|could|will) you be (?:so kind as|able|kind enough) to|are you able to",
+    r"(?:can|could|would|will) (?:you|u|we)|(?:is it|would it be) possible (?:for you )?to|do me a favou?r"
+    r"(?: and)?",
+    r"(?:i|we)(?: would|'d) (?:like|love)(?: for)?(?: you| the (?:arm|robot))? to(?: see you)?",
+    r"(?:i|we) (?:want|need)(?: you| the (?:arm|robot))? to(?: see you)?|you (?:can|should|may|must|need to)",
+    r"go ahead and|let'?s|let us|try (?:to|and)|(?:make|have|tell) the (?:arm|robot)(?: to)?|"
+    r"(?:it's |it is )?time to",
+    r"please|pls|plz|kindly|(?:many )?thanks(?: a lot)?|thank you(?: (?:very|so) much)?|cheers|for (?:me|us)",
+    r"(?:right |for )?now|right away|just|also|carefully|gently|neatly|nicely|safely|squarely"
+    r"|directly|exactly",
+    r"good (?:morning|afternoon|evening)|excuse me",
+    r"ok(?:ay)?|alright|all right|great|nice(?! *(?:wave|dance|bow))|good job|well done|perfect|um+|uh+",
+    r"^(?:hey|hi|hello|yo|dear)(?: there)?(?:[ ,]+(?:robot|arm|claude))?(?=[ ,;]+\w)"
+    r"(?![ ,]+(?:there|robot)\W*$)",
+    r"^(?:robot|claude|so)\b|^arm ?,|, ?(?:robot|claude)\W*$",
+)
+_NEGATION = (
+    r"\b(?:not|never|no|none|nothing|neither|nor|cannot|dont|without|except|avoid|refrain|instead)\b|n't\b"
+)
+_CONDITION = r"\b(?:if|unless|until|while|or|but|maybe)\b"
+
+# In order. Each pattern stands for whole words.
+_SYNONYMS = (
+    (r"(?:(?:wooden|wood|brown) )?(?:box|cube|block|container|carton|package|parcel|crate|object)", "crate"),
+    (
+        r"(?:(?:wooden|wood|brown) )?(?:boxes|cubes|blocks|containers|cartons|packages|parcels|crates"
+        r"|objects)",
+        "crates",
+    ),
+    (r"(crates?) (?:with (?:the )?)?(?:numbers?|numbered|labell?ed|marked|named|called|id)", r"\1"),
+    (r"number(?= \d)", "crate"),
+    (r"numbers(?= \d)", "crates"),
+    (r"(?:a|any|some|a random|any random|1 of the|any of the) crates?|something|anything|any 1", "any crate"),
+    (r"(?:1 )?(?:on top of|onto|on|upon|atop) (?:each other|1 another|the other)(?! crate| 1)", "together"),
+    (r"1 (?:on top of|on|upon|atop) another", "together"),
+    (r"another(?: crate| 1)?|a different (?:crate|1)", "another crate"),
+    (r"a (?:couple|pair) (?:of )?crates", "2 crates"),
+    (r"(?:closest|nearest)(?: by)?|most near(?:by)?", "nearest"),
+    (r"(?:farthest|furthest)(?: away)?|most distant", "farthest"),
+    (r"(left|right) most", r"\1most"),
+    (r"tallest|top ?most|uppermost", "highest"),
+    (r"(?:claws?|jaws?|fingers|forks?|grippers?|hands?|end effector|pincers?|grabber)(?! side)", "gripper"),
+    (r"(left|right) (?:gripper|hand) side|(left|right) side", r"\1\2"),
+    (r"(?:robot|robotic) arm|robot|yourself|arms", "arm"),
+    (r"(?:down )?(?:on ?top of|on top off|on the top of|to the top of|atop(?: of)?|onto|on to|upon)", "on"),
+    (r"underneath|beneath|below", "under"),
+    (
+        r"next to|besides?|alongside|adjacent to|close to|near to|near|by(?= (?:the )?(?:crate|nearest|it))",
+        "beside",
+    ),
+    (r"towards?", "to"),
+    (r"(?:a ?)?hold of|(?<=hold )on(?= (?:the )?(?:crate|it))", ""),
+    (r"(?:on|at) (?:the )?(?:very )?(?:bottom|base)(?=$| and| ,)|as (?:the )?base", "lowest"),
+    (r"ground", "floor"),
+    (r"(forward|backward|upward|downward|leftward|rightward)s", r"\1"),
+    (r"(up|down|left|right)ward", r"\1"),
+    (r"(?:counter|anti) ?clockwise|ccw", "left"),
+    (r"clockwise|cw", "right"),
+    (r"centimet(?:er|re)s?|cms", "cm"),
+    (r"millimet(?:er|re)s?", "mm"),
+    (r"met(?:er|re)s?", "m"),
+    (r"degrees?|degs", "deg"),
+    (r"radians?|rads", "rad"),
+    (r"secs?|(?<=\d )s", "seconds"),
+    (r"once more|1 more time|once again|a 2th time", "again"),
+    (r"twice|a couple (?:of )?times", "2 times"),
+    (r"thrice|a few times|several times", "3 times"),
+    (r"once(?! you)|1 time", "1 times"),
+    (
+        r"(?:a )?(?:little|tiny|wee) bit|a bit|a little(?! (?:wave|dance|bow|nod|spin|twirl))|slightly"
+        r"|a tad|a touch",
+        "slightly",
+    ),
+    (r"(?:pile|tower|column)", "stack"),
+    (r"(?:piles|towers|columns)", "stacks"),
+    (
+        r"(?:you are|you're|that you are|that you're|which you are) (?:currently )?(?:holding|carrying)",
+        "held",
+    ),
+    (r"(?:that|which) (?:is|are)|that's|sitting|standing|located", ""),
+    (r"the|your|its|my|our", ""),
+)
+_GERUNDS = {
+    "picking": "pick", "grabbing": "grab", "lifting": "lift", "taking": "take", "putting": "put",
+    "placing": "place", "setting": "set", "moving": "move", "stacking": "stack", "waving": "wave",
+    "going": "go", "returning": "return", "opening": "open", "closing": "close", "dropping": "drop",
+    "building": "build", "turning": "turn", "rotating": "rotate", "nodding": "nod", "bowing": "bow",
+    "spinning": "spin", "dancing": "dance", "raising": "raise", "lowering": "lower", "releasing": "release",
+    "pickup": "pick up", "bringing": "bring", "fetching": "fetch", "piling": "stack", "making": "make",
+}  # fmt: skip
+_THEN = (
+    r";|\b(?:then|after (?:that|this|which)|afterwards?|finally|lastly|followed by|and next|subsequently"
+    r"|(?:when|once) (?:you are |you're |that's |that is )?(?:done|finished))\b|(?:^|(?<=[,;] ))next\b"
+    r"(?! (?:to|near|clos))"
+)
+
+
+def sentences(text: str) -> list[str]:
+    """The parts of a command that are to be done in turn. Raises RefusedError."""
+    text = _spaced(text)
+    for courtesy in _COURTESIES:
+        text = _squeezed(re.sub(rf"(?<!\w)(?:{courtesy})(?!\w)", " ", text))
+    if found := re.search(_NEGATION, text):
+        word = "not" if found[0] == "n't" else found[0]
+        raise RefusedError(
+            f'the offline planner takes no negations ("{word}"): say only what the arm should do'
+        )
+    if found := re.search(_CONDITION, text):
+        raise RefusedError(f'the offline planner takes no conditions or choices ("{found[0]}")')
+    text = re.sub(r"\bpick(?: up)? and (?=place|put|set|move|stack)", "pick&", text)
+    text = " ".join(_GERUNDS.get(word, word) for word in text.split())
+    parts = [_plain(part) for sentence in re.split(_THEN, text) for part in _in_order(sentence)]
+    return [part for part in parts if part]
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _spaced(text: str) -> str:
+    """Lower case, with a space around each word, number and comma, and `;` at the end of each sentence."""
+    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("−", "-")
+    for pattern, replacement in (
+        (r"\b(?:no|nr|num)\b\.? ?(?=\d)|#", " number "),
+        (r"°", " deg "),
+        (r"&", " and "),
+        (r"(?<![\w.])\.(?=\d)", "0."),
+        (r"(?<=\d) ?[–—] ?(?=\d)|(?<=\d)-(?=\d)", " through "),
+        (r"(?<=[a-z])-(?=\w)|(?<=\d)-(?=[a-z])|[_\"“”`=:()\[\]\ufeff\u200b]|(?<!\w)'|'(?!\w)| [-–—] ", " "),
+        (r"(?<=[a-z])(?=\d)|(?<=\d)(?!(?:st|nd|rd|th)\b)(?=[a-z])", " "),
+        (r"[!?;\n]|\.(?!\d)", " ; "),
+        (r",", " , "),
+    ):
+        text = re.sub(pattern, replacement, text)
+    return _squeezed(text)
+
+
+def _in_order(sentence: str) -> list[str]:
+    sentence = _trimmed(sentence)
+    if found := re.fullmatch(r"(after|before) (?:you )?(.+?) , (.+)", sentence):
+        return [found[2], found[3]] if found[1] == "after" else [found[3], found[2]]
+    if found := re.fullmatch(r"(.+) (after|before) (?:you )?(?!the other|another)(.+)", sentence):
+        return [found[1], found[3]] if found[2] == "before" else [found[3], found[1]]
+    return [sentence]
+
+
+def _trimmed(text: str) -> str:
+    text = re.sub(r"(?:, )+,", ",", _squeezed(text))
+    return re.sub(
+        r"^(?:(?:,|and|first(?: of all)?|start by|finish by)(?: |$))+|(?: (?:,|and|first))+$", "", text
+    )
+
+
+def _plain(sentence: str) -> str:
+    sentence = with_digits(
+        re.sub(r"\bthe one\b(?= (?:on|under|below|beneath) )", "the crate", _trimmed(sentence))
+    )
+    for pattern, replacement in _SYNONYMS:
+        sentence = _squeezed(re.sub(rf"\b(?:{pattern})\b", replacement, sentence))
+    return _trimmed(sentence.replace("crate crate", "crate").replace(", and ", "and "))

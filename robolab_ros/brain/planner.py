@@ -1,0 +1,60 @@
+"""What the brain asks of a planner, and what it tells it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import astuple, dataclass, field
+from typing import Protocol
+
+from robolab_ros.arrays import Floats
+from robolab_ros.brain.memory import Movement
+from robolab_ros.brain.plan import Plan
+from robolab_ros.brain.world import World
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An earlier command, and what was measured of it."""
+
+    text: str
+    ok: bool
+    message: str
+    crates: tuple[str, ...] = ()
+    """The crates that it was about."""
+    plan: Plan | None = None
+    moved_from: Mapping[str, Floats] = field(default_factory=dict)
+
+
+@dataclass
+class Usage:
+    """Requests to a model and their tokens. `input_tokens` leaves out those read from or put in the cache."""
+
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    world: World
+    turns: tuple[Turn, ...] = ()
+    origins: Mapping[str, Floats] = field(default_factory=dict)
+    """Where each crate stood before it was last picked up."""
+    similar: tuple[Movement, ...] = ()
+    usage: Usage = field(default_factory=Usage)
+    """The planner adds to this, so that a failure's cost is known too."""
+    checkpoint: Callable[[], None] = lambda: None
+    """To be called often. It raises CancelledError once the command is no longer wanted."""
+
+
+class Planner(Protocol):
+    @property
+    def label(self) -> str:
+        """`offline`, or the name of the model."""
+
+    def plan(self, request: Request, try_out: Callable[[Plan], None]) -> None:
+        """Offer plans to `try_out`, which raises RefusedError, until one passes. Raises RobolabError."""

@@ -1,0 +1,219 @@
+"""Each step of a plan, turned into motion. Whatever cannot be done raises RefusedError with the reason."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from robolab_ros.arrays import Floats
+from robolab_ros.brain.draft import Draft
+from robolab_ros.brain.floor import INNER_RING_M, free_spots
+from robolab_ros.brain.grasping import lifted, set_down
+from robolab_ros.brain.plan import (
+    MAX_TOWER,
+    Gesture,
+    Grip,
+    Home,
+    MoveTo,
+    Pick,
+    Place,
+    PlaceOn,
+    Speed,
+    Stack,
+    Step,
+)
+from robolab_ros.brain.routes import CONTACT_MARGIN_M
+from robolab_ros.brain.world import World, level_of, point_text
+from robolab_ros.errors import RefusedError
+from robolab_ros.models.arm import HOME, JOINTS
+from robolab_ros.models.crates import CRATE_SIDE_M
+from robolab_ros.motion.arm_kinematics import LOWER, UPPER, pose_at
+
+MAX_MOTION_S = 300.0
+_SPOTS_TRIED = 6
+_WIDE_OPEN_RAD = 0.5
+# Free keyframes turn back at once, and above these speeds the springs would overshoot the turn.
+_GESTURE_SPEEDS_RAD_S = np.array([1.1, 1.1, 1.1, 2.0, 1.5, 1.5])
+
+
+def compose(world: World, steps: Iterable[Step]) -> Draft:
+    draft = Draft.starting(world)
+    for step in steps:
+        draft = applied(draft, step)
+    return draft
+
+
+def applied(draft: Draft, step: Step) -> Draft:
+    match step:
+        case Pick():
+            draft = _holding(draft, step.crate)
+        case Place():
+            draft = _placed(draft, step.crate, np.array([step.x_m, step.y_m]), step.within_m)
+        case PlaceOn():
+            draft = _placed_on(draft, step.crate, step.on)
+        case Stack():
+            draft = _stacked(draft, step.crates)
+        case MoveTo():
+            point_m = np.array([step.x_m, step.y_m, step.z_m])
+            draft = draft.travelled(
+                pose_at(point_m, draft.pose, may_tilt=True), f"Move to {point_text(point_m)}"
+            )
+        case Home():
+            draft = draft.travelled(np.array(HOME), "Go home")
+        case Grip():
+            draft = _gripped(draft, step.closed)
+        case Speed():
+            draft = replace(draft, speed=step.fraction)
+        case Gesture():
+            draft = _gestured(draft, step)
+    if draft.duration_s > MAX_MOTION_S:
+        raise RefusedError(f"the motion would take more than {MAX_MOTION_S:.0f} s; ask for it in parts")
+    return draft
+
+
+def _first_that_works(spots: Sequence[Floats], attempt: Callable[[Floats], Draft], otherwise: str) -> Draft:
+    errors = []
+    for spot in spots[:_SPOTS_TRIED]:
+        try:
+            return attempt(spot)
+        except RefusedError as error:
+            errors.append(error)
+    raise errors[0] if errors else RefusedError(otherwise)
+
+
+def _on_floor(draft: Draft, spot_m: Floats) -> Draft:
+    return set_down(draft, np.append(spot_m, CRATE_SIDE_M / 2), f"down at {point_text(spot_m)}")
+
+
+def _on_free_floor(draft: Draft, near_m: Floats, within_m: float, reserved_m: Sequence[Floats] = ()) -> Draft:
+    """Set the held crate at `near_m` if there is room, and else on the nearest free floor."""
+    spots = [
+        spot for spot in free_spots(draft.world, near_m, reserved_m) if math.dist(spot, near_m) <= within_m
+    ]
+    if not reserved_m and not draft.world.pile_at(near_m):
+        try:
+            return _on_floor(draft, near_m)
+        except RefusedError:
+            pass
+    nowhere = "" if within_m > 3 else f" within {within_m:.2f} m of {point_text(near_m)}"
+    return _first_that_works(spots, lambda spot: _on_floor(draft, spot), f"there is no free floor{nowhere}")
+
+
+def _set_aside(draft: Draft, reserved_m: Sequence[Floats], why: str) -> Draft:
+    name = draft.world.held
+    draft = _on_free_floor(draft, draft.world.gripper_m[:2], math.inf, reserved_m)
+    return replace(draft, remarks=(*draft.remarks, f"{name} was set aside {why}"))
+
+
+def _uncovered(draft: Draft, name: str, reserved_m: Sequence[Floats] = ()) -> Draft:
+    for cover in reversed(draft.world.above(name)):
+        draft = _set_aside(_holding(draft, cover, reserved_m), reserved_m, f"to uncover {name}")
+    return draft
+
+
+def _holding(draft: Draft, name: str, reserved_m: Sequence[Floats] = ()) -> Draft:
+    """With `name` in the jaws. Whatever is put out of the way keeps off the `reserved_m` points."""
+    centre_m = draft.world.position(name)
+    if draft.world.held == name:
+        return draft.in_open_space()
+    if draft.world.held:
+        draft = _set_aside(draft, [*reserved_m, centre_m], "to free the gripper")
+    return lifted(_uncovered(draft, name, reserved_m), name)
+
+
+def _placed(draft: Draft, name: str, spot_m: Floats, within_m: float) -> Draft:
+    draft = _holding(draft, name, [spot_m])
+    if within_m:
+        return _on_free_floor(draft, spot_m, within_m)
+    if pile := draft.world.pile_at(spot_m):
+        raise RefusedError(f"{name} cannot be set down at {point_text(spot_m)}: {pile[0]} is there")
+    return _on_floor(draft, spot_m)
+
+
+def _placed_on(draft: Draft, name: str, support: str) -> Draft:
+    world = draft.world
+    if name == support:
+        raise RefusedError(f"{name} cannot be put on itself")
+    if (
+        world.below(name) == support
+        and math.dist(world.position(name)[:2], world.position(support)[:2]) < 0.004
+    ):
+        return draft
+    if world.held == support:
+        draft = _set_aside(draft, [world.position(name)], f"to carry {name}")
+    draft = _uncovered(draft, name)
+    if draft.world.above(support) != [name]:
+        draft = _uncovered(draft, support)
+    draft = _holding(draft, name)
+    centre_m = draft.world.position(support) + np.array([0, 0, CRATE_SIDE_M])
+    if level_of(centre_m[2]) >= MAX_TOWER:
+        raise RefusedError(f"{name} cannot go on {support}: the arm builds no higher than {MAX_TOWER} crates")
+    return set_down(draft, centre_m, f"on {support}")
+
+
+def _stacked(draft: Draft, names: Sequence[str]) -> Draft:
+    centres_m = [draft.world.position(name) for name in names]
+    if len(set(names)) != len(names) or len(names) < 2:
+        raise RefusedError("a stack needs two or more different crates")
+    if len(names) > MAX_TOWER:
+        raise RefusedError(
+            f"a stack of {len(names)} is too tall: the arm builds no higher than {MAX_TOWER} crates"
+        )
+
+    def built(on: Draft) -> Draft:
+        for support, name in pairwise(names):
+            on = _placed_on(on, name, support)
+        return on
+
+    try:
+        return built(draft)
+    except RefusedError as error:
+        # The arm reaches highest on the inner ring, and a tower elsewhere may no longer be in its own way.
+        spots = [
+            spot for spot in free_spots(draft.world, centres_m[0]) if math.hypot(*spot) < INNER_RING_M + 0.01
+        ]
+        return _first_that_works(spots, lambda spot: built(_placed(draft, names[0], spot, 0.0)), str(error))
+
+
+def _gripped(draft: Draft, closed: bool) -> Draft:
+    if draft.world.held:
+        return draft if closed else _on_free_floor(draft, draft.world.gripper_m[:2], math.inf)
+    if closed:
+        return draft.with_jaws(0.0, "Close the jaws")
+    draft = draft.in_open_space()
+    return draft.travelled(np.append(draft.pose[:4], (_WIDE_OPEN_RAD, -_WIDE_OPEN_RAD)), "Open the jaws")
+
+
+def _gestured(draft: Draft, gesture: Gesture) -> Draft:
+    poses, times_s = [draft.pose], [frame.time_ms / 1000 for frame in gesture.keyframes]
+    for number, frame in enumerate(gesture.keyframes, start=1):
+        if number > 1 and times_s[number - 1] <= times_s[number - 2]:
+            raise RefusedError(f"keyframe {number} is not later than the one before")
+        poses.append(_keyframe_pose(poses[-1], frame.joints, draft.world.held))
+    label = gesture.name.capitalize()
+    draft = draft.travelled(poses[1], label)
+    if len(poses) > 2 and (hit := draft.world.obstacles.first_hit(np.array(poses[1:]), CONTACT_MARGIN_M)):
+        raise RefusedError(f"along the keyframes, {hit}")
+    for pose, asked_s in zip(poses[2:], np.diff(times_s), strict=True):
+        needed_s = (np.abs(pose - draft.pose) / _GESTURE_SPEEDS_RAD_S).max()
+        draft = draft.extended(np.array([max(asked_s, needed_s, 0.01) / draft.speed]), pose[None], label)
+    return draft
+
+
+def _keyframe_pose(before: Floats, angles: dict[str, float], held: str | None) -> Floats:
+    pose = before.copy()
+    for joint, angle in angles.items():
+        if joint not in JOINTS:
+            raise RefusedError(f"unknown joint {joint[:40]!r}; the joints are {', '.join(JOINTS)}")
+        index = JOINTS.index(joint)
+        if not LOWER[index] - 1e-9 <= angle <= UPPER[index] + 1e-9:
+            raise RefusedError(
+                f"the {joint} joint cannot go to {angle:.2f} rad ({math.degrees(angle):.0f}°): "
+                f"it turns from {LOWER[index]:.2f} to {UPPER[index]:.2f} rad"
+            )
+        pose[index] = angle
+    if held and pose[4:].any():
+        raise RefusedError(f"moving the jaws would drop {held}; put it down first")
+    return pose

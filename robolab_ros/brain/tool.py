@@ -1,0 +1,94 @@
+"""The `execute_movement` tool: its schema for the model, and the model's call as a Plan."""
+
+import inspect
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from robolab_ros.brain.plan import (
+    MAX_KEYFRAMES,
+    MAX_STEPS,
+    SKILLS,
+    Gesture,
+    Keyframe,
+    Plan,
+    Step,
+    first_fault,
+)
+from robolab_ros.errors import RefusedError
+from robolab_ros.models.arm import JOINTS
+
+TOOL_NAME = "execute_movement"
+
+_Schema = dict[str, Any]
+_Prose = Annotated[str, Field(max_length=4000)]
+
+
+class _Call(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    movement_plan: _Prose
+    skills: Annotated[tuple[Step, ...], Field(max_length=MAX_STEPS - 1)] = ()
+    keyframes: Annotated[tuple[Keyframe, ...], Field(max_length=MAX_KEYFRAMES)] = ()
+    educational_note: _Prose
+    success_criteria: _Prose
+
+
+def plan_from(tool_input: object) -> Plan:
+    """Raises RefusedError. A strict schema cannot state ranges or lengths, so they are checked here."""
+    try:
+        call = _Call.model_validate(tool_input)
+    except ValidationError as error:
+        raise RefusedError(f"the tool input is invalid at {first_fault(error)}") from None
+    free = (Gesture(name="keyframes", keyframes=call.keyframes),) if call.keyframes else ()
+    return Plan(
+        movement_plan=call.movement_plan,
+        steps=(*call.skills, *free),
+        educational_note=call.educational_note,
+        success_criteria=call.success_criteria,
+    )
+
+
+def input_schema() -> _Schema:
+    def prose(description: str) -> _Schema:
+        return {"type": "string", "description": description}
+
+    angles: _Schema = _closed({name: {"type": "number"} for name in JOINTS}) | {"required": []}
+    keyframe = _closed({"time_ms": {"type": "number"}, "joints": angles})
+    return _closed(
+        {
+            "movement_plan": prose("What the arm will do and why; or, if it is to do nothing, the reason."),
+            "skills": {
+                "type": "array",
+                "description": "The steps, in order.",
+                "items": {"anyOf": [_skill_schema(skill) for skill in SKILLS]},
+            },
+            "keyframes": {
+                "type": "array",
+                "description": (
+                    "Free keyframes to run after the skills. Usually empty unless it is a gesture."
+                ),
+                "items": {"$ref": "#/$defs/Keyframe"},
+            },
+            "educational_note": prose("One or two sentences on the robotics that this movement shows."),
+            "success_criteria": prose("What an onlooker would see if it worked."),
+        }
+    ) | {"$defs": {"Keyframe": keyframe | {"description": inspect.getdoc(Keyframe)}}}
+
+
+def _closed(properties: dict[str, _Schema]) -> _Schema:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def _skill_schema(skill: type[BaseModel]) -> _Schema:
+    def bare(schema: _Schema) -> _Schema:
+        kept = {key: schema[key] for key in ("type", "const", "$ref") if key in schema}
+        return kept | ({"items": bare(schema["items"])} if "items" in schema else {})
+
+    properties = {name: bare(field) for name, field in skill.model_json_schema()["properties"].items()}
+    return _closed(properties) | {"description": " ".join(str(skill.__doc__).split())}

@@ -1,0 +1,96 @@
+"""Carry out commands offline, as fast as the physics runs, and report what was measured."""
+
+import argparse
+import json
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from robolab_ros.cli._demo import add_option
+from robolab_ros.cli._files import note
+from robolab_ros.errors import InputError
+from robolab_ros.graph.arm_topics import LAYOUT
+from robolab_ros.graph.demos.arm import BRAIN_OPTIONS
+from robolab_ros.models.command_report import CommandOutcome, CommandReport
+
+REPORT_VERSION = 1
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("texts", nargs="+", metavar="TEXT", help="A command, in quotes. Several run in turn.")
+    parser.add_argument("--scene", choices=("arm", "sandbox"), default="arm", help="Default: %(default)s.")
+    for option in (*BRAIN_OPTIONS, LAYOUT):
+        add_option(parser, option)
+    parser.add_argument("--report", type=Path, metavar="PATH", help="Write the outcome as JSON.")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.report and (arguments.report.is_dir() or not arguments.report.parent.is_dir()):
+        raise InputError(f"cannot write {arguments.report}: it must be a file in a folder that exists")
+    began_s = time.perf_counter()
+    report = _in_sandbox(arguments) if arguments.scene == "sandbox" else _with_arm(arguments)
+    if arguments.report:
+        commands = [
+            {"text": each.text, "ok": each.ok, "message": each.message, **each.details}
+            for each in report.commands
+        ]
+        document = {
+            "version": REPORT_VERSION,
+            "scene": arguments.scene,
+            "commands": commands,
+            "before": [item.summary() for item in report.before],
+            "after": [item.summary() for item in report.after],
+            "simulated_s": round(report.simulated_s, 3),
+            "real_time_factor": round(report.simulated_s / (time.perf_counter() - began_s), 2),
+        }
+        arguments.report.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
+    return 0 if all(outcome.ok for outcome in report.commands) else 1
+
+
+def _in_sandbox(arguments: argparse.Namespace) -> CommandReport:
+    from robolab_ros.sandbox.offline import run_commands
+
+    if arguments.planner == "claude":
+        raise InputError("the sandbox has a fixed grammar, and no Claude planner")
+    report = run_commands(arguments.texts)
+    for outcome in report.commands:
+        _show(outcome)
+    return report
+
+
+def _with_arm(arguments: argparse.Namespace) -> CommandReport:
+    from robolab_ros.brain.brain import choose_planner
+    from robolab_ros.brain.memory import Memory
+    from robolab_ros.brain.session import Session
+
+    planner = choose_planner(arguments.planner, arguments.model, arguments.api_timeout_s)
+    print(f"planner: {planner.label}")
+    with closing(Session(planner, Memory(), arguments.layout, arguments.grip_force_n)) as session:
+        simulation, outcomes = session.rig.simulation, []
+        before = simulation.objects()
+        for text in arguments.texts:
+            outcomes.append(session.do(text))
+            _show(outcomes[-1])
+        for trouble in filter(None, (session.brain.memory.notice, session.brain.memory_fault)):
+            note(trouble)
+        return CommandReport(tuple(outcomes), before, simulation.objects(), simulation.time_s)
+
+
+def _show(outcome: CommandOutcome) -> None:
+    details: dict[str, Any] = outcome.details
+    lines = [f"> {outcome.text[:200]}"]
+    if plan := details.get("plan"):
+        lines += [f"  plan: {plan['movement_plan']}", f"  note: {plan['educational_note']}"]
+    lines.append(
+        f"  {'done' if outcome.ok else 'FAILED' if details.get('moved') else 'REFUSED'}: {outcome.message}"
+    )
+    if (usage := details.get("usage")) and usage["requests"]:
+        lines.append(
+            "  tokens: {input_tokens} in, {output_tokens} out, {cache_read_tokens} read from the cache, "
+            "{cache_write_tokens} written to it".format(**usage)
+        )
+    # Neither a user's words nor a model's get to send the terminal escape codes.
+    print(
+        "\n".join("".join(each if each.isprintable() else " " for each in line) for line in lines), flush=True
+    )

@@ -1,0 +1,137 @@
+"""The arm demo's own topics, services and parameters."""
+
+from robolab_ros.graph.documents import (
+    BOOLEAN,
+    INTEGER,
+    NUMBER,
+    TEXT,
+    Document,
+    list_of,
+    nullable,
+    one_of,
+    record,
+)
+from robolab_ros.graph.specs import EVENTS, STRING, Parameter, Qos, Service, Topic, document_topic
+from robolab_ros.models.arm import GRIP_FORCE_N, JOINTS
+
+BRAIN = "brain_planner"
+
+PLANNER = Parameter(
+    "planner",
+    "auto",
+    "Who plans: auto is Claude where ANTHROPIC_API_KEY is set, and the offline planner elsewhere.",
+    choices=("auto", "claude", "offline"),
+    read_only=True,
+)
+MODEL = Parameter("model", "claude-sonnet-5-6", "The Claude model.")
+API_TIMEOUT = Parameter("api_timeout_s", 60.0, "How long to wait for each answer from Claude.", (0.1, 600.0))
+LAYOUT = Parameter(
+    "layout",
+    0,
+    "0 is the standard layout of crates; any other seeds a shuffled one.",
+    (0, 1e9),
+    read_only=True,
+)
+GRIP_FORCE = Parameter(
+    "grip_force_n", GRIP_FORCE_N, "How hard each jaw can squeeze.", (1.0, 200.0), read_only=True
+)
+VOICE = Parameter("voice", False, "Take spoken commands too.", read_only=True)
+
+COMMAND = Topic(
+    "arm/command", STRING, "A command in plain words. Each gets one answer on `arm/result`.", EVENTS
+)
+JOG = Topic(
+    "arm/jog",
+    "sensor_msgs/msg/JointState",
+    "A `velocity` from -1 to 1 for each `name`: base, shoulder, elbow, wrist or gripper. It lasts 0.3 s.",
+    Qos(10),
+)
+REPLAY_MEMORY = Topic("arm/memory/replay", STRING, "The id of a stored movement to rehearse and run.", EVENTS)
+DELETE_MEMORY = Topic("arm/memory/delete", STRING, "The id of a stored movement to delete.", EVENTS)
+
+_USAGE = record(
+    dict.fromkeys(
+        ("requests", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"), INTEGER
+    )
+)
+_RESULT = record(
+    {"text": TEXT, "ok": BOOLEAN, "message": TEXT, "planner": TEXT, "moved": BOOLEAN, "usage": _USAGE}
+)
+_POINT = list_of(NUMBER, 3)
+
+RESULT = document_topic(
+    "arm/result", Document("arm_result", _RESULT), "How each command ended, as measured.", EVENTS
+)
+STATUS = document_topic(
+    "arm/status",
+    Document(
+        "arm_status",
+        record(
+            {
+                "state": one_of("idle", "waiting", "planning", "rehearsing", "moving"),
+                "text": TEXT,
+                "progress": NUMBER,
+                "queued": list_of(TEXT),
+                "planner": TEXT,
+                "last": nullable(_RESULT),
+                "usage": _USAGE,
+            }
+        ),
+    ),
+    "What the brain is doing, its last result, and the tokens used since it started.",
+)
+PLAN = document_topic(
+    "arm/plan",
+    Document(
+        "arm_plan",
+        record(
+            {
+                "text": TEXT,
+                "planner": TEXT,
+                "movement_plan": TEXT,
+                "educational_note": TEXT,
+                "success_criteria": TEXT,
+                "duration_s": NUMBER,
+                "keyframes": list_of(
+                    record({"time_s": NUMBER, "label": TEXT, "joints": record(dict.fromkeys(JOINTS, NUMBER))})
+                ),
+            }
+        ),
+    ),
+    "The last plan that passed its rehearsal.",
+)
+GOAL = document_topic(
+    "arm/goal",
+    Document("arm_goal", record({"start_s": NUMBER, "end_s": NUMBER, "points": INTEGER})),
+    "Each goal that the controller has taken, from anyone, with its times on the simulation clock.",
+    EVENTS,
+)
+NEAREST = document_topic(
+    "arm/nearest",
+    Document(
+        "arm_nearest",
+        record(
+            {
+                "gripper_m": _POINT,
+                "held": TEXT,
+                "crates": list_of(record({"name": TEXT, "distance_m": NUMBER, "position_m": _POINT})),
+            }
+        ),
+    ),
+    "The 8 crates nearest to the gripper and the one in its jaws, 5 times a second.",
+)
+MEMORY = document_topic(
+    "arm/memory",
+    Document(
+        "arm_memory",
+        record(
+            {
+                "notice": TEXT,
+                "movements": list_of(record(dict.fromkeys(("id", "command", "planner", "stored_at"), TEXT))),
+            }
+        ),
+    ),
+    "The stored movements, newest first.",
+)
+
+RESET = Service("arm/reset", "Put the arm at home and the crates where they began.")

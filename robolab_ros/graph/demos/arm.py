@@ -1,0 +1,63 @@
+"""The arm: say what it should do with 25 crates, and Claude or the offline planner works out how."""
+
+from robolab_ros.graph import arm_topics as arm
+from robolab_ros.graph import common
+from robolab_ros.graph.demo import Demo, Options, Timing
+from robolab_ros.graph.demos import _inputs
+from robolab_ros.graph.specs import NodeSpec, Plugin
+
+BRAIN_OPTIONS = (arm.PLANNER, arm.MODEL, arm.API_TIMEOUT, arm.GRIP_FORCE)
+
+_VOCABULARY = "Robot arm commands, with words such as crate, pick up, stack, nearest, gripper, wave, go home."
+
+
+def check_options(options: Options) -> Options:
+    # Naming a recording is asking to be heard.
+    heard = _inputs.microphone_file(str(options[_inputs.MICROPHONE.name])) is not None
+    return _inputs.check_inputs(options | {arm.VOICE.name: options[arm.VOICE.name] or heard})
+
+
+DEMO = Demo(
+    name="arm",
+    description="Tell an arm what to do with 25 crates.",
+    world=Plugin("robolab_ros.nodes.arm_world:ArmWorld", (arm.LAYOUT, arm.GRIP_FORCE)),
+    controller=Plugin("robolab_ros.nodes.arm_drive:ArmDrive"),
+    timing=Timing(tick_s=0.025, look_ahead_s=0.075),
+    nodes=(
+        NodeSpec(
+            arm.BRAIN,
+            "robolab_ros.nodes.brain_planner:BrainPlanner",
+            "Plans and rehearses each command, and judges it from the measured world.",
+            BRAIN_OPTIONS,
+        ),
+        _inputs.voice_node(_VOCABULARY, when=arm.VOICE.name),
+    ),
+    options=(*BRAIN_OPTIONS, arm.LAYOUT, arm.VOICE, *_inputs.VOICE_OPTIONS),
+    topics=(
+        arm.COMMAND,
+        arm.RESULT,
+        arm.STATUS,
+        arm.PLAN,
+        arm.GOAL,
+        arm.JOG,
+        arm.NEAREST,
+        arm.MEMORY,
+        arm.REPLAY_MEMORY,
+        arm.DELETE_MEMORY,
+        common.SCENE,
+        *_inputs.VOICE_TOPICS,
+    ),
+    services=(arm.RESET,),
+    writable=(
+        arm.COMMAND,
+        arm.JOG,
+        arm.REPLAY_MEMORY,
+        arm.DELETE_MEMORY,
+        arm.RESET,
+        common.JOINT_TRAJECTORY,
+        common.STOP,
+    ),
+    # A recording holds the motion that each command became. Asking a model again might give another.
+    inputs=(common.JOINT_TRAJECTORY, arm.JOG),
+    prepare="robolab_ros.graph.demos.arm:check_options",
+)

@@ -1,0 +1,51 @@
+"""The arm's part of `physics_sim`: publishes the crates as measured."""
+
+import math
+
+from robolab_ros.brain.world import World
+from robolab_ros.graph import arm_topics as arm
+from robolab_ros.nodes.physics_sim import PhysicsSim, WorldPlugin
+from robolab_ros.nodes.scene_publisher import ScenePublisher
+from robolab_ros.physics.arm import ArmSimulation
+
+_NEAREST_COUNT = 8
+_NEAREST_PERIOD_S = 0.2
+
+
+class ArmWorld(WorldPlugin):
+    simulation: ArmSimulation
+
+    def __init__(self, node: PhysicsSim) -> None:
+        super().__init__(node)
+        self.simulation = ArmSimulation(node.parameters[arm.LAYOUT], node.parameters[arm.GRIP_FORCE])
+        self._scene, self._nearest = ScenePublisher(node), node.publisher(arm.NEAREST)
+        self._publish_scene()
+        node.serve(arm.RESET, self._reset)
+        node.every(_NEAREST_PERIOD_S, self._publish_nearest)
+
+    def advance(self, steps: int) -> None:
+        self.simulation.advance(steps)
+        self._publish_scene()
+
+    def _publish_scene(self) -> None:
+        self._scene.offer(self.simulation.objects(), self.simulation.time_s)
+
+    def _publish_nearest(self) -> None:
+        world = World.measured(self.simulation.joint_sample(), self.simulation.objects())
+        crates = [
+            {
+                "name": name,
+                "distance_m": round(math.dist(world.position(name), world.gripper_m), 4),
+                "position_m": world.position(name).round(4),
+            }
+            for name in world.nearest(world.gripper_m)[:_NEAREST_COUNT]
+        ]
+        self._nearest.publish(
+            {"gripper_m": world.gripper_m.round(4), "held": world.held or "", "crates": crates}
+        )
+
+    def _reset(self) -> str:
+        self.simulation.reset()
+        self._publish_scene()
+        self.node.world_changed()
+        return "the arm is at home, and the crates are where they began"

@@ -1,0 +1,137 @@
+"""The arm in its room of crates. Nothing attaches a crate to the gripper: only friction holds it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from robolab_ros.arrays import Floats, Vector3
+from robolab_ros.models.arm import GRIP_FORCE_N, HOME, ROOM_HEIGHT_M, ROOM_SIDE_M, arm_robot
+from robolab_ros.models.crates import CRATE_MASS_KG, CRATE_SIDE_M, crate_layout
+from robolab_ros.models.scene import SceneObject
+from robolab_ros.motion.arm_controller import STEP_S
+from robolab_ros.motion.trajectory import JointSample, Trajectory
+from robolab_ros.physics.engine import GRAVITY_M_S2, Engine, bullet
+from robolab_ros.physics.servo import Servos
+
+CRATE_WEIGHT_N = CRATE_MASS_KG * GRAVITY_M_S2
+
+# Bullet multiplies the coefficients of the two surfaces that meet.
+_RUBBER = {"lateralFriction": 1.0, "frictionAnchor": 1, "contactStiffness": 1e5, "contactDamping": 1e3}
+_CRATE_FRICTION = 0.6
+_ROOM_FRICTION = 1.0
+
+# Bullet's friction anchors stop a crate from creeping along the pads, but an anchored contact keeps its
+# first normal, and after half a turn of the base it jams the jaws. So they are renewed as the arm turns.
+_ANCHOR_STEPS = 24
+_ANCHOR_TURN_RAD = 0.03
+_ANCHOR_GAIN = 0.8
+
+
+class ArmSimulation:
+    """A Simulation, with the crates of `layout` (a seed for `crate_layout`)."""
+
+    def __init__(self, layout: int = 0, grip_force_n: float = GRIP_FORCE_N) -> None:
+        robot = arm_robot(grip_force_n)
+        self._urdf, self._layout, self._steps = robot.to_urdf(), crate_layout(layout), 0
+        self._engine = Engine(STEP_S, solver_iterations=20)
+        self._client = self._engine.client
+        arm = self._engine.load(self._urdf)
+        self._arm, self._forks = arm.id, (arm.links["left_fork"], arm.links["right_fork"])
+        for fork in self._forks:
+            bullet.changeDynamics(arm.id, fork, **_RUBBER, physicsClientId=self._client)
+        bullet.setPhysicsEngineParameter(frictionERP=_ANCHOR_GAIN, physicsClientId=self._client)
+        self._servos = Servos(self._engine, arm, robot.limits(), HOME, STEP_S)
+        self._build_room()
+        self._crates = {
+            item.name: self._add_box(item.size_m, item.position_m, CRATE_MASS_KG, _CRATE_FRICTION)
+            for item in self._layout
+        }
+        self.reset()
+
+    @property
+    def urdf(self) -> str:
+        return self._urdf
+
+    @property
+    def step_s(self) -> float:
+        return STEP_S
+
+    @property
+    def time_s(self) -> float:
+        return self._steps * STEP_S
+
+    def feed(self, setpoints: Trajectory) -> None:
+        self._servos.feed(setpoints)
+
+    def advance(self, steps: int) -> None:
+        end = self._steps + steps
+        while self._steps < end:
+            phase = self._steps % _ANCHOR_STEPS
+            if phase == 0 and np.abs(self._servos.setpoint - self._anchored_at).max() > _ANCHOR_TURN_RAD:
+                self._renew_anchors()
+            count = min(end - self._steps, _ANCHOR_STEPS - phase)
+            self._servos.run(self.time_s, count)
+            self._steps += count
+
+    def joint_sample(self) -> JointSample:
+        return self._servos.sample(self.time_s)
+
+    def objects(self) -> tuple[SceneObject, ...]:
+        """The crates, where they are now."""
+        poses = (bullet.getBasePositionAndOrientation(body, self._client) for body in self._crates.values())
+        return tuple(
+            replace(item, position_m=position_m, orientation=orientation)
+            for item, (position_m, orientation) in zip(self._layout, poses, strict=True)
+        )
+
+    def reset(self) -> None:
+        """Put the arm at home and the crates where they began. The clock runs on."""
+        self.restore(np.array(HOME), self._layout)
+
+    def restore(self, pose: Floats, crates: Sequence[SceneObject]) -> None:
+        """Put the arm and the crates, at rest, where they were measured to be in another world."""
+        self._servos.place(pose)
+        self._renew_anchors()
+        for item in crates:
+            body = self._crates[item.name]
+            bullet.resetBasePositionAndOrientation(body, item.position_m, item.orientation, self._client)
+            # Left to itself, a crate at rest takes two seconds to fall asleep.
+            resting = abs(math.remainder(item.position_m[2] - CRATE_SIDE_M / 2, CRATE_SIDE_M)) < 5e-4
+            state = bullet.ACTIVATION_STATE_SLEEP if resting else bullet.ACTIVATION_STATE_WAKE_UP
+            bullet.changeDynamics(body, -1, activationState=state, physicsClientId=self._client)
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def _renew_anchors(self) -> None:
+        # Setting a link's collision filter, even to "everything", drops the contacts cached for it.
+        for fork in self._forks:
+            bullet.setCollisionFilterGroupMask(self._arm, fork, 1, -1, physicsClientId=self._client)
+        self._anchored_at = self._servos.setpoint
+
+    def _build_room(self) -> None:
+        # Slabs a metre thick, which nothing can be pushed through in one step.
+        side_m, away_m = ROOM_SIDE_M + 2, ROOM_SIDE_M / 2 + 0.5
+        for z_m in (-0.5, ROOM_HEIGHT_M + 0.5):
+            self._add_box((side_m, side_m, 1.0), (0.0, 0.0, z_m), 0.0, _ROOM_FRICTION)
+        for at_m in (-away_m, away_m):
+            self._add_box((1.0, side_m, ROOM_HEIGHT_M), (at_m, 0.0, ROOM_HEIGHT_M / 2), 0.0, _ROOM_FRICTION)
+            self._add_box((side_m, 1.0, ROOM_HEIGHT_M), (0.0, at_m, ROOM_HEIGHT_M / 2), 0.0, _ROOM_FRICTION)
+
+    def _add_box(self, size_m: Vector3, position_m: Vector3, mass_kg: float, friction: float) -> int:
+        half_m = [side / 2 for side in size_m]
+        shape = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=half_m, physicsClientId=self._client)
+        body: int = bullet.createMultiBody(
+            mass_kg, shape, basePosition=position_m, useMaximalCoordinates=True, physicsClientId=self._client
+        )
+        # A crate at rest sleeps until something touches it, and costs the solver nothing meanwhile.
+        bullet.changeDynamics(
+            body,
+            -1,
+            lateralFriction=friction,
+            activationState=bullet.ACTIVATION_STATE_ENABLE_SLEEPING,
+            physicsClientId=self._client,
+        )
+        return body

@@ -57,7 +57,7 @@ class Keys:
             self._movements.setdefault(int(number), []).append(movement)
 
     def gap_m(self, pitch: int, link: str, time_s: float) -> float | None:
-        """From that fingertip to that key. Infinite if the link is no fingertip; None if the key stood still."""
+        """From a fingertip to a key. Infinite if the link is no fingertip; None if the key stood still."""
         movements = self._movements.get(pitch, [])
         # Notes of one pitch come in order, so what ended before this one is of no more use.
         while movements and movements[0].to_s[-1] < time_s - _STAMP_S:

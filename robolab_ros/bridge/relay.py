@@ -14,7 +14,7 @@ from robolab_ros.graph import cdr, common
 from robolab_ros.graph.definitions import message_definition, service_definitions
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import NEWEST, Topic
-from robolab_ros.graph.taps import PARAMETER_EVENTS, Tap, TransformTap, demo_topics, published_topics
+from robolab_ros.graph.taps import PARAMETER_EVENTS, Tap, TransformFeed, demo_topics, published_topics
 from robolab_ros.graph.transforms import TF_DEFINITION, TF_TOPIC, TF_TYPE
 from robolab_ros.graph.viewing import BRIDGE_STATUS
 from robolab_ros.nodes.base import LabNode
@@ -29,13 +29,31 @@ _SURVEY_S = 1.0
 _START_S = 30.0
 
 
+class _TransformTaps:
+    def __init__(self, node: LabNode) -> None:
+        self._description = Tap(node, common.ROBOT_DESCRIPTION)
+        self._joints = Tap(node, common.JOINT_STATES, NEWEST)
+        self._feed = TransformFeed()
+
+    def take(self, now_s: float, clock_ns: int) -> bytes | None:
+        for taken in self._description.take():
+            self._feed.describe(taken.data)
+        for taken in self._joints.take():
+            return self._feed.at_joints(taken.data, now_s)
+        return self._feed.at_clock(clock_ns, now_s)
+
+    def close(self) -> None:
+        self._description.close()
+        self._joints.close()
+
+
 class Relay:
     def __init__(self, node: LabNode, server: Server, controls: RosControls) -> None:
         self._node, self._server, self._controls = node, server, controls
         self._own = demo_topics(node, node.demo.all_topics)
         self._others: dict[str, Topic] = {}
         self._taps: dict[str, tuple[Tap, Callable[[bytes], bytes]]] = {}
-        self._transforms: TransformTap | None = None
+        self._transforms: _TransformTaps | None = None
         self._clock: Tap | None = None
         self._clock_ns = self._announced_ns = 0
         self._heartbeats, self._parameter_events = Tap(node, common.HEARTBEATS), Tap(node, PARAMETER_EVENTS)
@@ -103,7 +121,7 @@ class Relay:
                 cdr.string_bytes if topics[name].document else bytes,
             )
         if TF_TOPIC in watched:
-            self._transforms = self._transforms or TransformTap(self._node)
+            self._transforms = self._transforms or _TransformTaps(self._node)
         elif self._transforms:
             self._transforms.close()
             self._transforms = None

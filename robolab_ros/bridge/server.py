@@ -79,7 +79,7 @@ class Server(FoxgloveServer):  # type: ignore[misc]
                 "max_queue": 4,
                 "write_limit": 16 * 1024,
                 "close_timeout": 0.25,
-                # A browser tab that is busy or paused in a debugger keeps its place until its backlog is full.
+                # A browser tab that is busy or asleep keeps its place until its backlog is full.
                 "ping_timeout": None,
                 "server_header": None,
                 "logger": _QUIET,

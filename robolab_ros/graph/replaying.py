@@ -1,12 +1,14 @@
 """Each demo's replay as a demo of its own: `robolab_ros.graph.replaying:piano`, and so on."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from robolab_ros.graph import viewing
-from robolab_ros.graph.demo import ONLY, WITHOUT, Demo
+from robolab_ros.graph.common import EXPECTED_NODES
+from robolab_ros.graph.demo import ONLY, WITHOUT, Demo, Options
 from robolab_ros.graph.demos import load_demo
 from robolab_ros.graph.documents import BOOLEAN, NUMBER, TEXT, Document, record
-from robolab_ros.graph.specs import NodeSpec, Parameter, Service, Topic, document_topic
+from robolab_ros.graph.specs import NodeSpec, Parameter, Service, Topic, Value, document_topic
 
 BAG = Parameter("bag", "", "The recording.", read_only=True, is_path=True)
 PAUSED = Parameter("paused", False, "Hold the replay.")
@@ -14,6 +16,7 @@ RATE = Parameter("rate", 1.0, "Recorded seconds for each real one.", range=(0.1,
 POSITION = Parameter("position_s", 0.0, "Go to this many seconds into the recording.", range=(0.0, 1e7))
 LOOP = Parameter("loop", False, "Start again at the end.")
 ONCE = Parameter("once", False, "Exit at the end of the recording.", read_only=True)
+INPUTS = Parameter("inputs", False, "Publish only the recorded inputs, into a demo that is running.")
 _CONTROLS = (PAUSED, RATE, POSITION, LOOP)
 
 REPLAY_STATUS = document_topic(
@@ -34,10 +37,20 @@ REPLAY_STATUS = document_topic(
     "Where the replay stands in the recording.",
 )
 PLAYER = NodeSpec(
-    "replay", "robolab_ros.bags.player:Player", "Publishes a recording.", (BAG, ONCE, *_CONTROLS)
+    "replay",
+    "robolab_ros.nodes.replay:Player",
+    "Publishes a recording.",
+    (BAG, ONCE, *_CONTROLS, EXPECTED_NODES),
 )
-# Nodes that only listen and give out sound, so they run beside a replay as they do live.
-_LISTENERS = ("piano_audio",)
+FEEDER = NodeSpec(
+    "replay_inputs",
+    "robolab_ros.nodes.replay_inputs:Feeder",
+    "Publishes a recording's inputs into a live demo.",
+    (BAG,),
+    when=INPUTS.name,
+)
+LISTENERS = {"piano_audio": "piano/sound"}
+"""Nodes that only give out sound, and so run beside a replay, each with the topic that it publishes."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +59,7 @@ class Replay(Demo):
 
     @property
     def all_nodes(self) -> tuple[NodeSpec, ...]:
-        return PLAYER, *self.nodes, viewing.BRIDGE
+        return PLAYER, FEEDER, *self.nodes, viewing.BRIDGE
 
     @property
     def all_options(self) -> tuple[Parameter, ...]:
@@ -60,18 +73,25 @@ class Replay(Demo):
     def all_services(self) -> tuple[Service, ...]:
         return ()
 
+    def processes(self, given: Mapping[str, Value]) -> dict[str, Options]:
+        nodes = super().processes({**given, ONLY.name: FEEDER.name} if given.get(INPUTS.name) else given)
+        for name in nodes.keys() & {PLAYER.name, FEEDER.name}:
+            nodes[name][BAG.name] = given[BAG.name]
+        return nodes
+
 
 def replay_of(demo: Demo) -> Replay:
-    listeners = tuple(node for node in demo.nodes if node.name in _LISTENERS)
+    listeners = tuple(node for node in demo.nodes if node.name in LISTENERS)
     theirs = [parameter for node in listeners for parameter in node.parameters]
     return Replay(
         demo.name,
         f"A recording of the {demo.name} demo.",
         demo.world,
         nodes=listeners,
-        options=(*PLAYER.parameters, *(option for option in demo.options if option in theirs)),
+        options=(INPUTS, ONCE, *_CONTROLS, *(option for option in demo.options if option in theirs)),
         topics=(*demo.all_topics, REPLAY_STATUS),
         writable=(*_CONTROLS, *(parameter for parameter in theirs if parameter in demo.writable)),
+        inputs=demo.inputs,
     )
 
 

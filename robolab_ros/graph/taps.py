@@ -11,9 +11,10 @@ from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import JointState
 
 from robolab_ros.errors import InputError
-from robolab_ros.graph import common
+from robolab_ros.graph import cdr
 from robolab_ros.graph.ros_types import interface_class, qos_profile
 from robolab_ros.graph.specs import Qos, Topic
 from robolab_ros.graph.transforms import TF_PERIOD_S, Transforms
@@ -63,46 +64,47 @@ class Tap:
     def messages(self) -> Iterator[Any]:
         """What has arrived, decoded. Bytes that are no such message are passed over."""
         for taken in self.take():
-            try:
-                yield deserialize_message(taken.data, self._kind)
-            except (RuntimeError, ValueError, MemoryError):
-                continue
+            if (message := _decoded(taken.data, self._kind)) is not None:
+                yield message
 
     def close(self) -> None:
         self._node.destroy_subscription(self._subscription)
 
 
-class TransformTap:
-    """Follows `robot_description` and `joint_states`, and gives `/tf` at display rate."""
+class TransformFeed:
+    """Turns the bytes of `robot_description` and `joint_states` into those of `/tf`, at display rate."""
 
-    def __init__(self, node: Node) -> None:
-        self._description = Tap(node, common.ROBOT_DESCRIPTION)
-        self._joints = Tap(node, common.JOINT_STATES, Qos(depth=1, reliable=False))
+    def __init__(self) -> None:
         self._transforms: Transforms | None = None
         self._due_s = 0.0
 
-    def take(self, now_s: float, clock_ns: int) -> bytes | None:
-        if now_s < self._due_s:
-            return None
-        for description in self._description.messages():
-            try:
-                self._transforms = Transforms(description.data)
-            except InputError:
-                self._transforms = None
-        if self._transforms is None:
-            return None
-        if self._transforms.is_rigid:
-            self._due_s = now_s + 1.0
-            return self._transforms.message(clock_ns, [], [])
-        for state in self._joints.messages():
-            self._due_s = max(self._due_s + TF_PERIOD_S, now_s)
-            stamp_ns = state.header.stamp.sec * 10**9 + state.header.stamp.nanosec
-            return self._transforms.message(stamp_ns, state.name, state.position)
-        return None
+    def describe(self, data: bytes) -> None:
+        try:
+            self._transforms = Transforms(cdr.string_bytes(data).decode(errors="replace"))
+        except InputError:
+            self._transforms = None
 
-    def close(self) -> None:
-        self._description.close()
-        self._joints.close()
+    def at_joints(self, data: bytes, now_s: float) -> bytes | None:
+        if self._transforms is None or now_s < self._due_s:
+            return None
+        self._due_s = max(self._due_s + TF_PERIOD_S, now_s)
+        if (state := _decoded(data, JointState)) is None:
+            return None
+        return self._transforms.message(cdr.clock_ns(data), state.name, state.position)
+
+    def at_clock(self, clock_ns: int, now_s: float) -> bytes | None:
+        """A world with no moving joint has no `joint_states` to set the pace."""
+        if self._transforms is None or not self._transforms.is_rigid or now_s < self._due_s:
+            return None
+        self._due_s = now_s + 1.0
+        return self._transforms.message(clock_ns, [], [])
+
+
+def _decoded(data: bytes, kind: Any) -> Any:
+    try:
+        return deserialize_message(data, kind)
+    except (RuntimeError, ValueError, MemoryError):
+        return None
 
 
 def demo_topics(node: Node, topics: tuple[Topic, ...]) -> dict[str, Topic]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from harness import slider
 from robolab_ros.graph import common
 from robolab_ros.graph.documents import TEXT, Document, record
-from robolab_ros.graph.replaying import replay_of
 from robolab_ros.graph.specs import EVENTS, document_topic
 
 NOTES = document_topic("notes", Document("note", record({"text": TEXT})), "Anything.", EVENTS)
@@ -16,4 +15,3 @@ DEMO = replace(
     writable=(common.JOINT_TRAJECTORY, NOTES, common.STOP, common.TIME_SCALE, common.PAUSED, slider.LABEL),
     inputs=(common.JOINT_TRAJECTORY,),
 )
-REPLAY = replay_of(DEMO)

@@ -1,0 +1,1 @@
+"""Recordings as rosbag2: writing, reading and analysis. Nothing here needs ROS."""

@@ -1,0 +1,112 @@
+"""The piano's report and audit, from the recorded topics alone."""
+
+from contextlib import suppress
+from typing import Any
+
+from robolab_ros.audit.audit import Audit
+from robolab_ros.bags.contents import contents, stamp_s
+from robolab_ros.bags.reader import Bag
+from robolab_ros.errors import InputError
+from robolab_ros.graph import common, piano_topics
+from robolab_ros.graph.documents import Fields
+from robolab_ros.motion.trajectory import JointSample
+from robolab_ros.physics.midi_event import MidiEvent
+from robolab_ros.piano.ledger import Ledger
+
+_FOR_REPORT = (piano_topics.PLAN, piano_topics.TRANSPORT, piano_topics.MIDI)
+_FOR_AUDIT = (common.ROBOT_DESCRIPTION, common.JOINT_STATES)
+_FOR_TIME = (common.CLOCK, common.PHYSICS_STATE, piano_topics.REPORT)
+# The live report is sent twice a second. One that is older than this was left by a node that died.
+_FRESH_S = 1.5
+
+
+def analyze_piano(bag: Bag) -> Fields:
+    """Raises InputError, naming the topics, for a bag from which there can be no report."""
+    missing = [bag.name_of(topic) for topic in _FOR_REPORT if not bag.has(topic)]
+    # With actuation off there is rightly no event, and the contacts show that physics was heard.
+    if missing and not (missing == [bag.name_of(piano_topics.MIDI)] and _was_silent(bag)):
+        raise InputError(f"{bag.path} has no messages on {', '.join(missing)}, which the piano report needs")
+    if missing := [bag.name_of(topic) for topic in _FOR_AUDIT if not bag.has(topic)]:
+        bag.warnings.append(f"there is no audit, because the bag has no messages on {', '.join(missing)}")
+    hearing = _Hearing()
+    for topic, at_s, message in contents(bag, (*_FOR_REPORT, *_FOR_AUDIT, *_FOR_TIME)):
+        try:
+            hearing.add(topic, at_s, message)
+        except InputError as error:
+            if (warning := f"a message on {bag.name_of(topic)} was left out: {error}") not in bag.warnings[
+                -20:
+            ]:
+                bag.warnings.append(warning)
+    return hearing.report() | {"audit": None if missing or not hearing.audit else hearing.audit.report()}
+
+
+def _was_silent(bag: Bag) -> bool:
+    held = [message["contacts"] for _, _, message in contents(bag, [piano_topics.CONTACTS])]
+    return bool(held) and not any(held)
+
+
+class _Hearing:
+    def __init__(self) -> None:
+        self.audit: Audit | None = None
+        self._ledger = Ledger()
+        self._clock_s: float | None = None
+        self._live_clock_s: float | None = None
+        self._live_at_s = self._event_at_s = 0.0
+        self._playing = False
+        self._speeds: list[float] = []
+
+    def add(self, topic: object, at_s: float, message: Any) -> None:
+        if topic is common.JOINT_STATES:
+            time_s = stamp_s(message.header.stamp)
+            self._tell_time(time_s)
+            if self.audit:
+                names = tuple(message.name)
+                self.audit.add_sample(
+                    JointSample(time_s, names, message.position, message.velocity, message.effort)
+                )
+        elif topic is common.CLOCK:
+            self._tell_time(stamp_s(message.clock))
+        elif topic is piano_topics.MIDI:
+            event = _event(message)
+            self._ledger.add_event(event)
+            self._clock_s, self._event_at_s = max(self._clock_s or 0.0, event.time_s), at_s
+            if self.audit:
+                self.audit.add_event(event)
+        elif topic is common.PHYSICS_STATE:
+            self._clock_s = self._clock_s if self._clock_s is None else max(self._clock_s, message["time_s"])
+            if self._playing and not message["paused"]:
+                self._speeds.append(message["real_time_factor"])
+        elif topic is common.ROBOT_DESCRIPTION:
+            if self.audit:
+                self.audit.set_urdf(message.data)
+            else:
+                self.audit = Audit(message.data)
+        elif topic is piano_topics.PLAN:
+            self._ledger.add_plan(message)
+        elif topic is piano_topics.TRANSPORT:
+            self._ledger.add_transport(message)
+            self._playing = message["state"] == "playing"
+        else:
+            with suppress(KeyError, TypeError, ValueError):
+                self._live_clock_s, self._live_at_s = float(message["clock_s"]), at_s
+
+    def report(self) -> Fields:
+        """Judged up to the same instant as the last live report, which lends nothing else."""
+        fresh = self._live_clock_s is not None and self._live_at_s > self._event_at_s - _FRESH_S
+        report = self._ledger.report((self._live_clock_s if fresh else self._clock_s) or 0.0, detail=True)
+        if self._speeds:
+            report["real_time_factor"] = round(sum(self._speeds) / len(self._speeds), 3)
+        return report
+
+    def _tell_time(self, clock_s: float) -> None:
+        if self._clock_s is None:
+            # A recording may begin in mid-piece, and what came before it was not missed.
+            self._ledger.since_clock_s = clock_s
+        self._clock_s = clock_s
+
+
+def _event(joy: Any) -> MidiEvent:
+    data = tuple(map(int, joy.buttons))
+    if len(data) != 3 or not (0x80 <= data[0] < 0xF0 and 0 <= min(data[1:]) <= max(data[1:]) < 128):
+        raise InputError("its buttons are not a MIDI event")
+    return MidiEvent(stamp_s(joy.header.stamp), (data[0], data[1], data[2]), joy.header.frame_id)

@@ -1,0 +1,50 @@
+"""How often each topic was published, and how long its messages took to arrive."""
+
+from array import array
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from robolab_ros.bags.reader import Bag
+from robolab_ros.graph.documents import Fields
+
+GAP_PERIODS = 3.0
+"""An interval this many times the usual one is a gap."""
+
+_MIN_FOR_A_RATE = 10
+
+
+def traffic(bag: Bag) -> list[Fields]:
+    latencies_ms: dict[str, array[float]] = defaultdict(lambda: array("f"))
+    sizes: Counter[str] = Counter()
+    last_sent_ns: dict[str, int] = {}
+    for name, data, received_ns, sent_ns in bag.messages():
+        sizes[name] += len(data)
+        # A latched message that waited for the recorder, or is repeated in a new file, was not slow.
+        stale = bag.topics[name].latched and last_sent_ns.get(name, sent_ns) == sent_ns
+        last_sent_ns[name] = sent_ns
+        if sent_ns != received_ns and not stale:
+            latencies_ms[name].append((received_ns - sent_ns) / 1e6)
+    rows = []
+    for name, topic in sorted(bag.topics.items()):
+        intervals_s = np.diff(np.sort(bag.times_ns[name])) / 1e9
+        span_s, latency_ms = float(intervals_s.sum()), None
+        if name in latencies_ms:
+            ranks = np.percentile(latencies_ms[name], [50, 95, 100]).round(3).tolist()
+            latency_ms = dict(zip(("p50", "p95", "max"), ranks, strict=True))
+        # Events come when they come: only a steady stream can have a gap.
+        usual_s, slow_s = np.percentile(intervals_s, [50, 80]) if len(intervals_s) else (0, 0)
+        steady = len(intervals_s) >= _MIN_FOR_A_RATE and slow_s < GAP_PERIODS * usual_s
+        rows.append(
+            {
+                "name": name,
+                "type": topic.type,
+                "messages": len(intervals_s) + 1,
+                "bytes": sizes[name],
+                "rate_hz": round(len(intervals_s) / span_s, 2) if span_s else None,
+                "longest_interval_ms": round(float(intervals_s.max()) * 1000, 1) if span_s else None,
+                "gaps": int((intervals_s > GAP_PERIODS * usual_s).sum()) if steady else None,
+                "latency_ms": latency_ms,
+            }
+        )
+    return rows

@@ -1,0 +1,59 @@
+"""Report on a recording: the piano's figures and audit, topic rates, gaps and latency."""
+
+import argparse
+import csv
+import json
+import re
+from contextlib import closing
+from pathlib import Path
+
+from robolab_ros.bags.analysis import analyze, describe
+from robolab_ros.bags.reader import Bag
+from robolab_ros.errors import InputError
+from robolab_ros.graph.documents import Fields
+from robolab_ros.piano.outputs import Outputs
+
+_COLUMNS = ("name", "type", "messages", "bytes", "rate_hz", "longest_interval_ms", "gaps")
+_RANKS = ("p50", "p95", "max")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("bag", type=Path, help="A rosbag2 folder, or one .mcap or .db3 file.")
+    parser.add_argument("--json", action="store_true", help="Print the report as JSON.")
+    for flag, text in (
+        ("--report", "Write the report to this JSON file."),
+        ("--csv", "Write the piano's notes (for another demo, its topics) to this CSV file."),
+        ("--plot", "Draw a piano roll and the onset errors in this .png, .svg or .pdf file."),
+    ):
+        parser.add_argument(flag, type=Path, metavar="PATH", help=text)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    outputs = Outputs(arguments.report, arguments.csv, arguments.plot)
+    outputs.check()
+    for path in filter(None, (arguments.report, arguments.csv)):
+        if path.suffix in (".mcap", ".db3", ".zstd") or path.name == "metadata.yaml":
+            raise InputError(f"cannot write {path}: that name belongs to a recording")
+    with closing(Bag(arguments.bag)) as bag:
+        if arguments.plot and bag.demo != "piano":
+            raise InputError(f"--plot draws a piano roll, and {bag.path} has no piano/midi or piano/plan")
+        report = analyze(bag)
+    if "notes" in report:
+        outputs.write(report, [])
+    else:
+        outputs.write_report(report)
+        if arguments.csv:
+            _write_topics(report["topics"], arguments.csv)
+    print(json.dumps(report) if arguments.json else describe(report))
+    return 0
+
+
+def _write_topics(rows: list[Fields], path: Path) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        table = csv.writer(file)
+        table.writerow([*_COLUMNS, *(f"latency_{rank}_ms" for rank in _RANKS)])
+        for row in rows:
+            # Names come from anybody's file: without these marks, none can start a spreadsheet formula.
+            names = [re.sub(r"[^\w/.]", "_", row[key]) for key in _COLUMNS[:2]]
+            latency_ms = row["latency_ms"] or {}
+            table.writerow([*names, *(row[key] for key in _COLUMNS[2:]), *map(latency_ms.get, _RANKS)])

@@ -1,0 +1,102 @@
+"""Records every topic into a rosbag, as the bytes that were published, and adds `/tf`."""
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from robolab_ros.bags.format import Recorded
+from robolab_ros.bags.writer import BagWriter
+from robolab_ros.errors import MissingDependencyError
+from robolab_ros.graph import cdr, common
+from robolab_ros.graph.definitions import message_definition
+from robolab_ros.graph.demo import Demo
+from robolab_ros.graph.specs import STATE, Topic
+from robolab_ros.graph.taps import Tap, TransformFeed, demo_topics, published_topics
+from robolab_ros.graph.transforms import TF_DEFINITION, TF_TOPIC, TF_TYPE
+from robolab_ros.graph.viewing import RECORD
+from robolab_ros.nodes.base import LabNode
+
+_FLUSH_S = 0.4
+_SURVEY_S = 1.0
+# Enough for a stall of this process of many seconds.
+_DEPTH = 2000
+_LAST_WORDS_S = 0.6
+
+
+class Recorder(LabNode):
+    def __init__(self, demo: Demo) -> None:
+        super().__init__(demo, "recorder")
+        self._folder = Path(self.parameters[RECORD])
+        self._bag = BagWriter(self._folder, demo.name, self.get_namespace().rstrip("/"), self.restarts > 0)
+        self._bag.add_topic(TF_TOPIC, TF_TYPE, TF_DEFINITION, STATE)
+        self._own = demo_topics(self, demo.all_topics)
+        self._taps: dict[str, Tap] = {}
+        self._held: list[Recorded] = []
+        self._feed = TransformFeed()
+        self._started = self._failed = False
+        for name, topic in self._own.items():
+            self._add(name, replace(topic, qos=replace(topic.qos, reliable=True)))
+        # Physics holds its clock, and so every event, until this is withdrawn.
+        self.set_status("ok", "waiting for the clock", waiting=True)
+        self.every(_FLUSH_S, self._flush)
+        self.every(_SURVEY_S, self._survey)
+
+    def close(self) -> None:
+        if not self._failed:
+            # The other nodes are leaving too, with their note-offs and their last report.
+            self._flush()
+            time.sleep(_LAST_WORDS_S)
+            self._flush(last=True)
+        if not self._failed:
+            print(f"Recorded {self._bag.message_count} messages in {self._folder}", flush=True)
+
+    def _add(self, name: str, topic: Topic) -> None:
+        self._bag.add_topic(name, topic.type, message_definition(topic.type), topic.qos)
+        self._taps[name] = Tap(self, topic, replace(topic.qos, depth=_DEPTH))
+
+    def _survey(self) -> None:
+        for name, topic in {} if self._failed else published_topics(self, set(self._taps)).items():
+            with suppress(MissingDependencyError):
+                self._add(name, topic)
+
+    def _flush(self, last: bool = False) -> None:
+        if self._failed:
+            return
+        now_ns = time.time_ns()
+        taken = [
+            Recorded(name, data, received_ns or now_ns, sent_ns or now_ns)
+            for name, tap in self._taps.items()
+            for data, sent_ns, received_ns in tap.take()
+        ]
+        # What arrives while the taps are being emptied waits a round, so that the file is in order.
+        due = self._held + [message for message in taken if last or message.received_ns <= now_ns]
+        self._held = [] if last else [message for message in taken if message.received_ns > now_ns]
+        try:
+            for message in sorted(due, key=lambda message: message.received_ns):
+                self._write(message)
+            self._bag.close() if last else self._bag.flush()
+        except OSError as error:
+            self._give_up(error)
+
+    def _write(self, message: Recorded) -> None:
+        self._bag.write(message)
+        topic, now_s, transforms = self._own.get(message.topic), message.received_ns / 1e9, None
+        if topic is common.ROBOT_DESCRIPTION:
+            self._feed.describe(message.data)
+        elif topic is common.JOINT_STATES:
+            transforms = self._feed.at_joints(message.data, now_s)
+        elif topic is common.CLOCK:
+            transforms = self._feed.at_clock(cdr.clock_ns(message.data), now_s)
+            if not self._started:
+                self._started = True
+                self.set_status("ok", "recording")
+        if transforms:
+            self._bag.write(Recorded(TF_TOPIC, transforms, message.received_ns, message.received_ns))
+
+    def _give_up(self, error: OSError) -> None:
+        self._failed = True
+        self._bag.abandon()
+        for tap in self._taps.values():
+            tap.close()
+        self.set_status("error", f"recording has stopped: {error.strerror}. What was recorded can be read")

@@ -58,7 +58,7 @@ page:
 	else $(MAKE) --no-print-directory --silent $(NPM_READY) && npm --prefix web run --silent build; fi
 
 $(NPM_READY): web/package-lock.json
-	npm --prefix web ci --no-audit --no-fund
+	npm --prefix web ci --ignore-scripts --no-audit --no-fund
 
 $(PYTHON_READY): setup.py constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info[:2] in ((3, 11), (3, 12)) else \

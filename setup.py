@@ -44,7 +44,8 @@ def build_page(destination: Path) -> None:
             if not (source / "node_modules" / ".package-lock.json").exists():
                 # In a copy, so that a build leaves nothing in a colcon workspace's sources.
                 source = shutil.copytree(source, Path(scratch, "web"))
-                subprocess.run(["npm", "ci", "--omit=dev", "--no-audit", "--no-fund"], cwd=source, check=True)
+                install = ["npm", "ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"]
+                subprocess.run(install, cwd=source, check=True)
             environment = {**os.environ, "ROBOLAB_WEB_DIR": str(destination)}
             subprocess.run(["node", "build.js"], cwd=source, env=environment, check=True)
     except (OSError, subprocess.CalledProcessError) as error:
@@ -79,7 +80,7 @@ setup(
         "foxglove-websocket==0.1.4",
         "jsonschema>=4",
         "matplotlib>=3.6",
-        "mcap>=1.2",
+        "mcap>=1.6",
         "mido>=1.3",
         "numpy>=1.26",
         "platformdirs>=2.5",
@@ -96,7 +97,7 @@ setup(
     extras_require={
         # Never required: beside a ROS install, these would shadow it.
         "ros": ["ros-rclpy[fastrtps]>=9.1.2,<10", "ros-common-interfaces>=5.5,<6"],
-        "ros-jazzy": ["ros-jazzy-rclpy[fastrtps]", "ros-jazzy-common-interfaces"],
+        "ros-jazzy": ["ros-jazzy-rclpy[fastrtps]>=7.1.6,<8", "ros-jazzy-common-interfaces>=5.3.6,<5.4"],
         # Later releases send telemetry, with no way to turn it off.
         "vision": ["mediapipe==0.10.33"],
         "voice": ["faster-whisper>=1.2,<2", "huggingface_hub", "safetensors"],

@@ -222,7 +222,7 @@
     <inertial>
       <origin xyz="0 0 0.095" rpy="0 0 0" />
       <mass value="0.6" />
-      <inertia ixx="0.00189875" ixy="0" ixz="0" iyy="0.00189875" iyz="0" izz="0.0001875" />
+      <inertia ixx="0.001865" ixy="0" ixz="0" iyy="0.001865" iyz="0" izz="0.00012" />
     </inertial>
     <visual>
       <origin xyz="0 0 0" rpy="0 0 0" />
@@ -234,22 +234,22 @@
     <visual>
       <origin xyz="0 0 0.095" rpy="0 0 0" />
       <geometry>
-        <cylinder radius="0.025" length="0.19" />
+        <cylinder radius="0.02" length="0.19" />
       </geometry>
       <material name="blue_paint" />
     </visual>
     <collision>
       <origin xyz="0 0 0.095" rpy="0 0 0" />
       <geometry>
-        <cylinder radius="0.025" length="0.19" />
+        <cylinder radius="0.02" length="0.19" />
       </geometry>
     </collision>
   </link>
   <link name="left_flange">
     <inertial>
-      <origin xyz="0 0 0.0075" rpy="0 0 0" />
+      <origin xyz="0 0 0.01" rpy="0 0 0" />
       <mass value="0.4" />
-      <inertia ixx="0.00026742" ixy="0" ixz="0" iyy="0.00026742" iyz="0" izz="0.00018432" />
+      <inertia ixx="0.00033695333" ixy="0" ixz="0" iyy="0.00033695333" iyz="0" izz="0.00017172" />
     </inertial>
     <visual>
       <origin xyz="0 0 0" rpy="0 0 0" />
@@ -265,55 +265,55 @@
       </geometry>
     </collision>
     <visual>
-      <origin xyz="0 0 0.03" rpy="0 0 0" />
+      <origin xyz="0 0 0.04" rpy="0 0 0" />
       <geometry>
-        <cylinder radius="0.024" length="0.06" />
+        <cylinder radius="0.018" length="0.08" />
       </geometry>
       <material name="steel" />
     </visual>
     <collision>
-      <origin xyz="0 0 0.03" rpy="0 0 0" />
+      <origin xyz="0 0 0.04" rpy="0 0 0" />
       <geometry>
-        <cylinder radius="0.024" length="0.06" />
+        <cylinder radius="0.018" length="0.08" />
       </geometry>
     </collision>
   </link>
   <link name="left_gripper">
     <inertial>
-      <origin xyz="0 0 0.096" rpy="0 0 0" />
+      <origin xyz="0 0 0.10766667" rpy="0 0 0" />
       <mass value="0.6" />
-      <inertia ixx="0.00028305" ixy="0" ixz="0" iyy="0.00064318333" iyz="0" izz="0.00051943333" />
+      <inertia ixx="0.00023405" ixy="0" ixz="0" iyy="0.00052418333" iyz="0" izz="0.00044943333" />
     </inertial>
     <visual>
-      <origin xyz="0 0 0.074" rpy="0 0 0" />
+      <origin xyz="0 0 0.089" rpy="0 0 0" />
       <geometry>
-        <cylinder radius="0.027" length="0.03" />
+        <cylinder radius="0.027" length="0.02" />
       </geometry>
       <material name="dark_metal" />
     </visual>
     <collision>
-      <origin xyz="0 0 0.074" rpy="0 0 0" />
+      <origin xyz="0 0 0.089" rpy="0 0 0" />
       <geometry>
-        <cylinder radius="0.027" length="0.03" />
+        <cylinder radius="0.027" length="0.02" />
       </geometry>
     </collision>
     <visual>
-      <origin xyz="0 0 0.107" rpy="0 0 0" />
+      <origin xyz="0 0 0.117" rpy="0 0 0" />
       <geometry>
-        <box size="0.11 0.036 0.036" />
+        <box size="0.1 0.036 0.036" />
       </geometry>
       <material name="blue_paint" />
     </visual>
     <collision>
-      <origin xyz="0 0 0.107" rpy="0 0 0" />
+      <origin xyz="0 0 0.117" rpy="0 0 0" />
       <geometry>
-        <box size="0.11 0.036 0.036" />
+        <box size="0.1 0.036 0.036" />
       </geometry>
     </collision>
     <visual>
-      <origin xyz="0 0 0.125" rpy="0 1.5707963 0" />
+      <origin xyz="0 0 0.135" rpy="0 1.5707963 0" />
       <geometry>
-        <cylinder radius="0.004" length="0.1" />
+        <cylinder radius="0.004" length="0.09" />
       </geometry>
       <material name="steel" />
     </visual>
@@ -496,7 +496,7 @@
     <inertial>
       <origin xyz="0 0 0.095" rpy="0 0 0" />
       <mass value="0.6" />
-      <inertia ixx="0.00189875" ixy="0" ixz="0" iyy="0.00189875" iyz="0" izz="0.0001875" />
+      <inertia ixx="0.001865" ixy="0" ixz="0" iyy="0.001865" iyz="0" izz="0.00012" />
     </inertial>
     <visual>
       <origin xyz="0 0 0" rpy="0 0 0" />
@@ -508,22 +508,22 @@
     <visual>
       <origin xyz="0 0 0.095" rpy="0 0 0" />
       <geometry>
-        <cylinder radius="0.025" length="0.19" />
+        <cylinder radius="0.02" length="0.19" />
       </geometry>
       <material name="orange_paint" />
     </visual>
     <collision>
       <origin xyz="0 0 0.095" rpy="0 0 0" />
       <geometry>
-        <cylinder radius="0.025" length="0.19" />
+        <cylinder radius="0.02" length="0.19" />
       </geometry>
     </collision>
   </link>
   <link name="right_flange">
     <inertial>
-      <origin xyz="0 0 0.0075" rpy="0 0 0" />
+      <origin xyz="0 0 0.01" rpy="0 0 0" />
       <mass value="0.4" />
-      <inertia ixx="0.00026742" ixy="0" ixz="0" iyy="0.00026742" iyz="0" izz="0.00018432" />
+      <inertia ixx="0.00033695333" ixy="0" ixz="0" iyy="0.00033695333" iyz="0" izz="0.00017172" />
     </inertial>
     <visual>
       <origin xyz="0 0 0" rpy="0 0 0" />
@@ -539,55 +539,55 @@
       </geometry>
     </collision>
     <visual>
-      <origin xyz="0 0 0.03" rpy="0 0 0" />
+      <origin xyz="0 0 0.04" rpy="0 0 0" />
       <geometry>
-        <cylinder radius="0.024" length="0.06" />
+        <cylinder radius="0.018" length="0.08" />
       </geometry>
       <material name="steel" />
     </visual>
     <collision>
-      <origin xyz="0 0 0.03" rpy="0 0 0" />
+      <origin xyz="0 0 0.04" rpy="0 0 0" />
       <geometry>
-        <cylinder radius="0.024" length="0.06" />
+        <cylinder radius="0.018" length="0.08" />
       </geometry>
     </collision>
   </link>
   <link name="right_gripper">
     <inertial>
-      <origin xyz="0 0 0.096" rpy="0 0 0" />
+      <origin xyz="0 0 0.10766667" rpy="0 0 0" />
       <mass value="0.6" />
-      <inertia ixx="0.00028305" ixy="0" ixz="0" iyy="0.00064318333" iyz="0" izz="0.00051943333" />
+      <inertia ixx="0.00023405" ixy="0" ixz="0" iyy="0.00052418333" iyz="0" izz="0.00044943333" />
     </inertial>
     <visual>
-      <origin xyz="0 0 0.074" rpy="0 0 0" />
+      <origin xyz="0 0 0.089" rpy="0 0 0" />
       <geometry>
-        <cylinder radius="0.027" length="0.03" />
+        <cylinder radius="0.027" length="0.02" />
       </geometry>
       <material name="dark_metal" />
     </visual>
     <collision>
-      <origin xyz="0 0 0.074" rpy="0 0 0" />
+      <origin xyz="0 0 0.089" rpy="0 0 0" />
       <geometry>
-        <cylinder radius="0.027" length="0.03" />
+        <cylinder radius="0.027" length="0.02" />
       </geometry>
     </collision>
     <visual>
-      <origin xyz="0 0 0.107" rpy="0 0 0" />
+      <origin xyz="0 0 0.117" rpy="0 0 0" />
       <geometry>
-        <box size="0.11 0.036 0.036" />
+        <box size="0.1 0.036 0.036" />
       </geometry>
       <material name="orange_paint" />
     </visual>
     <collision>
-      <origin xyz="0 0 0.107" rpy="0 0 0" />
+      <origin xyz="0 0 0.117" rpy="0 0 0" />
       <geometry>
-        <box size="0.11 0.036 0.036" />
+        <box size="0.1 0.036 0.036" />
       </geometry>
     </collision>
     <visual>
-      <origin xyz="0 0 0.125" rpy="0 1.5707963 0" />
+      <origin xyz="0 0 0.135" rpy="0 1.5707963 0" />
       <geometry>
-        <cylinder radius="0.004" length="0.1" />
+        <cylinder radius="0.004" length="0.09" />
       </geometry>
       <material name="steel" />
     </visual>
@@ -682,7 +682,7 @@
     <child link="left_flange" />
     <origin xyz="0 0 0.19" rpy="0 0 0" />
     <axis xyz="0 1 0" />
-    <limit lower="-2" upper="2" effort="30" velocity="3.5" />
+    <limit lower="-2.44" upper="2.44" effort="30" velocity="3.5" />
   </joint>
   <joint name="left_gripper_roll" type="revolute">
     <parent link="left_flange" />
@@ -694,21 +694,21 @@
   <joint name="left_finger_a" type="prismatic">
     <parent link="left_gripper" />
     <child link="left_finger_a" />
-    <origin xyz="0 0 0.185" rpy="0 0 0" />
+    <origin xyz="0 0 0.195" rpy="0 0 0" />
     <axis xyz="1 0 0" />
     <limit lower="0" upper="0.04" effort="30" velocity="0.15" />
   </joint>
   <joint name="left_finger_b" type="prismatic">
     <parent link="left_gripper" />
     <child link="left_finger_b" />
-    <origin xyz="0 0 0.185" rpy="0 0 0" />
+    <origin xyz="0 0 0.195" rpy="0 0 0" />
     <axis xyz="-1 0 0" />
     <limit lower="0" upper="0.04" effort="30" velocity="0.15" />
   </joint>
   <joint name="left_tool_mount" type="fixed">
     <parent link="left_gripper" />
     <child link="left_tool" />
-    <origin xyz="0 0 0.185" rpy="0 0 0" />
+    <origin xyz="0 0 0.195" rpy="0 0 0" />
   </joint>
   <joint name="right_mount" type="fixed">
     <parent link="table" />
@@ -748,7 +748,7 @@
     <child link="right_flange" />
     <origin xyz="0 0 0.19" rpy="0 0 0" />
     <axis xyz="0 1 0" />
-    <limit lower="-2" upper="2" effort="30" velocity="3.5" />
+    <limit lower="-2.44" upper="2.44" effort="30" velocity="3.5" />
   </joint>
   <joint name="right_gripper_roll" type="revolute">
     <parent link="right_flange" />
@@ -760,20 +760,20 @@
   <joint name="right_finger_a" type="prismatic">
     <parent link="right_gripper" />
     <child link="right_finger_a" />
-    <origin xyz="0 0 0.185" rpy="0 0 0" />
+    <origin xyz="0 0 0.195" rpy="0 0 0" />
     <axis xyz="1 0 0" />
     <limit lower="0" upper="0.04" effort="30" velocity="0.15" />
   </joint>
   <joint name="right_finger_b" type="prismatic">
     <parent link="right_gripper" />
     <child link="right_finger_b" />
-    <origin xyz="0 0 0.185" rpy="0 0 0" />
+    <origin xyz="0 0 0.195" rpy="0 0 0" />
     <axis xyz="-1 0 0" />
     <limit lower="0" upper="0.04" effort="30" velocity="0.15" />
   </joint>
   <joint name="right_tool_mount" type="fixed">
     <parent link="right_gripper" />
     <child link="right_tool" />
-    <origin xyz="0 0 0.185" rpy="0 0 0" />
+    <origin xyz="0 0 0.195" rpy="0 0 0" />
   </joint>
 </robot>

@@ -1282,9 +1282,9 @@
   </link>
   <link name="key_60">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0045694444 -0.01" rpy="0 0 0" />
@@ -1315,9 +1315,9 @@
   </link>
   <link name="key_61">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -1335,9 +1335,9 @@
   </link>
   <link name="key_62">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0 -0.01" rpy="0 0 0" />
@@ -1368,9 +1368,9 @@
   </link>
   <link name="key_63">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -1388,9 +1388,9 @@
   </link>
   <link name="key_64">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0045694444 -0.01" rpy="0 0 0" />
@@ -1421,9 +1421,9 @@
   </link>
   <link name="key_65">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.005140625 -0.01" rpy="0 0 0" />
@@ -1454,9 +1454,9 @@
   </link>
   <link name="key_66">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -1474,9 +1474,9 @@
   </link>
   <link name="key_67">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0017135417 -0.01" rpy="0 0 0" />
@@ -1507,9 +1507,9 @@
   </link>
   <link name="key_68">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -1527,9 +1527,9 @@
   </link>
   <link name="key_69">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0017135417 -0.01" rpy="0 0 0" />
@@ -1560,9 +1560,9 @@
   </link>
   <link name="key_70">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -1580,9 +1580,9 @@
   </link>
   <link name="key_71">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.005140625 -0.01" rpy="0 0 0" />
@@ -1613,9 +1613,9 @@
   </link>
   <link name="key_72">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0045694444 -0.01" rpy="0 0 0" />
@@ -1646,9 +1646,9 @@
   </link>
   <link name="key_73">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -1666,9 +1666,9 @@
   </link>
   <link name="key_74">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0 -0.01" rpy="0 0 0" />
@@ -1699,9 +1699,9 @@
   </link>
   <link name="key_75">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -1719,9 +1719,9 @@
   </link>
   <link name="key_76">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0045694444 -0.01" rpy="0 0 0" />
@@ -1752,9 +1752,9 @@
   </link>
   <link name="key_77">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.005140625 -0.01" rpy="0 0 0" />
@@ -1785,9 +1785,9 @@
   </link>
   <link name="key_78">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -1805,9 +1805,9 @@
   </link>
   <link name="key_79">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0017135417 -0.01" rpy="0 0 0" />
@@ -1838,9 +1838,9 @@
   </link>
   <link name="key_80">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -1858,9 +1858,9 @@
   </link>
   <link name="key_81">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0017135417 -0.01" rpy="0 0 0" />
@@ -1891,9 +1891,9 @@
   </link>
   <link name="key_82">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -1911,9 +1911,9 @@
   </link>
   <link name="key_83">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.005140625 -0.01" rpy="0 0 0" />
@@ -1944,9 +1944,9 @@
   </link>
   <link name="key_84">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0045694444 -0.01" rpy="0 0 0" />
@@ -2173,174 +2173,174 @@
     <child link="key_60" />
     <origin xyz="0.25 0.16906944 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_61" type="revolute">
     <parent link="world" />
     <child link="key_61" />
     <origin xyz="0.25 0.15503472 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_62" type="revolute">
     <parent link="world" />
     <child link="key_62" />
     <origin xyz="0.25 0.141 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_63" type="revolute">
     <parent link="world" />
     <child link="key_63" />
     <origin xyz="0.25 0.12696528 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_64" type="revolute">
     <parent link="world" />
     <child link="key_64" />
     <origin xyz="0.25 0.11293056 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_65" type="revolute">
     <parent link="world" />
     <child link="key_65" />
     <origin xyz="0.25 0.099140625 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_66" type="revolute">
     <parent link="world" />
     <child link="key_66" />
     <origin xyz="0.25 0.085677083 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_67" type="revolute">
     <parent link="world" />
     <child link="key_67" />
     <origin xyz="0.25 0.072213542 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_68" type="revolute">
     <parent link="world" />
     <child link="key_68" />
     <origin xyz="0.25 0.05875 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_69" type="revolute">
     <parent link="world" />
     <child link="key_69" />
     <origin xyz="0.25 0.045286458 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_70" type="revolute">
     <parent link="world" />
     <child link="key_70" />
     <origin xyz="0.25 0.031822917 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_71" type="revolute">
     <parent link="world" />
     <child link="key_71" />
     <origin xyz="0.25 0.018359375 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_72" type="revolute">
     <parent link="world" />
     <child link="key_72" />
     <origin xyz="0.25 0.0045694444 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_73" type="revolute">
     <parent link="world" />
     <child link="key_73" />
     <origin xyz="0.25 -0.0094652778 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_74" type="revolute">
     <parent link="world" />
     <child link="key_74" />
     <origin xyz="0.25 -0.0235 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_75" type="revolute">
     <parent link="world" />
     <child link="key_75" />
     <origin xyz="0.25 -0.037534722 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_76" type="revolute">
     <parent link="world" />
     <child link="key_76" />
     <origin xyz="0.25 -0.051569444 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_77" type="revolute">
     <parent link="world" />
     <child link="key_77" />
     <origin xyz="0.25 -0.065359375 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_78" type="revolute">
     <parent link="world" />
     <child link="key_78" />
     <origin xyz="0.25 -0.078822917 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_79" type="revolute">
     <parent link="world" />
     <child link="key_79" />
     <origin xyz="0.25 -0.092286458 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_80" type="revolute">
     <parent link="world" />
     <child link="key_80" />
     <origin xyz="0.25 -0.10575 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_81" type="revolute">
     <parent link="world" />
     <child link="key_81" />
     <origin xyz="0.25 -0.11921354 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_82" type="revolute">
     <parent link="world" />
     <child link="key_82" />
     <origin xyz="0.25 -0.13267708 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_83" type="revolute">
     <parent link="world" />
     <child link="key_83" />
     <origin xyz="0.25 -0.14614062 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_84" type="revolute">
     <parent link="world" />
     <child link="key_84" />
     <origin xyz="0.25 -0.15993056 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
 </robot>

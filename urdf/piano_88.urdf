@@ -2555,9 +2555,9 @@
   </link>
   <link name="key_21">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0017135417 -0.01" rpy="0 0 0" />
@@ -2588,9 +2588,9 @@
   </link>
   <link name="key_22">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -2608,9 +2608,9 @@
   </link>
   <link name="key_23">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.005140625 -0.01" rpy="0 0 0" />
@@ -2641,9 +2641,9 @@
   </link>
   <link name="key_24">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0045694444 -0.01" rpy="0 0 0" />
@@ -2674,9 +2674,9 @@
   </link>
   <link name="key_25">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -2694,9 +2694,9 @@
   </link>
   <link name="key_26">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0 -0.01" rpy="0 0 0" />
@@ -2727,9 +2727,9 @@
   </link>
   <link name="key_27">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -2747,9 +2747,9 @@
   </link>
   <link name="key_28">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0045694444 -0.01" rpy="0 0 0" />
@@ -2780,9 +2780,9 @@
   </link>
   <link name="key_29">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.005140625 -0.01" rpy="0 0 0" />
@@ -2813,9 +2813,9 @@
   </link>
   <link name="key_30">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -2833,9 +2833,9 @@
   </link>
   <link name="key_31">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0017135417 -0.01" rpy="0 0 0" />
@@ -2866,9 +2866,9 @@
   </link>
   <link name="key_32">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -2886,9 +2886,9 @@
   </link>
   <link name="key_33">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0017135417 -0.01" rpy="0 0 0" />
@@ -2919,9 +2919,9 @@
   </link>
   <link name="key_34">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -2939,9 +2939,9 @@
   </link>
   <link name="key_35">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.005140625 -0.01" rpy="0 0 0" />
@@ -2972,9 +2972,9 @@
   </link>
   <link name="key_36">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0045694444 -0.01" rpy="0 0 0" />
@@ -3005,9 +3005,9 @@
   </link>
   <link name="key_37">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3025,9 +3025,9 @@
   </link>
   <link name="key_38">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0 -0.01" rpy="0 0 0" />
@@ -3058,9 +3058,9 @@
   </link>
   <link name="key_39">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3078,9 +3078,9 @@
   </link>
   <link name="key_40">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0045694444 -0.01" rpy="0 0 0" />
@@ -3111,9 +3111,9 @@
   </link>
   <link name="key_41">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.005140625 -0.01" rpy="0 0 0" />
@@ -3144,9 +3144,9 @@
   </link>
   <link name="key_42">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3164,9 +3164,9 @@
   </link>
   <link name="key_43">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0017135417 -0.01" rpy="0 0 0" />
@@ -3197,9 +3197,9 @@
   </link>
   <link name="key_44">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3217,9 +3217,9 @@
   </link>
   <link name="key_45">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0017135417 -0.01" rpy="0 0 0" />
@@ -3250,9 +3250,9 @@
   </link>
   <link name="key_46">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3270,9 +3270,9 @@
   </link>
   <link name="key_47">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.005140625 -0.01" rpy="0 0 0" />
@@ -3303,9 +3303,9 @@
   </link>
   <link name="key_48">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0045694444 -0.01" rpy="0 0 0" />
@@ -3336,9 +3336,9 @@
   </link>
   <link name="key_49">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3356,9 +3356,9 @@
   </link>
   <link name="key_50">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0 -0.01" rpy="0 0 0" />
@@ -3389,9 +3389,9 @@
   </link>
   <link name="key_51">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3409,9 +3409,9 @@
   </link>
   <link name="key_52">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0045694444 -0.01" rpy="0 0 0" />
@@ -3442,9 +3442,9 @@
   </link>
   <link name="key_53">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.005140625 -0.01" rpy="0 0 0" />
@@ -3475,9 +3475,9 @@
   </link>
   <link name="key_54">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3495,9 +3495,9 @@
   </link>
   <link name="key_55">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0017135417 -0.01" rpy="0 0 0" />
@@ -3528,9 +3528,9 @@
   </link>
   <link name="key_56">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3548,9 +3548,9 @@
   </link>
   <link name="key_57">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0017135417 -0.01" rpy="0 0 0" />
@@ -3581,9 +3581,9 @@
   </link>
   <link name="key_58">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3601,9 +3601,9 @@
   </link>
   <link name="key_59">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.005140625 -0.01" rpy="0 0 0" />
@@ -3634,9 +3634,9 @@
   </link>
   <link name="key_60">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0045694444 -0.01" rpy="0 0 0" />
@@ -3667,9 +3667,9 @@
   </link>
   <link name="key_61">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3687,9 +3687,9 @@
   </link>
   <link name="key_62">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0 -0.01" rpy="0 0 0" />
@@ -3720,9 +3720,9 @@
   </link>
   <link name="key_63">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3740,9 +3740,9 @@
   </link>
   <link name="key_64">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0045694444 -0.01" rpy="0 0 0" />
@@ -3773,9 +3773,9 @@
   </link>
   <link name="key_65">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.005140625 -0.01" rpy="0 0 0" />
@@ -3806,9 +3806,9 @@
   </link>
   <link name="key_66">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3826,9 +3826,9 @@
   </link>
   <link name="key_67">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0017135417 -0.01" rpy="0 0 0" />
@@ -3859,9 +3859,9 @@
   </link>
   <link name="key_68">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3879,9 +3879,9 @@
   </link>
   <link name="key_69">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0017135417 -0.01" rpy="0 0 0" />
@@ -3912,9 +3912,9 @@
   </link>
   <link name="key_70">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -3932,9 +3932,9 @@
   </link>
   <link name="key_71">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.005140625 -0.01" rpy="0 0 0" />
@@ -3965,9 +3965,9 @@
   </link>
   <link name="key_72">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0045694444 -0.01" rpy="0 0 0" />
@@ -3998,9 +3998,9 @@
   </link>
   <link name="key_73">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4018,9 +4018,9 @@
   </link>
   <link name="key_74">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0 -0.01" rpy="0 0 0" />
@@ -4051,9 +4051,9 @@
   </link>
   <link name="key_75">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4071,9 +4071,9 @@
   </link>
   <link name="key_76">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0045694444 -0.01" rpy="0 0 0" />
@@ -4104,9 +4104,9 @@
   </link>
   <link name="key_77">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.005140625 -0.01" rpy="0 0 0" />
@@ -4137,9 +4137,9 @@
   </link>
   <link name="key_78">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4157,9 +4157,9 @@
   </link>
   <link name="key_79">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0017135417 -0.01" rpy="0 0 0" />
@@ -4190,9 +4190,9 @@
   </link>
   <link name="key_80">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4210,9 +4210,9 @@
   </link>
   <link name="key_81">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0017135417 -0.01" rpy="0 0 0" />
@@ -4243,9 +4243,9 @@
   </link>
   <link name="key_82">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4263,9 +4263,9 @@
   </link>
   <link name="key_83">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.005140625 -0.01" rpy="0 0 0" />
@@ -4296,9 +4296,9 @@
   </link>
   <link name="key_84">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0045694444 -0.01" rpy="0 0 0" />
@@ -4329,9 +4329,9 @@
   </link>
   <link name="key_85">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4349,9 +4349,9 @@
   </link>
   <link name="key_86">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0 -0.01" rpy="0 0 0" />
@@ -4382,9 +4382,9 @@
   </link>
   <link name="key_87">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4402,9 +4402,9 @@
   </link>
   <link name="key_88">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0045694444 -0.01" rpy="0 0 0" />
@@ -4435,9 +4435,9 @@
   </link>
   <link name="key_89">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.005140625 -0.01" rpy="0 0 0" />
@@ -4468,9 +4468,9 @@
   </link>
   <link name="key_90">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4488,9 +4488,9 @@
   </link>
   <link name="key_91">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0017135417 -0.01" rpy="0 0 0" />
@@ -4521,9 +4521,9 @@
   </link>
   <link name="key_92">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4541,9 +4541,9 @@
   </link>
   <link name="key_93">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0017135417 -0.01" rpy="0 0 0" />
@@ -4574,9 +4574,9 @@
   </link>
   <link name="key_94">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4594,9 +4594,9 @@
   </link>
   <link name="key_95">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.005140625 -0.01" rpy="0 0 0" />
@@ -4627,9 +4627,9 @@
   </link>
   <link name="key_96">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0045694444 -0.01" rpy="0 0 0" />
@@ -4660,9 +4660,9 @@
   </link>
   <link name="key_97">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4680,9 +4680,9 @@
   </link>
   <link name="key_98">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0 -0.01" rpy="0 0 0" />
@@ -4713,9 +4713,9 @@
   </link>
   <link name="key_99">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4733,9 +4733,9 @@
   </link>
   <link name="key_100">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0045694444 -0.01" rpy="0 0 0" />
@@ -4766,9 +4766,9 @@
   </link>
   <link name="key_101">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.005140625 -0.01" rpy="0 0 0" />
@@ -4799,9 +4799,9 @@
   </link>
   <link name="key_102">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4819,9 +4819,9 @@
   </link>
   <link name="key_103">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0017135417 -0.01" rpy="0 0 0" />
@@ -4852,9 +4852,9 @@
   </link>
   <link name="key_104">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4872,9 +4872,9 @@
   </link>
   <link name="key_105">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.0017135417 -0.01" rpy="0 0 0" />
@@ -4905,9 +4905,9 @@
   </link>
   <link name="key_106">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.15 0 -0.004" rpy="0 0 0" />
@@ -4925,9 +4925,9 @@
   </link>
   <link name="key_107">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 0.005140625 -0.01" rpy="0 0 0" />
@@ -4958,9 +4958,9 @@
   </link>
   <link name="key_108">
     <inertial>
-      <origin xyz="-0.125 0 -0.01" rpy="0 0 0" />
+      <origin xyz="0 0 0" rpy="0 0 0" />
       <mass value="0.036" />
-      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0001887" iyz="0" izz="0.00018783075" />
+      <inertia ixx="1.53075e-06" ixy="0" ixz="0" iyy="0.0007512" iyz="0" izz="0.00075033075" />
     </inertial>
     <visual>
       <origin xyz="-0.2255 -0.0045694444 -0.01" rpy="0 0 0" />
@@ -5387,615 +5387,615 @@
     <child link="key_21" />
     <origin xyz="0.25 0.59753646 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_22" type="revolute">
     <parent link="world" />
     <child link="key_22" />
     <origin xyz="0.25 0.58407292 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_23" type="revolute">
     <parent link="world" />
     <child link="key_23" />
     <origin xyz="0.25 0.57060937 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_24" type="revolute">
     <parent link="world" />
     <child link="key_24" />
     <origin xyz="0.25 0.55681944 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_25" type="revolute">
     <parent link="world" />
     <child link="key_25" />
     <origin xyz="0.25 0.54278472 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_26" type="revolute">
     <parent link="world" />
     <child link="key_26" />
     <origin xyz="0.25 0.52875 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_27" type="revolute">
     <parent link="world" />
     <child link="key_27" />
     <origin xyz="0.25 0.51471528 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_28" type="revolute">
     <parent link="world" />
     <child link="key_28" />
     <origin xyz="0.25 0.50068056 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_29" type="revolute">
     <parent link="world" />
     <child link="key_29" />
     <origin xyz="0.25 0.48689063 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_30" type="revolute">
     <parent link="world" />
     <child link="key_30" />
     <origin xyz="0.25 0.47342708 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_31" type="revolute">
     <parent link="world" />
     <child link="key_31" />
     <origin xyz="0.25 0.45996354 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_32" type="revolute">
     <parent link="world" />
     <child link="key_32" />
     <origin xyz="0.25 0.4465 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_33" type="revolute">
     <parent link="world" />
     <child link="key_33" />
     <origin xyz="0.25 0.43303646 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_34" type="revolute">
     <parent link="world" />
     <child link="key_34" />
     <origin xyz="0.25 0.41957292 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_35" type="revolute">
     <parent link="world" />
     <child link="key_35" />
     <origin xyz="0.25 0.40610937 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_36" type="revolute">
     <parent link="world" />
     <child link="key_36" />
     <origin xyz="0.25 0.39231944 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_37" type="revolute">
     <parent link="world" />
     <child link="key_37" />
     <origin xyz="0.25 0.37828472 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_38" type="revolute">
     <parent link="world" />
     <child link="key_38" />
     <origin xyz="0.25 0.36425 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_39" type="revolute">
     <parent link="world" />
     <child link="key_39" />
     <origin xyz="0.25 0.35021528 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_40" type="revolute">
     <parent link="world" />
     <child link="key_40" />
     <origin xyz="0.25 0.33618056 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_41" type="revolute">
     <parent link="world" />
     <child link="key_41" />
     <origin xyz="0.25 0.32239062 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_42" type="revolute">
     <parent link="world" />
     <child link="key_42" />
     <origin xyz="0.25 0.30892708 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_43" type="revolute">
     <parent link="world" />
     <child link="key_43" />
     <origin xyz="0.25 0.29546354 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_44" type="revolute">
     <parent link="world" />
     <child link="key_44" />
     <origin xyz="0.25 0.282 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_45" type="revolute">
     <parent link="world" />
     <child link="key_45" />
     <origin xyz="0.25 0.26853646 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_46" type="revolute">
     <parent link="world" />
     <child link="key_46" />
     <origin xyz="0.25 0.25507292 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_47" type="revolute">
     <parent link="world" />
     <child link="key_47" />
     <origin xyz="0.25 0.24160937 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_48" type="revolute">
     <parent link="world" />
     <child link="key_48" />
     <origin xyz="0.25 0.22781944 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_49" type="revolute">
     <parent link="world" />
     <child link="key_49" />
     <origin xyz="0.25 0.21378472 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_50" type="revolute">
     <parent link="world" />
     <child link="key_50" />
     <origin xyz="0.25 0.19975 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_51" type="revolute">
     <parent link="world" />
     <child link="key_51" />
     <origin xyz="0.25 0.18571528 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_52" type="revolute">
     <parent link="world" />
     <child link="key_52" />
     <origin xyz="0.25 0.17168056 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_53" type="revolute">
     <parent link="world" />
     <child link="key_53" />
     <origin xyz="0.25 0.15789063 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_54" type="revolute">
     <parent link="world" />
     <child link="key_54" />
     <origin xyz="0.25 0.14442708 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_55" type="revolute">
     <parent link="world" />
     <child link="key_55" />
     <origin xyz="0.25 0.13096354 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_56" type="revolute">
     <parent link="world" />
     <child link="key_56" />
     <origin xyz="0.25 0.1175 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_57" type="revolute">
     <parent link="world" />
     <child link="key_57" />
     <origin xyz="0.25 0.10403646 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_58" type="revolute">
     <parent link="world" />
     <child link="key_58" />
     <origin xyz="0.25 0.090572917 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_59" type="revolute">
     <parent link="world" />
     <child link="key_59" />
     <origin xyz="0.25 0.077109375 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_60" type="revolute">
     <parent link="world" />
     <child link="key_60" />
     <origin xyz="0.25 0.063319444 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_61" type="revolute">
     <parent link="world" />
     <child link="key_61" />
     <origin xyz="0.25 0.049284722 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_62" type="revolute">
     <parent link="world" />
     <child link="key_62" />
     <origin xyz="0.25 0.03525 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_63" type="revolute">
     <parent link="world" />
     <child link="key_63" />
     <origin xyz="0.25 0.021215278 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_64" type="revolute">
     <parent link="world" />
     <child link="key_64" />
     <origin xyz="0.25 0.0071805556 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_65" type="revolute">
     <parent link="world" />
     <child link="key_65" />
     <origin xyz="0.25 -0.006609375 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_66" type="revolute">
     <parent link="world" />
     <child link="key_66" />
     <origin xyz="0.25 -0.020072917 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_67" type="revolute">
     <parent link="world" />
     <child link="key_67" />
     <origin xyz="0.25 -0.033536458 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_68" type="revolute">
     <parent link="world" />
     <child link="key_68" />
     <origin xyz="0.25 -0.047 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_69" type="revolute">
     <parent link="world" />
     <child link="key_69" />
     <origin xyz="0.25 -0.060463542 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_70" type="revolute">
     <parent link="world" />
     <child link="key_70" />
     <origin xyz="0.25 -0.073927083 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_71" type="revolute">
     <parent link="world" />
     <child link="key_71" />
     <origin xyz="0.25 -0.087390625 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_72" type="revolute">
     <parent link="world" />
     <child link="key_72" />
     <origin xyz="0.25 -0.10118056 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_73" type="revolute">
     <parent link="world" />
     <child link="key_73" />
     <origin xyz="0.25 -0.11521528 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_74" type="revolute">
     <parent link="world" />
     <child link="key_74" />
     <origin xyz="0.25 -0.12925 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_75" type="revolute">
     <parent link="world" />
     <child link="key_75" />
     <origin xyz="0.25 -0.14328472 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_76" type="revolute">
     <parent link="world" />
     <child link="key_76" />
     <origin xyz="0.25 -0.15731944 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_77" type="revolute">
     <parent link="world" />
     <child link="key_77" />
     <origin xyz="0.25 -0.17110938 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_78" type="revolute">
     <parent link="world" />
     <child link="key_78" />
     <origin xyz="0.25 -0.18457292 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_79" type="revolute">
     <parent link="world" />
     <child link="key_79" />
     <origin xyz="0.25 -0.19803646 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_80" type="revolute">
     <parent link="world" />
     <child link="key_80" />
     <origin xyz="0.25 -0.2115 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_81" type="revolute">
     <parent link="world" />
     <child link="key_81" />
     <origin xyz="0.25 -0.22496354 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_82" type="revolute">
     <parent link="world" />
     <child link="key_82" />
     <origin xyz="0.25 -0.23842708 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_83" type="revolute">
     <parent link="world" />
     <child link="key_83" />
     <origin xyz="0.25 -0.25189062 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_84" type="revolute">
     <parent link="world" />
     <child link="key_84" />
     <origin xyz="0.25 -0.26568056 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_85" type="revolute">
     <parent link="world" />
     <child link="key_85" />
     <origin xyz="0.25 -0.27971528 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_86" type="revolute">
     <parent link="world" />
     <child link="key_86" />
     <origin xyz="0.25 -0.29375 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_87" type="revolute">
     <parent link="world" />
     <child link="key_87" />
     <origin xyz="0.25 -0.30778472 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_88" type="revolute">
     <parent link="world" />
     <child link="key_88" />
     <origin xyz="0.25 -0.32181944 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_89" type="revolute">
     <parent link="world" />
     <child link="key_89" />
     <origin xyz="0.25 -0.33560937 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_90" type="revolute">
     <parent link="world" />
     <child link="key_90" />
     <origin xyz="0.25 -0.34907292 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_91" type="revolute">
     <parent link="world" />
     <child link="key_91" />
     <origin xyz="0.25 -0.36253646 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_92" type="revolute">
     <parent link="world" />
     <child link="key_92" />
     <origin xyz="0.25 -0.376 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_93" type="revolute">
     <parent link="world" />
     <child link="key_93" />
     <origin xyz="0.25 -0.38946354 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_94" type="revolute">
     <parent link="world" />
     <child link="key_94" />
     <origin xyz="0.25 -0.40292708 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_95" type="revolute">
     <parent link="world" />
     <child link="key_95" />
     <origin xyz="0.25 -0.41639063 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_96" type="revolute">
     <parent link="world" />
     <child link="key_96" />
     <origin xyz="0.25 -0.43018056 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_97" type="revolute">
     <parent link="world" />
     <child link="key_97" />
     <origin xyz="0.25 -0.44421528 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_98" type="revolute">
     <parent link="world" />
     <child link="key_98" />
     <origin xyz="0.25 -0.45825 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_99" type="revolute">
     <parent link="world" />
     <child link="key_99" />
     <origin xyz="0.25 -0.47228472 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_100" type="revolute">
     <parent link="world" />
     <child link="key_100" />
     <origin xyz="0.25 -0.48631944 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_101" type="revolute">
     <parent link="world" />
     <child link="key_101" />
     <origin xyz="0.25 -0.50010937 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_102" type="revolute">
     <parent link="world" />
     <child link="key_102" />
     <origin xyz="0.25 -0.51357292 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_103" type="revolute">
     <parent link="world" />
     <child link="key_103" />
     <origin xyz="0.25 -0.52703646 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_104" type="revolute">
     <parent link="world" />
     <child link="key_104" />
     <origin xyz="0.25 -0.5405 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_105" type="revolute">
     <parent link="world" />
     <child link="key_105" />
     <origin xyz="0.25 -0.55396354 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_106" type="revolute">
     <parent link="world" />
     <child link="key_106" />
     <origin xyz="0.25 -0.56742708 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_107" type="revolute">
     <parent link="world" />
     <child link="key_107" />
     <origin xyz="0.25 -0.58089062 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
   <joint name="key_108" type="revolute">
     <parent link="world" />
     <child link="key_108" />
     <origin xyz="0.25 -0.59468056 0" rpy="0 0 0" />
     <axis xyz="0 -1 0" />
-    <limit lower="0" upper="0.04" effort="0.122625" velocity="20" />
+    <limit lower="-0.0002" upper="0.04" effort="0.122625" velocity="20" />
   </joint>
 </robot>

@@ -2,6 +2,8 @@
 
 import socket
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
 
 from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.paths import config_dir
@@ -11,6 +13,7 @@ MAX_DOMAIN = 101
 SPARE_DOMAINS = range(20, MAX_DOMAIN)
 
 _LAST_LEGAL_DOMAIN = 232
+_KILTED_RCLPY = 9
 _PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 _DISCOVERY_VARIABLES = (
     *_PROFILE_VARIABLES,
@@ -39,7 +42,15 @@ def discovery_variables(environment: Mapping[str, str], subnet: bool = False) ->
 def loopback_variables() -> dict[str, str]:
     # LOCALHOST alone would still bind every interface.
     profile = str(config_dir() / "dds_loopback.xml")
-    return {**dict.fromkeys(_PROFILE_VARIABLES, profile), _RANGE_VARIABLE: "SYSTEM_DEFAULT"}
+    return {**dict.fromkeys(_profile_variables(), profile), _RANGE_VARIABLE: "SYSTEM_DEFAULT"}
+
+
+def _profile_variables() -> tuple[str, ...]:
+    """Jazzy reads only the old name, and Kilted warns of it."""
+    with suppress(PackageNotFoundError):
+        if int(version("rclpy").partition(".")[0]) >= _KILTED_RCLPY:
+            return _PROFILE_VARIABLES[:1]
+    return _PROFILE_VARIABLES
 
 
 def parse_domain(text: str) -> int:

@@ -9,13 +9,13 @@ from robolab_ros.graph.messages import trajectory_message
 from robolab_ros.graph.scene import scene_from_markers
 from robolab_ros.motion.trajectory import Trajectory
 
-_NO_DEVICES = {"camera": "none", "microphone": "none", "mute": "true"}
+_NO_DEVICES = {"camera": "none", "microphone": "none", "mute": "true", "voice": "true"}
 SWIVELS = {"arm": "base", "teleop": "left_base_yaw"}
 """A joint that can turn a little either way without touching anything."""
 
 
 def no_devices(name):
-    """The options, as text, that keep a demo away from the camera, the microphone and the speakers."""
+    """The options, as text, that start all of a demo but keep it from camera, microphone and speakers."""
     known = {option.name for option in load_demo(name).all_options}
     return {option: value for option, value in _NO_DEVICES.items() if option in known}
 

@@ -39,7 +39,7 @@ def graph(demo):
 
 
 def nodes_of(demo):
-    return [node for node in demo.all_nodes if not node.when]
+    return [node for node in demo.all_nodes if not node.when or node.when in no_devices(demo.name)]
 
 
 def endpoints(graph, query, name):
@@ -77,13 +77,7 @@ def test_the_topics_and_services_are_those_of_the_reference(graph, demo):
         found = node.get_service_names_and_types()
         return {name: types for name, types in found if not types[0].startswith(ROS_SERVICES)}
 
-    # A node that an option brings in has topics of its own, which this graph lacks.
-    optional = {full(topic.name) for topic in demo.all_topics if topic.name.startswith("voice/status")}
-    optional &= {"/voice/status"} if any(each.name == "voice" and each.when for each in demo.nodes) else set()
-    expected = {
-        full(topic.name): [topic.type] for topic in demo.all_topics if full(topic.name) not in optional
-    }
-    eventually_equal(topics, expected)
+    eventually_equal(topics, {full(topic.name): [topic.type] for topic in demo.all_topics})
     eventually_equal(services, {full(service.name): [service.type] for service in demo.all_services})
     for topic in demo.all_topics:
         for publisher in endpoints(graph, node.get_publishers_info_by_topic, full(topic.name)):
@@ -129,7 +123,7 @@ def wait_named(graph, *names):
 
 def test_the_demos_own_nodes_and_the_bridge_are_named_when_killed_and_rejoin(graph, demo):
     assert_works(graph, demo.name)
-    names = [node.name for node in demo.nodes if not node.when]
+    names = [node.name for node in demo.nodes]
     with kept_down(graph, *names, "bridge"):
         wait_named(graph, *names, "bridge")
     assert_works(graph, demo.name)
@@ -173,20 +167,25 @@ def not_a_number(message):
     return message
 
 
+def is_cut_short_refused(graph, topic):
+    """Sent again at each try, since on a latched topic a node's own message may take its place."""
+    graph.publish(topic, b"\0\1\0\0")
+    refusals = graph.watch(common.REFUSALS)
+    return any(each["input"] == topic.name and "not a valid" in each["reason"] for each in refusals)
+
+
 def test_malformed_messages_are_refused_and_every_node_lives_on(graph, demo):
     pids = {node["name"]: node["pid"] for node in graph.wait_ready()["nodes"]}
     inputs = [topic for topic in demo.all_topics if topic in (*demo.inputs, *demo.writable)]
     for topic in inputs:
         graph.unwatch(topic)
         empty = interface_class(topic.type)
-        if topic.type != "std_msgs/msg/UInt8":
-            graph.publish(topic, not_a_number(empty()))
+        graph.publish(topic, not_a_number(empty()))
         graph.publish(topic, empty())
         if topic.document:
             graph.publish(topic, String(data='{"version": 1}'))
             graph.publish(topic, String(data='{"version": 99}'))
-        graph.publish(topic, b"\0\1\0\0")
-        graph.wait_for(common.REFUSALS, lambda each, name=topic.name: each["input"] == name, since=0)
+        graph.until(lambda topic=topic: is_cut_short_refused(graph, topic), f"a refusal on {topic.name}")
     assert_works(graph, demo.name)
     assert {node["name"]: node["pid"] for node in graph.wait_ready()["nodes"]} == pids
     assert not [each for each in graph.watch(common.REFUSALS) if "internal error" in each["reason"]]

@@ -45,6 +45,7 @@ class Governor:
         columns = np.arange(len(limits))
         self._hands = np.array([columns[instrument.columns(place)] for place in range(len(instrument.hands))])
         self._slides = self._hands[:, SLIDES]
+        self._fingers = self._hands[:, FINGER_COLUMNS].reshape(-1, 4)
         self._top_speed[self._slides] = np.inf
         self.positions = positions.copy()
         self._velocities = np.zeros(len(limits)) if velocities is None else velocities.copy()
@@ -110,7 +111,11 @@ class Governor:
         wanted_velocities[jumped] = 0.0
 
         closing = np.sign(error) * _closing_speed(np.abs(error), _HINGE_ACCELERATION_RAD_S2 / 2)
-        change = np.clip(wanted_velocities + closing, -self._top_speed, self._top_speed) - self._velocities
+        aim = wanted_velocities + closing
+        # A finger's joints slow down together, so that its tip lags along its path and does not leave it.
+        haste = np.maximum(np.abs(aim) / self._top_speed, 1.0)
+        haste[self._fingers] = haste[self._fingers].max(axis=1, keepdims=True)
+        change = aim / haste - self._velocities
         most = _HINGE_ACCELERATION_RAD_S2 * STEP_S
         velocities = self._velocities + np.clip(change, -most, most)
         velocities[self._slides] = self._chase_wrists(error[self._slides], wanted_velocities[self._slides])

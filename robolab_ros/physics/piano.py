@@ -23,6 +23,8 @@ _SOLVER_ITERATIONS = 20
 _CONTACT_MARGIN_M = 0.002
 # The share of a position error that a drive takes out in one step. The velocity is fed forward whole.
 _POSITION_GAIN = 0.3
+# A geared joint cannot outrun its motor, even when it is catching up or is knocked.
+_TOP_SPEED_SHARE = 0.99
 
 
 class _Drives:
@@ -43,7 +45,15 @@ class _Drives:
             bullet.resetJointState(body.id, joint, position, 0.0, self._client)
         solid = [link.name for link in robot.links if any(part.collides for part in link.parts)]
         engine.set_group(body, solid, group=1 + body.id)
-        bullet.changeDynamics(body.id, -1, linearDamping=0, angularDamping=0, physicsClientId=self._client)
+        top_speed = _TOP_SPEED_SHARE * max(limit.velocity for limit in limits.values())
+        bullet.changeDynamics(
+            body.id,
+            -1,
+            linearDamping=0,
+            angularDamping=0,
+            maxJointVelocity=top_speed,
+            physicsClientId=self._client,
+        )
         self.command(list(start.values()), [0.0] * len(start))
 
     def command(self, positions: list[float], velocities: list[float]) -> None:

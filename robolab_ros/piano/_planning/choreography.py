@@ -53,13 +53,7 @@ class Choreography:
             self._wrists_m[place] = -reach.instrument.rest_positions[reach.instrument.columns(place)][WRIST_Y]
             if len(own):
                 self._wrists_m[place] = posture.wrist_m(*when, reach.wrist_m[schedule.touch[own]])
-        self._part_wrists()
-
-    def _part_wrists(self) -> None:
-        """Where two hands would like the same room, each gives half."""
-        most_m = self._reach.most_m[::PER_HAND, ::PER_HAND, None]
-        below_m = (self._wrists_m[:, None] + most_m).min(axis=0)
-        self._wrists_m = (below_m + (self._wrists_m[None] - most_m).max(axis=1)) / 2
+        self._wrists_m = reach.parted(self._wrists_m)
 
     def rows(self, first_step: int, last_step: int) -> Floats:
         """The driven joints at each multiple of `STEP_S` from the first to the last."""

@@ -16,6 +16,8 @@ from robolab_ros.piano._planning import stroke
 
 SPEED_M_S = 2.8
 ACCELERATION_M_S2 = 80.0
+FINGER_SPEED_M_S = 0.9
+"""Sideways from the wrist. At full stretch this turns a finger joint nearly as fast as it may go."""
 PER_HAND = 6
 """Positions in a hand: the wrist, then thumb to little finger."""
 
@@ -28,6 +30,11 @@ _ACROSS_SPAN_M = 0.2145
 # How far the bent thumb juts out from the wrist, with a margin.
 _THUMB_KNUCKLE_M = 0.102
 _BETWEEN_HANDS_M = 0.018
+# How much of a journey a finger may have to make by itself, without its wrist.
+_UNAIDED_M = 0.075
+# A leap is timed as up to this much longer, or a wrist would have to cross a finger's whole reach while
+# that finger plays one short note between two leaps.
+_LEAP_M, _SLACK_M = 0.04, 0.06
 
 
 def distance_m(time_s: Floats, speed_m_s: float, acceleration_m_s2: float) -> Floats:
@@ -38,9 +45,12 @@ def distance_m(time_s: Floats, speed_m_s: float, acceleration_m_s2: float) -> Fl
 
 def _travel_s(metres: Floats) -> Floats:
     """From rest to rest."""
+    finger_s = np.minimum(metres, _UNAIDED_M) / FINGER_SPEED_M_S
+    metres = metres + np.clip(metres - _LEAP_M, 0.0, _SLACK_M)
     cruising = metres > SPEED_M_S**2 / ACCELERATION_M_S2
     flat_out_s = metres / SPEED_M_S + SPEED_M_S / ACCELERATION_M_S2
-    return np.where(cruising, flat_out_s, 2 * np.sqrt(metres / ACCELERATION_M_S2))
+    hand_s = np.where(cruising, flat_out_s, 2 * np.sqrt(metres / ACCELERATION_M_S2))
+    return np.maximum(hand_s, finger_s)
 
 
 class Reach:
@@ -74,6 +84,16 @@ class Reach:
         for key, repeat_s in enumerate(stroke.repeat_gap_s(pitches)):
             same = slice(key * self.digits, (key + 1) * self.digits)
             self.gap_s[same, same] = np.maximum(self.gap_s[same, same], repeat_s)
+
+    def allowed_by_wrists(self, wrists_m: Floats) -> tuple[Floats, Floats]:
+        """The lowest and highest that every position can be, with the wrists at `[hand, instant]`."""
+        lowest_m = (wrists_m[None] - self.most_m[:, ::PER_HAND, None]).max(axis=1)
+        return lowest_m, (wrists_m[:, None] + self.most_m[::PER_HAND, :, None]).min(axis=0)
+
+    def parted(self, wrists_m: Floats) -> Floats:
+        """Where two hands would like the same room, each gives half."""
+        lowest_m, highest_m = self.allowed_by_wrists(wrists_m)
+        return (lowest_m[::PER_HAND] + highest_m[::PER_HAND]) / 2
 
     def _bounds(self) -> Floats:
         hand = np.full((PER_HAND, PER_HAND), np.inf)

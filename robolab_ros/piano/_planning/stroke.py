@@ -10,7 +10,7 @@ from robolab_ros.arrays import Floats, Ints
 from robolab_ros.models.keyboard import BLACK_TOP_Z_M, DIP_M, is_black
 from robolab_ros.physics.key_action import NOTE_ON_TRAVEL, travel_per_s
 
-HOVER_Z_M = BLACK_TOP_Z_M + 0.004
+HOVER_Z_M = BLACK_TOP_Z_M + 0.006
 SHORTEST_HOLD_S = 0.005
 """From the sounding point to the start of the lift."""
 LIFT_TO_SILENCE_S = 0.014

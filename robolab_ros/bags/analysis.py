@@ -20,7 +20,9 @@ def analyze(bag: Bag) -> Fields:
     """For the piano this is the live report, with the other fields beside its own."""
     is_piano = bag.demo == "piano"
     report = {"version": 1, **(analyze_piano(bag) if is_piano else {})}
-    summary = summarize(bag, load_demo(bag.demo) if bag.demo else None, with_motion=not is_piano)
+    demo = load_demo(bag.demo) if bag.demo else None
+    events = [bag.name_of(topic) for topic in (demo.all_topics if demo else ()) if not topic.qos.droppable]
+    summary = summarize(bag, demo, with_motion=not is_piano)
     if bag.demo is None:
         bag.warnings.append(
             "the topics are no demo's own; a piano report needs piano/midi, piano/plan and piano/transport"
@@ -32,7 +34,7 @@ def analyze(bag: Bag) -> Fields:
         "duration_s": round(bag.duration_s, 3),
         "warnings": list(dict.fromkeys(bag.warnings)),
     }
-    return report | {"bag": about, "topics": traffic(bag), "summary": summary}
+    return report | {"bag": about, "topics": traffic(bag, events), "summary": summary}
 
 
 def describe(report: Fields) -> str:

@@ -2,6 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Collection
 
 import numpy as np
 
@@ -14,7 +15,8 @@ GAP_PERIODS = 3.0
 _MIN_FOR_A_RATE = 10
 
 
-def traffic(bag: Bag) -> list[Fields]:
+def traffic(bag: Bag, events: Collection[str]) -> list[Fields]:
+    """`events` names the topics that are known to be no steady stream."""
     latencies_ms: dict[str, array[float]] = defaultdict(lambda: array("f"))
     sizes: Counter[str] = Counter()
     last_sent_ns: dict[str, int] = {}
@@ -35,6 +37,7 @@ def traffic(bag: Bag) -> list[Fields]:
         # Events come when they come: only a steady stream can have a gap.
         usual_s, slow_s = np.percentile(intervals_s, [50, 80]) if len(intervals_s) else (0, 0)
         steady = len(intervals_s) >= _MIN_FOR_A_RATE and slow_s < GAP_PERIODS * usual_s
+        steady = steady and not topic.latched and name not in events
         rows.append(
             {
                 "name": name,

@@ -7,6 +7,7 @@ import shutil
 import signal
 import struct
 import subprocess
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -14,10 +15,12 @@ from geometry_msgs.msg import PointStamped
 from rclpy.serialization import deserialize_message, serialize_message
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
+from harness.dashboards import check_layout
 from harness.live import Live
 from harness.viewer import Viewer
 from harness.watched_slider import NOTES
 from robolab_ros.graph import common
+from robolab_ros.graph.demos import load_demo
 from robolab_ros.graph.specs import LATCHED, Topic
 
 DEMO = "harness.watched_slider:DEMO"
@@ -228,3 +231,21 @@ def test_a_busy_port_ends_the_demo_with_a_clear_message(graph, robolab):
     done = robolab(DEMO, *options, env=graph.env)
     assert done.returncode == 2
     assert f"port {graph.port}: it is already in use" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("panel", "fault"),
+    [
+        ({"topicPath": "/health.nodes[:]{name=='bridge'}.state"}, None),
+        ({"paths": [{"value": "/joint_states.header.stamp.sec.@derivative"}], "followTf": "base"}, None),
+        ({"topicPath": "/health.nodes[:].status"}, "no field status"),
+        ({"paths": [{"value": "/joint_states.header[0]"}]}, "no array"),
+        ({"topics": {"/scene": {}}}, "no topic /scene"),
+        ({"serviceName": "/go"}, "no service /go"),
+        ({"followTf": "world"}, "no frame world"),
+        ({"topicName": "/joint_setpoints"}, "not writable"),
+    ],
+)
+def test_the_check_of_dashboards_finds_what_is_not_on_the_graph(graph, panel, fault):
+    with pytest.raises(AssertionError, match=fault) if fault else nullcontext():
+        check_layout(graph, load_demo(DEMO), {"configById": {"Panel!a": panel}, "layout": "Panel!a"})

@@ -1,0 +1,212 @@
+"""One live piano recording, with a pause, a tempo change and a loop, analysed and replayed."""
+
+import csv
+import json
+from contextlib import ExitStack, closing
+
+import pytest
+import soundfile
+from rosbags.highlevel import AnyReader
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
+
+from harness.live import ROBOLAB, Live
+from harness.piano import Piano
+from harness.viewer import Viewer
+from robolab_ros.bags.analysis import analyze
+from robolab_ros.bags.contents import contents, stamp_s
+from robolab_ros.bags.reader import Bag
+from robolab_ros.errors import InputError
+from robolab_ros.graph import common, piano_topics
+from robolab_ros.graph.replaying import REPLAY_STATUS
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("piano")
+    options = ["--record", folder / "bag", "--report", folder / "live.json", "--mute", "--without", "bridge"]
+    with Live() as live:
+        piano = Piano(live)
+        live.start("piano", *options, "--tempo", 2, "--loop")
+        live.until(lambda: piano.strikes(0))
+        assert live.call(piano_topics.PAUSE).success
+        live.wait_for(common.PHYSICS_STATE, lambda state: state["paused"])
+        assert live.call(piano_topics.PLAY).success
+        live.wait_for(
+            piano_topics.REPORT, lambda report: report["takes"] > 1 and report["take"]["notes"]["played"]
+        )
+        piano.set(loop=False, tempo=1.5)
+        take = piano.state(lambda state: state["take"] and state["take"]["tempo"] == 1.5)["take"]
+        piano.verdict(piano.state(lambda state: state["state"] == "finished")["take"] or take)
+        assert live.stop() == 0
+        heard = [(event.time_s, list(event.data)) for event in piano.events()]
+    (folder / "heard.json").write_text(json.dumps(heard))
+    return folder
+
+
+def recorded_events(folder):
+    messages = contents(Bag(folder / "bag"), [piano_topics.MIDI])
+    return [(stamp_s(joy.header.stamp), joy.buttons.tolist()) for _, _, joy in messages]
+
+
+def copied(source, target, *, storage=StoragePlugin.MCAP, mode=CompressionMode.NONE, rename=str, keep=None):
+    """The bag as another recorder would have written it."""
+    writer = Writer(target, version=8, storage_plugin=storage)
+    writer.set_compression(mode, CompressionFormat.ZSTD)
+    store = get_typestore(Stores.ROS2_JAZZY)
+    with Reader(source) as reader, writer:
+        made = {
+            old.id: writer.add_connection(
+                rename(old.topic),
+                old.msgtype,
+                typestore=store,
+                offered_qos_profiles=old.ext.offered_qos_profiles,
+            )
+            for old in reader.connections
+            if old.topic != "/tf"
+        }
+        for old, time_ns, data in reader.messages():
+            if old.id in made and (keep is None or keep(old.topic, time_ns)):
+                writer.write(made[old.id], time_ns, data)
+    return target
+
+
+def assert_equals_live(report, folder):
+    live = json.loads((folder / "live.json").read_text())
+    # The mean of one reading a second, whose ends two listeners can see differently.
+    del live["real_time_factor"]
+    assert {key: report[key] for key in live} == live
+
+
+def test_the_bag_is_standard_and_starts_before_the_first_event(folder):
+    with AnyReader([folder / "bag"]) as reader:
+        firsts = {each.topic: next(reader.messages([each]))[2] for each in reader.connections}
+        decoded = {
+            name: reader.deserialize(firsts[name], info.msgtype) for name, info in reader.topics.items()
+        }
+    assert stamp_s(decoded["/clock"].clock) == 0
+    assert {"key_60", "right_index_tip"} < {each.child_frame_id for each in decoded["/tf"].transforms}
+    heard = json.loads((folder / "heard.json").read_text())
+    assert [list(event) for event in recorded_events(folder)][-len(heard) :] == heard
+
+
+def test_analyze_gives_the_live_report_and_more(folder, robolab, tmp_path):
+    outputs = ["--report", tmp_path / "r.json", "--csv", tmp_path / "r.csv", "--plot", tmp_path / "r.png"]
+    done = robolab("analyze", folder / "bag", *outputs)
+    assert done.returncode == 0 and "Audit: passed" in done.stdout and "/joint_states" in done.stdout
+    report = json.loads((tmp_path / "r.json").read_text())
+    assert_equals_live(report, folder)
+    assert report["takes"] >= 3 and report["notes"]["played"] > 13 and report["notes"]["missed"] == 0
+    assert report["audit"]["notes"]["checked"] >= report["notes"]["played"]
+    midi = next(row for row in report["topics"] if row["name"] == "/piano/midi")
+    assert midi["messages"] == len(recorded_events(folder)) and midi["gaps"] is None
+    assert 0 < midi["latency_ms"]["p50"] <= midi["latency_ms"]["max"]
+    with (tmp_path / "r.csv").open(encoding="utf-8-sig") as file:
+        assert len(list(csv.DictReader(file))) == len(report["per_note"])
+    assert (tmp_path / "r.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("storage", "mode"),
+    [
+        (StoragePlugin.SQLITE3, CompressionMode.MESSAGE),
+        (StoragePlugin.SQLITE3, CompressionMode.FILE),
+        (StoragePlugin.MCAP, CompressionMode.FILE),
+    ],
+)
+def test_other_recorders_bags_split_and_in_a_namespace_give_the_same(folder, tmp_path, storage, mode):
+    middle_ns = (whole := Bag(folder / "bag")).start_ns + (whole.end_ns - whole.start_ns) // 2
+    (split := tmp_path / "split").mkdir()
+    for number in (0, 1):
+        part = copied(
+            folder / "bag",
+            tmp_path / f"run_{9 + number}",
+            storage=storage,
+            mode=mode,
+            rename=lambda name: name if name in ("/clock", "/diagnostics") else f"/lab{name}",
+            keep=lambda _, time_ns, later=number: (time_ns > middle_ns) == later,
+        )
+        (file,) = part.glob("run_*")
+        file.rename(split / file.name)
+    with closing(Bag(split)) as bag:
+        report = analyze(bag)
+    assert_equals_live(report, folder)
+    assert report["audit"]["ok"] and report["bag"]["namespace"] == "/lab"
+
+
+def test_a_missing_topic_is_named(folder, tmp_path):
+    for name in ("/piano/midi", "/piano/plan"):
+        bag = Bag(copied(folder / "bag", tmp_path / name[7:], keep=lambda topic, _, name=name: topic != name))
+        with pytest.raises(InputError, match=f"no messages on {name}, which the piano report needs"):
+            analyze(bag)
+    kept = ("/piano/midi", "/piano/plan", "/piano/transport", "/clock")
+    report = analyze(Bag(copied(folder / "bag", tmp_path / "few", keep=lambda topic, _: topic in kept)))
+    assert report["notes"] == json.loads((folder / "live.json").read_text())["notes"]
+    assert report["audit"] is None and "/joint_states" in report["bag"]["warnings"][0]
+
+
+def test_lost_messages_show_as_a_gap_and_as_notes_that_the_audit_could_not_check(folder, tmp_path):
+    strike_ns = Bag(folder / "bag").times_ns["/piano/midi"][10]
+
+    def keep(topic, time_ns):
+        return topic != "/joint_states" or abs(time_ns - strike_ns) > 1e9
+
+    report = analyze(Bag(copied(folder / "bag", tmp_path / "holed", keep=keep)))
+    joints = next(row for row in report["topics"] if row["name"] == "/joint_states")
+    assert joints["longest_interval_ms"] >= 2000 and report["audit"]["notes"]["unchecked"] > 0
+
+
+def test_replay_repeats_every_event_with_sound_and_obeys_pause_rate_and_seek(folder, tmp_path):
+    recorded = recorded_events(folder)
+    with Live() as live, ExitStack() as stack:
+        piano = Piano(live)
+        options = ["--paused", "--mute", "--wav", tmp_path / "a.wav"]
+        live.start("replay", folder / "bag", *options, wait=False)
+        live.until(lambda: "The page is at" in live.output and live.node.count_publishers("/piano/midi"))
+        viewer = stack.enter_context(Viewer(live.port))
+        assert viewer.info["metadata"]["mode"] == "replay" and not viewer.services
+        assert live.wait_for(REPLAY_STATUS)["position_s"] == 0
+        live.until(lambda: viewer.set("/replay.rate", 8) == 8)
+        viewer.set("/replay.paused", False)
+        duration_s = live.wait_for(REPLAY_STATUS, lambda status: status["finished"])["duration_s"]
+        live.until(lambda: len(piano.events()) >= len(recorded))
+        assert [(event.time_s, list(event.data)) for event in piano.events()[: len(recorded)]] == recorded
+
+        bag, since = Bag(folder / "bag"), piano.mark()
+        at_s = (bag.times_ns["/piano/midi"][10] - bag.start_ns) / 1e9
+        viewer.set("/replay.paused", True)
+        viewer.set("/replay.position_s", at_s)
+        live.wait_for(
+            common.CLOCK, lambda now: recorded[10][0] - 1 < stamp_s(now.clock) < recorded[10][0] + 1
+        )
+        assert live.until(viewer.subscribe("/piano/transport").copy)[-1]["take"]["tempo"] == 2
+        assert live.until(viewer.subscribe("/tf").copy)
+        assert (0xB0, 123, 0) in [event.data for event in piano.events(since)] and not piano.strikes(since)
+        viewer.errors()
+        viewer.set("/replay.position_s", duration_s + 1)
+        assert "past the end" in viewer.errors()[0]
+        assert live.stop() == 0
+    assert abs(soundfile.read(tmp_path / "a.wav")[0]).max() > 0.01
+
+
+def test_the_trajectories_alone_make_a_live_piano_play_the_same_notes(tmp_path):
+    def strikes(*options, then):
+        with Live() as live:
+            piano = Piano(live)
+            live.start("piano", "--mute", *options)
+            then(live)
+            live.until(lambda: len(piano.strikes(0)) == 13)
+            live.let_pass(1.0)
+            live.stop()
+            played = sorted(piano.strikes(0), key=lambda event: (event.data[1], event.time_s))
+            return [event.data[1] for event in played], [event.time_s - played[0].time_s for event in played]
+
+    def feed(live):
+        assert live.spawn(*ROBOLAB, "replay", tmp_path / "bag", "--inputs").wait(180) == 0
+
+    quiet = "bridge,piano_audio"
+    pitches, times_s = strikes("--tempo", 2, "--record", tmp_path / "bag", "--without", quiet, then=id)
+    assert strikes("--without", f"{quiet},piano_planner", then=feed) == (
+        pitches,
+        pytest.approx(times_s, abs=0.002),
+    )

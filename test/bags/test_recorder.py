@@ -1,0 +1,46 @@
+"""The recorder when things go wrong, on the smallest demo."""
+
+import resource
+import signal
+
+from rosbags.rosbag2 import Reader
+
+from harness.live import Live
+from harness.watched_slider import NOTES
+from robolab_ros.bags.contents import contents
+from robolab_ros.bags.reader import Bag
+
+DEMO = "harness.watched_slider:DEMO"
+
+
+def test_it_survives_a_kill_and_a_full_disk_and_the_demo_goes_on(tmp_path, robolab):
+    def say(text):
+        live.publish(NOTES, {"text": text})
+        live.until(lambda: text in texts(), f"{text!r} to reach the disk")
+
+    def texts():
+        return [note["text"] for _, _, note in contents(Bag(folder), [NOTES])]
+
+    folder = tmp_path / "bag"
+    with Live() as live:
+        live.start(DEMO, "--record", folder, "--without", "bridge")
+        say("before the kill")
+        live.wait_rejoined("recorder", live.kill("recorder"))
+        # The dead recorder still counts as a subscriber, until its lease runs out.
+        live.until(lambda: live.publish(NOTES, {"text": "after it"}) or "after it" in texts())
+        size = (folder / "bag_1.mcap").stat().st_size
+        resource.prlimit(live.pid("recorder"), resource.RLIMIT_FSIZE, (size + 20_000,) * 2)
+        assert (
+            "recording has stopped"
+            in live.health_of("recorder", lambda node: node["level"] == "error")["message"]
+        )
+        live.let_pass(0.2)
+        live.stop(number=signal.SIGKILL)
+    assert list(dict.fromkeys(texts())) == ["before the kill", "after it"]
+    with Reader(folder) as reader:
+        assert sum(1 for _ in reader.messages()) == sum(map(len, Bag(folder).times_ns.values()))
+    summary = robolab("analyze", folder, "--csv", tmp_path / "topics.csv").stdout
+    assert "recorder was restarted: 1×" in summary and "joint slide:" in summary
+    assert "/joint_states,sensor_msgs/msg/JointState," in (tmp_path / "topics.csv").read_text()
+    again = robolab(DEMO, "--record", folder, "--only", "recorder", "--domain", "any")
+    assert again.returncode == 2 and "never overwrites" in again.stderr

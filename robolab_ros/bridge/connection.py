@@ -21,6 +21,7 @@ with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
     # foxglove-websocket is built on this API.
     from websockets.legacy.server import WebSocketServerProtocol
 
+_DOWNLOAD_S = 60.0
 _SUBPROTOCOLS = [Subprotocol("foxglove.websocket.v1"), Subprotocol("foxglove.sdk.v1")]
 
 
@@ -44,6 +45,8 @@ class Connection(WebSocketServerProtocol):
                 raise RefusedError("a request needs one Host header and at most one Origin")
             if "websocket" not in ",".join(request_headers.get_all("Upgrade")).lower():
                 self._gate.check_host(hosts[0])
+                # A response's unsent part is dropped when this runs out, and a phone can be slow.
+                self.close_timeout = _DOWNLOAD_S
                 return site.respond(self._page, path)
             self.access = self._gate.admit(path, hosts[0], origins[0] if origins else None)
         except RefusedError as error:

@@ -4,6 +4,7 @@ import asyncio
 import http.client
 import struct
 import threading
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -183,6 +184,15 @@ def test_a_crowd_of_visitors_cannot_lock_the_presenter_out(bridge, monkeypatch):
             viewers.enter_context(Viewer(bridge.port, path))
         with pytest.raises(InvalidStatus, match="503"):
             Viewer(bridge.port)
+
+
+def test_a_slow_download_is_not_cut_off(bridge, tmp_path):
+    (tmp_path / "page" / "large.bin").write_bytes(bytes(5_000_000))
+    connection = http.client.HTTPConnection("127.0.0.1", bridge.port, timeout=60)
+    connection.request("GET", "/large.bin")
+    time.sleep(1.0)
+    with connection.getresponse() as response:
+        assert len(response.read()) == 5_000_000
 
 
 def test_it_serves_the_page_and_nothing_outside_it(bridge, tmp_path):

@@ -110,9 +110,16 @@ class Arm:
         status: Fields = self._link.newest[topics.ARMS][self.side]
         return status
 
+    def _come_to_rest(self) -> None:
+        while True:
+            self._link.wait(lambda: self._status["state"] != "moving", f"the {self.side} arm to come to rest")
+            # The status may have been older than the last command.
+            self._link.let_pass(_SETTLE_S)
+            if self._status["state"] != "moving":
+                return
+
     def _finish(self, target: Pose) -> Move:
-        self._link.wait(lambda: self._status["state"] != "moving", f"the {self.side} arm to come to rest")
-        self._link.let_pass(_SETTLE_S)
+        self._come_to_rest()
         pose, status = self.pose, self._status
         if pose.is_near(target, _REACHED_M, _REACHED_RAD):
             return Move(True, pose, "")
@@ -146,10 +153,8 @@ class Arms:
         """Open the grippers and take both arms to their first angles."""
         self._link.call(topics.HOME)
         self._link.let_pass(_GRIP_S)
-        self._link.wait(
-            lambda: "moving" not in (self.left._status["state"], self.right._status["state"]), "home"
-        )
-        self._link.let_pass(_SETTLE_S)
+        for arm in (self.left, self.right):
+            arm._come_to_rest()
 
     def reset_scene(self) -> None:
         self._link.call(topics.RESET)

@@ -27,7 +27,7 @@ MIRROR: dict[Side, float] = {"left": 1.0, "right": -1.0}
 SHOULDER_HEIGHT_M = 0.2
 UPPER_ARM_M = 0.4
 FOREARM_M = 0.38
-TOOL_M = 0.185
+TOOL_M = 0.195
 """From the wrist's centre to the tool frame."""
 
 BASE_RADIUS_M = 0.065
@@ -35,8 +35,8 @@ UPPER_ARM_RADIUS_M = 0.052
 FOREARM_RADIUS_M = 0.04
 WRIST_RADIUS_M = 0.036
 NECK_RADIUS_M = 0.027
-PALM_SIZE_M = (0.11, 0.036, 0.036)
-PALM_CENTRE_M = 0.107
+PALM_SIZE_M = (0.1, 0.036, 0.036)
+PALM_CENTRE_M = 0.117
 """From the wrist's centre."""
 FINGER_SIZE_M = (0.01, 0.02, 0.07)
 FINGERTIP_M = 0.01
@@ -49,7 +49,8 @@ ARM_LIMITS = {
     # The elbow bends one way and never straightens, so it has no singularity to flip through.
     "elbow_pitch": Limit(0.2, 2.65, 120.0, 3.0),
     "wrist_roll": Limit(-1.5 * math.pi, 1.5 * math.pi, 30.0, 3.5),
-    "wrist_pitch": Limit(-2.0, 2.0, 30.0, 3.5),
+    # Any farther, and a corner of the palm could touch the forearm.
+    "wrist_pitch": Limit(-2.44, 2.44, 30.0, 3.5),
     "gripper_roll": Limit(-1.5 * math.pi, 1.5 * math.pi, 15.0, 4.0),
 }
 FINGER_LIMIT = Limit(0.0, FINGER_TRAVEL_M, 30.0, 0.15)
@@ -129,16 +130,16 @@ def _links(paint: Material) -> dict[str, tuple[Part, ...]]:
         "forearm": _segment(half_forearm_m, FOREARM_RADIUS_M, paint, 1.2),
         "wrist": (
             Part(Cylinder(0.031, 0.014), _up(0.0), _STEEL),
-            Part(Cylinder(0.025, half_forearm_m), _up(half_forearm_m / 2), paint, 0.6, True),
+            Part(Cylinder(0.02, half_forearm_m), _up(half_forearm_m / 2), paint, 0.6, True),
         ),
         "flange": (
             Part(Sphere(WRIST_RADIUS_M), _up(0.0), _DARK, 0.3, True),
-            Part(Cylinder(0.024, 0.06), _up(0.03), _STEEL, 0.1, True),
+            Part(Cylinder(0.018, 0.08), _up(0.04), _STEEL, 0.1, True),
         ),
         "gripper": (
-            Part(Cylinder(NECK_RADIUS_M, 0.03), _up(neck_m - 0.015), _DARK, 0.2, True),
+            Part(Cylinder(NECK_RADIUS_M, 0.02), _up(neck_m - 0.01), _DARK, 0.2, True),
             Part(Box(PALM_SIZE_M), _up(PALM_CENTRE_M), paint, 0.4, True),
-            Part(Cylinder(0.004, 0.1), _up(PALM_CENTRE_M + PALM_SIZE_M[2] / 2, ALONG_X), _STEEL),
+            Part(Cylinder(0.004, 0.09), _up(PALM_CENTRE_M + PALM_SIZE_M[2] / 2, ALONG_X), _STEEL),
         ),
         **fingers,
         # PyBullet gives a link with no mass a kilogram.

@@ -41,7 +41,7 @@ class Teleop(LabNode):
         self.subscribe(HANDS, self._on_hands)
         for side in SIDES:
             self.subscribe(topics.POSE[side], partial(self._on_pose, side))
-        self.subscribe(topics.ARMS, self._on_arms, check_schema=False)
+        self.subscribe(topics.ARMS, self._on_arms)
         self.subscribe(common.CONTROLLER_STATE, self._on_controller)
         self.serve(topics.CLUTCH, self._set_clutch)
         self.parameters.watch(SCALE, lambda _: self._start_afresh())
@@ -70,11 +70,11 @@ class Teleop(LabNode):
 
     def _on_hands(self, message: PointCloud2) -> None:
         frame = hands_from_message(message)
-        self._frame_wall_s, self._frame_s = time.monotonic(), frame.stamp_s
+        self._frame_wall_s, self._frame_s = time.monotonic(), frame.stamp_s or time.time()
         for side, mapping in self._mappings.items():
             known = self._controller.get("ready") and side in self._measured and side in self._arms
             arm = ArmTarget(self._measured[side], self._arms[side][0]) if known else None
-            self._send(side, mapping.update(frame.stamp_s, frame.hand(side), arm, self._clutch))
+            self._send(side, mapping.update(self._frame_s, frame.hand(side), arm, self._clutch))
         self._publish_status()
 
     def _send(self, side: Side, target: ArmTarget | None) -> None:
@@ -84,7 +84,7 @@ class Teleop(LabNode):
         # An arm that was let go must not move on by itself when the other gets out of its way.
         if self._mappings[side].state != "engaged" and self._arms[side][1] == "other_arm":
             pose = self._measured.get(side, pose)
-        self._pose_out[side].publish(pose_message(pose, self._frame_s))
+        self._pose_out[side].publish(pose_message(pose))
         self._gripper_out[side].publish(Float64(data=target.opening))
 
     def _set_clutch(self, pressed: bool) -> str:

@@ -31,7 +31,7 @@ class DualArmSimulation:
         self._link_names = {index: name for name, index in self._robot.links.items()}
         self._servos = Servos(self._engine, self._robot, robot.limits(), model.HOME_POSITIONS, STEP_S)
         self._steps = 0
-        self._set_surface(self._robot.id, self._robot.links["table"], _FRICTION)
+        self._set_surface(self._robot.id, self._robot.links["table"], _FRICTION, anchored=True)
         for side in SIDES:
             self._fit_gripper(side)
         floor = bullet.createCollisionShape(bullet.GEOM_PLANE, **self._in_world)
@@ -86,8 +86,9 @@ class DualArmSimulation:
     def close(self) -> None:
         self._engine.close()
 
-    def _set_surface(self, body: int, link: int, friction: float) -> None:
-        bullet.changeDynamics(body, link, lateralFriction=friction, frictionAnchor=1, **self._in_world)
+    def _set_surface(self, body: int, link: int, friction: float, anchored: bool = False) -> None:
+        """Anchors keep what rests on a surface from creeping. On a finger, they let a block's contacts go."""
+        bullet.changeDynamics(body, link, lateralFriction=friction, frictionAnchor=anchored, **self._in_world)
 
     def _fit_gripper(self, side: Side) -> None:
         body = self._robot.id
@@ -110,5 +111,5 @@ class DualArmSimulation:
             **self._in_world,
         )
         body: int = bullet.createMultiBody(thing.mass_kg, shape, -1, thing.position_m, **self._in_world)
-        self._set_surface(body, -1, _FRICTION)
+        self._set_surface(body, -1, _FRICTION, anchored=thing is tabletop.TRAY)
         return body

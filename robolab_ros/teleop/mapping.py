@@ -22,8 +22,8 @@ SILENCE_S = 0.5
 """With no frame at all for this long, a hand is lost."""
 
 _FLICKER_S = 0.11
-# No hand is this fast, so such a step is the tracker's mistake. Range is too noisy to judge by.
-_LEAP_M, _LEAP_M_S = 0.04, 2.5
+# No hand is this fast, so such a step is the tracker's mistake. Range, the noisiest, counts for half.
+_LEAP_M, _LEAP_M_S, _LEAP_WEIGHTS = 0.04, 2.5, (0.5, 1.0, 1.0)
 # Fingers on their way into a fist, or out of the picture, say nothing about the grip that is wanted.
 _GRIP_MEMORY_S = 0.25
 _GRIP_MATCH = 0.15
@@ -70,8 +70,12 @@ class HandToArm:
         if hand is None:
             return self.lose() if broken or elapsed_s > _FLICKER_S else None
         reading = read_hand(hand, self._settings.field_of_view_deg)
-        leap_m = 0.0 if self._last_m is None else math.dist(reading[1:3], self._last_m)
-        self._seen_s, self._last_m, self._fist = stamp_s, reading[1:3], is_fist(hand, self._fist)
+        leap_m = 0.0 if self._last_m is None else math.dist(reading[POSITION] * _LEAP_WEIGHTS, self._last_m)
+        self._seen_s, self._last_m, self._fist = (
+            stamp_s,
+            reading[POSITION] * _LEAP_WEIGHTS,
+            is_fist(hand, self._fist),
+        )
         if self._filter is None or broken or leap_m > _LEAP_M + _LEAP_M_S * elapsed_s:
             parting = self.lose()
             self._filter, self._since_s, self.state = Steadier(reading, TYPICAL_NOISE), stamp_s, "engaging"

@@ -22,7 +22,7 @@ from robolab_ros.teleop.tracking import step_towards
 MAX_ACCELERATION_RAD_S2 = np.array([20.0, 20.0, 25.0, 40.0, 40.0, 50.0])
 MAX_JERK_RAD_S3 = 25 * MAX_ACCELERATION_RAD_S2
 
-# In metres and radians: a step in a stream, a move made in a straight line, and a target that is reached.
+# In metres and radians: a small step, a move made in a straight line, and a target that is reached.
 _NUDGE, _STRAIGHT, _REACHED = (0.05, 0.35), (0.3, 0.8), (5e-4, math.radians(0.5))
 _STREAM_GAP_S = 0.3
 _STREAM_SPEED_M_S, _LINE_SPEED_M_S = 2.0, 0.35
@@ -106,7 +106,7 @@ class Pilot:
         self._nearest, self._clipped_by = clearance.nearest_in_reach(self.side, target)
         self._speed_m_s = _STREAM_SPEED_M_S if streaming else _LINE_SPEED_M_S
         self._only_way = None
-        if last is not None and last.is_near(target, *_NUDGE):
+        if last is not None and last.is_near(target, *(_STRAIGHT if streaming else _NUDGE)):
             if self._mode in ("tracking", "settled"):
                 self._track(searches=0)
             return

@@ -100,10 +100,10 @@ def test_the_arms_can_swap_places(rig):
 def test_a_stream_passes_the_wrist_singularity_without_a_flip(rig, miss_rad):
     """Exact inverse kinematics would turn the wrist's roll by half a turn here."""
     straight = np.array([0.0, 0.3, 1.3, 0.0, 0.0, 0.0])
-    send_angles(rig, "left", straight + (0, 0, 0, 0, 0.5, 0), 1.0)
+    send_angles(rig, "left", (*straight[:4], 0.5, 0), 1.0)
     rig.settle()
     for pitch_rad in np.linspace(0.5, -0.5, 50):
-        target = tool_pose("left", straight + (0, 0, 0, 0, pitch_rad, 0))
+        target = tool_pose("left", np.array([*straight[:4], pitch_rad, 0]))
         rig.controller.set_pose("left", target := target.moved(turn_rad=(0, 0, miss_rad)))
         rig.run(0.03)
     rig.settle()
@@ -112,10 +112,9 @@ def test_a_stream_passes_the_wrist_singularity_without_a_flip(rig, miss_rad):
 
 
 def test_a_stream_passes_over_the_base_without_a_flip(rig):
-    over = Pose((0.1, 0.405, 1.75), (0, 0, 0, 1))
     send_angles(rig, "left", (0, -0.2, 1.2, 0, -1.0, 0), 1.5)
     rig.settle()
-    over = Pose((*over.position_m[:2], rig.pose("left").position_m[2]), rig.pose("left").orientation)
+    over = Pose((0.1, 0.405, rig.pose("left").position_m[2]), rig.pose("left").orientation)
     rig.move(left=over)
     for ahead_m in np.linspace(0, 0.4, 50):
         rig.controller.set_pose("left", target := over.moved((ahead_m, 0, 0)))

@@ -86,7 +86,7 @@ def test_at_a_singularity_the_inverse_keeps_the_free_joint():
 
 
 @both_sides
-def test_over_the_table_the_wrist_gives_every_orientation_but_a_few_that_point_back_at_the_arm(side):
+def test_over_the_table_the_wrist_gives_most_orientations_and_all_that_point_down(side):
     turns = Rotation.random(200, np.random.default_rng(1)).as_quat()
     poses = [Pose((-0.05, 0.15 * model.MIRROR[side], 1.1), tuple(turn)) for turn in turns]
     held = [

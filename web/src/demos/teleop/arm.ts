@@ -57,7 +57,9 @@ export class Arm {
     bridge.subscribe<Data<number>>(`${side}/gripper`, ({ data }) => (this.measured.opening = data));
     bridge.subscribe<Record<Side, ArmStatus>>("arms/status", (arms) => {
       this.status = arms[side];
-      const echoed = this.status.target?.position_m.every((value, axis) => value === this.target.position.getComponent(axis));
+      const echoed = this.status.target?.position_m.every(
+        (value, axis) => value === this.target.position.getComponent(axis),
+      );
       if (echoed && this.#pending === undefined) this.#awaitingEcho = false;
       this.#follow();
     });

@@ -54,7 +54,8 @@ export function addKeyboard(chosen: () => Arm, { layout, bridge }: Shell): void 
 
   addEventListener("keydown", (event) => {
     fine = event.shiftKey;
-    if (!(event.code in SHIFTS || event.code in TURNS) || isTaken(event) || document.querySelector("dialog[open]")) return;
+    if (!(event.code in SHIFTS || event.code in TURNS) || isTaken(event) || document.querySelector("dialog[open]"))
+      return;
     event.preventDefault();
     if (event.repeat) return;
     down.add(event.code);

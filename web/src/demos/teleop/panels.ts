@@ -1,4 +1,4 @@
-import { Hand, House, OctagonX, RotateCcw } from "lucide";
+import { House, OctagonX, RotateCcw } from "lucide";
 
 import { bound, button, controls, h, readout, row, setText, type Shell, slider, toggle } from "../../shell";
 import { handPreview } from "../sandbox/handPreview";
@@ -49,24 +49,23 @@ export function addArmPanel(arm: Arm, { layout }: Shell): void {
   }, REFRESH_MS);
 }
 
-/** Put the arms and the table as the recording found them, and play it. */
-async function playHandover(arms: Arm[], { bridge }: Shell): Promise<void> {
-  await bridge.call("hands/stop_demo");
-  await bridge.call("teleop/clutch", { data: true });
+/** Put the arms and the table as the recording expects them. */
+async function setUpHandover(arms: Arm[], { bridge }: Shell): Promise<boolean> {
   bridge.setParameter("teleop.motion_scale", RECORDED_SCALE);
   const isHome = ({ status, errorM, measured }: Arm) =>
     status.state === "arrived" && errorM < 0.001 && measured.opening > 0.99;
-  // A stop clears the targets, so that the arrival to wait for is the one at home.
   const until = async (condition: (arm: Arm) => boolean) => {
     const deadlineMs = performance.now() + HOMING_MS;
     while (!arms.every(condition) && performance.now() < deadlineMs) await new Promise((on) => setTimeout(on, 50));
     return arms.every(condition);
   };
+  // A stop keeps live hands off, and clears the targets, so that the next arrival is the one at home.
   const stopped = (await bridge.call("stop")).success && (await until(({ status }) => status.target === null));
   const ready = stopped && (await bridge.call("arms/home")).success && (await until(isHome));
-  if (ready && (await bridge.call("scene/reset")).success) await bridge.call("hands/play_demo");
+  if (ready) await bridge.call("scene/reset");
   else bridge.onRefusal.emit("The arms did not get home, so the recording was not played.");
   await bridge.call("teleop/clutch", { data: false });
+  return ready;
 }
 
 export function addHandsPanel(arms: Arm[], shell: Shell): void {
@@ -75,24 +74,20 @@ export function addHandsPanel(arms: Arm[], shell: Shell): void {
   const setClutch = (data: boolean) => bridge.call("teleop/clutch", { data });
   const clutch = toggle("Clutch: hands move nothing", false, (on) => void setClutch(on));
   bridge.subscribe<TeleopStatus>("teleop/status", (status) => clutch.set((clutched = status.clutch)));
-  const scale = slider("Motion scale", { min: 0.1, max: 4, step: 0.1, value: 1.5, format: (by) => `${by.toFixed(1)}×` });
-  const play = button(
-    "Play a recorded handover",
-    async () => {
-      play.disabled = true;
-      await playHandover(arms, shell);
-      play.disabled = false;
-    },
-    { icon: Hand },
-  );
+  const scale = slider("Motion scale", {
+    min: 0.1,
+    max: 4,
+    step: 0.1,
+    value: 1.5,
+    format: (by) => `${by.toFixed(1)}×`,
+  });
   layout.panel(
     { title: "Hands", dock: "left" },
-    handPreview(shell),
+    handPreview(shell, () => setUpHandover(arms, shell)),
     controls(
       h("p", { class: "muted" }, "Show a hand to take its arm. Pinch to grip. Make a fist to let go of the arm."),
       clutch.element,
       bound(bridge, "teleop.motion_scale", scale),
-      play,
     ),
   );
   layout.shortcut(" ", "Press or release the clutch", () => shell.canControl && setClutch(!clutched));
@@ -103,10 +98,13 @@ export function addControlPanel({ bridge, layout }: Shell, ...widgets: HTMLEleme
     { title: "Mouse and keys", dock: "right", control: true },
     ...widgets,
     h("p", { class: "muted" }, "Drag a handle, or hold W A S D and Q E. G grips. ? lists every key."),
+  );
+  layout.panel(
+    { title: "Commands", dock: "bottom", control: true },
     row(
+      button("Stop", () => bridge.call("stop"), { icon: OctagonX, kind: "danger" }),
       button("Home", () => bridge.call("arms/home"), { icon: House }),
       button("Reset blocks", () => bridge.call("scene/reset"), { icon: RotateCcw }),
     ),
-    button("Stop", () => bridge.call("stop"), { icon: OctagonX, kind: "danger" }),
   );
 }

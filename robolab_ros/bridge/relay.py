@@ -83,7 +83,8 @@ class Relay:
             self._carry(now_s)
             if self._is_due("housekeeping", _HOUSEKEEPING_S, now_s):
                 await self._keep_house(_HOUSEKEEPING_S if server.count() else _IDLE_POLL_S)
-            if server.count() and self._is_due("survey", _SURVEY_S, now_s):
+            if self._is_due("survey", _SURVEY_S, now_s):
+                self._release()
                 await self._survey()
             if server.count():
                 await asyncio.sleep(_POLL_S)
@@ -112,26 +113,28 @@ class Relay:
 
     def _follow_viewers(self) -> None:
         topics, watched = {**self._others, **self._own}, self._server.watched()
+        for name in (watched & topics.keys()) - self._taps.keys():
+            payload = cdr.string_bytes if topics[name].document else bytes
+            self._taps[name] = Tap(self._node, topics[name]), payload
+        if TF_TOPIC in watched:
+            self._transforms = self._transforms or _TransformTaps(self._node)
+        if self._server.count():
+            self._clock = self._clock or Tap(self._node, common.CLOCK, NEWEST)
+        self._report()
+
+    def _release(self) -> None:
+        """Only now and then: each change of subscriptions costs every node of the graph some work."""
+        watched = self._server.watched()
         for name in self._taps.keys() - watched:
             self._taps.pop(name)[0].close()
             self._server.unlatch(name)
-        for name in (watched & topics.keys()) - self._taps.keys():
-            self._taps[name] = (
-                Tap(self._node, topics[name]),
-                cdr.string_bytes if topics[name].document else bytes,
-            )
-        if TF_TOPIC in watched:
-            self._transforms = self._transforms or _TransformTaps(self._node)
-        elif self._transforms:
+        if self._transforms and TF_TOPIC not in watched:
             self._transforms.close()
             self._transforms = None
             self._server.unlatch(TF_TOPIC)
-        if self._server.count():
-            self._clock = self._clock or Tap(self._node, common.CLOCK, NEWEST)
-        elif self._clock:
+        if self._clock and not self._server.count():
             self._clock.close()
             self._clock = None
-        self._report()
 
     async def _survey(self) -> None:
         """Offer the topics of nodes that are not the demo's, for as long as they are published."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -23,6 +24,7 @@ from robolab_ros.nodes.base import LabNode
 
 _ANSWER_S = 5.0
 _DISCOVERY_S = 2.0
+_FRESH_S = 0.5
 
 
 class RosControls:
@@ -55,6 +57,7 @@ class RosControls:
         self._setters = {
             owner: node.create_client(SetParameters, f"{owner}/set_parameters") for owner in owners
         }
+        self._answers: dict[str, tuple[float, asyncio.Task[list[Parameter]]]] = {}
         self.down: set[str] = set()
         """Nodes, by their short names, that need not be waited for."""
 
@@ -89,13 +92,15 @@ class RosControls:
         return bytes(serialize_message(response))
 
     async def get_parameters(self, names: Sequence[str]) -> list[Parameter]:
-        wanted = {
-            owner: [name for name in own if not names or f"{owner}.{name}" in names]
-            for owner, own in self._readable.items()
-            if owner.rpartition("/")[2] not in self.down
-        }
-        answers = await asyncio.gather(*(self._get(owner, own) for owner, own in wanted.items() if own))
-        return [parameter for answer in answers for parameter in answer]
+        asked = {name.rpartition(".")[0] for name in names} or self._readable.keys()
+        owners = [owner for owner in self._readable if owner in asked]
+        now_s = time.monotonic()
+        # A crowd of visitors must not keep physics busy with their questions, so they share an answer.
+        for owner in owners:
+            if owner not in self._answers or self._answers[owner][0] < now_s:
+                self._answers[owner] = now_s + _FRESH_S, asyncio.create_task(self._get(owner))
+        answers = await asyncio.gather(*(asyncio.shield(self._answers[owner][1]) for owner in owners))
+        return [each for answer in answers for each in answer if not names or each["name"] in names]
 
     async def set_parameter(self, name: str, value: object) -> None:
         if name not in self._writable:
@@ -113,20 +118,25 @@ class RosControls:
         if isinstance(checked, int) and abs(checked) >= 2**63:
             raise RefusedError(f"{spec.name} cannot be that large")
         response = await _ask(self._setters[owner], SetParameters.Request(parameters=[change]), owner)
+        self._answers.pop(owner, None)
         if not response.results[0].successful:
             raise RefusedError(response.results[0].reason)
 
     def changes(self, event: Any) -> Iterator[Parameter]:
         """The readable parameters in a ParameterEvent."""
+        self._answers.pop(event.node, None)
         for change in (*event.new_parameters, *event.changed_parameters):
             if change.name in self._readable.get(event.node, ()):
                 yield from _parameter(event.node, change.name, change.value)
 
-    async def _get(self, owner: str, names: list[str]) -> list[Parameter]:
-        with suppress(RefusedError):
-            response = await _ask(self._getters[owner], GetParameters.Request(names=names), owner)
-            pairs = zip(names, response.values, strict=False)
-            return [parameter for name, value in pairs for parameter in _parameter(owner, name, value)]
+    async def _get(self, owner: str) -> list[Parameter]:
+        if owner.rpartition("/")[2] not in self.down:
+            names = self._readable[owner]
+            with suppress(RefusedError):
+                response = await _ask(self._getters[owner], GetParameters.Request(names=names), owner)
+                pairs = zip(names, response.values, strict=False)
+                return [parameter for name, value in pairs for parameter in _parameter(owner, name, value)]
+        self._answers.pop(owner, None)
         return []
 
 

@@ -12,7 +12,7 @@ import uuid
 import warnings
 from collections import deque
 from collections.abc import Coroutine, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -54,7 +54,7 @@ class Channel:
 class _Advertised:
     channel: Channel
     id: int
-    latched: deque[tuple[int, bytes]] = field(default_factory=deque)
+    latched: deque[bytes]
 
 
 class Server(FoxgloveServer):  # type: ignore[misc]
@@ -131,9 +131,9 @@ class Server(FoxgloveServer):  # type: ignore[misc]
     def forward(self, topic: str, payload: bytes) -> None:
         """Hand a message to every subscriber, without waiting for any."""
         advertised = self._topics[topic]
-        advertised.latched.append((self._time_ns, payload))
+        advertised.latched.append(payload)
         for client in self._clients:
-            self._deliver(client, advertised, self._time_ns, payload)
+            self._deliver(client, advertised, payload)
 
     def unlatch(self, topic: str) -> None:
         """Forget what is latched, for a topic that is no longer being followed."""
@@ -146,11 +146,11 @@ class Server(FoxgloveServer):  # type: ignore[misc]
         for client in self._clients:
             client.connection.post(_TIME.pack(2, self._time_ns), "time")
 
-    def _deliver(self, client: Any, advertised: _Advertised, time_ns: int, payload: bytes) -> None:
+    def _deliver(self, client: Any, advertised: _Advertised, payload: bytes) -> None:
         subscription_id = client.subscriptions_by_channel.get(advertised.id)
         if subscription_id is not None:
             key = advertised.channel.topic if advertised.channel.is_state else None
-            client.connection.post(_MESSAGE.pack(1, subscription_id, time_ns) + payload, key)
+            client.connection.post(_MESSAGE.pack(1, subscription_id, self._time_ns) + payload, key)
 
     async def _handle_connection(self, connection: Connection, path: str = "") -> None:
         try:
@@ -213,8 +213,8 @@ class Server(FoxgloveServer):  # type: ignore[misc]
         await self._handle_client_text_message(client, request)
         for advertised in self._topics.values():
             if advertised.id not in before:
-                for time_ns, payload in advertised.latched:
-                    self._deliver(client, advertised, max(time_ns, self._time_ns), payload)
+                for payload in advertised.latched:
+                    self._deliver(client, advertised, payload)
         self.changed.set()
 
     def _accept_publisher(self, client: Any, channel: dict[str, Any]) -> None:

@@ -35,9 +35,10 @@ def folder(tmp_path_factory):
         live.wait_for(
             piano_topics.REPORT, lambda report: report["takes"] > 1 and report["take"]["notes"]["played"]
         )
-        piano.set(loop=False, tempo=1.5)
-        take = piano.state(lambda state: state["take"] and state["take"]["tempo"] == 1.5)["take"]
-        piano.verdict(piano.state(lambda state: state["state"] == "finished")["take"] or take)
+        piano.set(tempo=1.5)
+        piano.state(lambda state: state["take"] and state["take"]["tempo"] == 1.5)
+        piano.set(loop=False)
+        piano.verdict(piano.state(lambda state: state["state"] == "finished")["take"])
         assert live.stop() == 0
         heard = [(event.time_s, list(event.data)) for event in piano.events()]
     (folder / "heard.json").write_text(json.dumps(heard))

@@ -42,5 +42,5 @@ def test_it_survives_a_kill_and_a_full_disk_and_the_demo_goes_on(tmp_path, robol
     summary = robolab("analyze", folder, "--csv", tmp_path / "topics.csv").stdout
     assert "recorder was restarted: 1×" in summary and "joint slide:" in summary
     assert "/joint_states,sensor_msgs/msg/JointState," in (tmp_path / "topics.csv").read_text()
-    again = robolab(DEMO, "--record", folder, "--only", "recorder", "--domain", "any")
+    again = robolab(DEMO, "--record", folder, "--only", "recorder", env=live.env)
     assert again.returncode == 2 and "never overwrites" in again.stderr

@@ -47,7 +47,7 @@ export class DelayedClock {
 
   /** When a simulation time is shown, or undefined if the clock has not been heard to reach it. */
   wallTimeOf(simS: number): number | undefined {
-    return simS <= (this.#wallBySim.newest?.time ?? -Infinity) ? interpolate(this.#wallBySim, simS) : undefined;
+    return simS - 1e-6 <= (this.#wallBySim.newest?.time ?? -Infinity) ? interpolate(this.#wallBySim, simS) : undefined;
   }
 
   reset(): void {

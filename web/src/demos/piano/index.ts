@@ -1,9 +1,43 @@
+import "./piano.css";
+
 import type { Demo } from "../../shell";
+import { contactOverlay } from "./contacts";
+import { addFiguresPanel } from "./figures";
+import { measureKeyboard } from "./keyboard";
+import { Recital } from "./recital";
+import { scenery } from "./scenery";
+import { addHandsPanel, addMusicPanel } from "./settings";
+import { Sound } from "./sound";
+import { Timeline } from "./timeline";
+import { transportBar } from "./transport";
+import { CLOSE_UP, pianoViews } from "./views";
 
 export default {
   title: "Piano",
-  mount({ stage }) {
-    stage.light.aim([0, 0, 0], 0.8);
-    stage.cameras.setViews([{ name: "Performer", pose: { position: [-1, 0, 0.7], target: [0, 0, 0] } }]);
+  // Nobody steers the hands directly, so an even rhythm is worth more than a quick picture.
+  marginMs: 80,
+  mount(shell) {
+    const { bridge, layout, robot, stage } = shell;
+    document.body.classList.add("piano");
+    const recital = new Recital(shell);
+    const sound = new Sound(shell, recital);
+    const timeline = new Timeline(shell, recital);
+    addMusicPanel(shell, recital, sound);
+    addHandsPanel(shell, ...contactOverlay(shell));
+    addFiguresPanel(shell, recital, sound.offset.element);
+    layout.panel({ title: "Transport", dock: "bottom" }, transportBar(shell, recital, sound), timeline.element);
+
+    const setScene = scenery(shell);
+    robot.onLoad.add((model) => {
+      const keyboard = measureKeyboard(model);
+      setScene(keyboard);
+      stage.cameras.setViews(pianoViews(shell, recital, keyboard));
+    });
+    timeline.onChoose.add((note) => {
+      if (!shell.canControl) return;
+      sound.welcome();
+      bridge.setParameter("piano_planner.inspect_note", note);
+      stage.cameras.select(CLOSE_UP);
+    });
   },
 } satisfies Demo;

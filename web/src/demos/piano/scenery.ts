@@ -1,0 +1,52 @@
+import { AdditiveBlending, Group, Mesh, PlaneGeometry, type ShaderMaterial } from "three";
+import { Reflector } from "three/addons/objects/Reflector.js";
+
+import { fadingFloor, type Shell } from "../../shell";
+import { grandScenery } from "./grand";
+import type { Keyboard } from "./keyboard";
+
+// From models/piano_case.py.
+const FLOOR_Z_M = -0.72;
+const TABLE_Z_M = -0.07;
+const CHEEK_M = 0.05;
+const FALLBOARD = { gapM: 0.0008, bottomZM: 0.004, topZM: 0.08 };
+
+/** The keys and fingers, mirrored in the polished board behind them. */
+function fallboardMirror({ bounds }: Keyboard): Reflector {
+  const { gapM, bottomZM, topZM } = FALLBOARD;
+  const plane = new PlaneGeometry(topZM - bottomZM, bounds.max.y - bounds.min.y + 2 * CHEEK_M - 0.01);
+  const mirror = new Reflector(plane, { color: 0x484848, textureWidth: 2048, textureHeight: 1024, clipBias: 0 });
+  (mirror.material as ShaderMaterial).setValues({ blending: AdditiveBlending, transparent: true, depthWrite: false });
+  // The stock mirror overlays its colour. Lacquer simply returns a share of the light.
+  (mirror.material as ShaderMaterial).fragmentShader = `
+    uniform sampler2D tDiffuse;
+    varying vec4 vUv;
+    void main() {
+      gl_FragColor = vec4(0.085 * texture2DProj(tDiffuse, vUv).rgb, 1.0);
+      #include <colorspace_fragment>
+    }`;
+  mirror.rotation.y = -Math.PI / 2;
+  mirror.position.set(bounds.max.x + gapM, 0, (bottomZM + topZM) / 2);
+  return mirror;
+}
+
+/** Returns a function that builds the surroundings of a keyboard, in place of the last one's. */
+export function scenery({ stage }: Shell): (keyboard: Keyboard) => void {
+  const set = new Group();
+  let mirror: Reflector | undefined;
+  stage.scene.add(set);
+  // A mirror draws the scene twice.
+  stage.onFrame.add(() => mirror && (mirror.visible = stage.pacing.quality.scale > 0.7));
+
+  return (keyboard) => {
+    mirror?.dispose();
+    set.traverse((part) => part instanceof Mesh && (part as Mesh).geometry.dispose());
+    const { bounds, isGrand } = keyboard;
+    const floor = fadingFloor(isGrand ? 3.2 : 1.2);
+    floor.position.set(isGrand ? 0.5 : 0, 0, isGrand ? FLOOR_Z_M : TABLE_Z_M);
+    mirror = fallboardMirror(keyboard);
+    set.clear().add(floor, mirror);
+    if (isGrand) set.add(grandScenery(bounds.max.y + CHEEK_M));
+    stage.light.aim([isGrand ? 0.3 : -0.05, 0, 0], isGrand ? 1.7 : 0.5, [-0.25, 0.45, 1]);
+  };
+}

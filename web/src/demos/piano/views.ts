@@ -1,0 +1,61 @@
+import { MathUtils, Vector3, type Vector3Tuple } from "three";
+
+import { type CameraPose, lastAtOrBefore, type Shell, type View } from "../../shell";
+import type { Hand } from "./documents";
+import type { Keyboard } from "./keyboard";
+import type { Recital } from "./recital";
+
+// The close-up stays with the right hand unless that has nothing to play for this many notes.
+const NOTES_AHEAD = 12;
+
+/** Look at `target` from `direction`, from just far enough to see `widthM` across. */
+function shot(target: Vector3Tuple, direction: Vector3Tuple, widthM: number, aspect = 1.6, fovDeg = 26): CameraPose {
+  const distanceM = widthM / aspect / 2 / Math.tan(MathUtils.degToRad(fovDeg / 2));
+  const position = new Vector3(...direction).setLength(distanceM).add(new Vector3(...target));
+  return { position: position.toArray(), target, fovDeg, aspect };
+}
+
+export const CLOSE_UP = "Fingertips";
+
+export function pianoViews({ clock, robot }: Shell, recital: Recital, { bounds, hands, isGrand }: Keyboard): View[] {
+  const widthM = bounds.max.y - bounds.min.y;
+  const wristY = (hand: Hand) => robot.position(`${hand}_wrist_y`) ?? 0;
+
+  /** The middle of the hands, and the width that holds them. A small keyboard is shown whole. */
+  const action = (marginM: number): [number, number] => {
+    if (!isGrand) return [0, widthM + 0.55 * marginM];
+    const [low, high] = [Math.min(...hands.map(wristY)), Math.max(...hands.map(wristY))];
+    return [(low + high) / 2, high - low + marginM];
+  };
+  const stage = () => {
+    const [y, spanM] = action(0.7);
+    return shot([-0.03, y, 0.03], [-0.62, -0.78, 0.6], spanM);
+  };
+  const performer = () => {
+    const [y, spanM] = action(0.6);
+    return shot([-0.01, y, 0.03], [-0.72, 0, 0.85], spanM, 1.8);
+  };
+  let inspected: number | undefined;
+  const fingertips = () => {
+    const { plan, transport } = recital;
+    const notes = plan?.notes ?? [];
+    inspected = transport?.inspecting ?? (transport?.state === "playing" ? undefined : inspected);
+    const now = Math.max(
+      0,
+      lastAtOrBefore(notes, recital.positionAt(clock.at()), (note) => note.start_s),
+    );
+    const coming = notes.slice(now, now + NOTES_AHEAD).map((note) => note.hand);
+    const busy = coming.includes("left") && !coming.includes("right") ? "left" : "right";
+    const hand = notes[inspected ?? -1]?.hand ?? busy;
+    return shot([0.015, wristY(hand), 0.035], [0.13, hand === "left" ? 1 : -1, 0.5], 0.3, 1.5, 28);
+  };
+
+  const views: View[] = [
+    { name: "Stage", pose: stage, glideMs: 900 },
+    { name: "Performer", pose: performer, glideMs: 700 },
+    { name: "Overhead", pose: shot([-0.03, 0, 0], [-0.02, 0, 1], Math.max(widthM + 0.14, 0.7), isGrand ? 2.4 : 1.6) },
+    { name: CLOSE_UP, pose: fingertips, glideMs: 350 },
+  ];
+  if (isGrand) views.push({ name: "Grand", pose: shot([0.55, 0, 0.02], [-0.8, -1, 0.52], 2.9, 1.3) });
+  return views;
+}

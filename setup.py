@@ -77,6 +77,7 @@ setup(
     ],
     install_requires=[
         "anthropic>=2.25,<3",
+        "filelock>=3",
         "foxglove-websocket==0.1.4",
         "jsonschema>=4",
         "matplotlib>=3.6",
@@ -85,6 +86,7 @@ setup(
         "numpy>=1.26",
         "platformdirs>=2.5",
         "pybullet>=3.2.7",
+        "pydantic>=2",
         "pyyaml>=6",
         "rosbags>=0.11,<0.12",
         "ruckig>=0.14",

@@ -82,12 +82,21 @@ class _Watchdog:
         _exit(status)
 
     def _wait(self) -> int:
-        launcher = int(os.environ.pop(LAUNCHER_VARIABLE, 0))
-        while not launcher or os.getppid() == launcher:
+        # The two differ when a launch prefix, such as a debugger, stands between.
+        launcher, parent = int(os.environ.pop(LAUNCHER_VARIABLE, 0)), os.getppid()
+        while not launcher or (os.getppid() == parent and _exists(launcher)):
             with suppress(TimeoutError):
                 if (number := self._reader.recv(1)[0]) in _SIGNALS:
                     return number
         return signal.SIGHUP
+
+
+def _exists(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
 
 
 def _exit(status: int) -> NoReturn:

@@ -59,7 +59,8 @@ def _as_text(score: Score, keys: int) -> str:
         pitches = [note.pitch for note in notes]
         lines[0] += (
             f" from {pitch_name(min(pitches))} to {pitch_name(max(pitches))}, "
-            f"{len(score.pedal_spans_s)} pedal presses, {max(note.end_s for note in notes):.1f} s, on {keys} keys"
+            f"{len(score.pedal_spans_s)} pedal presses,"
+            f" {max(note.end_s for note in notes):.1f} s, on {keys} keys"
         )
         lines.append("   start  duration  note  velocity")
     for note in notes[:_LISTED_NOTES]:

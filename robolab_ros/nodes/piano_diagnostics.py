@@ -5,6 +5,7 @@ import time
 from diagnostic_msgs.msg import DiagnosticStatus
 from sensor_msgs.msg import Joy
 
+from robolab_ros.errors import InputError
 from robolab_ros.graph import common, piano_topics
 from robolab_ros.graph.demos.piano import ONCE, OUTPUTS
 from robolab_ros.graph.documents import Fields
@@ -98,7 +99,12 @@ class PianoDiagnostics(DiagnosticsPlugin):
 
     def _conclude(self, take: Fields) -> None:
         self._written, report = take, self._detailed()
-        self._outputs.write(report, self._ledger.performance())
         print(describe(report), flush=True)
+        try:
+            self._outputs.write(report, self._ledger.performance())
+        except InputError as error:
+            if self.node.parameters[ONCE]:
+                raise
+            self.node.get_logger().error(str(error))
         if self.node.parameters[ONCE]:
             self.node.finish()

@@ -9,9 +9,7 @@ from robolab_ros.graph import common, piano_topics
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.demos import piano
 from robolab_ros.graph.documents import Fields
-from robolab_ros.graph.messages import read_joint_state, to_seconds
-from robolab_ros.graph.specs import NEWEST
-from robolab_ros.graph.taps import Tap
+from robolab_ros.graph.messages import read_joint_state
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.nodes.piano_stage import GraphStage
 from robolab_ros.piano.options import chosen_piece, chosen_score, chosen_settings
@@ -35,8 +33,8 @@ class PianoPlanner(LabNode):
         self._answer: Fields | None = None
         self._health: Fields | None = None
         self._graph_was_ready = False
-        self._born_wall_s, self._clock_s = time.monotonic(), 0.0
-        self.publisher(piano_topics.PIECES).publish({"pieces": bundled_pieces()})
+        self._born_wall_s = time.monotonic()
+        self._offer_pieces()
         self.serve(piano_topics.PLAY, self._then_tick(transport.play))
         self.serve(piano_topics.PAUSE, self._then_tick(transport.pause))
         self.serve(piano_topics.RESTART, self._then_tick(transport.restart))
@@ -45,18 +43,23 @@ class PianoPlanner(LabNode):
             self.parameters.watch(setting, self._then_tick(self._on_setting))
         self.parameters.watch(piano.PIECE, self._then_tick(self._on_piece))
         self.parameters.watch(piano.POSITION, self._then_tick(transport.seek))
-        self.parameters.watch(piano.INSPECT_NOTE, self._then_tick(transport.inspect))
+        self.parameters.watch(piano.INSPECT_NOTE, self._then_tick(self._on_inspect))
         self.subscribe(piano_topics.UPLOAD, self._then_tick(self._on_upload))
         self.subscribe(common.HEALTH, self._then_tick(self._on_health))
         self.subscribe(common.PHYSICS_STATE, self._then_tick(self._on_physics))
         self.subscribe(common.CONTROLLER_STATE, self._then_tick(self._on_controller))
-        # The joints' stamp is the clock, and only the newest is of use.
-        self._joints = Tap(self, common.JOINT_STATES, NEWEST)
         self.every(_TICK_S, self._tick)
 
     def close(self) -> None:
         self._transport.wait_for("piano_planner")
         self._publish_state()
+
+    def _offer_pieces(self) -> None:
+        pieces = bundled_pieces()
+        self.publisher(piano_topics.PIECES).publish({"pieces": pieces})
+        if not any(self.parameters[option] for option in (piano.SCORE, piano.PIECE, piano.ONCE)):
+            names = ", ".join(f"{piece['id']} ({piece['keys']} keys)" for piece in pieces)
+            self.get_logger().info(f"choose a piece on the page, or with --piece: {names}")
 
     def _options(self) -> dict[str, Any]:
         return {option.name: self.parameters[option] for option in (piano.SCORE, *piano.MUSIC)}
@@ -72,7 +75,12 @@ class PianoPlanner(LabNode):
         self._transport.change(chosen_settings(self._options()))
 
     def _on_piece(self, piece: str) -> None:
-        self._transport.load(bundled_score(piece), piece)
+        if piece:
+            self._transport.load(bundled_score(piece), piece)
+
+    def _on_inspect(self, index: int) -> None:
+        if index != piano.INSPECT_NOTE.default:
+            self._transport.inspect(index)
 
     def _on_upload(self, upload: Fields) -> None:
         try:
@@ -92,7 +100,6 @@ class PianoPlanner(LabNode):
         self._stage.on_physics(state)
         if before is None or before["session"] != state["session"]:
             self._transport.wait_for("physics_sim")
-            self._clock_s = state["time_s"]
         if self._stage.clock_settled and (state["paused"] or not self._missing()):
             # Anyone may set the clock's own parameter.
             self._transport.paused = state["paused"]
@@ -103,22 +110,18 @@ class PianoPlanner(LabNode):
         if self._stage.on_controller(state):
             self._transport.halt()
 
-    def _read_joints(self) -> None:
-        for state in self._joints.messages():
-            self._clock_s = to_seconds(state.header.stamp)
-            if self._transport.wants_joints and not self._stage.stopping:
-                try:
-                    self._transport.measure(read_joint_state(state))
-                except RobolabError as error:
-                    self.refuse(common.JOINT_STATES.name, str(error))
+    def _measure(self) -> None:
+        if self._transport.wants_joints and self._stage.joints and not self._stage.stopping:
+            try:
+                self._transport.measure(read_joint_state(self._stage.joints))
+            except RobolabError as error:
+                self.refuse(common.JOINT_STATES.name, str(error))
 
     def _missing(self) -> str:
-        nodes = {node["name"]: node["state"] for node in self._health["nodes"]} if self._health else {}
-        if nodes.get("physics_sim") == "down":
-            return "physics_sim"
         if self._stage.missing or self._graph_was_ready:
             return self._stage.missing
         # The first note waits for everyone who is to hear it. Later, the music goes on without them.
+        nodes = {node["name"]: node["state"] for node in self._health["nodes"]} if self._health else {}
         late = [name for name, state in nodes.items() if state != "up"]
         if not nodes and time.monotonic() - self._born_wall_s < _WAIT_FOR_DIAGNOSTICS_S:
             late = ["diagnostics"]
@@ -128,13 +131,14 @@ class PianoPlanner(LabNode):
     def _tick(self) -> None:
         self._transport.loop = self.parameters[piano.LOOP] and not self.parameters[piano.ONCE]
         self._transport.wait_for(self._missing())
-        self._read_joints()
-        self._transport.tick(self._clock_s)
+        self._measure()
+        self._transport.tick()
         self._stage.insist()
         self._publish_state()
 
     def _publish_state(self) -> None:
-        if (state := self._transport.state() | {"answer": self._answer}) != self._state:
+        state: Fields = self._transport.state() | {"answer": self._answer}
+        if state != self._state:
             self._state, failure = state, self._transport.failure
             self._state_out.publish(state)
             self.set_status("error" if failure else "ok", state["message"] or state["state"])

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter as RosParameter
+from sensor_msgs.msg import JointState
 from std_msgs.msg import UInt8
 from trajectory_msgs.msg import JointTrajectory
 
 from robolab_ros.graph import common, piano_topics
 from robolab_ros.graph.documents import Fields
-from robolab_ros.graph.messages import trajectory_message
+from robolab_ros.graph.messages import to_seconds, trajectory_message
+from robolab_ros.graph.specs import NEWEST
+from robolab_ros.graph.taps import Tap
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.nodes.base import LabNode
 
@@ -36,7 +39,10 @@ class GraphStage:
     def __init__(self, node: LabNode) -> None:
         self.physics: Fields | None = None
         self.controller: Fields | None = None
+        self.joints: JointState | None = None
         self._node = node
+        # The joints' stamp is the clock, and only the newest is of use.
+        self._joints_in = Tap(node, common.JOINT_STATES, NEWEST)
         self._plan_out, self._keys_out = (
             node.publisher(piano_topics.PLAN),
             node.publisher(piano_topics.KEYBOARD),
@@ -63,6 +69,10 @@ class GraphStage:
     def clock_settled(self) -> bool:
         return not self._clock.values
 
+    def clock_s(self) -> float:
+        self.joints = next(self._joints_in.messages(), self.joints)
+        return to_seconds(self.joints.header.stamp) if self.joints else 0.0
+
     def show_plan(self, plan: Fields) -> None:
         self._plan_out.publish(plan)
         self._keys_out.publish(UInt8(data=plan["keys"]))
@@ -82,7 +92,7 @@ class GraphStage:
     def slow_clock(self, slow: bool) -> None:
         name = common.TIME_SCALE.name
         if slow and self.physics:
-            self._time_scale_before = self._clock.values.get(name, self.physics[name])
+            self._time_scale_before = (self.physics | self._clock.values)[name]
         before = self._time_scale_before
         self._ask_clock(name, min(before, _INSPECTION_TIME_SCALE) if slow else before)
 
@@ -97,7 +107,7 @@ class GraphStage:
         if self.controller is None or self.controller["session"] != state["session"]:
             self._stops = _Stops(state["stops"], state["stops"])
         self.controller, self._stops.seen = state, state["stops"]
-        by_another = self._stops.seen > self._stops.wanted
+        by_another: bool = self._stops.seen > self._stops.wanted
         self._stops.wanted = max(self._stops.wanted, self._stops.seen)
         return by_another
 

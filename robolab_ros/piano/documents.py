@@ -12,7 +12,7 @@ from robolab_ros.piano.reference import sections_of
 from robolab_ros.piano.score import Score
 
 if TYPE_CHECKING:
-    from robolab_ros.piano.planner import PlannedNote
+    from robolab_ros.piano.plan import PlannedNote
 
 VERSION = 1
 Json = dict[str, Any]
@@ -109,7 +109,7 @@ def read_plan(document: Json) -> PlanSheet:
                 int(note["pitch"]),
                 int(note["velocity"]),
                 *(note[name] for name in ("hand", "finger", "link")),
-                *(str(note[name]) for name in ("status", "reason", "section")),  # type: ignore[arg-type]
+                *(str(note[name]) for name in ("status", "reason", "section")),
             )
             for note in document["notes"]
         )

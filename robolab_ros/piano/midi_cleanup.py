@@ -1,11 +1,12 @@
 """Rewrites a MIDI file, as real programs save it, into the plain form that mido reads without fault.
 
-Only notes, controllers, tempos, track names and track ends survive. Everything mido stumbles on (RIFF
+Only notes, tempos, the sustain pedal and the controllers that end notes survive. What mido stumbles on (RIFF
 wrappers, unknown chunks, odd key signatures, running status across SysEx) carries nothing that is played.
 """
 
 import struct
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from mido.midifiles.meta import encode_variable_int
 
@@ -13,16 +14,17 @@ from robolab_ros.errors import InputError
 
 MAX_FILE_BYTES = 4_000_000
 MAX_EVENTS = 500_000
+MAX_NOTES = 100_000
 MAX_TRACKS = 1024
 
-_META, _TEXT, _TRACK_NAME, _END_OF_TRACK, _TEMPO = 0xFF, 0x01, 0x03, 0x2F, 0x51
+_META, _TEXT, _END_OF_TRACK, _TEMPO = 0xFF, 0x01, 0x2F, 0x51
 _SYSEX = (0xF0, 0xF7)
-_KEPT_KINDS = (0x80, 0x90, 0xB0)
+_NOTE_OFF, _NOTE_ON, _CONTROL_CHANGE = 0x80, 0x90, 0xB0
+_KEPT_CONTROLLERS = (64, 120, 121, 123)
 _ONE_BYTE_KINDS = (0xC0, 0xD0)
 # Sequencers that record a cable sometimes store its system messages, which have no place in a file.
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
 _MAX_DELTA = 0x0FFFFFFF
-_MAX_NAME_BYTES = 200
 _SMPTE_RATES = (24, 25, 29, 30)
 _WRAPPER_BYTES = 1024
 _OTHER_FORMATS = {
@@ -50,13 +52,12 @@ def clean(data: bytes) -> tuple[bytes, list[str]]:
     _check_division(division)
     warnings: list[str] = []
     tracks: list[bytes] = []
-    events = 0
+    size = _Size()
     for number, chunk in enumerate(_track_chunks(data, 8 + header_bytes, promised), start=1):
         if number > MAX_TRACKS:
             raise InputError(f"the file has more than {MAX_TRACKS} tracks")
-        track, count = _clean_track(chunk, number, MAX_EVENTS - events, warnings)
+        track = _clean_track(chunk, number, size, warnings)
         tracks.append(b"MTrk" + struct.pack(">I", len(track)) + track)
-        events += count
     if len(tracks) < promised:
         raise InputError(f"the file is truncated: it holds {len(tracks)} of its {promised} tracks")
     header = struct.pack(">4sIHHH", b"MThd", 6, max(kind, 1), len(tracks), division)
@@ -104,6 +105,22 @@ def _track_chunks(data: bytes, at: int, promised: int) -> Iterator[bytes]:
         at += 8 + size
 
 
+@dataclass
+class _Size:
+    """Counted here, because mido would take seconds over a file that is then refused."""
+
+    events: int = 0
+    notes: int = 0
+
+    def count(self, event: bytes) -> None:
+        self.events += 1
+        self.notes += bool(event) and event[0] & 0xF0 == _NOTE_ON and event[2] > 0
+        if self.events > MAX_EVENTS:
+            raise InputError(f"the file is too large: it has more than {MAX_EVENTS:,} events")
+        if self.notes > MAX_NOTES:
+            raise InputError(f"the file is too large: it has more than {MAX_NOTES:,} notes")
+
+
 class _Cursor:
     def __init__(self, data: bytes, track: int) -> None:
         self.data, self.track, self.at = data, track, 0
@@ -127,13 +144,11 @@ class _Cursor:
         return InputError(f"the file is damaged: track {self.track} has {what} at its byte {self.at}")
 
 
-def _clean_track(chunk: bytes, track: int, max_events: int, warnings: list[str]) -> tuple[bytes, int]:
+def _clean_track(chunk: bytes, track: int, size: _Size, warnings: list[str]) -> bytes:
     cursor, plain = _Cursor(chunk, track), bytearray()
-    delta = running_status = count = 0
+    delta = running_status = 0
     mended: set[str] = set()
     while cursor.at < len(chunk):
-        if (count := count + 1) > max_events:
-            raise InputError(f"the file is too large: it has more than {MAX_EVENTS:,} events")
         delta += cursor.number()
         status = cursor.take(1)[0]
         event = b""
@@ -154,11 +169,12 @@ def _clean_track(chunk: bytes, track: int, max_events: int, warnings: list[str])
             else:
                 raise cursor.damaged("data before any status byte")
             event = _channel_event(running_status, cursor, mended)
+        size.count(event)
         if event:
             plain += _delta_bytes(delta) + event
             delta = 0
     warnings.extend(f"track {track}: {what}" for what in sorted(mended))
-    return bytes(plain + _delta_bytes(delta) + bytes([_META, _END_OF_TRACK, 0])), count
+    return bytes(plain + _delta_bytes(delta) + bytes([_META, _END_OF_TRACK, 0]))
 
 
 def _meta_event(kind: int, body: bytes, mended: set[str]) -> bytes:
@@ -166,19 +182,16 @@ def _meta_event(kind: int, body: bytes, mended: set[str]) -> bytes:
         mended.add("a tempo of zero was ignored")
     elif kind == _TEMPO:
         return bytes([_META, _TEMPO, 3]) + body[:3]
-    elif kind == _TRACK_NAME:
-        name = body[:_MAX_NAME_BYTES]
-        return bytes([_META, _TRACK_NAME, *encode_variable_int(len(name))]) + name
     return b""
 
 
 def _channel_event(status: int, cursor: _Cursor, mended: set[str]) -> bytes:
     kind = status & 0xF0
     body = cursor.take(1 if kind in _ONE_BYTE_KINDS else 2)
-    if kind not in _KEPT_KINDS:
+    if kind not in (_NOTE_OFF, _NOTE_ON) and (kind != _CONTROL_CHANGE or body[0] not in _KEPT_CONTROLLERS):
         return b""
     if body[0] > 127:
-        mended.add("a note or controller numbered past 127 was left out")
+        mended.add("a note numbered past 127 was left out")
         return b""
     if body[1] > 127:
         mended.add("a value past 127 was read as 127")

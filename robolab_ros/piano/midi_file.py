@@ -14,7 +14,6 @@ from robolab_ros.piano.midi_cleanup import MAX_FILE_BYTES, clean
 from robolab_ros.piano.score import Score
 from robolab_ros.piano.voices import TimedMessage, notes_of, pedal_spans_of
 
-MAX_NOTES = 100_000
 MAX_DURATION_S = 4 * 3600.0
 DRUM_CHANNEL = 10
 """Tracks and channels count from 1, as sequencers show them."""
@@ -46,8 +45,6 @@ def score_from_bytes(
         plain, warnings = clean(data)
         messages = list(_timed_messages(mido.MidiFile(file=io.BytesIO(plain))))
         chosen = _choose(messages, tracks, channels, warnings)
-        if sum(_is_strike(timed.message) for timed in chosen) > MAX_NOTES:
-            raise InputError(f"the file is too large: it has more than {MAX_NOTES:,} notes")
         end_s = min(messages[-1].time_s, MAX_DURATION_S) if messages else 0.0
         notes = notes_of(chosen, end_s, warnings)
         if notes and max(note.end_s for note in notes) > MAX_DURATION_S:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from robolab_ros.errors import CancelledError
 from robolab_ros.models.instrument import Instrument, instrument
 from robolab_ros.piano.documents import Json, plan_document
-from robolab_ros.piano.planner import Plan, plan_performance
+from robolab_ros.piano.plan import Plan
+from robolab_ros.piano.planner import plan_performance
 from robolab_ros.piano.score import Score
 from robolab_ros.piano.transforms import Settings, arrange, at_tempo, starting_at
 

@@ -17,8 +17,9 @@ from robolab_ros.piano.stillness import Stillness
 from robolab_ros.piano.streaming import Stream
 from robolab_ros.piano.transforms import Settings
 
-_AHEAD_S = 4.0
-_START_MARGIN_S = 0.2
+_LARGEST_JUMP_S = 4.0
+_CLOCK_SET_BACK_S = 0.1
+_START_MARGIN_S = 0.25
 _INSPECTION_RUN_UP_S = 1.5
 _INSPECTION_BEFORE_S = 0.3
 _INSPECTION_AFTER_S = 0.3
@@ -26,6 +27,9 @@ _INSPECTION_AFTER_S = 0.3
 
 class Stage(Protocol):
     """The rest of the graph, as the transport sees it."""
+
+    def clock_s(self) -> float:
+        """The newest reading of the simulation clock."""
 
     def show_plan(self, plan: Json) -> None:
         """Publish the plan, and ask for its keyboard."""
@@ -68,7 +72,7 @@ class Transport:
     def position_s(self) -> float:
         if self._stream is None or self._prepared is None:
             return self._request.from_s
-        reached_s = self._takes[-1].score_s(min(self._clock_s, self._stream.sent_until_clock_s))
+        reached_s = self._takes[-1].score_s(min(self._clock_s, self._stream.sure_until_clock_s))
         return max(self._request.from_s, min(reached_s, float(self._prepared.document["end_s"])))
 
     @property
@@ -82,8 +86,8 @@ class Transport:
 
     def pause(self) -> None:
         if self._running:
-            self._end_inspection()
             self._hold(True)
+            self._end_inspection()
 
     def restart(self) -> None:
         self._cue(0.0)
@@ -151,9 +155,15 @@ class Transport:
             self._stillness = self._stillness or Stillness(self._prepared.instrument)
             self._stillness.observe(sample)
 
-    def tick(self, clock_s: float) -> None:
+    def tick(self) -> None:
+        clock_s = self._stage.clock_s()
+        if self._stream and clock_s < self._clock_s - _CLOCK_SET_BACK_S:
+            # Physics has been restarted. Only the old clock can say where the music broke off.
+            self._cue(self.position_s)
         if clock_s != self._clock_s:
-            self._clock_jumps_s.append(min(max(clock_s - self._clock_s, 0.0), 1.0) if self._clock_s else 0.0)
+            self._clock_jumps_s.append(
+                min(max(clock_s - self._clock_s, 0.0), _LARGEST_JUMP_S) if self._clock_s else 0.0
+            )
         self._clock_s = clock_s
         if self._preparation and self._preparation.result:
             self._receive(self._preparation.result)
@@ -195,7 +205,7 @@ class Transport:
 
     def _cue(self, from_s: float) -> None:
         if self._stream:
-            until_s = max(self._takes[-1].from_clock_s, min(self._clock_s, self._stream.sent_until_clock_s))
+            until_s = max(self._takes[-1].from_clock_s, min(self._clock_s, self._stream.sure_until_clock_s))
             self._takes[-1] = replace(self._takes[-1], until_clock_s=until_s, complete=False)
             self._stage.stop_hands()
         self._end_inspection()
@@ -236,26 +246,27 @@ class Transport:
         if prepared.plan is None:
             self._finish(prepared)
         elif self._stillness and self._stillness.positions is not None:
-            # The clock that this process has seen is as stale as the process is short of time.
+            # The more the clock jumps between two readings, the shorter of time this process is.
             from_s = round(self._clock_s + _START_MARGIN_S + 2 * max(self._clock_jumps_s), 6)
-            stream = self._stream = Stream(
-                prepared.instrument, prepared.plan, self._stillness.positions, from_s
-            )
-            tempo = prepared.request.settings.tempo
-            self._takes.append(
-                Take(prepared.document["id"], tempo, stream.offset_s, from_s, stream.until_clock_s)
-            )
-            self._cued = False
+            stream = Stream(prepared.instrument, prepared.plan, self._stillness.positions, from_s)
+            self._stage.move(stream.next_piece())
+            if self._stage.clock_s() > from_s:
+                # Sent too late to be followed from its start.
+                self._stage.stop_hands()
+                self._stillness = None
+                return
+            plan, tempo = prepared.document["id"], prepared.request.settings.tempo
+            self._takes.append(Take(plan, tempo, stream.offset_s, from_s, stream.until_clock_s))
+            self._stream, self._cued = stream, False
 
     def _follow(self, stream: Stream) -> None:
         assert self._prepared is not None
-        if not stream.exhausted and self._clock_s > stream.sent_until_clock_s:
-            # This process was starved for seconds and the hands have stopped. Take up the notes not sent.
+        if self._clock_s > stream.sure_until_clock_s:
+            # This process was starved for seconds, and the hands have stopped. Take up the notes not played.
             self._cue(self.position_s)
             return
-        ahead_s = _AHEAD_S + 4 * max(self._clock_jumps_s)
-        while not stream.exhausted and stream.sent_until_clock_s < self._clock_s + ahead_s:
-            self._stage.move(stream.next_piece())
+        for piece in stream.pieces_due(self._clock_s, max(self._clock_jumps_s)):
+            self._stage.move(piece)
         if self._inspecting is not None:
             self._steer_inspection(self._prepared.document["notes"][self._inspecting])
         if self._clock_s >= stream.until_clock_s and not self.paused:

@@ -39,15 +39,20 @@ class Piano:
 
     def reset(self):
         """Back to the reference phrase, stopped, with the clock running faster than real time."""
-        self.state(lambda state: state["state"] != "waiting")
+        state = self.current()
+        if (state["state"], state["piece"]) != ("finished", "reference-phrase"):
+            self.set(loop=False, piece="reference-phrase", position_s=3.75)
+            self.current()
+            self.state(lambda state: state["state"] == "finished")
+            self.probe.let_pass(0.5)
         self.set(**{name: _DEFAULTS[name] for name in self._changed})
         self._changed = set()
-        if self.state()["piece"] != "reference-phrase":
-            self.set(piece="reference-phrase")
-            self.state(lambda state: state["piece"] == "reference-phrase" and state["state"] == "playing")
-        if self.state()["state"] != "finished":
-            assert self.probe.call(topics.PLAY).success
-            self.state(lambda state: state["state"] == "finished")
+        self.probe.until(lambda: not self.held(), "every key to be released")
+
+    def current(self):
+        """The state after all that has been asked so far: the answer to a bad upload comes behind it."""
+        self.upload(b"", "probe")
+        return self.state()
 
     def state(self, matches=lambda state: True):
         return self.probe.wait_for(topics.TRANSPORT, matches)
@@ -151,15 +156,15 @@ def is_silent_without_actuation(piano):
 
 
 def releases_notes_on_pause_and_loses_none(piano):
-    piano.set(time_scale=0.5)
+    piano.set(time_scale=1.0)
     since = piano.mark()
     take = piano.begin()
-    piano.set(time_scale=2.0)
-    piano.probe.until(lambda: len(piano.strikes(since)) >= 2, "two notes")
+    piano.probe.until(lambda: piano.strikes(since), "a note")
     assert piano.probe.call(topics.PAUSE).success
     stopped_s = piano.probe.wait_for(common.PHYSICS_STATE, lambda state: state["paused"])["time_s"]
     piano.probe.until(lambda: not piano.held(), "the notes to be released")
-    assert [piano.probe.now_s() for _ in range(5)][-1] - stopped_s < 1e-6
+    assert max(piano.probe.now_s() for _ in range(5)) - stopped_s < 1e-6
+    piano.set(time_scale=4.0)
     assert piano.probe.call(topics.PLAY).success
     figures = piano.verdict(take)
     assert figures["notes"]["played"] == 13 and figures["onset_error_ms"]["p95"] <= 2

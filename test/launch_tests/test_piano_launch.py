@@ -13,12 +13,12 @@ pytest.importorskip(
 import launch_testing
 import launch_testing.actions
 import launch_testing.asserts
+from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription, SetEnvironmentVariable
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
 from harness import piano as scenarios
 from harness.live import Live
-from launch import LaunchDescription
 from robolab_ros.graph import common
 from robolab_ros.paths import launch_dir
 

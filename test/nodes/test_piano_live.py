@@ -48,13 +48,16 @@ def test_the_phrase_at_other_tempos_and_on_black_keys(piano, settings):
 def test_slow_motion_changes_nothing_but_the_clock(piano):
     piano.set(tempo=2.0)
     take = piano.begin()
+    since = piano.mark()
     piano.set(time_scale=0.5)
+    piano.probe.until(lambda: len(piano.strikes(since)) >= 10, "ten notes")
+    piano.set(time_scale=4.0)
     assert_flawless(piano.verdict(take), 13)
 
 
 def test_the_twentieth_loop_is_as_good_as_the_first(piano):
     before = piano.probe.wait_for(topics.REPORT)
-    piano.set(loop=True, time_scale=8.0)
+    piano.set(loop=True, tempo=2.0, time_scale=8.0)
     piano.begin()
     for _ in range(19):
         piano.begin(lambda: None)
@@ -68,7 +71,8 @@ def test_the_twentieth_loop_is_as_good_as_the_first(piano):
 
 
 def test_a_disabled_finger_loses_exactly_its_own_notes(piano):
-    notes = piano.probe.wait_for(topics.PLAN)["notes"]
+    piano.verdict(take := piano.begin())
+    notes = piano.plan(take)["notes"]
     link = notes[1]["link"]
     piano.set(disabled_fingers=link.removesuffix("_tip"))
     figures = piano.verdict(piano.begin())
@@ -112,15 +116,16 @@ def test_a_seek_and_a_change_of_tempo_go_on_from_where_they_are(piano):
 
 
 def test_inspection_slows_down_and_pauses_on_the_note(piano):
-    piano.set(time_scale=1.0)
+    piano.verdict(piano.begin())
+    piano.set(time_scale=0.5)
     states = piano.probe.watch(common.PHYSICS_STATE)
     since = len(states)
-    take = piano.begin(lambda: piano.set(inspect_note=11))
+    take = piano.begin(lambda: piano.set(inspect_note=1))
     state = piano.probe.wait_for(
-        common.PHYSICS_STATE, lambda one: one["paused"] and one["time_scale"] == 1, since
+        common.PHYSICS_STATE, lambda one: one["paused"] and one["time_scale"] == 0.5, since
     )
     assert any(one["time_scale"] == 0.1 for one in states[since:])
-    assert 3.125 < state["time_s"] - take["clock_offset_s"] < 3.75
+    assert 0.3125 < state["time_s"] - take["clock_offset_s"] < 0.625
     assert piano.state(lambda one: one["state"] == "paused")["inspecting"] is None
 
 
@@ -144,9 +149,7 @@ def test_a_piece_that_needs_88_keys_gets_them_unless_25_were_asked_for(piano):
 
 
 def test_a_long_plan_shows_progress_and_can_be_cancelled(piano):
-    assert piano.upload(melody([60, 64, 67, 72, 69, 65] * 12_000, step_s=0.125, length_s=0.1), "long.mid")[
-        "ok"
-    ]
+    assert piano.upload(melody([60, 64, 67, 72, 69, 65] * 3000, step_s=0.125, length_s=0.1), "long.mid")["ok"]
     assert 0 <= piano.state(lambda state: state["state"] == "planning")["progress"] < 1
     assert piano.probe.call(topics.CANCEL).success
     assert piano.state(lambda state: state["state"] != "planning")["piece"] == "reference-phrase"
@@ -182,7 +185,7 @@ def test_bad_input_is_refused_with_the_reason_and_the_piano_plays_on(piano):
 
 
 def test_a_planner_starved_for_longer_than_it_streams_ahead_loses_no_note(piano):
-    piano.set(time_scale=1.0)
+    piano.set(time_scale=1.0, tempo=0.9)
     since, first = piano.mark(), piano.begin(lambda: piano.upload(SCALE))
     piano.probe.kill("piano_planner", signal.SIGSTOP)
     try:
@@ -208,12 +211,13 @@ def test_with_the_controller_killed_the_notes_stop_until_it_is_back(piano):
     assert figures["notes"]["played"] == 48 - figures["first_note"] > 0
 
 
-@pytest.mark.parametrize("name", ["piano_audio", "diagnostics", "piano_planner", "physics_sim"])
-def test_a_killed_node_leaves_no_note_stuck_and_rejoins(piano, name):
+@pytest.mark.parametrize("names", [["physics_sim"], ["piano_planner", "piano_audio", "diagnostics"]], ids=str)
+def test_a_killed_node_leaves_no_note_stuck_and_rejoins(piano, names):
     piano.set(time_scale=1.0)
     piano.begin(lambda: piano.upload(LONG_NOTES))
     piano.probe.until(piano.held, "a note")
-    piano.probe.wait_rejoined(name, piano.probe.kill(name))
+    for name, old_pid in [(name, piano.probe.kill(name)) for name in names]:
+        piano.probe.wait_rejoined(name, old_pid)
     piano.reset()
     piano.probe.until(lambda: not piano.held(), "every key to be released")
     piano.probe.let_pass(2.0)

@@ -8,7 +8,7 @@ import pytest
 from harness.midi import END, chunk, melody, midi, note, number, tempo, track
 from robolab_ros.errors import InputError
 from robolab_ros.physics.midi_event import MidiEvent
-from robolab_ros.piano import midi_cleanup, midi_file
+from robolab_ros.piano import midi_cleanup
 from robolab_ros.piano.midi_file import read_score, score_from_bytes, write_performance
 
 TWO_NOTES = track(*note(0, 60), *note(0.5, 64))
@@ -130,9 +130,9 @@ def test_a_bad_file_is_refused_by_name_with_the_cause(data, cause):
         score_from_bytes(data, "tune.mid")
 
 
-@pytest.mark.parametrize(("module", "limit"), [(midi_file, "MAX_NOTES"), (midi_cleanup, "MAX_EVENTS")])
-def test_too_many_notes_or_events_are_refused(monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 9)
+@pytest.mark.parametrize("limit", ["MAX_NOTES", "MAX_EVENTS"])
+def test_too_many_notes_or_events_are_refused(monkeypatch, limit):
+    monkeypatch.setattr(midi_cleanup, limit, 9)
     with pytest.raises(InputError, match="more than 9"):
         score_from_bytes(melody([60] * 10))
 

@@ -16,10 +16,13 @@ from robolab_ros.piano.transport import Transport
 
 class Rehearsal:
     def __init__(self, score):
-        self.plans, self.goals, self.stops, self.paused, self.clock_s = [], [], 0, False, 0.0
+        self.plans, self.goals, self.stops, self.paused, self.now_s = [], [], 0, False, 0.0
         self.transport = Transport(self, score, Settings())
         self.transport.wait_for("")
         self.run(0.0)
+
+    def clock_s(self):
+        return self.now_s
 
     def show_plan(self, plan):
         self.plans.append(plan)
@@ -42,18 +45,18 @@ class Rehearsal:
         names = tuple(piano.robot.limits())
         positions = np.zeros(len(names))
         positions[[names.index(name) for name in piano.driven_joints]] = piano.rest_positions
-        wait_until(lambda: self.transport.tick(self.clock_s) or self.transport.state()["state"] != "planning")
+        wait_until(lambda: self.transport.tick() or self.transport.state()["state"] != "planning")
         for _ in range(round(seconds / 0.02)):
-            self.clock_s += 0.0 if self.paused else 0.02
-            self.transport.measure(JointSample(self.clock_s, names, positions, 0 * positions, 0 * positions))
-            self.transport.tick(self.clock_s)
+            self.now_s += 0.0 if self.paused else 0.02
+            self.transport.measure(JointSample(self.now_s, names, positions, 0 * positions, 0 * positions))
+            self.transport.tick()
         return self.transport.state()
 
 
 def test_the_stream_has_no_gap_and_stays_seconds_ahead():
     stage = Rehearsal(bundled_score("ode-to-joy"))
     stage.run(5.0)
-    assert 4 <= stage.goals[-1].end_s - stage.clock_s <= 6
+    assert 4 <= stage.goals[-1].end_s - stage.now_s <= 6
     for before, after in zip(stage.goals, stage.goals[1:], strict=False):
         assert after.times_s[0] - before.end_s == pytest.approx(0, abs=0.0021)
     for goal in stage.goals:
@@ -109,6 +112,32 @@ def test_a_stop_by_somebody_else_is_not_overruled():
     assert stage.run(5.0)["state"] == "paused" and len(stage.goals) == sent
     stage.transport.play()
     assert stage.run(1.0)["state"] == "playing" and 3 < stage.plans[-1]["from_s"] < 5
+
+
+def test_a_clock_that_starts_again_resumes_where_the_music_broke_off():
+    stage = Rehearsal(bundled_score("ode-to-joy"))
+    stage.run(10.0)
+    stage.now_s = 0.0
+    state = stage.run(1.0)
+    assert 8 < state["position_s"] < 10 and state["previous_take"]["until_clock_s"] == pytest.approx(10)
+
+
+def test_motion_sent_on_a_stale_clock_after_a_stall_is_played_again():
+    stage = Rehearsal(bundled_score("ode-to-joy"))
+    take = stage.run(3.0)["take"]
+    in_time_s = stage.goals[-1].end_s
+    for stage.now_s in (5.0, 20.0):
+        stage.transport.tick()
+    assert stage.goals[-1].end_s > in_time_s
+    assert 5 < stage.run(1.0)["position_s"] <= in_time_s - take["clock_offset_s"]
+
+
+def test_a_start_that_was_sent_too_late_is_made_again(monkeypatch):
+    stage = Rehearsal(reference_phrase())
+    with monkeypatch.context() as patch:
+        patch.setattr(stage, "move", lambda goal: setattr(stage, "now_s", goal.end_s))
+        assert stage.run(0.4)["take"] is None
+    assert stage.run(1.0)["take"]["from_clock_s"] > 2
 
 
 def test_a_failure_of_the_planner_is_told_and_the_old_piece_is_kept(monkeypatch):

@@ -131,8 +131,11 @@ class Governor:
         closing = _shortened(error_m / STEP_S, _closing_speed(_norm(error_m), _BRAKING_M_S2))
         aim = _shortened(wanted_velocities + closing, _WRIST_SPEED_M_S)
         now: Floats = self._velocities[self._slides]
-        aim = self._stoppable(self.positions[self._slides], aim)
-        return now + _shortened(aim - now, _WRIST_ACCELERATION_M_S2 * STEP_S)
+        positions_m, most = self.positions[self._slides], _WRIST_ACCELERATION_M_S2 * STEP_S
+        # Braking for the end of a slide has first call on the acceleration.
+        braking = _shortened(self._stoppable(positions_m, now) - now, most)
+        aim = self._stoppable(positions_m, aim)
+        return now + braking + _shortened(aim - now - braking, np.maximum(most - _norm(braking), 0.0))
 
 
 def _norm(vectors: Floats) -> Floats:

@@ -15,7 +15,8 @@ MOST_SHIFT_S = 0.045
 """A note may sound this much early or late, which keeps it inside the usual 50 ms onset window."""
 
 _CHORD_S = 0.003
-_OUTER_VOICE, _INNER_VOICE, _DOUBLING = 1.0, 0.7, 0.55
+# Melody or bass outweighs the four other notes that its hand could have played instead.
+_OUTER_VOICE, _INNER_VOICE, _DOUBLING = 1.0, 0.2, 0.15
 
 
 @dataclass(frozen=True)

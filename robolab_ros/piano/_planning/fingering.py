@@ -21,8 +21,8 @@ STATES = 40
 # Large chords have many more ways to go wrong, so the search keeps more states around them.
 _CHORD_NOTES, _CHORD_S, _CHORD_FACTOR = 5, 0.05, 3
 
-# Costs, on a scale where dropping a melody note is 100.
-_DROP = 100.0
+# Costs, on a scale where moving the hand by an octave is about 1.
+_DROP = 400.0
 _PER_SECOND_UNHEARD = 20.0
 _MOST_UNHEARD = 40.0
 _PER_SECOND_OFF_KEY = 2.0
@@ -116,7 +116,7 @@ class _Search:
                 demands.heard_clear_s,
                 demands.full_clear_s,
                 np.zeros(len(held_s)),
-                unheard * demands.importance / heard_s,
+                unheard * (1 + demands.importance) / 2 / heard_s,
                 np.minimum(_PER_SECOND_OFF_KEY, _MOST_OFF_KEY / held_s),
             ]
         )

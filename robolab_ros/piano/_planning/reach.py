@@ -77,13 +77,16 @@ class Reach:
         self.possible: Bools = (self.lowest_m[positions] <= self.touch_m) & (
             self.touch_m <= self.highest_m[positions]
         )
-        beyond_m = self.touch_m - self.touch_m[:, None] - self.most_m[np.ix_(positions, positions)]
-        excess_m = np.maximum(beyond_m, beyond_m.T)
-        self.gap_s = np.where(excess_m > 1e-9, _travel_s(np.abs(excess_m)), -np.inf)
+        self.gap_s = np.empty((len(positions), len(positions)))
         """The least time from one touch clearing the keys to another's descent; -inf if both fit at once."""
+        most_m = self.most_m[np.ix_(self.position_of, positions)]
+        least_m = -self.most_m[np.ix_(positions, self.position_of)].T
         for key, repeat_s in enumerate(stroke.repeat_gap_s(pitches)):
-            same = slice(key * self.digits, (key + 1) * self.digits)
-            self.gap_s[same, same] = np.maximum(self.gap_s[same, same], repeat_s)
+            own = slice(key * self.digits, (key + 1) * self.digits)
+            apart_m = self.touch_m - self.touch_m[own, None]
+            excess_m = np.maximum(apart_m - most_m, least_m - apart_m)
+            self.gap_s[own] = np.where(excess_m > 1e-9, _travel_s(np.abs(excess_m)), -np.inf)
+            self.gap_s[own, own] = np.maximum(self.gap_s[own, own], repeat_s)
 
     def allowed_by_wrists(self, wrists_m: Floats) -> tuple[Floats, Floats]:
         """The lowest and highest that every position can be, with the wrists at `[hand, instant]`."""

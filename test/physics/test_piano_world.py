@@ -1,0 +1,119 @@
+"""The piano's controller and physics, driven without the planner's help."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from harness.music import tune
+from robolab_ros.audit.audit import Audit
+from robolab_ros.errors import InputError, RefusedError
+from robolab_ros.models.instrument import STEP_S, instrument
+from robolab_ros.motion.trajectory import Trajectory
+from robolab_ros.physics.key_action import NOTE_OFF_TRAVEL, NOTE_ON_TRAVEL
+from robolab_ros.physics.piano import PianoSimulation
+from robolab_ros.piano.controller import PianoController
+from robolab_ros.piano.planner import plan_performance
+from robolab_ros.piano.transit import transit
+
+
+class Rig:
+    def __init__(self, keys):
+        self.piano = instrument(keys)
+        self.world, self.controller = PianoSimulation(self.piano), PianoController(self.piano)
+        self.audit = Audit(self.world.urdf)
+
+    def move(self, seconds, **joints):
+        times_s = np.array([self.world.time_s + seconds])
+        self.controller.accept(Trajectory(tuple(joints), times_s, np.array([list(joints.values())])))
+        return self.run(seconds)
+
+    def run(self, seconds, fed=True):
+        if fed:
+            self.world.feed(self.controller.setpoints(self.world.time_s + seconds))
+        self.world.advance(round(seconds / STEP_S), lambda: self.audit.add_sample(self.world.joint_sample()))
+        return [event.data[:2] for event in self.world.take_events()]
+
+    def at(self, joint):
+        sample = self.world.joint_sample()
+        return sample.positions[sample.joint_names.index(joint)]
+
+    def hold_a_chord(self):
+        plan = plan_performance(tune([(60, 64, 67)], 5.0), self.piano)
+        motion = plan.trajectory(plan.start_s, plan.end_s)
+        lead_in = transit(self.piano, self.piano.rest_positions, motion.positions[0], 0.0)
+        self.controller.accept(lead_in)
+        self.controller.accept(motion.shifted(lead_in.end_s - plan.start_s))
+        assert sorted(self.run(1.2)) == [(0x90, 60), (0x90, 64), (0x90, 67)]
+
+    def close(self):
+        self.world.close()
+
+
+@pytest.fixture
+def rig():
+    with closing(Rig(25)) as rig:
+        yield rig
+
+
+def test_at_rest_nothing_touches_and_nothing_sounds(rig):
+    assert (rig.run(0.3, fed=False), rig.world.contacts()) == ([], {})
+
+
+def test_a_key_speaks_only_past_its_depth_and_does_not_chatter(rig):
+    over_d = rig.piano.keyboard.lane_y_m(74) - 0.012
+    rig.move(0.3, right_wrist_y=over_d, right_wrist_pitch=0.0, right_wrist_z=0.072)
+    heard, travels = [], []
+    for angle in [*np.linspace(-0.1, 0.14, 30), *np.linspace(0.14, -0.1, 30)]:
+        joints = {"right_middle_mcp": angle, "right_middle_pip": 1.35 - angle}
+        heard += [(event, len(travels)) for event in rig.move(0.02, **joints)]
+        travels.append(rig.at("key_74") / 0.04)
+    (on, on_at), (off, off_at) = heard
+    assert (on, off) == ((0x90, 74), (0x80, 74))
+    assert travels[on_at - 1] < NOTE_ON_TRAVEL <= travels[on_at]
+    assert travels[off_at] < NOTE_OFF_TRAVEL <= travels[off_at - 1]
+
+
+@pytest.mark.parametrize("how", ["starved", "stopped", "unpowered"])
+def test_the_hand_lets_go_of_its_keys(rig, how):
+    rig.hold_a_chord()
+    assert len(set(rig.world.contacts().values())) == 3
+    if how == "stopped":
+        rig.controller.stop()
+    rig.world.set_actuation(how != "unpowered")
+    assert sorted(rig.run(0.3, fed=how != "starved")) == [(0x80, 60), (0x80, 64), (0x80, 67)]
+    assert rig.world.contacts() == {} and rig.audit.report()["ok"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_wild_goals_break_no_limit(rig, seed):
+    chance = np.random.default_rng(seed)
+    for _ in range(12):
+        joints = {"right_wrist_y": chance.uniform(-0.5, 0.5), "right_wrist_x": chance.uniform(-0.2, 0.0)}
+        joints |= {"right_wrist_z": chance.uniform(0.125, 0.2), "right_index_mcp": chance.uniform(-1, 0.2)}
+        rig.controller.accept(
+            Trajectory(
+                tuple(joints), rig.world.time_s + np.array([0.002, 9]), np.array([[*joints.values()]] * 2)
+            )
+        )
+        rig.run(chance.choice([0.03, 0.1, 0.3]))
+    found = rig.audit.report()
+    assert found["ok"], found["examples"]
+    assert found["peaks"]["wrist_speed_m_s"] > 2.5 and found["peaks"]["finger_speed_rad_s"] > 20
+
+
+def test_a_goal_wider_than_the_span_is_refused(rig):
+    with pytest.raises(RefusedError, match="its span is 0.22 m"):
+        rig.move(1.0, right_thumb_spread=-1.3, right_thumb_mcp=0.1, right_little_spread=-0.8)
+
+
+def test_an_unknown_finger_is_named_with_the_known_ones(rig):
+    with pytest.raises(InputError, match="'left_index'.*right_thumb"):
+        rig.world.disable_fingers(["left_index"])
+
+
+def test_one_hand_stops_the_other():
+    with closing(Rig(88)) as rig:
+        rig.move(0.6, left_wrist_y=-0.165)
+        assert rig.at("left_wrist_y") - rig.at("right_wrist_y") > 0.04
+        assert rig.audit.report()["violations"]["hand_contact"]

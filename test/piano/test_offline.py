@@ -1,0 +1,112 @@
+"""Scores played by contact, with every step under the independent audit."""
+
+from dataclasses import replace
+
+import pytest
+
+from harness.music import noise, tune
+from robolab_ros.audit.audit import Audit
+from robolab_ros.models.instrument import instrument
+from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON
+from robolab_ros.piano.offline import perform
+from robolab_ros.piano.pieces import bundled_score
+from robolab_ros.piano.score import Note, Score
+from robolab_ros.piano.transforms import at_tempo
+
+SMALL, GRAND = instrument(25), instrument(88)
+
+
+def heard(performance, status=NOTE_ON):
+    return sorted((e for e in performance.events if e.data[0] == status), key=lambda e: (e.data[1], e.time_s))
+
+
+def audited(score, piano, within_s=0.002):
+    """Checks that exactly the planned notes sounded, each on time and under its own finger."""
+    audit = Audit(piano.robot.to_urdf())
+    performance = perform(score, piano, observer=audit.add_sample)
+    for event in performance.events:
+        audit.add_event(event)
+    found = audit.report(finished=True)
+    assert found["ok"], found["examples"]
+    planned = sorted((n for n in performance.plan.notes if n.link), key=lambda n: (n.note.pitch, n.onset_s))
+    strikes = heard(performance)
+    assert [(e.data[1], e.link) for e in strikes] == [(n.note.pitch, n.link) for n in planned]
+    assert [e.time_s for e in strikes] == pytest.approx([n.onset_s for n in planned], abs=within_s)
+    return performance
+
+
+def assert_as_written(score, piano):
+    performance = audited(score, piano)
+    notes = sorted(score.notes, key=lambda note: (note.pitch, note.start_s))
+    assert [e.time_s for e in heard(performance)] == pytest.approx([n.start_s for n in notes], abs=0.002)
+    return performance, notes
+
+
+@pytest.mark.parametrize(("tempo", "semitones"), [(1.0, 0), (0.5, 0), (2.0, 0), (1.0, 6), (2.0, 1)])
+def test_the_reference_phrase(tempo, semitones):
+    score = at_tempo(bundled_score("reference-phrase"), tempo)
+    score = Score(tuple(replace(note, pitch=note.pitch + semitones) for note in score.notes))
+    performance, notes = assert_as_written(score, SMALL)
+    assert [e.time_s for e in heard(performance, NOTE_OFF)] == pytest.approx(
+        [n.end_s for n in notes], abs=0.004
+    )
+
+
+@pytest.mark.parametrize(
+    "score",
+    [
+        tune(
+            [60, 62, 64, 65, 67, 69, 71, 72, 74, 76, 77, 79, 77, 76, 74, 72, 71, 69, 67, 65, 64, 62, 60], 0.07
+        ),
+        tune(range(60, 85), 0.07),
+        tune([64, 65] * 8 + [66, 67] * 8, 0.05),
+        tune([67] * 12 + [68] * 12, 0.06),
+        tune([60, 84, 61, 82, 62, 83], 0.17),
+        tune([(60, 72), (61, 73), (62, 74), (63, 75), (64, 76)], 0.14),
+        tune([(61, 67, 69, 73), (63, 65, 67, 69, 71), (60, 75)], 0.3),
+    ],
+    ids=["scale", "chromatic", "trills", "repeats", "leaps", "octaves", "white-between-black"],
+)
+def test_technique(score):
+    assert_as_written(score, SMALL)
+
+
+def test_loudness_follows_the_velocity_on_white_and_black_keys():
+    velocities = [1, 20, 40, 64, 90, 110, 127]
+    notes = [Note(0.2 * i, pitch, 0.12, v) for i, v in enumerate(velocities) for pitch in (60, 66)]
+    performance, notes = assert_as_written(Score(tuple(notes)), SMALL)
+    assert [e.data[2] for e in heard(performance)] == pytest.approx([n.velocity for n in notes], abs=8)
+
+
+def test_two_hands_play_the_ends_of_the_keyboard_and_side_by_side():
+    chords = [(21, 108), (21, 25, 45), (86, 104, 108), (55, 59, 60, 61, 62, 67), (52, 57, 61, 63, 68, 73)]
+    assert_as_written(tune(chords, 0.6, 0.1), GRAND)
+
+
+def test_the_pedal_speaks_by_its_travel_and_changes_between_two_chords():
+    score = replace(tune([(48, 64), (50, 65)], 0.5), pedal_spans_s=((0.1, 0.5), (0.501, 0.9)))
+    performance, _ = assert_as_written(score, GRAND)
+    pedal = heard(performance, CONTROL_CHANGE)
+    assert [(e.data, e.link) for e in pedal] == [((0xB0, 64, value), "pedal") for value in (127, 0, 127, 0)]
+    assert [e.time_s for e in pedal] == pytest.approx([0.1, 0.5, 0.516, 0.9], abs=0.002)
+    first_chord = [e.time_s for e in heard(performance, NOTE_OFF) if e.data[1] in (48, 64)]
+    assert max(first_chord) < pedal[2].time_s
+    assert perform(score, GRAND, actuation=False).events == ()
+
+
+@pytest.mark.parametrize(("keys", "lowest", "highest"), [(25, 60, 84), (88, 21, 108), (88, 52, 76)])
+def test_what_is_planned_for_an_unplayable_score_is_what_sounds(keys, lowest, highest):
+    audited(noise(lowest, lowest, highest, 6.0), instrument(keys), within_s=0.005)
+
+
+def test_a_disabled_finger_loses_exactly_its_own_notes():
+    score = tune([60, 62, 64, 65, 67, 69, 71, 72, 70, 66, 61], 0.15)
+    for name, finger in (("right_thumb", 1), ("right_middle", 3)):
+        performance = perform(score, SMALL, disabled_fingers=[name])
+        others = sorted(n.note.pitch for n in performance.plan.notes if n.finger != finger)
+        assert [e.data[1] for e in heard(performance)] == others != sorted(n.pitch for n in score.notes)
+
+
+def test_a_performance_is_the_same_every_time():
+    score = noise(5, 60, 84, 1.0)
+    assert perform(score, SMALL).events == perform(score, SMALL).events != ()

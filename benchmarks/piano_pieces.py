@@ -124,8 +124,8 @@ def planning(pieces: list[Path]) -> None:
     for piece in pieces:
         score, began_s = read_score(piece), time.perf_counter()
         plan = plan_performance(score, instrument(88))
-        for from_s in np.arange(plan.start_s, plan.end_s, 4.0):
-            plan.trajectory(from_s, min(from_s + 4.0, plan.end_s))
+        for from_s in np.arange(plan.start_s, plan.end_s, 8.0):
+            plan.trajectory(from_s, min(from_s + 8.0, plan.end_s))
         ours_s = time.perf_counter() - began_s
         figures = np.array([len(score.notes), ours_s, pianoplayer_s(plan) if has_peer else np.nan])
         totals += figures

@@ -15,7 +15,7 @@ from robolab_ros.piano.planner import plan_performance
 from robolab_ros.piano.score import Score
 from robolab_ros.piano.transit import transit
 
-_STRETCH_S = 4.0
+_STRETCH_S = 8.0
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 The palm's frame is at the wrist, with the world's axes while the wrist is level. `across` is the
 sideways direction from thumb to little finger, so that one set of figures serves both hands.
 
-The finger length, 135 mm, is about that of an Allegro research hand. The rest are design choices: fingers
-narrow enough for neighbouring semitones, a pad that fits between two black keys, and an arch high enough
-for the thumb to pass under. Masses are estimates for hollow aluminium links.
+The finger's joints and length follow the Allegro research hand, whose links in MuJoCo Menagerie's model are
+54, 38 and 41 mm. The rest are design choices: fingers narrow enough for neighbouring semitones, a pad that
+fits between two black keys, and an arch high enough for the thumb to pass under. Masses are estimates for
+hollow aluminium links.
 """
 
 import math

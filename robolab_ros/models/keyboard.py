@@ -11,17 +11,18 @@ from robolab_ros.models.piano_materials import EBONY, IVORY
 from robolab_ros.models.shapes import Box, Origin, Part
 from robolab_ros.models.urdf import Joint, Limit, Link
 
-# The usual figures for a modern grand: a 6.5 inch octave, 150 mm naturals with 50 mm heads, sharps that
-# stand 12 mm proud, a 10 mm dip and a 50 g touch.
+# Key pitch, length and dip are those in RoboPianist's piano_constants.py, which draws on Kawai's regulation
+# manual. The rear spacing is the equal-heads layout described at quadibloc.com/other/cnv05.htm.
 OCTAVE_M = 0.1645
 WHITE_PITCH_M = OCTAVE_M / 7
 WHITE_LENGTH_M = 0.150
+DIP_M = 0.010
+# Rounded from that source and from measured pianos. A sharp tapers, so its width is that of its top.
 BLACK_FRONT_X_M = 0.050
 BLACK_TOP_Z_M = 0.012
-DIP_M = 0.010
-TOUCH_N = 0.050 * 9.81
-# Estimates. A sharp tapers, so its width is that of the playing surface; the mass is a light action's.
 BLACK_WIDTH_M = 0.0105
+# Estimates, for a light sprung action without hammers.
+TOUCH_N = 0.050 * 9.81
 PIVOT_X_M = 0.250
 KEY_MASS_KG = 0.036
 _BLACK_SLOT_M = OCTAVE_M / 12

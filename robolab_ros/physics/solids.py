@@ -82,7 +82,7 @@ class Solids:
             _along_own_z(position_m, orientation, -_centre_above_mass_m(shape, size_m)),
             orientation,
             lateralFriction=0.7,
-            restitution=0.3,
+            restitution=0.7 if shape == "sphere" else 0.1,
             linearDamping=0.02,
             # Stands in for rolling resistance, which in Bullet upsets stacks.
             angularDamping=0.93 if shape in ("sphere", "cylinder") else 0.1,

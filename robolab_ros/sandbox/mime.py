@@ -27,10 +27,11 @@ class _Stance:
     pinch: float = 0.0
     curl: float = 0.0
     fist: float = 0.0
+    point: float = 0.0
 
     def pose(self, side: Side) -> HandPose:
         # The palm goes where a pinch would land on the aim, or for a point where the fingertip does.
-        aiming = HandPose(side, pinch=1 - self.curl * (1 - self.pinch), curl=self.curl)
+        aiming = HandPose(side, pinch=1 - self.point, curl=max(self.curl, self.point))
         turned = replace(aiming, rpy_rad=(self.roll_rad, 0.0, 0.0))
         wrist_m = wrist_for_aim(aiming, (self.x, self.y), self.range_m)
         # A forearm turns the hand about the middle of its palm.
@@ -55,12 +56,16 @@ class Mime:
         self._taken = 0
 
     def show(self, at: Screen, side: Side = "right", **stance: float) -> "Mime":
-        """Bring a hand into view. A stance is `range_m`, `roll_rad`, `pinch`, `curl` and `fist`."""
+        """Bring a hand into view. Its stance: `range_m`, `roll_rad`, and `pinch`, `curl`, `fist`, `point`."""
         self._stances[side] = _Stance(*at, **stance)
         return self
 
     def hide(self, side: Side = "right") -> "Mime":
         del self._stances[side]
+        return self
+
+    def empty(self) -> "Mime":
+        self._stances.clear()
         return self
 
     def move(
@@ -118,20 +123,24 @@ def gesture_tour() -> list[HandFrame]:
             x, y = sandbox.editor.camera.project(np.add(item.position_m, (0, 0, above_m)))[0].tolist()
             return x, y
 
-        mime.show((0.3, 0.6), curl=1).wait(0.3).move(1.2, (0.65, 0.55)).move(0.4, curl=0)
+        mime.show((0.3, 0.6), point=1).wait(0.3).move(1.2, (0.65, 0.55)).move(0.4, point=0)
         for tile in spawn_tiles(sandbox.editor.camera.aspect):
             mime.move(0.6, tile.centre).close().open()
         mime.wait(0.4).move(0.9, place_of("pyramid_4")).close()
         mime.move(0.6, place_of("pyramid_4", 2.5))
-        mime.move(1.2, place_of("cube_1", 1.4), range_m=0.612).wait(0.7).open()
-        mime.move(0.8, place_of("cylinder_3")).close().move(0.9, (0.62, 0.33))
-        mime.move(0.9, range_m=0.45).move(1.2, range_m=0.62).move(0.7, range_m=0.55)
+        goal = place_of("cube_1", 1.4)
+        mime.move(1.1, goal, range_m=0.6).wait(0.2)
+        # Like a person, it sees by how much it has missed and makes up for it.
+        x, y = (2 * np.array(goal) - place_of("pyramid_4")).tolist()
+        mime.move(0.5, (x, y)).wait(0.6).open()
+        mime.move(0.8, place_of("cylinder_3")).close().move(0.9, (0.68, 0.33))
+        mime.move(0.9, range_m=0.45).move(1.2, range_m=0.66).move(0.7, range_m=0.6)
         mime.move(0.9, roll_rad=0.35).move(0.9, roll_rad=-0.02)
         mime.show((0.2, 0.5), "left", pinch=0.8).wait(0.4).move(1.1, side="left", pinch=0.4).wait(0.5)
         mime.hide("left").wait(0.3).open().wait(0.6)
-        mime.move(0.8, place_of("sphere_2")).close().move(0.8, (0.3, 0.42)).wait(0.2)
-        mime.move(0.2, (0.33, 0.39), eased=False).move(0.1, (0.345, 0.375), eased=False, pinch=0).wait(1.6)
-        mime.move(0.8, (0.7, 0.78)).close().move(1.3, (0.45, 0.72)).move(0.9, range_m=0.45)
+        mime.move(0.8, place_of("sphere_2")).close().move(0.8, (0.38, 0.4)).wait(0.2)
+        mime.move(0.2, (0.41, 0.37), eased=False).move(0.1, (0.425, 0.355), eased=False, pinch=0).wait(1.6)
+        mime.move(0.8, (0.7, 0.78), range_m=0.55).close().move(1.3, (0.45, 0.72)).move(0.9, range_m=0.45)
         mime.move(0.9, range_m=0.55).move(1.2, (0.7, 0.78)).wait(0.3).open()
     return mime.hide().wait(0.3).frames
 

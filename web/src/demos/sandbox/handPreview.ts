@@ -44,13 +44,24 @@ function drawSkeletons(context: CanvasRenderingContext2D, data: Uint8Array): voi
   }
 }
 
-/** The tracker's mirrored picture, or the bare skeletons of a recording, with a button that plays the demo's. */
-export function handPreview({ bridge }: Shell): HTMLElement {
+/**
+ * The tracker's mirrored picture, or the bare skeletons of a recording, with a button that plays the demo's.
+ * `beforeDemo` sets the scene for it, and gives false to call it off.
+ */
+export function handPreview({ bridge }: Shell, beforeDemo?: () => Promise<boolean>): HTMLElement {
   const canvas = h("canvas", { width: WIDTH, height: HEIGHT, role: "img", "aria-label": "Tracked hands, mirrored" });
   const context = canvas.getContext("2d")!;
   const message = h("p", { class: "muted", role: "status", "aria-label": "Camera" });
   let playing = false;
-  const demo = button("Play the demo", () => bridge.call(playing ? "hands/stop_demo" : "hands/play_demo"));
+  const demo: HTMLButtonElement = button("Play the demo", async () => {
+    demo.disabled = true;
+    try {
+      if (playing) await bridge.call("hands/stop_demo");
+      else if (!beforeDemo || (await beforeDemo())) await bridge.call("hands/play_demo");
+    } finally {
+      demo.disabled = false;
+    }
+  });
   let pictureMs = -Infinity;
 
   bridge.subscribe<{ data: Uint8Array<ArrayBuffer> }>("hands/preview", ({ data }) => {

@@ -1,0 +1,136 @@
+"""Through the real voice detector and Whisper tiny. benchmarks/sandbox_speech.py is the full-size run."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import soundfile
+from scipy.signal import resample_poly
+
+from harness.voices import commands, speak
+from robolab_ros.errors import InputError
+from robolab_ros.sandbox.commands import GRAMMAR, command_in
+from robolab_ros.speech.audio import RATE_HZ, file_sound
+from robolab_ros.speech.model import speech_model
+from robolab_ros.speech.recogniser import Recogniser
+from robolab_ros.speech.utterances import MAX_UTTERANCE_S, utterances
+
+
+@pytest.fixture(scope="module")
+def hear():
+    recogniser = Recogniser(speech_model("tiny"), grammar=GRAMMAR)
+    return lambda path: [
+        command_in(recogniser.transcribe(each.samples)) for each in utterances(file_sound(path))
+    ]
+
+
+def said(text, folder, voice="en-us"):
+    return np.concatenate(list(file_sound(speak(text, voice, folder / "said.wav"))))
+
+
+def test_commands_in_several_voices(hear, tmp_path):
+    voices, right = ("en-us", "ljspeech", "en-gb", "john") * 3, 0
+    for voice, (text, meant) in zip(voices, commands(len(voices), seed=0), strict=True):
+        heard = set(hear(speak(text, voice, tmp_path / "said.wav"))) - {None}
+        assert heard <= {meant}, f"{voice} said {text!r}"
+        right += heard == {meant}
+    assert right / len(voices) >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("text", "voice"),
+    [
+        ("do not delete that", "en-gb-x-rp+m3"),
+        ("they moved", "en-us"),
+        ("add a red cone", "en-us+f3"),
+        ("I like the red cube", "john"),
+    ],
+)
+def test_chatter_that_sounds_like_a_command_is_none(hear, tmp_path, text, voice):
+    assert hear(speak(text, voice, tmp_path / "said.wav")) == [None]
+
+
+def test_silence_and_noise_are_not_speech(hear, tmp_path):
+    white = np.random.default_rng(0).normal(0, 0.1, 3 * RATE_HZ)
+    rumble, hum = np.convolve(white, np.ones(64) / 8), 0.3 * np.sin(np.arange(3 * RATE_HZ) * np.pi / 160)
+    for samples in (np.zeros(0), np.zeros(3 * RATE_HZ), white, rumble, hum):
+        soundfile.write(tmp_path / "sound.wav", samples, RATE_HZ)
+        assert hear(tmp_path / "sound.wav") == []
+
+
+def test_the_robots_own_piano_gives_no_command(hear, robolab, tmp_path):
+    done = robolab("play", "--wav", tmp_path / "piano.wav")
+    assert done.returncode == 0, done.stderr
+    assert np.abs(soundfile.read(tmp_path / "piano.wav")[0]).max() > 0.05
+    assert not any(hear(tmp_path / "piano.wav"))
+
+
+@pytest.mark.parametrize(
+    ("name", "rate_hz", "channels", "subtype"),
+    [
+        ("phone.wav", 8000, 1, "ULAW"),
+        ("disc.flac", 44100, 2, "PCM_16"),
+        ("surround.wav", 96000, 6, "PCM_24"),
+        ("mémo.ogg", 48000, 2, "VORBIS"),
+        ("memo.mp3", 22050, 1, "MPEG_LAYER_III"),
+    ],
+)
+def test_any_rate_and_channel_count_gives_the_same_utterance(tmp_path, name, rate_hz, channels, subtype):
+    clean = said("make a blue sphere", tmp_path)
+    tracks = np.zeros((-(-len(clean) * rate_hz // RATE_HZ), channels))
+    # Only the last channel has the microphone on it.
+    tracks[:, -1] = resample_poly(clean, rate_hz, RATE_HZ)
+    soundfile.write(tmp_path / name, tracks, rate_hz, subtype)
+    read = np.concatenate(list(file_sound(tmp_path / name)))[: len(clean)]
+    assert np.corrcoef(read, clean)[0, 1] > 0.9
+    assert len(list(utterances([read]))) == 1
+
+
+def test_utterances_end_at_pauses_however_the_sound_is_cut_up(tmp_path):
+    word, pause = said("clear everything", tmp_path), np.zeros(RATE_HZ, np.float32)
+    sound = np.concatenate([word, pause, word])
+    whole, pieces = ([each.end_s for each in utterances(np.array_split(sound, count))] for count in (1, 333))
+    assert whole == pieces and whole[1] - whole[0] == pytest.approx(len(word) / RATE_HZ + 1, abs=0.15)
+
+
+def test_the_tail_of_a_speech_past_the_limit_is_not_a_command(tmp_path):
+    sound = said("and so on " * 40 + "and never delete", tmp_path)
+    assert len(sound) / RATE_HZ > MAX_UTTERANCE_S and list(utterances([sound])) == []
+
+
+def test_hear_prints_each_utterance_and_names_bad_files(robolab, tmp_path):
+    parts = [said(text, tmp_path) for text in ("create a red box", "what time is it")]
+    soundfile.write(tmp_path / "two.wav", np.concatenate([parts[0], np.zeros(RATE_HZ), parts[1]]), RATE_HZ)
+    (tmp_path / "notes.wav").write_text("not sound")
+    done = robolab("hear", "notes.wav", "two.wav", "absent.wav", "--json", cwd=tmp_path)
+    heard = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(line["source"], line["command"]) for line in heard] == [
+        ("two.wav", "create red cube"),
+        ("two.wav", None),
+    ]
+    assert "time" in heard[1]["text"]
+    assert done.returncode == 2 and "notes.wav" in done.stderr and "absent.wav" in done.stderr
+
+
+def test_an_unknown_model_lists_the_known_ones():
+    with pytest.raises(InputError, match="tiny, base, small"):
+        speech_model("huge")
+
+
+def test_telemetry_is_off_before_any_library_that_has_it_loads():
+    script = """
+import os, sys
+def check(event, arguments):
+    if event == "import" and arguments[0] in ("onnxruntime", "huggingface_hub"):
+        print(arguments[0], os.environ["ORT_DISABLE_TELEMETRY"], os.environ["HF_HUB_DISABLE_TELEMETRY"])
+os.environ.update(ORT_DISABLE_TELEMETRY="0", HF_HUB_DISABLE_TELEMETRY="0")
+sys.addaudithook(check)
+from robolab_ros.cli import hear
+list(hear.utterances([]))
+"""
+    printed = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout
+    assert set(printed.splitlines()) == {"onnxruntime 1 1", "huggingface_hub 1 1"}

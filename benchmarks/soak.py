@@ -7,6 +7,7 @@ or a node whose memory grew by more than 5% between the second and the last fift
 
 import argparse
 import asyncio
+import os
 import random
 import sys
 import time
@@ -25,6 +26,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 from harness.live import Live
 from robolab_ros.bags.analysis import analyze
 from robolab_ros.bags.reader import Bag
+from robolab_ros.graph.network import loopback_variables
 
 MAX_GROWTH = 0.05
 FAULTS = ("missed", "extra", "stuck")
@@ -68,6 +70,7 @@ def main() -> int:
     parser.add_argument("--viewers", type=int, default=3, help="How many come and go at a time.")
     parser.add_argument("--piece", default="reference-phrase")
     arguments = parser.parse_args()
+    os.environ.update(loopback_variables())
     with redirect_stdout(StringIO()), Live() as live:
         live.start("piano", "--piece", arguments.piece, "--loop", "--mute", "--record", live.folder / "bag")
         resident, memory_mb, visits = asyncio.run(soak(live, arguments.minutes, arguments.viewers))

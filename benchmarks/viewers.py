@@ -7,6 +7,7 @@ topic and never reads. Latency runs from the publisher's DDS stamp to the viewer
 import argparse
 import asyncio
 import json
+import os
 import struct
 import sys
 import time
@@ -24,6 +25,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 
 from harness.live import Live
 from robolab_ros.graph import common, piano_topics
+from robolab_ros.graph.network import loopback_variables
 from robolab_ros.graph.specs import EVENTS
 from robolab_ros.graph.taps import Tap
 
@@ -125,6 +127,7 @@ def main() -> None:
     parser.add_argument("--piece", default="fur-elise")
     parser.add_argument("--seconds", type=float, default=20.0)
     arguments = parser.parse_args()
+    os.environ.update(loopback_variables())
     for viewers in (0, arguments.viewers):
         with redirect_stdout(StringIO()):
             text = measure(arguments.piece, viewers, arguments.seconds)

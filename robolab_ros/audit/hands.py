@@ -90,7 +90,7 @@ class Hands:
         centres_m = poses[..., :3, 3]
         reach_m = solids.half_extents(poses, self._sizes[:, None]) + solids.TOUCH_M
         low_m, high_m = (
-            np.ascontiguousarray(corner.swapaxes(1, 2), np.float32)
+            np.ascontiguousarray(corner.swapaxes(1, 2))
             for corner in (centres_m - reach_m, centres_m + reach_m)
         )
         for kind, pairs, sizes, verb in (

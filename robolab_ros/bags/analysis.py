@@ -73,10 +73,10 @@ def _summary(summary: Fields) -> Iterator[str]:
             content = {key: value for key, value in content.items() if key != "version"}
         yield f"{event['at_s']:8.2f} s  {event['topic']}: {json.dumps(content, ensure_ascii=False)[:140]}"
     for name, joint in summary["joints"].items():
-        span = f"{joint['min']:.3f} to {joint['max']:.3f}"
-        yield f"joint {name}: {span}, ended at {joint['last']:.3f}, peak speed {joint['peak_speed']:.2f}"
+        span = f"{joint['min']:z.3f} to {joint['max']:z.3f}"
+        yield f"joint {name}: {span}, ended at {joint['last']:z.3f}, peak speed {joint['peak_speed']:.2f}"
     for item in summary["objects"][:_SHOWN]:
-        place = ", ".join(f"{metres:.3f}" for metres in item["position"])
+        place = ", ".join(f"{metres:z.3f}" for metres in item["position"])
         yield f"object {item['name']} ended at ({place}) m"
     if len(summary["objects"]) > _SHOWN:
         yield f"and {len(summary['objects']) - _SHOWN} more objects"

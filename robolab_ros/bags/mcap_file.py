@@ -2,6 +2,7 @@
 
 import re
 import struct
+from bisect import bisect_left
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
@@ -17,6 +18,7 @@ from robolab_ros.errors import InputError
 _RECORD = struct.Struct("<BQ")
 _MESSAGE = struct.Struct("<HIQQ")
 _CHUNK_TIMES = struct.Struct("<QQQ")
+_BYTES_A_PLACE = 256 * 1024
 _MAX_CHUNK_BYTES = 1024**3
 # Older bags give a QoS policy by its number.
 _LATCHED = re.compile(r"durability: *(1|transient_local)\b")
@@ -32,10 +34,14 @@ class McapFile:
         self.topics: dict[str, BagTopic] = {}
         self.custom: dict[str, str] = {}
         self.damage = ""
+        # Places in the file, each with the latest time of any message before it: an index of our own.
+        self._places = [(-1, len(MCAP_MAGIC))]
+        self._latest_ns = -1
 
     def messages(self, from_ns: int = 0) -> Iterator[Recorded]:
         for body in self._message_records(from_ns):
             channel, _, received_ns, sent_ns = _MESSAGE.unpack_from(body)
+            self._latest_ns = max(self._latest_ns, received_ns)
             if received_ns >= from_ns and channel in self._channels:
                 yield Recorded(
                     self._channels[channel], body[_MESSAGE.size :], received_ns, sent_ns or received_ns
@@ -46,6 +52,7 @@ class McapFile:
         with self._path.open("rb") as file:
             if not MCAP_MAGIC.startswith(file.read(len(MCAP_MAGIC))):
                 raise InputError(f"{self._path} is not an MCAP file")
+            file.seek(self._places[bisect_left(self._places, (from_ns, 0)) - 1][1])
             while len(head := file.read(_RECORD.size)) == _RECORD.size:
                 opcode, length = _RECORD.unpack(head)
                 start = file.tell()
@@ -61,7 +68,8 @@ class McapFile:
                 except Exception:
                     # The decompressors and mcap's parsers share no base class for their errors.
                     self.damage = f"{self._path.name} is damaged at byte {start}; what could be read is used"
-                file.seek(start + length)
+                if file.seek(start + length) > self._places[-1][1] + _BYTES_A_PLACE:
+                    self._places.append((self._latest_ns, start + length))
         self.damage = f"{self._path.name} is cut short; all that comes before the cut is used"
 
     def _read_chunk(self, body: bytes) -> Iterator[bytes]:

@@ -24,7 +24,7 @@ from robolab_ros.bridge.controls import Controls, Parameter
 from robolab_ros.errors import RefusedError
 
 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-    from foxglove_websocket.server import FoxgloveServer
+    from foxglove_websocket.server import FoxgloveServer  # type: ignore[import-untyped]
 
 _MESSAGE = struct.Struct("<BIQ")
 _TIME = struct.Struct("<BQ")

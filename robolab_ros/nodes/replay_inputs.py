@@ -16,7 +16,8 @@ from robolab_ros.graph.taps import Tap
 from robolab_ros.nodes.base import LabNode
 
 _TICK_S = 0.005
-_FIND_S = 60.0
+_FIND_S = 30.0
+_STRAGGLERS_S = 10.0
 _LEAD_IN_NS = 1_000_000_000
 # A goal that says when it applies is sent this much sooner than it was, so that it cannot be late.
 _EARLY_NS = 300_000_000
@@ -32,7 +33,7 @@ class Feeder(LabNode):
         for topic in self._topics.values():
             self.publisher(topic)
         self._clock_tap = Tap(self, common.CLOCK, NEWEST)
-        self._live_ns: int | None = None
+        self._live_ns = -1
         self._steps = self._feed()
         self.every(_TICK_S, self._tick)
 
@@ -49,16 +50,7 @@ class Feeder(LabNode):
 
     def _feed(self) -> Iterator[None]:
         """Yields whenever it has to wait."""
-        give_up_s = time.monotonic() + _FIND_S
-        while self._live_ns is None or not all(
-            self.publisher(each).listeners for each in self._topics.values()
-        ):
-            if time.monotonic() > give_up_s:
-                raise RefusedError(
-                    f"no {self.demo.name} demo is listening for {', '.join(self._topics)}: "
-                    "start it first, and give its ROS domain with --domain"
-                )
-            yield
+        yield from self._find_demo()
         shift_ns, wall_shift_ns = None, time.time_ns() + _LEAD_IN_NS - self._bag.start_ns
         count = due_ns = 0
         for recorded_ns, topic, data in self._timed():
@@ -76,6 +68,24 @@ class Feeder(LabNode):
                 count += 1
         print(f"Replayed {count} messages on {', '.join(self._topics)}", flush=True)
         self.finish()
+
+    def _find_demo(self) -> Iterator[None]:
+        give_up_s = time.monotonic() + _FIND_S
+        while self._live_ns < 0 or len(self._unheard()) == len(self._topics):
+            if time.monotonic() > give_up_s:
+                raise RefusedError(
+                    f"no {self.demo.name} demo is listening for {', '.join(self._topics)}: "
+                    "start it first, and give its ROS domain with --domain"
+                )
+            yield
+        give_up_s = time.monotonic() + _STRAGGLERS_S
+        while self._unheard() and time.monotonic() < give_up_s:
+            yield
+        for name in self._unheard():
+            self.get_logger().warning(f"no node listens to {name}")
+
+    def _unheard(self) -> list[str]:
+        return [name for name, topic in self._topics.items() if not self.publisher(topic).listeners]
 
     def _timed(self) -> Iterator[tuple[int, Topic, bytes]]:
         """Each input with the simulation's time when it was recorded; first and last, just the clock."""

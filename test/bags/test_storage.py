@@ -10,7 +10,7 @@ from mcap.writer import CompressionType, Writer
 from rosbags.interfaces import QosDurability
 from rosbags.rosbag2 import Reader
 
-from robolab_ros.bags import writer
+from robolab_ros.bags import mcap_file, writer
 from robolab_ros.bags.format import Recorded
 from robolab_ros.bags.reader import Bag
 from robolab_ros.bags.writer import BagWriter
@@ -149,6 +149,15 @@ def test_damage_costs_only_its_own_chunk_and_is_never_a_crash(tmp_path):
             assert set(Bag(path).messages()) <= set(written)
         except InputError as error:
             assert str(path) in str(error)
+
+
+def test_reading_from_any_time_gives_just_what_follows(tmp_path, monkeypatch):
+    monkeypatch.setattr(mcap_file, "_BYTES_A_PLACE", 1500)
+    bag = started(tmp_path)
+    written = [write_second(bag, second // 2) for second in range(20)]
+    reader = Bag(tmp_path)
+    for second in (9, 0, 4, 5, 10):
+        assert list(reader.messages(from_ns=START_NS + second * 10**9)) == written[2 * second :]
 
 
 def test_a_later_format_is_refused_by_name(tmp_path, monkeypatch):

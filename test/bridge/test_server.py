@@ -17,6 +17,9 @@ from robolab_ros.bridge.access import Gate
 from robolab_ros.bridge.listen import listen
 from robolab_ros.bridge.server import Channel, Server
 
+# foxglove-websocket reads these attributes of a closed connection.
+pytestmark = pytest.mark.filterwarnings("ignore:ConnectionClosed.(code|reason) is deprecated")
+
 TOKEN = "correct-horse-battery"
 CONTROL = f"/?token={TOKEN}"
 

@@ -7,14 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from robolab_ros.graph.network import loopback_variables
-
-_FOREIGN = ("ANTHROPIC_", "CLAUDE_", "ROS_DOMAIN_ID", "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
-for _name in [name for name in os.environ if name.startswith(_FOREIGN)]:
-    del os.environ[_name]
-os.environ.update(loopback_variables(), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-# The smallest models, and those that a package index can supply.
-os.environ.update(ROBOLAB_HAND_MODEL="wheel", ROBOLAB_SPEECH_MODEL="tiny")
+import harness  # noqa: F401 (it sets the environment)
 
 
 @pytest.fixture(scope="session", autouse=True)

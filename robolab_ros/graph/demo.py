@@ -117,6 +117,8 @@ class Demo:
         local = [node for node in wanted if node.name not in without and (not only or node.name in only)]
         if not local:
             raise InputError("these options leave no node to start")
+        if options.get(DURATION.name) and not any(DURATION in node.parameters for node in local):
+            raise InputError("diagnostics keeps the duration, so give that option where diagnostics runs")
         options[common.EXPECTED_NODES.name] = ",".join(node.name for node in local)
         return {
             node.name: {each.name: options[each.name] for each in node.parameters if each.name in options}

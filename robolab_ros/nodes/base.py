@@ -147,6 +147,9 @@ class LabNode(Node):  # type: ignore[misc]
             self._heartbeats.publish(status_message(self._role, level, message, {**values, **identity}))
             if until.wait(HEARTBEAT_S):
                 return
+            # Fast DDS loses a trigger that comes just as the executor wakes for something else.
+            if self.exit_status is not None or not self._posted.empty():
+                self._wake.trigger()
 
     def _run_posted(self) -> None:
         while not self._posted.empty():

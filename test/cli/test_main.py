@@ -26,6 +26,7 @@ def test_each_command_is_listed_and_has_help(command, capsys):
         (["pinao"], "there is no command 'pinao'; did you mean 'piano'?"),
         (["piano", "--without", "brige"], "no node 'brige'; did you mean 'bridge'?"),
         (["piano", "--domain", "-3"], "must be a whole number from 0 to 232"),
+        (["piano", "--only", "bridge", "--duration", "1"], "diagnostics keeps the duration"),
         (["no.such.module:DEMO"], "cannot load the demo"),
     ],
 )

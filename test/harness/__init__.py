@@ -1,1 +1,15 @@
-"""Runs real demos for the tests, each on a ROS domain and a port of its own."""
+"""Runs real demos for the tests and benchmarks, each on a ROS domain and a port of its own.
+
+Importing it keeps this process and its children on loopback, and away from the user's keys.
+"""
+
+import os
+
+from robolab_ros.graph.network import loopback_variables
+
+_FOREIGN = ("ANTHROPIC_", "CLAUDE_", "ROS_DOMAIN_ID", "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
+for _name in [name for name in os.environ if name.startswith(_FOREIGN)]:
+    del os.environ[_name]
+os.environ.update(loopback_variables(), OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+# The smallest models, and those that a package index can supply.
+os.environ.update(ROBOLAB_HAND_MODEL="wheel", ROBOLAB_SPEECH_MODEL="tiny")

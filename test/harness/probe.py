@@ -166,7 +166,7 @@ class Probe:
     def _spin(self):
         while self._open:
             try:
-                self._executor.spin_once()
+                self._executor.spin_once(timeout_sec=1.0)
             except rclpy.exceptions.InvalidHandle:
                 continue
             except Exception as error:

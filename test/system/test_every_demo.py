@@ -13,6 +13,7 @@ from rcl_interfaces.srv import DescribeParameters, ListParameters
 from rclpy.qos import DurabilityPolicy
 from std_msgs.msg import String
 
+from harness.dashboards import check_dashboards
 from harness.demos import SWIVELS, assert_works, flags, no_devices, swivel
 from harness.live import Live, is_alive
 from harness.viewer import Viewer
@@ -99,6 +100,10 @@ def test_the_parameters_are_those_of_the_reference_and_refuse_bad_values(graph, 
             for value in bad:
                 result = graph.set_parameter(node.name, parameter, value)
                 assert not result.successful and parameter.name in result.reason
+
+
+def test_the_dashboards_name_only_what_is_on_the_graph(graph, demo):
+    check_dashboards(graph, demo)
 
 
 @contextmanager

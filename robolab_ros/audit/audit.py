@@ -56,6 +56,7 @@ class Audit:
         self._times_s: list[float] = []
         self._rows: list[Floats] = []
         self._done = 0
+        self._latest_s = -np.inf
         self._events: deque[Event] = deque()
         self._sounding: dict[int, float] = {}
         self._seen_from_s: list[float] = []
@@ -74,17 +75,18 @@ class Audit:
         self._order: list[int] | None = None
 
     def add_sample(self, sample: Sample) -> None:
-        """A sample that lacks a joint of the URDF belongs to another robot, and is passed over."""
+        """A sample with other joints than the URDF's is of the world before or after, and is passed over."""
         if sample.joint_names is not self._names and tuple(sample.joint_names) != tuple(self._names):
             self._work()
             places = {name: place for place, name in enumerate(sample.joint_names)}
-            whole = self._mechanism.columns.keys() <= places.keys()
+            whole = self._mechanism.columns.keys() == places.keys()
             self._order = [places[name] for name in self._mechanism.columns] if whole else None
         self._names = sample.joint_names
         if self._order is None or sample.time_s in self._times_s[-1:]:
             return
-        if self._times_s and sample.time_s < self._times_s[-1]:
+        if sample.time_s < self._latest_s:
             self._restart_clock()
+        self._latest_s = sample.time_s
         row = np.zeros((3, len(self._names)))
         try:
             row[0] = sample.positions
@@ -161,6 +163,7 @@ class Audit:
 
     def _restart_clock(self) -> None:
         self._break()
+        self._hear(np.inf)
         self._keys, self._seen_from_s, self._seen_to_s = Keys(), [], []
         self._sounding.clear()
 

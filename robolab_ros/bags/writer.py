@@ -112,6 +112,8 @@ class BagWriter:
 
     def _take_up(self) -> None:
         before = yaml.safe_load((self._folder / METADATA_FILE).read_bytes())[METADATA_ROOT]
+        if before.get("custom_data") != self._custom:
+            check_free(self._folder)
         self._files = before["files"]
         self._last_ns = before["starting_time"]["nanoseconds_since_epoch"] + before["duration"]["nanoseconds"]
         for entry in before["topics_with_message_count"]:

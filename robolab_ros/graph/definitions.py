@@ -1,15 +1,15 @@
 """Message definitions as Foxglove and rosbag2 store them."""
 
-import importlib
 import os
 import re
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from robolab_ros.errors import MissingDependencyError
-from robolab_ros.graph.ros_types import interface_class
 
 _SEPARATOR = "=" * 80
+_TYPE_NAME = re.compile(r"(?P<package>[a-z]\w{0,99})/(?P<kind>msg|srv)/\w{1,99}")
 _FIELD_TYPE = re.compile(r"[\w/]+")
 
 
@@ -27,19 +27,17 @@ def service_definitions(type_name: str) -> tuple[str, str]:
 
 
 def _source(type_name: str) -> str:
-    try:
-        package, kind, name = type_name.split("/")
-        module = importlib.import_module(interface_class(type_name).__module__)
-    except (ImportError, AttributeError, ValueError):
-        raise MissingDependencyError(f"the type {type_name} is not installed") from None
-    # ROS from PyPI sets no AMENT_PREFIX_PATH: there, `share` lies in a folder above the package.
-    prefixes = [
-        Path(prefix) for prefix in os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep) if prefix
-    ]
-    for prefix in (*Path(module.__file__ or "").parents, *prefixes):
-        if (path := prefix / "share" / package / kind / f"{name}.{kind}").is_file():
-            return path.read_text(encoding="utf-8")
-    raise MissingDependencyError(f"the definition of {type_name} is not installed")
+    # The name may come from a file, so nothing is imported until it is known to be an installed interface.
+    match = _TYPE_NAME.fullmatch(type_name)
+    if match and (spec := find_spec(match["package"])) and spec.origin:
+        listed = [
+            Path(prefix) for prefix in os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep) if prefix
+        ]
+        # ROS from PyPI sets no AMENT_PREFIX_PATH: there, `share` lies in a folder above the package.
+        for prefix in (*Path(spec.origin).parents, *listed):
+            if (path := prefix / "share" / f"{type_name}.{match['kind']}").is_file():
+                return path.read_text(encoding="utf-8")
+    raise MissingDependencyError(f"the type {type_name} is not installed")
 
 
 def _with_dependencies(package: str, source: str) -> str:

@@ -5,6 +5,7 @@ import os
 import secrets
 import socket
 import threading
+from functools import partial
 
 from robolab_ros.bridge.access import VISITOR_PATH, Gate
 from robolab_ros.bridge.listen import listen
@@ -41,7 +42,9 @@ class Bridge(LabNode):
         try:
             asyncio.run(self._serve())
         except Exception as error:
-            self.post(lambda fault=error: _raise(fault))  # type: ignore[misc]
+            # On the main thread it ends the process, which is then started again.
+            if self.exit_status is None:
+                self.post(partial(_raise, error))
 
     async def _serve(self) -> None:
         metadata = {

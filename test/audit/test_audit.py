@@ -181,6 +181,19 @@ def test_a_new_world_or_a_clock_set_back_is_no_jump_of_the_wrist():
     assert faults(audit.report()) == {}
 
 
+def test_notes_are_still_checked_after_physics_restarts_or_changes_keyboard(played):
+    samples, events = played
+    audit = Audit(URDF)
+    for _ in range(2):
+        audit.set_urdf(URDF)
+        for sample in [*samples[::5], *(replace(other, time_s=99) for other in moving(88, 0.004))]:
+            audit.add_sample(sample)
+        for event in events:
+            audit.add_event(event)
+    report = audit.report(finished=True)
+    assert (faults(report), report["notes"]["checked"], report["samples"]) == ({}, 8, 2 * len(samples[::5]))
+
+
 def test_memory_does_not_grow_while_it_listens(played):
     samples, events = played
     audit, held = Audit(URDF), []

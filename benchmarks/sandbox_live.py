@@ -78,6 +78,7 @@ def latency(live: Live, *_: object) -> str:
     live.start("sandbox", *NO_CAMERA, *NO_MICROPHONE)
     rig = LiveRig(live)
     rig.grab_new()
+    rig.mime.on_frame = id
     scenes, sent_s = arrivals(live, common.SCENE), []
     # Each jump of the hand finds the object at rest, so the next scene that differs is its answer.
     for step in range(60):

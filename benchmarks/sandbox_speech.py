@@ -29,7 +29,7 @@ def main() -> None:
             right = wrong = 0
             for text, meant in [*commands(arguments.commands, arguments.seed + number), *chatter]:
                 sound = file_sound(speak(text, voice, Path(folder, "said.wav")))
-                texts = [recogniser.transcribe(each.samples) for each in utterances(sound)]
+                texts = [recogniser.transcribe(each) for each in utterances(sound)]
                 heard = set(map(command_in, texts)) - {None}
                 right, wrong = right + (heard == {meant}), wrong + bool(heard - {meant})
                 if heard != {meant} - {None}:

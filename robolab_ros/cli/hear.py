@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
         return Recogniser(speech_model(arguments.speech_model, note), grammar=GRAMMAR)
 
     def hear(source: str) -> None:
-        texts = (recogniser().transcribe(each.samples) for each in utterances(file_sound(Path(source))))
+        texts = (recogniser().transcribe(each) for each in utterances(file_sound(Path(source))))
         text = ""
         for text in filter(None, texts):
             command = command_in(text)

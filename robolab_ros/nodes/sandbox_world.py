@@ -11,7 +11,7 @@ from robolab_ros.graph.sandbox_messages import read_edit
 from robolab_ros.graph.scene import scene_to_markers
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.nodes.physics_sim import PhysicsSim, WorldPlugin
-from robolab_ros.physics.sandbox import SandboxSimulation
+from robolab_ros.physics.sandbox import HOLD_TIMEOUT_S, SandboxSimulation
 from robolab_ros.sandbox.settings import sandbox_settings
 
 _SCENE_PERIOD_S = 1 / 60
@@ -39,7 +39,8 @@ class SandboxWorld(WorldPlugin):
             self._publish_changes()
 
     def _on_edit(self, marker: Marker) -> None:
-        self.simulation.apply(read_edit(marker))
+        # The holder lives in real time, however fast the clock runs.
+        self.simulation.apply(read_edit(marker), HOLD_TIMEOUT_S * self.node.parameters[common.TIME_SCALE])
         self._edited = True
         if self.node.parameters[common.PAUSED]:
             self._publish_changes()

@@ -14,7 +14,7 @@ from robolab_ros.physics.engine import GRAVITY_M_S2, Engine, bullet
 from robolab_ros.physics.solids import Solid, Solids
 
 STEP_S = 1 / 120
-HOLD_TIMEOUT_S = 1.0
+HOLD_TIMEOUT_S = 2.0
 """An object whose holder has been silent for this long is dropped."""
 
 _WALL_M = 10.0
@@ -83,7 +83,7 @@ class SandboxSimulation:
         speeds = ((body.size_m, *body.velocity()) for body in self._bodies.values())
         return max((math.hypot(*v) + size_m / 2 * math.hypot(*w) for size_m, v, w in speeds), default=0.0)
 
-    def apply(self, edit: Edit) -> None:
+    def apply(self, edit: Edit, hold_for_s: float = HOLD_TIMEOUT_S) -> None:
         """Raises RefusedError. An edit of an object that has just gone is harmless, and ignored."""
         if edit.verb == "create":
             self._create(edit)
@@ -94,7 +94,7 @@ class SandboxSimulation:
         elif edit.verb == "delete":
             self._remove(edit.name)
         elif edit.verb == "hold":
-            self._take(edit)
+            self._take(edit, hold_for_s)
         elif self._hold and self._hold.edit.name == edit.name:
             self._let_go(edit.velocity_m_s)
 
@@ -131,10 +131,10 @@ class SandboxSimulation:
         if self._hold and self._hold.edit.name in names:
             self._hold = None
 
-    def _take(self, edit: Edit) -> None:
+    def _take(self, edit: Edit, hold_for_s: float) -> None:
         if self._hold and self._hold.edit.name != edit.name:
             self._let_go((0.0, 0.0, 0.0))
-        self._hold = _Hold(edit, self.time_s + HOLD_TIMEOUT_S)
+        self._hold = _Hold(edit, self.time_s + hold_for_s)
         self._bodies[edit.name] = self._solids.resized(self._bodies[edit.name], edit.size_m)
 
     def _let_go(self, velocity_m_s: Vector3) -> None:

@@ -4,8 +4,10 @@ python -m robolab_ros.sandbox.mime fixtures/hands/sandbox.jsonl.gz
 """
 
 import sys
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -29,29 +31,33 @@ class _Stance:
     fist: float = 0.0
     point: float = 0.0
 
-    def pose(self, side: Side) -> HandPose:
-        # The palm goes where a pinch would land on the aim, or for a point where the fingertip does.
-        aiming = HandPose(side, pinch=1 - self.point, curl=max(self.curl, self.point))
-        turned = replace(aiming, rpy_rad=(self.roll_rad, 0.0, 0.0))
-        wrist_m = wrist_for_aim(aiming, (self.x, self.y), self.range_m)
-        # A forearm turns the hand about the middle of its palm.
-        shift_m = landmarks_m(aiming)[PALM].mean(axis=0) - landmarks_m(turned)[PALM].mean(axis=0)
-        return replace(turned, wrist_m=tuple((wrist_m + shift_m).tolist()), pinch=self.pinch, fist=self.fist)
+
+@lru_cache(maxsize=4)
+def _pose(stance: _Stance, side: Side) -> HandPose:
+    # The palm goes where a pinch would land on the aim, or for a point where the fingertip does.
+    aiming = HandPose(side, pinch=1 - stance.point, curl=max(stance.curl, stance.point))
+    turned = replace(aiming, rpy_rad=(stance.roll_rad, 0.0, 0.0))
+    wrist_m = wrist_for_aim(aiming, (stance.x, stance.y), stance.range_m)
+    # A forearm turns the hand about the middle of its palm.
+    shift_m = landmarks_m(aiming)[PALM].mean(axis=0) - landmarks_m(turned)[PALM].mean(axis=0)
+    return replace(turned, wrist_m=tuple((wrist_m + shift_m).tolist()), pinch=stance.pinch, fist=stance.fist)
 
 
 class Mime:
     """Writes frames of hands that move smoothly from one stance to the next."""
 
     def __init__(
-        self, seed: int = 0, rate_hz: float = 30, noise: float = TRACKER_NOISE, start_s: float = 0
+        self,
+        seed: int = 0,
+        rate_hz: float = 30,
+        noise: float = TRACKER_NOISE,
+        start_s: float = 0,
+        on_frame: Callable[[HandFrame], object] = lambda frame: None,
     ) -> None:
         self.frames: list[HandFrame] = []
-        self._rng, self._rate_hz, self._noise, self._start_s = (
-            np.random.default_rng(seed),
-            rate_hz,
-            noise,
-            start_s,
-        )
+        self.on_frame = on_frame
+        self._rng = np.random.default_rng(seed)
+        self._rate_hz, self._noise, self._start_s = rate_hz, noise, start_s
         self._stances: dict[Side, _Stance] = {}
         self._taken = 0
 
@@ -106,10 +112,11 @@ class Mime:
 
     def _shoot(self) -> None:
         hands = (
-            synthetic_hand(stance.pose(side), self._rng, self._noise)
+            synthetic_hand(_pose(stance, side), self._rng, self._noise)
             for side, stance in self._stances.items()
         )
         self.frames.append(HandFrame(self._start_s + len(self.frames) / self._rate_hz, tuple(hands)))
+        self.on_frame(self.frames[-1])
 
 
 def gesture_tour() -> list[HandFrame]:

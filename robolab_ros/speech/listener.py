@@ -15,7 +15,7 @@ from robolab_ros.speech.audio import RATE_HZ, NoMicrophoneError, Samples, file_s
 from robolab_ros.speech.libraries import require_speech
 from robolab_ros.speech.model import speech_model
 from robolab_ros.speech.recogniser import Grammar, Recogniser
-from robolab_ros.speech.utterances import utterances
+from robolab_ros.speech.utterances import Utterance, utterances
 
 State = Literal["off", "loading", "listening", "no_microphone", "unavailable"]
 
@@ -87,10 +87,10 @@ class Listener:
             folder = speech_model(self._model, lambda text: self._say("loading", text))
             self._recogniser = Recogniser(folder, self._vocabulary, self._grammar)
             # The first run is the slowest, and should not be the user's.
-            self._recogniser.transcribe(np.zeros(RATE_HZ // 10, np.float32))
+            self._recogniser.transcribe(Utterance(np.zeros(RATE_HZ // 10, np.float32), 0.0))
         self._say("listening", f"listening to {source}")
         for utterance in utterances(itertools.takewhile(lambda _: not self._closed.is_set(), sound)):
-            if not self._closed.is_set() and (text := self._recogniser.transcribe(utterance.samples)):
+            if not self._closed.is_set() and (text := self._recogniser.transcribe(utterance)):
                 self._emit(text)
                 self._say("listening", self._status.message, heard=text)
 

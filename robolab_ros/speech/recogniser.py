@@ -17,6 +17,7 @@ import numpy as np
 from robolab_ros.errors import InputError
 from robolab_ros.speech.audio import RATE_HZ, Samples
 from robolab_ros.speech.libraries import speech_library
+from robolab_ros.speech.utterances import Utterance
 
 UNCLEAR = "[unclear]"
 """Ends the transcript of what may have been a command, so that no grammar accepts it."""
@@ -59,9 +60,13 @@ class Recogniser:
         )
         self._prompt, self._grammar = vocabulary or (grammar.prompt if grammar else ""), grammar
 
-    def transcribe(self, samples: Samples) -> str:
+    def transcribe(self, utterance: Utterance) -> str:
         """Empty if it holds no words."""
-        duration_s, heard = len(samples) / RATE_HZ, self._encode(samples)
+        duration_s, heard = len(utterance.samples) / RATE_HZ, self._encode(utterance.samples)
+        if not utterance.whole:
+            # A piece of a sentence can say the opposite of the whole.
+            text = self._guesses(heard, "", duration_s)[0][0]
+            return text and f"{text} {UNCLEAR}"
         if self._grammar is None:
             return self._guesses(heard, self._prompt, duration_s)[0][0]
         if duration_s > _LONGEST_COMMAND_S:

@@ -25,6 +25,8 @@ class Utterance:
     samples: Samples
     end_s: float
     """When the speech ended, from the start of the stream."""
+    whole: bool = True
+    """False for each piece of a speech that ran past MAX_UTTERANCE_S without a pause."""
 
 
 def _windows(sound: Iterable[Samples]) -> Iterator[Samples]:
@@ -51,23 +53,19 @@ def _speech_chances(sound: Iterable[Samples]) -> Iterator[tuple[Samples, float]]
 
 
 def utterances(sound: Iterable[Samples]) -> Iterator[Utterance]:
-    """Each comes as soon as the pause after it is long enough.
-
-    Speech that runs past MAX_UTTERANCE_S is dropped up to its next pause, because a piece cut from it could
-    say the opposite of the whole.
-    """
+    """Each comes as soon as the pause after it is long enough."""
     before: deque[Samples] = deque(maxlen=_LEAD_IN)
-    windows: deque[Samples] = deque(maxlen=round(MAX_UTTERANCE_S / _WINDOW_S))
-    voiced = quiet = 0
+    windows: list[Samples] = []
+    voiced, quiet, whole = 0, 0, True
     for count, (window, chance) in enumerate(_speech_chances(sound), 1):
-        if not windows and chance < _STARTS:
+        if whole and not windows and chance < _STARTS:
             before.append(window)
             continue
-        windows.extend([*before, window])
+        windows += [*before, window]
         before.clear()
         voiced, quiet = (voiced + 1, 0) if chance >= _CONTINUES else (voiced, quiet + 1)
-        if quiet >= _PAUSE:
-            if voiced >= _SHORTEST and len(windows) != windows.maxlen:
-                yield Utterance(np.concatenate(windows), (count - quiet) * _WINDOW_S)
-            windows.clear()
-            voiced = quiet = 0
+        ended = quiet >= _PAUSE
+        if ended or len(windows) * _WINDOW_S >= MAX_UTTERANCE_S:
+            if voiced >= _SHORTEST:
+                yield Utterance(np.concatenate(windows), (count - quiet) * _WINDOW_S, whole and ended)
+            windows, voiced, quiet, whole = [], 0, 0, ended

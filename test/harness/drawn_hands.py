@@ -1,4 +1,4 @@
-"""Shaded pictures of generated hands, lifelike enough for the real model, so that no photo has to be bundled."""
+"""Pictures of generated hands, lifelike enough for the real model, so that no photo has to be bundled."""
 
 import cv2
 import numpy as np

@@ -1,4 +1,4 @@
-"""Each gesture, from landmarks to what the physics does. The same scenarios run offline and on the live graph."""
+"""Each gesture, from landmarks to what the physics does. The scenarios run offline and live."""
 
 import math
 import time
@@ -6,12 +6,14 @@ import time
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
+from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
+from visualization_msgs.msg import Marker
 
 from harness.waiting import TIMEOUT_S
 from robolab_ros.graph import common
 from robolab_ros.graph.demos._inputs import HANDS, TRANSCRIPT
-from robolab_ros.graph.demos.sandbox import ANSWERS, MOUSE, STATE
+from robolab_ros.graph.demos.sandbox import ANSWERS, EDITS, MOUSE, STATE
 from robolab_ros.graph.hand_messages import hands_to_message
 from robolab_ros.graph.messages import to_seconds
 from robolab_ros.graph.sandbox_messages import mouse_message
@@ -44,6 +46,7 @@ class _Rig:
 
     def at_rest(self):
         """The objects, once none has moved for half a simulated second."""
+        self.play()
         anchor = [self.time_s(), self.objects()]
 
         def rested():
@@ -94,7 +97,7 @@ class LiveRig(_Rig):
     SPEED = 3.0
 
     def __init__(self, graph):
-        self.graph, self.mime = graph, Mime(start_s=time.time())
+        self.graph, self.mime = graph, Mime(start_s=time.time(), on_frame=self._send)
         for topic in (common.SCENE, common.CLOCK, STATE, ANSWERS):
             graph.watch(topic)
 
@@ -106,10 +109,16 @@ class LiveRig(_Rig):
         self.graph.publish(MOUSE, mouse_message(MouseEvent(0, None)))
         self.graph.wait_for(STATE, lambda state: not any(state["pointer"]["position_m"][:2]))
 
+    def _send(self, frame):
+        """As each is made: on a slow machine, making a batch first would look like a dead tracker."""
+        self.graph.publish(HANDS, hands_to_message(frame))
+        time.sleep(1 / 30 / self.SPEED)
+
     def play(self):
-        for frame in self.mime.take():
-            self.graph.publish(HANDS, hands_to_message(frame))
-            time.sleep(1 / 30 / self.SPEED)
+        if len(self.mime.take()) > 3:
+            # A node refuses these only when it has dealt with all that came before them.
+            self.graph.refusal(HANDS, PointCloud2(height=1, width=1))
+            self.graph.refusal(EDITS, Marker())
 
     def objects(self):
         return scene_from_markers(self.graph.wait_for(common.SCENE))

@@ -1,4 +1,4 @@
-"""Real MediaPipe and real Whisper, on the live graph."""
+"""Each source of hands and speech on the live graph, with the real MediaPipe and Whisper."""
 
 import os
 import threading
@@ -10,6 +10,7 @@ import pytest
 from sensor_msgs.msg import Image
 
 from harness.drawn_hands import drawn
+from harness.live import ROBOLAB, Live
 from harness.sandbox import LiveRig
 from harness.voices import speak
 from robolab_ros.graph.demos._inputs import (
@@ -26,7 +27,9 @@ from robolab_ros.graph.messages import to_seconds, to_stamp
 from robolab_ros.graph.specs import NEWEST, Topic
 from robolab_ros.hands.model import hand_model
 from robolab_ros.hands.pictures import decode_picture
+from robolab_ros.hands.recording import write_recording
 from robolab_ros.hands.synthetic import HandPose
+from robolab_ros.sandbox.mime import Mime
 from robolab_ros.speech.model import speech_model
 
 IMAGES = Topic("camera/image_raw", "sensor_msgs/msg/Image", "", NEWEST)
@@ -73,7 +76,7 @@ def test_an_image_topic_keeps_its_stamps_and_a_spoken_command_lands_at_the_point
         "position_m"
     ]
 
-    live.spawn(*live.process.args[:3], "node", "sandbox", "voice", "--ros-args", "-p", f"microphone:={sound}")
+    live.spawn(*ROBOLAB, "node", "sandbox", "voice", "--ros-args", "-p", f"microphone:={sound}")
     (item,) = live.until(LiveRig(live).objects, "an object")
     assert (item.color, item.shape) == ("green", "cylinder") and pointer_m[1] < -2
     assert item.position_m[:2] == pytest.approx(pointer_m[:2], abs=0.05)
@@ -112,3 +115,25 @@ def test_without_the_extras_it_starts_says_what_to_install_and_plays_the_recordi
     live.wait_for(STATE, lambda state: state["objects"] > 0)
     assert live.call(STOP_DEMO).success
     live.wait_for(HAND_STATUS, lambda status: status["state"] == "unavailable")
+
+
+def test_a_recording_of_hands_replayed_from_a_bag_does_the_same(tmp_path):
+    mime = Mime().show((0.35, 0.1)).close().open().move(0.6, (0.32, 0.48)).wait(1.2).close()
+    write_recording(tmp_path / "hands.jsonl", mime.move(0.6, (0.7, 0.4)).wait(1).open().frames)
+
+    def outcome(*options, then):
+        with Live() as live:
+            rig = LiveRig(live)
+            live.start("sandbox", *options)
+            then(live)
+            live.wait_for(STATE, lambda state: state["objects"] and state["pointer"]["screen"] is None)
+            live.let_pass(1.5)
+            return [(item.name, *item.position_m) for item in rig.objects()]
+
+    def feed(live):
+        assert live.spawn(*ROBOLAB, "replay", tmp_path / "bag", "--inputs").wait(180) == 0
+
+    played = "--camera", tmp_path / "hands.jsonl", "--record", tmp_path / "bag", "--without", "bridge,voice"
+    (first,) = outcome(*played, then=id)
+    assert first[2] < -3 and first[3] == pytest.approx(0.5, abs=0.01)
+    assert outcome("--without", "bridge,voice,hand_tracker", then=feed) == [pytest.approx(first, abs=0.5)]

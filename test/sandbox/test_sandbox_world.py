@@ -68,7 +68,7 @@ def test_the_hardest_throws_stay_inside_the_walls(world, shape):
 def test_an_object_falls_when_its_holder_goes_silent(world):
     world.apply(Edit("create", "it", (0, 0, 0.5)))
     world.apply(Edit("hold", "it", (0, 0, 5)))
-    assert run(world, 0.9)["it"][2] == pytest.approx(5, abs=0.01)
+    assert run(world, 1.9)["it"][2] == pytest.approx(5, abs=0.01)
     assert run(world, 3)["it"][2] == pytest.approx(0.5, abs=0.01)
 
 

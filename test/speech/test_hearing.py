@@ -15,15 +15,17 @@ from robolab_ros.sandbox.commands import GRAMMAR, command_in
 from robolab_ros.speech.audio import RATE_HZ, file_sound
 from robolab_ros.speech.model import speech_model
 from robolab_ros.speech.recogniser import Recogniser
-from robolab_ros.speech.utterances import MAX_UTTERANCE_S, utterances
+from robolab_ros.speech.utterances import MAX_UTTERANCE_S, Utterance, utterances
 
 
 @pytest.fixture(scope="module")
-def hear():
-    recogniser = Recogniser(speech_model("tiny"), grammar=GRAMMAR)
-    return lambda path: [
-        command_in(recogniser.transcribe(each.samples)) for each in utterances(file_sound(path))
-    ]
+def recogniser():
+    return Recogniser(speech_model("tiny"), grammar=GRAMMAR)
+
+
+@pytest.fixture
+def hear(recogniser):
+    return lambda path: [command_in(recogniser.transcribe(each)) for each in utterances(file_sound(path))]
 
 
 def said(text, folder, voice="en-us"):
@@ -95,9 +97,11 @@ def test_utterances_end_at_pauses_however_the_sound_is_cut_up(tmp_path):
     assert whole == pieces and whole[1] - whole[0] == pytest.approx(len(word) / RATE_HZ + 1, abs=0.15)
 
 
-def test_the_tail_of_a_speech_past_the_limit_is_not_a_command(tmp_path):
-    sound = said("and so on " * 40 + "and never delete", tmp_path)
-    assert len(sound) / RATE_HZ > MAX_UTTERANCE_S and list(utterances([sound])) == []
+def test_speech_past_the_limit_comes_in_pieces_that_are_never_commands(recogniser, tmp_path):
+    pieces = list(utterances([said("and so on " * 40, tmp_path)]))
+    assert [piece.whole for piece in pieces] == [False, False]
+    assert pieces[0].end_s == pytest.approx(MAX_UTTERANCE_S, abs=0.5)
+    assert recogniser.transcribe(Utterance(said("delete", tmp_path), 0, whole=False)) == "Delete. [unclear]"
 
 
 def test_hear_prints_each_utterance_and_names_bad_files(robolab, tmp_path):

@@ -7,6 +7,7 @@ from robolab_ros.brain.brain import Brain
 from robolab_ros.brain.memory import Memory
 from robolab_ros.brain.planner import Planner
 from robolab_ros.brain.rig import Rig
+from robolab_ros.brain.world import World
 from robolab_ros.errors import RobolabError
 from robolab_ros.models.arm import GRIP_FORCE_N
 from robolab_ros.models.command_report import CommandOutcome
@@ -20,8 +21,11 @@ class Session:
     ) -> None:
         self.brain = Brain(planner, memory, grip_force_n)
         self.rig = Rig(layout, grip_force_n)
+        self.trace: list[World] = []
+        """What was measured during the last command."""
 
     def do(self, text: str) -> CommandOutcome:
+        self.trace = []
         began_s = time.perf_counter()
         details: dict[str, object] = {"planner": self.brain.planner.label}
         try:
@@ -36,7 +40,8 @@ class Session:
             "plan": prepared.summary(),
             "plan_s": round(time.perf_counter() - began_s, 3),
         }
-        verdict = self.brain.conclude(prepared, self.rig.perform(prepared.draft))
+        self.trace = self.rig.perform(prepared.draft)
+        verdict = self.brain.conclude(prepared, self.trace)
         return CommandOutcome(text, verdict.ok, verdict.message, details)
 
     def close(self) -> None:

@@ -97,6 +97,7 @@ class ArmSimulation:
         for item in crates:
             body = self._crates[item.name]
             bullet.resetBasePositionAndOrientation(body, item.position_m, item.orientation, self._client)
+            self._forget_contacts(body)
             # Left to itself, a crate at rest takes two seconds to fall asleep.
             resting = abs(math.remainder(item.position_m[2] - CRATE_SIDE_M / 2, CRATE_SIDE_M)) < 5e-4
             state = bullet.ACTIVATION_STATE_SLEEP if resting else bullet.ACTIVATION_STATE_WAKE_UP
@@ -106,10 +107,13 @@ class ArmSimulation:
         self._engine.close()
 
     def _renew_anchors(self) -> None:
-        # Setting a link's collision filter, even to "everything", drops the contacts cached for it.
         for fork in self._forks:
-            bullet.setCollisionFilterGroupMask(self._arm, fork, 1, -1, physicsClientId=self._client)
+            self._forget_contacts(self._arm, fork)
         self._anchored_at = self._servos.setpoint
+
+    def _forget_contacts(self, body: int, link: int = -1) -> None:
+        # Setting a collision filter, even to "everything", renews a link's bounds and drops its contacts.
+        bullet.setCollisionFilterGroupMask(body, link, 1, -1, physicsClientId=self._client)
 
     def _build_room(self) -> None:
         # Slabs a metre thick, which nothing can be pushed through in one step.

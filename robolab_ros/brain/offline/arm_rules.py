@@ -1,6 +1,7 @@
 """Clauses that move the arm itself."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from robolab_ros.brain.plan import Grip, Home, MoveTo
 from robolab_ros.brain.world import point_text
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import HOME, JOINTS
-from robolab_ros.motion.arm_kinematics import LOWER, UPPER, nearest_turn
+from robolab_ros.motion.arm_kinematics import LOWER, UPPER, nearest_turn, pose_at
 
 RULES: list[Rule] = []
 
@@ -107,7 +108,8 @@ def _open(context: Context, words: Words) -> None:
 
 @rule(
     RULES,
-    r"(?:close|shut|clench|squeeze|clamp|tighten)(?: gripper| grip)?(?: shut| tight| tightly| fully| again)?"
+    r"(?:close|shut|clench|squeeze|clamp|tighten)(?: gripper| grip| it| them)?(?: shut| tight| tightly"
+    r"| fully| again)?"
     r"|grip|make a fist",
 )
 def _close(context: Context, words: Words) -> None:
@@ -158,7 +160,14 @@ def _shift(context: Context, words: Words) -> None:
     ahead, left, up = DIRECTIONS[way]
     cosine, sine = math.cos(context.world.pose[0]), math.sin(context.world.pose[0])
     along = np.array([ahead * cosine - left * sine, ahead * sine + left * cosine, up])
-    _move_to(context, context.world.gripper_m + length_m * along)
+    goal_m, outward = context.world.gripper_m + length_m * along, np.array([cosine, sine, 0.0])
+    # The space that the arm reaches is a shell, so a change of height may need a change of reach.
+    for out_m in sorted(np.arange(-0.5, 0.55, 0.05), key=abs) if up else ():
+        with suppress(RefusedError):
+            pose_at(goal_m + out_m * outward, context.world.pose, may_tilt=True)
+            goal_m = goal_m + out_m * outward
+            break
+    _move_to(context, goal_m)
 
 
 def _turned(context: Context, joint: str, by_rad: float) -> None:

@@ -1,0 +1,33 @@
+import "./arm.css";
+
+import { Vector3 } from "three";
+
+import type { CameraPose, Demo } from "../../shell";
+import { addCommandPanel } from "./command";
+import { addJogPanel } from "./jog";
+import { addCratesPanel, addMemoryPanel } from "./lists";
+import { addPlanPanels } from "./plan";
+import { addRoom } from "./room";
+
+export default {
+  title: "Arm",
+  mount(shell) {
+    const besideGripper = (): CameraPose => {
+      const target = shell.robot.model?.links.palm?.localToWorld(new Vector3(0, 0, 0.35)) ?? new Vector3(1, 0, 1);
+      const offset = new Vector3(1.7, -1.2, 1).applyAxisAngle(new Vector3(0, 0, 1), Math.atan2(target.y, target.x));
+      return { position: offset.add(target).toArray(), target: target.toArray(), fovDeg: 36 };
+    };
+    shell.stage.cameras.setViews([
+      { name: "Room", pose: { position: [4.5, -2.4, 3.7], target: [0, 0, 0.45], fovDeg: 32, aspect: 1.25 } },
+      { name: "Gripper", pose: besideGripper, glideMs: 500 },
+      // The arm's front is at the top, so its left is the viewer's.
+      { name: "Above", pose: { position: [-0.6, 0, 7], target: [0, 0, 0], fovDeg: 32, aspect: 1 } },
+    ]);
+    addRoom(shell);
+    addCommandPanel(shell);
+    addPlanPanels(shell);
+    addMemoryPanel(shell);
+    addJogPanel(shell);
+    addCratesPanel(shell);
+  },
+} satisfies Demo;

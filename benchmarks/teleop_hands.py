@@ -6,6 +6,7 @@ A photo of a hand becomes a still video with sensor noise, which the real tracke
 """
 
 import argparse
+import itertools
 import sys
 import time
 from dataclasses import replace
@@ -109,10 +110,7 @@ def live() -> None:
             return [HandPose(wrist_m=(-0.55, 0.0, -0.08 + 0.01 * raised))]
 
         _, sent_s = show(shown := teleop_rig.frames(stepping, 30, noise=0.0, rate_hz=29))
-        moved = [
-            not np.array_equal(a.hands[0].image, b.hands[0].image)
-            for a, b in zip(shown, shown[1:], strict=False)
-        ]
+        moved = [not np.array_equal(a.hands[0].image, b.hands[0].image) for a, b in itertools.pairwise(shown)]
         arrived_s = np.array([time_s for time_s, message in setpoints if message.points])
         rows = np.array([message.points[-1].positions[8:14] for _, message in setpoints if message.points])
         latencies_ms = []

@@ -28,9 +28,7 @@ def reach(poses: int, seed: int) -> None:
                 if not rig.pose(side).is_near(target, 0.001, math.radians(1)):
                     misses[f"{rig.controller.status(side).state} {rig.controller.status(side).reason}"] += 1
         error_m, error_rad = np.percentile(errors, 99, axis=0)
-        print(
-            f"reached within 1 mm and 1°: {len(errors) - misses.total()} of {len(errors)}; missed: {dict(misses)}"
-        )
+        print(f"within 1 mm and 1°: {len(errors) - misses.total()} of {len(errors)}; missed: {dict(misses)}")
         print(f"p99 error: {1000 * error_m:.3f} mm, {math.degrees(error_rad):.4f}°")
         print("seconds until both rest: p50 {:.2f}, p99 {:.2f}".format(*np.percentile(times_s, (50, 99))))
         print(f"contacts: {rig.contacts or 'none'}; limits broken: {rig.broken_limits() or 'none'}")

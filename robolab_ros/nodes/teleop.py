@@ -1,9 +1,7 @@
 """Hands in, the arms' target poses and openings out."""
 
 import time
-from functools import partial
 
-from geometry_msgs.msg import PoseStamped
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Float64
 
@@ -15,6 +13,8 @@ from robolab_ros.graph.demos.teleop import CONFIG, SCALE
 from robolab_ros.graph.documents import Fields
 from robolab_ros.graph.hand_messages import hands_from_message
 from robolab_ros.graph.pose_messages import pose_message, read_pose
+from robolab_ros.graph.specs import NEWEST
+from robolab_ros.graph.taps import Tap
 from robolab_ros.models.dual_arms import SIDES, Side
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.teleop.mapping import ArmTarget, HandToArm
@@ -33,14 +33,14 @@ class Teleop(LabNode):
         self._gripper_out = {side: self.publisher(topics.TARGET_GRIPPER[side]) for side in SIDES}
         self._status_out = self.publisher(topics.STATUS)
         self._measured: dict[Side, Pose] = {}
+        self._sent_openings: dict[Side, float] = {}
         self._arms: Fields = {}
         self._controller: Fields = {}
         self._published: Fields = {}
         self._clutch, self._frame_wall_s, self._frame_s = False, 0.0, 0.0
         self._start_afresh()
         self.subscribe(HANDS, self._on_hands)
-        for side in SIDES:
-            self.subscribe(topics.POSE[side], partial(self._on_pose, side))
+        self._poses = {side: Tap(self, topics.POSE[side], NEWEST) for side in SIDES}
         self.subscribe(topics.ARMS, self._on_arms)
         self.subscribe(common.CONTROLLER_STATE, self._on_controller)
         self.serve(topics.CLUTCH, self._set_clutch)
@@ -52,11 +52,14 @@ class Teleop(LabNode):
         self._mappings = {side: HandToArm(self._settings, self.parameters[SCALE]) for side in SIDES}
         self._publish_status()
 
-    def _on_pose(self, side: Side, message: PoseStamped) -> None:
-        self._measured[side] = read_pose(message)
+    def _arm(self, side: Side) -> ArmTarget | None:
+        for message in self._poses[side].messages():
+            self._measured[side] = read_pose(message)
+        known = self._controller.get("ready") and side in self._measured and side in self._arms
+        return ArmTarget(self._measured[side], self._arms[side]["target_gripper"]) if known else None
 
     def _on_arms(self, arms: Fields) -> None:
-        self._arms = {side: (float(arms[side]["target_gripper"]), arms[side]["reason"]) for side in SIDES}
+        self._arms = arms
 
     def _on_controller(self, state: Fields) -> None:
         before, self._controller = self._controller, state
@@ -72,9 +75,7 @@ class Teleop(LabNode):
         frame = hands_from_message(message)
         self._frame_wall_s, self._frame_s = time.monotonic(), frame.stamp_s or time.time()
         for side, mapping in self._mappings.items():
-            known = self._controller.get("ready") and side in self._measured and side in self._arms
-            arm = ArmTarget(self._measured[side], self._arms[side][0]) if known else None
-            self._send(side, mapping.update(self._frame_s, frame.hand(side), arm, self._clutch))
+            self._send(side, mapping.update(self._frame_s, frame.hand(side), self._arm(side), self._clutch))
         self._publish_status()
 
     def _send(self, side: Side, target: ArmTarget | None) -> None:
@@ -82,10 +83,13 @@ class Teleop(LabNode):
             return
         pose = target.pose
         # An arm that was let go must not move on by itself when the other gets out of its way.
-        if self._mappings[side].state != "engaged" and self._arms[side][1] == "other_arm":
+        if self._mappings[side].state != "engaged" and self._arms[side]["reason"] == "other_arm":
             pose = self._measured.get(side, pose)
         self._pose_out[side].publish(pose_message(pose))
-        self._gripper_out[side].publish(Float64(data=target.opening))
+        # Each message is a wake-up of the controller, and a grip seldom changes.
+        if not target.opening == self._sent_openings.get(side) == self._arms[side]["target_gripper"]:
+            self._sent_openings[side] = target.opening
+            self._gripper_out[side].publish(Float64(data=target.opening))
 
     def _set_clutch(self, pressed: bool) -> str:
         self._clutch = pressed

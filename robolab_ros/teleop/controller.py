@@ -102,7 +102,7 @@ class DualArmController:
         """What the gripper was last told. Around a block, it is measured to be wider."""
         gripper = self._grippers[side]
         travel_m = gripper.motion.positions[0] if gripper.path is None else gripper.path.positions[-1, 0]
-        return float(travel_m / model.FINGER_TRAVEL_M)
+        return round(float(travel_m / model.FINGER_TRAVEL_M), 9)
 
     def stop(self) -> None:
         """Brake and hold. A grip is kept."""

@@ -30,15 +30,19 @@ def read_hand(hand: Hand, field_of_view_deg: float) -> Floats:
         metric_m[_KNUCKLES].mean(axis=0) - metric_m[WRIST],
         metric_m[INDEX_MCP] - metric_m[LITTLE_MCP],
     )
-    directions = [line / (math.hypot(*line) + 1e-9) for line in (along, across)]
+    directions = _unit(along), _unit(across)
     return np.concatenate([_wrist_m(hand, field_of_view_deg), *directions, [1 - pinch_closure(hand)]])
 
 
 def palm_rotation(reading: Floats) -> Floats:
-    """Its columns are the line from wrist to knuckles, the line across them, and the normal to both."""
-    left, _, right = np.linalg.svd(np.array([reading[ALONG], reading[ACROSS]]).T, full_matrices=False)
-    along, across = (left @ right).T
-    return np.array([along, across, np.cross(along, across)]).T
+    """A frame fixed to the palm. The two lines weigh equally in it: its first axes halve their angles."""
+    along, across = _unit(reading[ALONG]), _unit(reading[ACROSS])
+    (a, b, c), (d, e, f) = _unit(along + across).tolist(), _unit(along - across).tolist()
+    return np.array([[a, d, b * f - c * e], [b, e, c * d - a * f], [c, f, a * e - b * d]])
+
+
+def _unit(line: Floats) -> Floats:
+    return line / (math.hypot(*line.tolist()) or 1.0)
 
 
 def is_fist(hand: Hand, was_fist: bool) -> bool:

@@ -127,4 +127,4 @@ class HandToArm:
         # Either the pinch has come to the gripper's opening, or it is closing on purpose below it.
         closing = opening < anchor.opening and opening < self._widest - _GRIP_MATCH
         self.has_grip = self.has_grip or closing or abs(opening - anchor.opening) < _GRIP_MATCH
-        return opening if self.has_grip else anchor.opening
+        return round(opening, 3) if self.has_grip else anchor.opening

@@ -1,4 +1,4 @@
-"""A gripper's pose, and the little rotation algebra that the control loop needs at speed."""
+"""A gripper's pose, and the rotation algebra of the control loop, for which SciPy's is ten times too slow."""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.errors import RefusedError
@@ -39,10 +38,7 @@ class Pose:
     @classmethod
     def from_matrix(cls, position_m: Floats | Sequence[float], rotation: Floats) -> "Pose":
         x, y, z = map(float, position_m)
-        turn_rad = rotation_vector(rotation)
-        angle_rad = math.hypot(*turn_rad)
-        i, j, k = (turn_rad * (math.sin(angle_rad / 2) / angle_rad if angle_rad else 0.0)).tolist()
-        return cls((x, y, z), (i, j, k, math.cos(angle_rad / 2)))
+        return cls((x, y, z), _quaternion(rotation))
 
     @cached_property
     def rotation(self) -> Floats:
@@ -78,10 +74,21 @@ def rotation_matrix(turn_rad: Floats | Vector3) -> Floats:
 
 
 def rotation_vector(rotation: Floats) -> Floats:
-    """The axis times the angle. SciPy takes ten times as long, so it gets only the half turns."""
+    """The axis times the angle, which is at most half a turn."""
+    *axis, w = _quaternion(rotation)
+    sine = math.hypot(*axis)
+    return np.array(axis) * (math.copysign(2 * math.atan2(sine, abs(w)), w) / sine if sine else 0.0)
+
+
+def _quaternion(rotation: Floats) -> Quaternion:
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation.tolist()
-    sines, cosine = ((zy - yz) / 2, (xz - zx) / 2, (yx - xy) / 2), (xx + yy + zz - 1) / 2
-    sine = math.hypot(*sines)
-    if cosine < 0 and sine < 1e-6:
-        return np.array(Rotation.from_matrix(rotation).as_rotvec())
-    return np.array(sines) * (math.atan2(sine, cosine) / sine if sine else 1.0)
+    # Each row is the quaternion times one of its own parts. The longest is the best conditioned.
+    rows = (
+        (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
+        (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
+        (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
+        (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
+    )
+    x, y, z, w = rows[max(range(4), key=lambda part: rows[part][part])]
+    length = math.hypot(x, y, z, w)
+    return x / length, y / length, z / length, w / length

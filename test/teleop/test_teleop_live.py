@@ -25,6 +25,8 @@ from robolab_ros.hands.recording import read_recording
 from robolab_ros.hands.synthetic import HandPose
 from robolab_ros.paths import fixtures_dir
 
+ENGAGING_FRAMES = 20
+
 
 @pytest.fixture(scope="module")
 def graph():
@@ -47,15 +49,17 @@ def arms(client):
     return client
 
 
-def show(graph, shown):
-    """Publish frames no faster than the simulation's clock runs, nor than the teleop node takes them."""
-    clock, stamp_s = graph.watch(common.CLOCK), graph.now_s() + 1000 * len(graph.watch(common.CLOCK))
-    due_s = graph.now_s()
+def show(graph, shown, driving=None):
+    """Publish frames no faster than the simulation's clock runs, nor than the arm `driving` gets targets."""
+    clock, due_s = graph.watch(common.CLOCK), graph.now_s()
+    targets = graph.watch(topics.TARGET_POSE[driving]) if driving else []
+    stamp_s, answered = 100.0 * len(clock), len(targets) - ENGAGING_FRAMES
     for count, frame in enumerate(shown, 1):
         graph.publish(HANDS, hands_to_message(replace(frame, stamp_s=stamp_s + frame.stamp_s)))
         if count % 3 == 0:
+            graph.until(lambda count=count: not driving or len(targets) >= answered + count, "a target")
             due_s = max(due_s + 0.1, to_seconds(clock[-1].clock))
-            graph.until(lambda due_s=due_s: to_seconds(clock[-1].clock) >= due_s)
+            graph.until(lambda due_s=due_s: to_seconds(clock[-1].clock) >= due_s, "the clock")
 
 
 def test_the_recorded_hands_pass_a_block_between_the_arms_and_into_the_tray(graph, arms):
@@ -63,7 +67,7 @@ def test_the_recorded_hands_pass_a_block_between_the_arms_and_into_the_tray(grap
         graph.watch(t) for t in (common.SCENE, topics.GRIPPER["left"], topics.GRIPPER["right"])
     )
     since = len(scenes)
-    show(graph, read_recording(fixtures_dir() / "hands/teleop-handover.jsonl.gz"))
+    show(graph, read_recording(fixtures_dir() / "hands/teleop-handover.jsonl.gz"), driving="left")
     objects = arms.objects
     assert rests_in_tray(objects["red_block"], objects["tray"])
     path_m = np.array([scene_from_markers(scene)[0].position_m for scene in scenes[since:]])
@@ -112,9 +116,10 @@ def test_a_stop_presses_the_clutch(graph, arms):
     arms.stop()
     graph.wait_for(topics.STATUS, lambda status: status["clutch"])
     show(graph, rising)
+    graph.wait_for(topics.STATUS, lambda status: status["right"]["state"] == "clutched")
     assert arms.right.pose.is_near(start, 1e-4, 1e-3)
     assert graph.call(topics.CLUTCH, data=False).success
-    show(graph, rising)
+    show(graph, rising, driving="right")
     graph.until(lambda: arms.right.pose.position_m[2] > start.position_m[2] + 0.06)
 
 

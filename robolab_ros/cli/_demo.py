@@ -10,6 +10,7 @@ import time
 import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 
 from robolab_ros.bridge.listen import check_port
 from robolab_ros.cli._ros import require_ros
@@ -25,7 +26,7 @@ from robolab_ros.graph.network import (
     parse_domain,
 )
 from robolab_ros.graph.specs import Parameter, Value
-from robolab_ros.graph.viewing import BRIDGE, TOKEN_VARIABLE
+from robolab_ros.graph.viewing import BRIDGE, RECORDER, TOKEN_VARIABLE
 
 _CLOCK_OWNERS = {"physics_sim", "replay"}
 
@@ -60,6 +61,10 @@ class DemoCommand:
             domain = _choose_domain(asked, bool(_CLOCK_OWNERS & nodes.keys()), claims)
             if BRIDGE.name in nodes:
                 check_port(arguments.port, arguments.share)
+            if RECORDER.name in nodes:
+                from robolab_ros.bags.writer import check_free
+
+                check_free(Path(arguments.record))
             environment = {
                 "RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}",
                 **os.environ,

@@ -49,7 +49,11 @@ def offline(*texts: str) -> None:
     plans = ", ".join(f"{each['plan_s']:.2f}" for each in report["commands"])
     factor = report["simulated_s"] / wall_s
     print(f"{texts[0]!r} and {len(texts) - 1} more: {report['simulated_s']:.1f} s simulated")
-    print(f"  {factor:.1f}× real time with start-up and rehearsal; ready to move after {plans} s")
+    print(
+        f"  {report['real_time_factor']:.1f}× real time with planning and rehearsal, {factor:.1f}× with "
+        "start-up too"
+    )
+    print(f"  ready to move after {plans} s")
 
 
 def live() -> None:

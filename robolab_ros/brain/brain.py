@@ -82,10 +82,12 @@ class Brain:
         self.usage = Usage()
         passed: list[tuple[Plan, Draft]] = []
 
-        def try_out(plan: Plan) -> None:
+        def try_out(plan: Plan, composed: Draft | None = None) -> None:
             progress("rehearsing")
             try:
-                passed.append((plan, self._rehearsed(plan, world, lambda: progress("rehearsing"))))
+                draft = composed or compose(world, plan.steps)
+                self._rehearse(draft, lambda: progress("rehearsing"))
+                passed.append((plan, draft))
             except RefusedError:
                 progress("planning")
                 raise
@@ -147,10 +149,8 @@ class Brain:
             self.memory_fault = str(error)
             return ()
 
-    def _rehearsed(self, plan: Plan, world: World, checkpoint: Callable[[], None]) -> Draft:
-        draft = compose(world, plan.steps)
-        self._scratch.restore(world)
+    def _rehearse(self, draft: Draft, checkpoint: Callable[[], None]) -> None:
+        self._scratch.restore(draft.start)
         verdict = judge(draft, self._scratch.perform(draft, checkpoint))
         if not verdict.ok:
             raise RefusedError(f"in rehearsal, {verdict.message}")
-        return draft

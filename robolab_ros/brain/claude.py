@@ -2,14 +2,12 @@
 
 import os
 import threading
-from collections.abc import Callable
 from concurrent.futures import Future, wait
 
 import anthropic
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam
 
-from robolab_ros.brain.plan import Plan
-from robolab_ros.brain.planner import Request
+from robolab_ros.brain.planner import Request, TryOut
 from robolab_ros.brain.prompt import system_prompt, user_message
 from robolab_ros.brain.tool import TOOL_NAME, input_schema, plan_from
 from robolab_ros.errors import InputError, RefusedError
@@ -55,7 +53,7 @@ class ClaudePlanner:
             strict=True,
         )
 
-    def plan(self, request: Request, try_out: Callable[[Plan], None]) -> None:
+    def plan(self, request: Request, try_out: TryOut) -> None:
         messages: list[MessageParam] = [{"role": "user", "content": user_message(request)}]
         reason = ""
         for _ in range(MAX_ATTEMPTS):

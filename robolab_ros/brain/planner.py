@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass, field
 from typing import Protocol
 
 from robolab_ros.arrays import Floats
+from robolab_ros.brain.draft import Draft
 from robolab_ros.brain.memory import Movement
 from robolab_ros.brain.plan import Plan
 from robolab_ros.brain.world import World
@@ -51,10 +52,15 @@ class Request:
     """To be called often. It raises CancelledError once the command is no longer wanted."""
 
 
+class TryOut(Protocol):
+    def __call__(self, plan: Plan, composed: Draft | None = None) -> None:
+        """Rehearse a plan, whose steps the planner may have composed already. Raises RefusedError."""
+
+
 class Planner(Protocol):
     @property
     def label(self) -> str:
         """`offline`, or the name of the model."""
 
-    def plan(self, request: Request, try_out: Callable[[Plan], None]) -> None:
-        """Offer plans to `try_out`, which raises RefusedError, until one passes. Raises RobolabError."""
+    def plan(self, request: Request, try_out: TryOut) -> None:
+        """Offer plans to `try_out` until one passes. Raises RobolabError."""

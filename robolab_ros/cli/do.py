@@ -28,8 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.report and (arguments.report.is_dir() or not arguments.report.parent.is_dir()):
         raise InputError(f"cannot write {arguments.report}: it must be a file in a folder that exists")
-    began_s = time.perf_counter()
-    report = _in_sandbox(arguments) if arguments.scene == "sandbox" else _with_arm(arguments)
+    report, wall_s = _in_sandbox(arguments) if arguments.scene == "sandbox" else _with_arm(arguments)
     if arguments.report:
         commands = [
             {"text": each.text, "ok": each.ok, "message": each.message, **each.details}
@@ -42,24 +41,25 @@ def run(arguments: argparse.Namespace) -> int:
             "before": [item.summary() for item in report.before],
             "after": [item.summary() for item in report.after],
             "simulated_s": round(report.simulated_s, 3),
-            "real_time_factor": round(report.simulated_s / (time.perf_counter() - began_s), 2),
+            "real_time_factor": round(report.simulated_s / wall_s, 2),
         }
         arguments.report.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
     return 0 if all(outcome.ok for outcome in report.commands) else 1
 
 
-def _in_sandbox(arguments: argparse.Namespace) -> CommandReport:
+def _in_sandbox(arguments: argparse.Namespace) -> tuple[CommandReport, float]:
     from robolab_ros.sandbox.offline import run_commands
 
     if arguments.planner == "claude":
         raise InputError("the sandbox has a fixed grammar, and no Claude planner")
+    began_s = time.perf_counter()
     report = run_commands(arguments.texts)
     for outcome in report.commands:
         _show(outcome)
-    return report
+    return report, time.perf_counter() - began_s
 
 
-def _with_arm(arguments: argparse.Namespace) -> CommandReport:
+def _with_arm(arguments: argparse.Namespace) -> tuple[CommandReport, float]:
     from robolab_ros.brain.brain import choose_planner
     from robolab_ros.brain.memory import Memory
     from robolab_ros.brain.session import Session
@@ -68,13 +68,14 @@ def _with_arm(arguments: argparse.Namespace) -> CommandReport:
     print(f"planner: {planner.label}")
     with closing(Session(planner, Memory(), arguments.layout, arguments.grip_force_n)) as session:
         simulation, outcomes = session.rig.simulation, []
-        before = simulation.objects()
+        before, began_s = simulation.objects(), time.perf_counter()
         for text in arguments.texts:
             outcomes.append(session.do(text))
             _show(outcomes[-1])
         for trouble in filter(None, (session.brain.memory.notice, session.brain.memory_fault)):
             note(trouble)
-        return CommandReport(tuple(outcomes), before, simulation.objects(), simulation.time_s)
+        report = CommandReport(tuple(outcomes), before, simulation.objects(), simulation.time_s)
+        return report, time.perf_counter() - began_s
 
 
 def _show(outcome: CommandOutcome) -> None:

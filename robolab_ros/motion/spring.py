@@ -10,6 +10,8 @@ from robolab_ros.arrays import Floats
 from robolab_ros.models.urdf import Limit
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 
+_AT_REST = 1e-7
+
 
 @dataclass(frozen=True)
 class Spring:
@@ -87,16 +89,24 @@ class SpringController:
         position, velocity = float(self._positions[joint]), float(self._velocities[joint])
         step_s, most = self._step_s, spring.max_acceleration
         pull, lower, upper = spring.stiffness / spring.damping, limit.lower, limit.upper
-        previous, positions = targets[0], []
+        if abs(velocity) < _AT_REST and max(targets) - _AT_REST < position < min(targets) + _AT_REST:
+            self._velocities[joint] = 0.0
+            return [position] * (len(targets) - 1)
+        previous, positions, gentle = targets[0], [], most / pull**2
         for target in targets[1:]:
-            error = target - position
             # The spring, written as the velocity that it asks for. That is capped at one from which the
             # joint can still stop, since a spring whose acceleration saturates would overshoot.
-            cap = min(limit.velocity, math.sqrt(most * abs(error)) + abs(target - previous) / step_s)
-            wanted = max(-cap, min(cap, pull * error))
-            wanted = min(wanted, math.sqrt(most * (upper - position)))
-            wanted = max(wanted, -math.sqrt(most * (position - lower)))
-            velocity += max(-most, min(most, spring.damping * (wanted - velocity))) * step_s
+            error = target - position
+            wanted = pull * error
+            if abs(error) > gentle or abs(wanted) > limit.velocity:
+                cap = min(limit.velocity, math.sqrt(most * abs(error)) + abs(target - previous) / step_s)
+                wanted = max(-cap, min(cap, wanted))
+            if wanted * wanted > most * (room := upper - position if wanted > 0 else position - lower):
+                wanted = math.copysign(math.sqrt(most * room), wanted)
+            acceleration = spring.damping * (wanted - velocity)
+            velocity += (
+                acceleration if abs(acceleration) < most else math.copysign(most, acceleration)
+            ) * step_s
             position += velocity * step_s
             if not lower <= position <= upper:
                 position, velocity = max(lower, min(upper, position)), 0.0

@@ -48,6 +48,7 @@ class ArmSimulation:
             item.name: self._add_box(item.size_m, item.position_m, CRATE_MASS_KG, _CRATE_FRICTION)
             for item in self._layout
         }
+        self._objects = list(self._layout)
         self.reset()
 
     @property
@@ -80,11 +81,11 @@ class ArmSimulation:
 
     def objects(self) -> tuple[SceneObject, ...]:
         """The crates, where they are now."""
-        poses = (bullet.getBasePositionAndOrientation(body, self._client) for body in self._crates.values())
-        return tuple(
-            replace(item, position_m=position_m, orientation=orientation)
-            for item, (position_m, orientation) in zip(self._layout, poses, strict=True)
-        )
+        for index, body in enumerate(self._crates.values()):
+            item, pose = self._objects[index], bullet.getBasePositionAndOrientation(body, self._client)
+            if pose != (item.position_m, item.orientation):
+                self._objects[index] = replace(item, position_m=pose[0], orientation=pose[1])
+        return tuple(self._objects)
 
     def reset(self) -> None:
         """Put the arm at home and the crates where they began. The clock runs on."""

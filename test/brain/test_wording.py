@@ -112,7 +112,7 @@ def planned():
 
     def plan(text):
         plans = []
-        planner.plan(Request(text, START), plans.append)
+        planner.plan(Request(text, START), lambda plan, draft: plans.append(plan))
         return plans[0].movement_plan
 
     return plan

@@ -1,7 +1,6 @@
 """The offline planner. It does a command only if every word of it has found a place in the grammar."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
 from robolab_ros.brain.offline import arm_rules, crate_rules
@@ -9,8 +8,8 @@ from robolab_ros.brain.offline.context import Context
 from robolab_ros.brain.offline.narration import narrated
 from robolab_ros.brain.offline.rules import Action, Words
 from robolab_ros.brain.offline.wording import sentences
-from robolab_ros.brain.plan import Plan, Speed
-from robolab_ros.brain.planner import Request
+from robolab_ros.brain.plan import Speed
+from robolab_ros.brain.planner import Request, TryOut
 from robolab_ros.errors import RefusedError
 
 _AGAIN = (
@@ -38,11 +37,7 @@ def is_stop(text: str) -> bool:
 class OfflinePlanner:
     label = "offline"
 
-    def __init__(self) -> None:
-        # Compiling the grammar now keeps it out of the first command's time.
-        _matched("")
-
-    def plan(self, request: Request, try_out: Callable[[Plan], None]) -> None:
+    def plan(self, request: Request, try_out: TryOut) -> None:
         context = Context(request)
         for action, words, slowly in _parsed(
             request.text, [turn.text for turn in request.turns if turn.plan]
@@ -51,7 +46,7 @@ class OfflinePlanner:
             context.add(*pace[:1])
             action(context, words)
             context.add(*pace[1:])
-        try_out(narrated(context.steps, context.draft))
+        try_out(narrated(context.steps, context.draft), context.draft)
 
 
 def _parsed(text: str, earlier: list[str]) -> list[_Clause]:

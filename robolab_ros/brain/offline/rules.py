@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.offline.context import Context
+from robolab_ros.brain.offline.context import ANY, ONE, SEVERAL, Context
 from robolab_ros.errors import RefusedError
 
 Words = Mapping[str, str]
@@ -50,12 +50,13 @@ class Rule:
     action: Action
 
     @cached_property
-    def _compiled(self) -> re.Pattern[str]:
-        return re.compile(self.pattern)
+    def _outline(self) -> re.Pattern[str]:
+        """The pattern with any words in place of crates. It compiles far faster than the whole."""
+        return re.compile(self.pattern.replace(ANY, ".+").replace(SEVERAL, ".+").replace(ONE, ".+"))
 
     def match(self, clause: str) -> Words | None:
         """A rule matches a whole clause or not at all. `what2` is a second place for the group `what`."""
-        if found := self._compiled.fullmatch(clause):
+        if self._outline.fullmatch(clause) and (found := re.fullmatch(self.pattern, clause)):
             return {
                 name.rstrip("23"): words for name, words in found.groupdict().items() if words is not None
             }

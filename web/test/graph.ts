@@ -45,7 +45,7 @@ export class Graph {
     this.url = `http://127.0.0.1:${port}`;
     // A developer's own API key must never be spent by a test.
     const inherited = Object.entries(process.env).filter(([name]) => !/^(ANTHROPIC|CLAUDE)/.test(name));
-    const own = { ROS_DOMAIN_ID: `${domain}`, XDG_DATA_HOME: this.folder, XDG_CONFIG_HOME: this.folder };
+    const own = { ROS_DOMAIN_ID: `${domain}`, ROBOLAB_DATA_DIR: this.folder, XDG_CONFIG_HOME: this.folder };
     const env = { ...Object.fromEntries(inherited), ...own, ...environment };
     const child = spawn(ROBOLAB, [...args, "--port", `${port}`, "--no-browser"], { env });
     this.#process = child;

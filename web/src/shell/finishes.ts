@@ -16,9 +16,9 @@ const FINISHES: Record<string, [number, number] | undefined> = {
   matte: [0.9, 0],
   felt: [1, 0],
   chrome: [0.12, 1],
-  steel: [0.26, 1],
-  brass: [0.28, 1],
-  aluminium: [0.38, 1],
+  steel: [0.3, 0.9],
+  brass: [0.3, 0.85],
+  aluminium: [0.4, 0.85],
 };
 
 /** A surface for a material name such as "steel" or "blue_paint". An unknown name gets plastic. */

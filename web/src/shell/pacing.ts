@@ -25,6 +25,7 @@ export function median(values: readonly number[]): number {
 
 export class Pacing {
   readonly #pinned: boolean;
+  readonly #software: boolean;
   #level: number;
   #recentMs: number[] = [];
   #framesAtLevel = 0;
@@ -33,6 +34,7 @@ export class Pacing {
 
   constructor(requested: string | null, software: boolean) {
     const level = LEVELS.findIndex(({ name }) => name === requested);
+    this.#software = software;
     this.#pinned = level >= 0;
     this.#level = this.#pinned ? level : software ? LEVELS.length - 2 : 0;
   }
@@ -48,7 +50,7 @@ export class Pacing {
 
   /** A slow machine rests between frames, which leaves the physics and the controls their share of it. */
   get restMs(): number {
-    return this.frameMs > 2 * SLOW_FRAME_MS ? Math.min(this.frameMs, 1000) : 0;
+    return this.#software || this.frameMs > 2 * SLOW_FRAME_MS ? Math.min(this.frameMs, 1000) : 0;
   }
 
   /** Returns whether the quality changed. */

@@ -7,7 +7,7 @@ import { finish } from "./finishes";
 import { History } from "./history";
 import { type JointState, seconds } from "./messages";
 import { Signal } from "./signal";
-import { softBox, softCylinder, solid } from "./solids";
+import { bevelledBox, softCylinder, solid } from "./solids";
 import type { Stage } from "./stage";
 
 // Far less than a pixel at the closest view, and more than the solver's noise in a joint at rest.
@@ -15,11 +15,11 @@ const VISIBLE_CHANGE = 2e-5;
 
 /** urdf-loader scales unit solids. This gives the same solid at its true size, so that its edges can be rounded. */
 function refined({ geometry, scale: { x, y, z } }: Mesh): BufferGeometry {
-  if (geometry.type === "BoxGeometry") return softBox(x, y, z);
-  const segments = x < 0.004 ? 10 : 24;
+  if (geometry.type === "BoxGeometry") return bevelledBox(x, y, z);
+  const segments = x < 0.01 ? 15 : 30;
   const round =
     geometry.type === "SphereGeometry" ? new SphereGeometry(x, segments, 0.6 * segments) : softCylinder(x, y);
-  return round.toNonIndexed();
+  return round.deleteAttribute("uv");
 }
 
 /** Replace a link's visuals by one mesh for each material. */

@@ -1,4 +1,4 @@
-import { type BufferGeometry, LatheGeometry, type Material, Mesh, Vector2 } from "three";
+import { BufferGeometry, Float32BufferAttribute, LatheGeometry, type Material, Mesh, Vector2, Vector3 } from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
 
 /** Machined edges catch the light. Their radius grows more slowly than the part, and never eats a thin one. */
@@ -9,6 +9,39 @@ function edgeRadius(...sides: number[]): number {
 
 export function softBox(x: number, y: number, z: number, radius = edgeRadius(x, y, z)): BufferGeometry {
   return new RoundedBoxGeometry(x, y, z, radius > 0.004 ? 2 : 1, radius);
+}
+
+/** A box whose bevels are shaded as if round, in 24 vertices: a robot has hundreds. It takes no texture. */
+export function bevelledBox(x: number, y: number, z: number): BufferGeometry {
+  const edge = edgeRadius(x, y, z);
+  const [points, normals]: [Vector3[], number[]] = [[], []];
+  // Vertex 3c + a is corner c's on the face across axis a. Bit a of c says on which side of that axis c is.
+  for (let corner = 0; corner < 8; corner++) {
+    for (let face = 0; face < 3; face++) {
+      const side = (axis: number) => ((corner >> axis) & 1 ? 1 : -1);
+      points.push(new Vector3(...[x, y, z].map((size, axis) => side(axis) * (size / 2 - (axis === face ? 0 : edge)))));
+      normals.push(...[0, 1, 2].map((axis) => (axis === face ? side(axis) : 0)));
+    }
+  }
+  const indices: number[] = [];
+  const triangle = (a: number, b: number, c: number) => {
+    const outward = points[a]!.dot(points[b]!.clone().cross(points[c]!)) > 0;
+    indices.push(a, outward ? b : c, outward ? c : b);
+  };
+  const quad = (a: number, b: number, c: number, d: number) => [triangle(a, b, c), triangle(a, c, d)];
+  for (let corner = 0; corner < 8; corner++) {
+    triangle(3 * corner, 3 * corner + 1, 3 * corner + 2);
+    for (let axis = 0; axis < 3; axis++) {
+      const [u, v] = [(axis + 1) % 3, (axis + 2) % 3];
+      const at = (bits: number, face: number) => 3 * (corner | bits) + face;
+      const [alongU, alongV, along] = [1 << u, 1 << v, 1 << axis];
+      if (!(corner & along)) quad(at(0, u), at(0, v), at(along, v), at(along, u));
+      if (!(corner & (alongU | alongV)))
+        quad(at(0, axis), at(alongU, axis), at(alongU | alongV, axis), at(alongV, axis));
+    }
+  }
+  const geometry = new BufferGeometry().setFromPoints(points).setIndex(indices);
+  return geometry.setAttribute("normal", new Float32BufferAttribute(normals, 3));
 }
 
 /** Along y, as Three.js has its cylinders. */

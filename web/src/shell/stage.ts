@@ -1,4 +1,4 @@
-import { Color, NeutralToneMapping, Raycaster, Scene, Vector2, type Vector3, WebGLRenderer } from "three";
+import { Color, CustomToneMapping, Raycaster, Scene, ShaderChunk, Vector2, type Vector3, WebGLRenderer } from "three";
 
 import { Cameras, type Frame } from "./cameras";
 import type { DelayedClock } from "./clock";
@@ -7,6 +7,12 @@ import { Signal } from "./signal";
 import { BACKDROP, KeyLight, studioEnvironment } from "./studio";
 
 const LONGEST_LEAD_MS = 500;
+
+// Highlights roll off and blacks deepen a little. The stock curves crush the faint sheen that shapes a black piano.
+ShaderChunk.tonemapping_pars_fragment = ShaderChunk.tonemapping_pars_fragment.replace(
+  "vec3 CustomToneMapping( vec3 color ) { return color; }",
+  "vec3 CustomToneMapping(vec3 c) { c *= (c + 0.008) / (c + 0.02); return c * inversesqrt(sqrt(1.0 + c * c * c * c)); }",
+);
 
 /** Whether the browser would draw on the processor, which it says by refusing a context that must be fast. */
 function drawsInSoftware(): boolean {
@@ -49,7 +55,7 @@ export class Stage {
     } catch {
       throw new Error("This browser cannot draw the scene: it needs WebGL 2.");
     }
-    this.#renderer.toneMapping = NeutralToneMapping;
+    this.#renderer.toneMapping = CustomToneMapping;
     this.#renderer.shadowMap.enabled = true;
     this.cameras = new Cameras(canvas);
     this.scene.background = new Color(BACKDROP);

@@ -22,16 +22,17 @@ export const BACKDROP = 0x0b0d11;
 
 // Direction from the subject, size, colour and brightness of each soft box. They are what polished things reflect.
 const SOFT_BOXES: readonly [Vector3Tuple, [number, number], number, number][] = [
-  [[-1, 0.5, 6], [3, 8], 0xfff4e6, 5],
-  [[-5, -4, 2.5], [3.5, 3], 0xfff0dd, 3],
-  [[1.5, 6, 2], [1.4, 5], 0xcfe0ff, 5],
+  [[-1, 0.5, 6], [2.2, 7], 0xfff8f0, 3.2],
+  [[-5, -4, 2.5], [3.5, 2.5], 0xfff4e8, 2.6],
+  [[4, -5, -0.5], [4, 2], 0xffffff, 1.5],
+  [[2.5, 6, 3], [1.4, 4], 0xe4edff, 4],
   [[6, -2.5, 3], [6, 0.9], 0xffffff, 4],
 ];
 
 /** The light of a photographer's studio, as an environment map. */
 export function studioEnvironment(renderer: WebGLRenderer, size: number): Texture {
   const room = new Scene();
-  room.add(new Mesh(new SphereGeometry(12, 16, 8), new MeshBasicMaterial({ color: 0x4a4f5a, side: BackSide })));
+  room.add(new Mesh(new SphereGeometry(12, 16, 8), new MeshBasicMaterial({ color: 0x4c4e54, side: BackSide })));
   for (const [position, [width, height], tint, brightness] of SOFT_BOXES) {
     const color = new Color(tint).multiplyScalar(brightness);
     const box = new Mesh(new PlaneGeometry(width, height), new MeshBasicMaterial({ color, side: DoubleSide }));
@@ -49,9 +50,9 @@ export function studioEnvironment(renderer: WebGLRenderer, size: number): Textur
 /** The one light that casts shadows. They are sharpest when it is aimed at no more than the action. */
 export class KeyLight extends DirectionalLight {
   constructor() {
-    super(0xfff3e2, 2);
+    super(0xfff3e4, 2.5);
     this.shadow.camera.up.set(0, 0, 1);
-    this.shadow.intensity = 0.9;
+    this.shadow.intensity = 0.95;
     this.aim([0, 0, 0], 3);
   }
 
@@ -79,7 +80,7 @@ export class KeyLight extends DirectionalLight {
 }
 
 /** A floor that takes shadows and fades into the backdrop. */
-export function fadingFloor(radiusM: number, color = 0x2b2f38): Mesh {
+export function fadingFloor(radiusM: number, color = 0x20242c): Mesh {
   const canvas = Object.assign(document.createElement("canvas"), { width: 256, height: 256 });
   const context = canvas.getContext("2d")!;
   const fade = context.createRadialGradient(128, 128, 0, 128, 128, 128);

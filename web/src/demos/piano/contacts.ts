@@ -1,8 +1,11 @@
-import { Box3, Color, Mesh, type MeshStandardMaterial, Vector3 } from "three";
+import { Box3, Color, MathUtils, Mesh, type MeshStandardMaterial, Vector3 } from "three";
 
 import { h, History, readout, type Shell, toggle } from "../../shell";
 import type { Contacts } from "./documents";
 import { fingerOf, FINGERS, HAND_COLORS, isBlack, pitchName } from "./notation";
+
+// A label has its natural size at this distance.
+const LABEL_DISTANCE_M = 1.2;
 
 type KeyMesh = Mesh<Mesh["geometry"], MeshStandardMaterial>;
 
@@ -12,7 +15,7 @@ export function contactOverlay({ bridge, layout, robot, stage }: Shell): HTMLEle
   const tints = new Map<string, MeshStandardMaterial>();
   const held = readout("Held");
   held.element.classList.add("piano-held");
-  let marks: { mesh: KeyMesh; plain: MeshStandardMaterial; label: HTMLElement; front: Vector3 }[] = [];
+  let marks: { mesh: KeyMesh; plain: MeshStandardMaterial; label: HTMLElement; anchor: Vector3 }[] = [];
   let shown: Contacts["contacts"] | undefined;
   let enabled = true;
 
@@ -35,7 +38,7 @@ export function contactOverlay({ bridge, layout, robot, stage }: Shell): HTMLEle
     mesh.material = tint(plain, HAND_COLORS[hand]);
     // At the key's far end, where no finger hides it and it hides no finger.
     const { min, max } = new Box3().setFromObject(mesh);
-    return [{ mesh, plain, label, front: new Vector3(max.x, (min.y + max.y) / 2, isBlack(pitch) ? 0.03 : 0.016) }];
+    return [{ mesh, plain, label, anchor: new Vector3(max.x, (min.y + max.y) / 2, isBlack(pitch) ? 0.03 : 0.016) }];
   };
   const describe = ({ pitch, link }: Contacts["contacts"][number]) => {
     const { hand, finger } = fingerOf(link);
@@ -55,10 +58,11 @@ export function contactOverlay({ bridge, layout, robot, stage }: Shell): HTMLEle
     stage.invalidate();
   });
   stage.onDraw.add(() => {
-    for (const { label, front } of marks) {
-      const point = stage.project(front);
+    for (const { label, anchor } of marks) {
+      const point = stage.project(anchor);
       label.hidden = !point;
-      if (point) label.style.transform = `translate(${point.x}px, ${point.y}px)`;
+      const scale = MathUtils.clamp(LABEL_DISTANCE_M / anchor.distanceTo(stage.cameras.camera.position), 0.5, 1.15);
+      if (point) label.style.transform = `translate(${point.x}px, ${point.y}px) scale(${scale})`;
     }
   });
   robot.onLoad.add(() => (shown = []));

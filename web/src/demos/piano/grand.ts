@@ -20,6 +20,7 @@ function outline(halfM: number, outM: number, frontXM = FRONT_X_M - outM): Vecto
   const waistY = halfM - 2 * tailM - outM;
   return new Path()
     .moveTo(frontXM, halfM + outM)
+    .lineTo(TAIL.xM - 0.01, halfM + outM)
     .absarc(TAIL.xM, halfM - tailM, tailM + outM, Math.PI / 2, -Math.PI / 2, true)
     .bezierCurveTo(1.25, waistY, join.x - 0.25 * Math.sin(turn), join.y + 0.25 * Math.cos(turn), join.x, join.y)
     .absarc(SHOULDER.xM, centreY, radiusM, turn, -Math.PI / 2, true)
@@ -76,7 +77,7 @@ function harp(halfM: number): Group {
   ];
   for (const mesh of strings) mesh.castShadow = false;
   return new Group().add(
-    solid(new ShapeGeometry(new Shape(edge)).translate(0, 0, DECK_Z_M), finish("wood", 0x7a5630)),
+    solid(new ShapeGeometry(new Shape(edge)).translate(0, 0, DECK_Z_M), finish("wood", 0x6b4c2c)),
     solid(plate, finish("aluminium", 0xb98f45)),
     solid(mergeGeometries(dampers), finish("ebony", 0x0a0a0b)),
     ...strings,
@@ -96,5 +97,7 @@ export function grandScenery(halfM: number): Group {
   const prop = solid(softBox(0.022, 0.014, propM).translate(0, 0, propM / 2), lacquer);
   prop.position.set(SHOULDER.xM, footY, TOP_Z_M);
   prop.rotation.x = -LID_RAD;
-  return new Group().add(rim, lid, prop, harp(halfM));
+  const desk = solid(softBox(0.15, 2 * halfM + 0.006, 0.008), lacquer);
+  desk.position.set(FRONT_X_M - 0.075, 0, DECK_Z_M);
+  return new Group().add(rim, desk, lid, prop, harp(halfM));
 }

@@ -41,6 +41,9 @@ export class NoteIndex {
 export class Roll {
   readonly #notes: [number, PlannedNote][];
   readonly #floor: number;
+  readonly #headRadius: number;
+  /** Where each of the notes has its finger's digit. */
+  readonly #heads: { x: number; y: number }[] = [];
 
   constructor(
     index: NoteIndex,
@@ -50,6 +53,9 @@ export class Roll {
   ) {
     this.#notes = [...index.between(window.fromS, window.fromS + window.spanS)];
     this.#floor = height - ERROR_LANE;
+    // Zoomed far out, digits would only cover one another.
+    this.#headRadius = this.#notes.length > width / 6 ? 2 : HEAD_RADIUS;
+    for (const [, note] of this.#notes) this.#heads.push(this.#placeHead(note));
   }
 
   get pixelsPerSecond(): number {
@@ -69,10 +75,11 @@ export class Roll {
   /** The note nearest to a point, if one is within reach of a finger. */
   noteAt(x: number, y: number): number | undefined {
     let [nearest, best]: [number | undefined, number] = [undefined, 14];
-    for (const [index, note] of this.#notes) {
-      const [left, right] = [this.x(note.start_s), this.x(note.start_s + note.duration_s)];
-      // A head is drawn over the tails of earlier notes, so it wins over them.
-      const distance = Math.hypot(Math.max(left - x, 0, x - right), this.y(note.pitch) - y) + Math.abs(x - left) / 1000;
+    for (const [place, [index, note]] of this.#notes.entries()) {
+      const [head, endX] = [this.#heads[place]!, this.x(note.start_s + note.duration_s)];
+      // Heads are drawn over tails, so a tail counts as a head's width farther away.
+      const toTail = Math.hypot(Math.max(head.x - x, 0, x - endX), head.y - y) + HEAD_RADIUS;
+      const distance = Math.min(Math.hypot(head.x - x, head.y - y), toTail);
       if (distance < best) [nearest, best] = [index, distance];
     }
     return nearest;
@@ -96,6 +103,14 @@ export class Roll {
     pen.fillStyle = "#eceef2";
     pen.fillRect(this.x(positionS) - 0.75, RULER - 3, 1.5, this.height);
     pen.restore();
+  }
+
+  /** At the note's start, or a little along it where the rest of a chord is in the way. */
+  #placeHead(note: PlannedNote): { x: number; y: number } {
+    const [startX, y, apart] = [this.x(note.start_s), this.y(note.pitch), 1.7 * this.#headRadius];
+    const neighbours = this.#heads.slice(-8);
+    const free = (x: number) => neighbours.every((head) => Math.hypot(head.x - x, head.y - y) >= apart - 0.01);
+    return { x: [0, 1, 2].map((places) => startX + places * apart).find(free) ?? startX, y };
   }
 
   #errorRange(recital: Recital): number {
@@ -159,12 +174,11 @@ export class Roll {
   }
 
   #drawHeads(pen: CanvasRenderingContext2D, recital: Recital, marked: number | undefined): void {
-    // Zoomed far out, digits would only cover one another.
-    const radius = this.#notes.length > this.width / 4 ? 2 : HEAD_RADIUS;
+    const radius = this.#headRadius;
     pen.font = "700 9.5px Inter, sans-serif";
     pen.textAlign = "center";
-    for (const [index, note] of this.#notes) {
-      const [x, y] = [this.x(note.start_s), this.y(note.pitch)];
+    for (const [place, [index, note]] of this.#notes.entries()) {
+      const { x, y } = this.#heads[place]!;
       const failed = note.status === "dropped" || recital.errorOf(index) === null;
       pen.fillStyle = failed ? INK.bad : note.hand ? HAND_COLORS[note.hand] : INK.idle;
       pen.strokeStyle = index === marked ? "#ffffff" : "#13161c";

@@ -4,7 +4,7 @@ import { button, h, lastAtOrBefore, setText, type Shell, Signal } from "../../sh
 import type { Recital } from "./recital";
 import { describeNote, NoteIndex, Roll, type Window } from "./roll";
 
-const PIXELS_PER_SECOND = 130;
+const PIXELS_PER_SECOND = 190;
 const ZOOM = { least: 1 / 8, most: 8, step: 1.5 };
 const PLAYHEAD_SHARE = 0.4;
 const MARGIN_S = 0.2;
@@ -22,8 +22,6 @@ export class Timeline {
   readonly element: HTMLElement;
   /** The user chose a note, by its index in the plan. */
   readonly onChoose = new Signal<number>();
-  /** The last drawing, which knows where each note is. */
-  roll: Roll | undefined;
 
   readonly #recital: Recital;
   readonly #canvas = h("canvas", {
@@ -34,6 +32,8 @@ export class Timeline {
   });
   readonly #caption = h("p", { class: "piano-caption muted", "aria-live": "polite" });
   readonly #hint: string;
+  /** The last drawing, which knows where each note is. */
+  #roll: Roll | undefined;
   #index = new NoteIndex([]);
   #size = { width: 0, height: 0 };
   #clockS = Infinity;
@@ -93,7 +93,7 @@ export class Timeline {
     const { plan } = this.#recital;
     const { width, height } = this.#size;
     if (!plan || width === 0) return;
-    this.roll = new Roll(this.#index, this.#window(plan.start_s - MARGIN_S, plan.end_s + MARGIN_S), width, height);
+    this.#roll = new Roll(this.#index, this.#window(plan.start_s - MARGIN_S, plan.end_s + MARGIN_S), width, height);
     const pen = this.#canvas.getContext("2d")!;
     const pixels = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
     if (this.#canvas.width !== pixels.width || this.#canvas.height !== pixels.height)
@@ -101,12 +101,12 @@ export class Timeline {
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, width, height);
     const marked = this.#hovered ?? this.#chosen;
-    this.roll.draw(pen, this.#recital, plan, this.#clockS, marked);
+    this.#roll.draw(pen, this.#recital, plan, this.#clockS, marked);
     setText(this.#caption, marked === undefined ? this.#hint : describeNote(this.#recital, marked));
   }
 
   #window(startS: number, endS: number): Window {
-    const spanS = Math.min(endS - startS, Math.max(4, this.#size.width / PIXELS_PER_SECOND)) / this.#zoom;
+    const spanS = Math.min(endS - startS, Math.max(2.5, this.#size.width / PIXELS_PER_SECOND)) / this.#zoom;
     const wantedS = this.#heldFromS ?? this.#recital.positionAt(this.#clockS) - PLAYHEAD_SHARE * spanS;
     const fromS = Math.max(startS, Math.min(wantedS, endS - spanS));
 
@@ -136,15 +136,15 @@ export class Timeline {
   #listenToPointer(): void {
     const canvas = this.#canvas;
     let press: { x: number; fromS: number; note: number | undefined; dragged: boolean } | undefined;
-    const noteUnder = (event: PointerEvent) => this.roll?.noteAt(event.offsetX, event.offsetY);
+    const noteUnder = (event: PointerEvent) => this.#roll?.noteAt(event.offsetX, event.offsetY);
     canvas.onpointerdown = (event) => {
       if (event.button !== 0) return;
-      press = { x: event.clientX, fromS: this.roll?.window.fromS ?? 0, note: noteUnder(event), dragged: false };
+      press = { x: event.clientX, fromS: this.#roll?.window.fromS ?? 0, note: noteUnder(event), dragged: false };
       canvas.setPointerCapture(event.pointerId);
     };
     canvas.onpointermove = (event) => {
-      if (press && this.roll && (press.dragged ||= Math.abs(event.clientX - press.x) > DRAG_PIXELS)) {
-        this.#heldFromS = press.fromS - (event.clientX - press.x) / this.roll.pixelsPerSecond;
+      if (press && this.#roll && (press.dragged ||= Math.abs(event.clientX - press.x) > DRAG_PIXELS)) {
+        this.#heldFromS = press.fromS - (event.clientX - press.x) / this.#roll.pixelsPerSecond;
       }
       this.#hovered = press?.dragged ? undefined : noteUnder(event);
       canvas.style.cursor = this.#hovered === undefined ? "" : "pointer";
@@ -170,13 +170,13 @@ export class Timeline {
   #onKey(event: KeyboardEvent): void {
     const { notes } = this.#index;
     const step = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, Enter: 0 }[event.key];
-    if (step === undefined || notes.length === 0 || !this.roll) return;
+    if (step === undefined || notes.length === 0 || !this.#roll) return;
     event.preventDefault();
     const atPlayhead = lastAtOrBefore(notes, this.#positionS, (note) => note.start_s);
     const index = this.#chosen === undefined ? atPlayhead : this.#chosen + step;
     this.#chosen = Math.max(0, Math.min(index, notes.length - 1));
     this.#hovered = undefined;
-    this.#heldFromS = notes[this.#chosen]!.start_s - this.roll.window.spanS / 2;
+    this.#heldFromS = notes[this.#chosen]!.start_s - this.#roll.window.spanS / 2;
     if (step === 0) this.onChoose.emit(this.#chosen);
     this.#invalidate();
   }

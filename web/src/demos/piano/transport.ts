@@ -78,7 +78,6 @@ export function transportBar(shell: Shell, recital: Recital, sound: Sound): HTML
     setText(title, (title.title = transport.name));
     const words = transport.inspecting === null ? transport.state : "inspecting";
     setText(state, transport.state === "waiting" ? transport.message : words[0]!.toUpperCase() + words.slice(1));
-    // A seek is planned in a moment, and must not take the slider from under the user's hand.
     planning.hidden = transport.state !== "planning";
     planned.set(transport.progress ?? undefined);
     layout.state("planner", ["paused", "finished"].includes(transport.state) ? transport.message : undefined);

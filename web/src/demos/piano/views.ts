@@ -23,13 +23,13 @@ export function pianoViews({ clock, robot }: Shell, recital: Recital, { bounds, 
 
   /** The middle of the hands, and the width that holds them. A small keyboard is shown whole. */
   const action = (marginM: number): [number, number] => {
-    if (!isGrand) return [0, widthM + 0.55 * marginM];
+    if (!isGrand) return [0, widthM + 0.3 * marginM];
     const [low, high] = [Math.min(...hands.map(wristY)), Math.max(...hands.map(wristY))];
     return [(low + high) / 2, high - low + marginM];
   };
   const stage = () => {
-    const [y, spanM] = action(0.7);
-    return shot([-0.03, y, 0.03], [-0.62, -0.78, 0.6], spanM);
+    const [y, spanM] = action(0.42);
+    return shot([0, y - 0.02, 0.04], [-0.4, -0.8, 0.6], spanM);
   };
   const performer = () => {
     const [y, spanM] = action(0.6);
@@ -47,7 +47,7 @@ export function pianoViews({ clock, robot }: Shell, recital: Recital, { bounds, 
     const coming = notes.slice(now, now + NOTES_AHEAD).map((note) => note.hand);
     const busy = coming.includes("left") && !coming.includes("right") ? "left" : "right";
     const hand = notes[inspected ?? -1]?.hand ?? busy;
-    return shot([0.015, wristY(hand), 0.035], [0.13, hand === "left" ? 1 : -1, 0.5], 0.3, 1.5, 28);
+    return shot([0.02, wristY(hand), 0.035], [0.42, hand === "left" ? 0.85 : -0.85, 0.62], 0.3, 1.5, 28);
   };
 
   const views: View[] = [
@@ -56,6 +56,6 @@ export function pianoViews({ clock, robot }: Shell, recital: Recital, { bounds, 
     { name: "Overhead", pose: shot([-0.03, 0, 0], [-0.02, 0, 1], Math.max(widthM + 0.14, 0.7), isGrand ? 2.4 : 1.6) },
     { name: CLOSE_UP, pose: fingertips, glideMs: 350 },
   ];
-  if (isGrand) views.push({ name: "Grand", pose: shot([0.55, 0, 0.02], [-0.8, -1, 0.52], 2.9, 1.3) });
+  if (isGrand) views.push({ name: "Grand", pose: shot([0.5, 0, 0.02], [-0.62, -1, 0.33], 2.75, 1.35) });
   return views;
 }

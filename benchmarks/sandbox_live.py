@@ -16,7 +16,6 @@ import numpy as np
 import soundfile
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import String
-from visualization_msgs.msg import MarkerArray
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 
@@ -31,7 +30,7 @@ from robolab_ros.graph.hand_messages import hands_to_message
 from robolab_ros.graph.messages import to_seconds
 from robolab_ros.graph.network import loopback_variables
 from robolab_ros.graph.ros_types import interface_class, qos_profile
-from robolab_ros.graph.scene import scene_from_markers
+from robolab_ros.graph.scene_bytes import scene_from_bytes
 from robolab_ros.graph.specs import Topic
 from robolab_ros.hands.synthetic import HandPose
 from robolab_ros.models.sandbox import SHAPES
@@ -92,10 +91,7 @@ def latency(live: Live, *_: object) -> str:
             live.publish(_inputs.HANDS, hands_to_message(frame))
             time.sleep(0.003)
         time.sleep(0.25 + 0.01 * np.random.default_rng(step).random())
-    places = [
-        (wall_s, scene_from_markers(deserialize_message(data, MarkerArray))[0].position_m)
-        for wall_s, data in scenes
-    ]
+    places = [(wall_s, scene_from_bytes(data)[0].position_m) for wall_s, data in scenes]
     delays_s = []
     for start_s in sent_s[1:]:
         before_m = [place_m for wall_s, place_m in places if wall_s < start_s][-1]

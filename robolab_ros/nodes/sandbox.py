@@ -4,10 +4,8 @@ import time
 from collections import deque
 from dataclasses import asdict
 
-from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import Joy, PointCloud2
 from std_msgs.msg import String
-from visualization_msgs.msg import MarkerArray
 
 from robolab_ros.errors import RefusedError
 from robolab_ros.graph import common
@@ -17,7 +15,7 @@ from robolab_ros.graph.demos.sandbox import ANSWERS, CONFIG, EDITS, MOUSE, STATE
 from robolab_ros.graph.documents import Fields
 from robolab_ros.graph.hand_messages import hands_from_message
 from robolab_ros.graph.sandbox_messages import edit_message, read_mouse
-from robolab_ros.graph.scene import scene_from_markers
+from robolab_ros.graph.scene_bytes import scene_from_bytes
 from robolab_ros.models.sandbox import MAX_OBJECTS, Edit
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.sandbox.controls import HandControl, MouseControl
@@ -29,7 +27,7 @@ _TICK_S = 0.1
 # Counted in ticks, so that a stall of this process is not held against the others.
 _SILENT_TICKS = 15
 _UNANSWERED_TICKS = 100
-# Decoding a crowded scene is slow, and the hands must not queue behind it.
+# The hands must not queue behind the decoding of crowded scenes.
 _SHARE_FOR_SCENES = 0.1
 
 
@@ -73,10 +71,9 @@ class Sandbox(LabNode):
             return
         data, self._scene, began_s = self._scene, None, time.thread_time()
         try:
-            objects = scene_from_markers(deserialize_message(data, MarkerArray))
-            self._editor.observe(objects)
+            self._editor.observe(scene_from_bytes(data))
             self._has_scene = True
-        except (RuntimeError, ValueError, RefusedError) as error:
+        except RefusedError as error:
             self.refuse(common.SCENE.name, str(error))
         self._next_scene_s = time.monotonic() + (time.thread_time() - began_s) / _SHARE_FOR_SCENES
 

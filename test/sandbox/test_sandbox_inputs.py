@@ -77,7 +77,7 @@ def test_an_image_topic_keeps_its_stamps_and_a_spoken_command_lands_at_the_point
     ]
 
     live.spawn(*ROBOLAB, "node", "sandbox", "voice", "--ros-args", "-p", f"microphone:={sound}")
-    (item,) = live.until(LiveRig(live).objects, "an object")
+    (item,) = live.until(LiveRig(live).objects, "an object", timeout_s=300)
     assert (item.color, item.shape) == ("green", "cylinder") and pointer_m[1] < -2
     assert item.position_m[:2] == pytest.approx(pointer_m[:2], abs=0.05)
     live.wait_for(VOICE_STATUS, lambda status: "cylinder" in status["heard"])

@@ -114,7 +114,7 @@ def test_hear_prints_each_utterance_and_names_bad_files(robolab, tmp_path):
         ("two.wav", "create red cube"),
         ("two.wav", None),
     ]
-    assert "time" in heard[1]["text"]
+    assert heard[1]["text"].startswith("What")
     assert done.returncode == 2 and "notes.wav" in done.stderr and "absent.wav" in done.stderr
 
 

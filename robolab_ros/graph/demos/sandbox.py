@@ -75,8 +75,7 @@ DEMO = Demo(
     name="sandbox",
     description="Make, grab and throw solids by hand, voice or mouse.",
     world=Plugin("robolab_ros.nodes.sandbox_world:SandboxWorld", (CONFIG,)),
-    # A tick is the longest that a hand's motion waits for physics.
-    timing=Timing(tick_s=0.01),
+    timing=Timing(tick_s=1 / 60),
     nodes=(
         NodeSpec(
             "sandbox",

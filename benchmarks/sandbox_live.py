@@ -1,16 +1,18 @@
-"""The sandbox's speed on the live graph: python benchmarks/sandbox_live.py tracking|latency|speech|objects
+"""The sandbox's speed on the live graph: python benchmarks/sandbox_live.py MEASURE
 
-`tracking` takes --video; with none it films drawn hands. Each runs the whole demo, with no viewer.
+`tracking` and `overhead` take --video, or else film a drawn hand. All but `overhead` run the whole demo.
 """
 
 import argparse
 import os
 import sys
 import tempfile
+import threading
 import time
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from io import StringIO
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import soundfile
@@ -23,6 +25,7 @@ from harness.drawn_hands import drawn, write_video
 from harness.live import Live
 from harness.sandbox import LiveRig
 from harness.voices import commands, speak
+from harness.waiting import wait_until
 from robolab_ros.graph import common
 from robolab_ros.graph.demos import _inputs
 from robolab_ros.graph.demos.sandbox import ANSWERS, STATE
@@ -32,7 +35,10 @@ from robolab_ros.graph.network import loopback_variables
 from robolab_ros.graph.ros_types import interface_class, qos_profile
 from robolab_ros.graph.scene_bytes import scene_from_bytes
 from robolab_ros.graph.specs import Topic
+from robolab_ros.hands.landmarks import HandFrame
 from robolab_ros.hands.synthetic import HandPose
+from robolab_ros.hands.tracker import Tracker
+from robolab_ros.hands.vision import mediapipe
 from robolab_ros.models.sandbox import SHAPES
 from robolab_ros.speech.audio import RATE_HZ, file_sound
 
@@ -54,9 +60,13 @@ def spread(values_s: list[float]) -> str:
     return f"p50 {p50:.1f} ms, p95 {p95:.1f} ms, max {most:.1f} ms over {len(values_s)}"
 
 
-def tracking(live: Live, folder: Path, video: Path | None) -> str:
+def film(folder: Path) -> Path:
     sway = (HandPose(wrist_m=(-0.5, 0.1 * np.sin(step * np.pi / 45), -0.08)) for step in range(90))
-    video = video or write_video(folder / "hand.avi", map(drawn, sway))
+    return write_video(folder / "hand.avi", map(drawn, sway))
+
+
+def tracking(live: Live, folder: Path, video: Path | None) -> str:
+    video = video or film(folder)
     log = arrivals(live, _inputs.HANDS)
     live.start("sandbox", "--camera", video.resolve(), "--loop", *NO_MICROPHONE)
     live.until(lambda: len(log) > 60, "tracking")
@@ -70,6 +80,31 @@ def tracking(live: Live, folder: Path, video: Path | None) -> str:
         f"MediaPipe {live.wait_for(_inputs.HAND_STATUS)['inference_ms']} ms a frame; "
         f"picture to landmarks received: {spread(ages_s)}"
     )
+
+
+def tracker_overhead_s(video: Path) -> list[float]:
+    """For each frame, from its capture to its message, less the time spent inside MediaPipe."""
+    landmarker, spent, added_s = mediapipe().tasks.vision.HandLandmarker, threading.local(), []
+    detect = landmarker.detect_for_video
+
+    def timed(*arguments: object) -> object:
+        began_s = time.time()
+        found = detect(*arguments)
+        spent.s = time.time() - began_s
+        return found
+
+    def emit(frame: HandFrame, picture: object) -> None:
+        hands_to_message(frame)
+        added_s.append(time.time() - frame.stamp_s - spent.s)
+
+    with mock.patch.object(landmarker, "detect_for_video", timed), closing(Tracker("auto", emit)) as tracker:
+        tracker.play_video(video, loop=True)
+        wait_until(lambda: len(added_s) >= 270, "the frames")
+    return added_s[30:270]
+
+
+def overhead(_: Live, folder: Path, video: Path | None) -> str:
+    return f"picture to landmarks, less MediaPipe: {spread(tracker_overhead_s(video or film(folder)))}"
 
 
 def latency(live: Live, *_: object) -> str:
@@ -138,7 +173,7 @@ def objects(live: Live, *_: object) -> str:
 
 
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (tracking, latency, speech, objects)}
+    measures = {measure.__name__: measure for measure in (tracking, overhead, latency, speech, objects)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--video", type=Path)

@@ -19,7 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="tiny")
     parser.add_argument("--commands", type=int, default=20, help="for each voice")
-    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=200)
     parser.add_argument("--voices", nargs="+", default=[*ESPEAK_VOICES, *PIPER_VOICES])
     arguments = parser.parse_args()
     recogniser = Recogniser(speech_model(arguments.model), grammar=GRAMMAR)

@@ -82,5 +82,4 @@ class _Frames:
             for time_s, picture in video_pictures(path):
                 with silenced():
                     detections = detector.detect(picture)
-                    detector.search()
                 yield identities.assign(time_s, detections)

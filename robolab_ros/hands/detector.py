@@ -1,5 +1,6 @@
 """MediaPipe's HandLandmarker: a picture in, the hands in it out."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -111,38 +112,46 @@ class VideoDetector:
     """Follows hands from frame to frame.
 
     Asked for two hands, MediaPipe searches every frame while it sees one, which more than doubles its time.
-    So one hand is followed alone, and `search` looks for a second now and then, once the frame is out.
+    So one hand is followed alone, and another thread looks for a second now and then. Unless `live`, each
+    frame waits for that look, so that the result does not depend on the machine's speed.
     """
 
-    def __init__(self, model: Path) -> None:
+    def __init__(self, model: Path, live: bool = False) -> None:
         self._one = _Landmarker(model, hands=1, video=True)
         self._two = _Landmarker(model, hands=2, video=True)
+        self._live = live
         self._two_hand_frames_left = 1
         self._frames_to_search = 0
-        self._alone: tuple[Picture, Hand] | None = None
+        self._searcher = ThreadPoolExecutor(1)
+        self._search: Future[bool] | None = None
 
     def detect(self, picture: Picture) -> list[Detection]:
+        if self._search and (self._search.done() or not self._live):
+            if self._search.result():
+                self._two_hand_frames_left = _TWO_HAND_PATIENCE_FRAMES
+            self._search = None
         rgb = _mirrored_rgb(picture)
-        found = self._two(rgb) if self._two_hand_frames_left else self._one(rgb)
-        left = self._two_hand_frames_left - 1
-        self._two_hand_frames_left = _TWO_HAND_PATIENCE_FRAMES if len(found) == 2 else max(left, 0)
-        self._alone = (rgb, found[0].hand) if len(found) == 1 and left < 0 else None
+        if self._two_hand_frames_left:
+            found = self._two(rgb)
+            self._two_hand_frames_left = (
+                _TWO_HAND_PATIENCE_FRAMES if found[1:] else self._two_hand_frames_left - 1
+            )
+            return found
+        found = self._one(rgb)
         self._frames_to_search -= 1
+        if found and self._search is None and self._frames_to_search <= 0:
+            self._frames_to_search = _SEARCH_EVERY_FRAMES
+            self._search = self._searcher.submit(self._sees_another, rgb, found[0].hand)
         return found
 
-    def search(self) -> None:
-        """Call after each `detect`, when its result has been passed on."""
-        if self._alone is None or self._frames_to_search > 0:
-            return
-        self._frames_to_search = _SEARCH_EVERY_FRAMES
-        rgb, hand = self._alone
+    def close(self) -> None:
+        self._searcher.shutdown()
+        self._one.close()
+        self._two.close()
+
+    def _sees_another(self, rgb: Picture, hand: Hand) -> bool:
         cv2, masked = opencv(), rgb.copy()
         outline = cv2.convexHull((hand.image[:, :2] * rgb.shape[1::-1]).astype(np.int32))
         cv2.fillConvexPoly(masked, outline, (0, 0, 0))
         cv2.polylines(masked, [outline], True, (0, 0, 0), max(1, int(np.ptp(outline, axis=0).max() / 5)))
-        if self._two(masked):
-            self._two_hand_frames_left = _TWO_HAND_PATIENCE_FRAMES
-
-    def close(self) -> None:
-        self._one.close()
-        self._two.close()
+        return bool(self._two(masked))

@@ -180,7 +180,6 @@ class Tracker:
                 detections = self._detector.detect(picture)
                 self._recent.append((began_s, time.monotonic() - began_s))
                 self._send(identities.assign(stamp_s, detections), picture)
-                self._detector.search()
         if self._detector:
             self._detector.close()
 
@@ -188,7 +187,8 @@ class Tracker:
         """Only once there is a picture, so that a machine with no camera downloads nothing."""
         try:
             self.say("loading", "loading the hand model")
-            self._detector = VideoDetector(hand_model(self._model, lambda text: self.say("loading", text)))
+            model = hand_model(self._model, lambda text: self.say("loading", text))
+            self._detector = VideoDetector(model, live=True)
             self.say("no_camera", "waiting for pictures")
             self._ready.set()
         except RobolabError as error:

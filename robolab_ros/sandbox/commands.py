@@ -66,7 +66,8 @@ def command_in(text: str) -> str | None:
 GRAMMAR = Grammar(
     "Create a red cube. Add gray sphere. Spawn a green cylinder. Make yellow pyramid. Delete. "
     "Add a white box. Spawn blue pyramid. Make a gray cylinder. Remove. Create purple sphere. Clear all. "
-    "Spawn an orange cube. Add red box. Clear everything. Make a cylinder.",
+    "Spawn an orange cube. Add red box. Clear everything. Make a cylinder. "
+    "Create cube. Add a sphere.",
     command_in,
     destructive=("delete", "clear all"),
 )

@@ -4,6 +4,7 @@ import itertools
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -89,8 +90,12 @@ class Listener:
             # The first run is the slowest, and should not be the user's.
             self._recogniser.transcribe(Utterance(np.zeros(RATE_HZ // 10, np.float32), 0.0))
         self._say("listening", f"listening to {source}")
-        for utterance in utterances(itertools.takewhile(lambda _: not self._closed.is_set(), sound)):
-            if not self._closed.is_set() and (text := self._recogniser.transcribe(utterance)):
+        # Whisper starts while the pause is still being timed, and the sound waits in its queue meanwhile.
+        transcribe = lru_cache(maxsize=1)(self._recogniser.transcribe)
+        for utterance in utterances(
+            itertools.takewhile(lambda _: not self._closed.is_set(), sound), transcribe
+        ):
+            if not self._closed.is_set() and (text := transcribe(utterance)):
                 self._emit(text)
                 self._say("listening", self._status.message, heard=text)
 

@@ -1,7 +1,7 @@
 """Cutting a stream of sound into utterances, with the Silero voice detector that faster-whisper ships."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,7 @@ _STARTS, _CONTINUES = 0.5, 0.35
 _LEAD_IN = round(0.4 / _WINDOW_S)
 # Long enough to span the breath in "create a ... red cube".
 _PAUSE = round(0.45 / _WINDOW_S)
+_TAIL = round(0.16 / _WINDOW_S)
 _SHORTEST = round(0.19 / _WINDOW_S)
 
 
@@ -52,11 +53,18 @@ def _speech_chances(sound: Iterable[Samples]) -> Iterator[tuple[Samples, float]]
         yield window, float(chance.item())
 
 
-def utterances(sound: Iterable[Samples]) -> Iterator[Utterance]:
-    """Each comes as soon as the pause after it is long enough."""
+def utterances(
+    sound: Iterable[Samples], early: Callable[[Utterance], object] = lambda _: None
+) -> Iterator[Utterance]:
+    """Each comes as soon as the pause after it is long enough.
+
+    `early` is shown it as the pause begins, so that work on it can start. If the speech goes on, that
+    one never comes.
+    """
     before: deque[Samples] = deque(maxlen=_LEAD_IN)
     windows: list[Samples] = []
     voiced, quiet, whole = 0, 0, True
+    so_far: Utterance | None = None
     for count, (window, chance) in enumerate(_speech_chances(sound), 1):
         if whole and not windows and chance < _STARTS:
             before.append(window)
@@ -64,8 +72,13 @@ def utterances(sound: Iterable[Samples]) -> Iterator[Utterance]:
         windows += [*before, window]
         before.clear()
         voiced, quiet = (voiced + 1, 0) if chance >= _CONTINUES else (voiced, quiet + 1)
-        ended = quiet >= _PAUSE
-        if ended or len(windows) * _WINDOW_S >= MAX_UTTERANCE_S:
-            if voiced >= _SHORTEST:
-                yield Utterance(np.concatenate(windows), (count - quiet) * _WINDOW_S, whole and ended)
-            windows, voiced, quiet, whole = [], 0, 0, ended
+        if quiet == _TAIL and voiced >= _SHORTEST:
+            so_far = Utterance(np.concatenate(windows), (count - quiet) * _WINDOW_S, whole)
+            early(so_far)
+        if quiet >= _PAUSE:
+            if so_far:
+                yield so_far
+            windows, voiced, quiet, whole, so_far = [], 0, 0, True, None
+        elif not quiet and len(windows) * _WINDOW_S >= MAX_UTTERANCE_S:
+            yield Utterance(np.concatenate(windows), count * _WINDOW_S, whole=False)
+            windows, voiced, whole, so_far = [], 0, False, None

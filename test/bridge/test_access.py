@@ -80,3 +80,12 @@ def test_it_listens_on_loopback_and_names_a_busy_port():
         assert address == "127.0.0.1"
         with pytest.raises(InputError, match=f"port {port}: it is already in use.*--port"):
             check_port(port, share=False)
+
+
+def test_connections_send_small_frames_without_delay():
+    with (
+        listen(0, share=False) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as ours,
+    ):
+        assert ours.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

@@ -27,7 +27,7 @@ SWINGS = ((0.04, 0.25), (0.08, 0.5), (0.06, 1.0))
 
 def steadiness() -> None:
     for noise in (TRACKER_NOISE, 2 * TRACKER_NOISE):
-        runs = [teleop_rig.frames(lambda _: [HandPose()], 8, seed, noise) for seed in range(12)]
+        runs = [teleop_rig.frames(lambda _: [HandPose()], 8, seed, noise) for seed in range(8)]
         strays_mm = 1000 * np.array([teleop_rig.still_rms_m(shown) for shown in runs])
         overall_mm = np.sqrt(np.mean(strays_mm**2))
         print(

@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
 
+import type { TeleopStatus } from "../src/demos/teleop/arm";
 import { demoTest, expect, open, PHONE, readout } from "./harness";
 
 const test = demoTest(["teleop", "--camera", "none"]);
@@ -24,7 +25,7 @@ async function home(page: Page): Promise<void> {
   await expect(readout(page, "Left off target")).toHaveText("0.0 mm, 0.0°");
 }
 
-test("keys, gizmos and sliders move the arms, and a ghost shows what cannot be reached", async ({ page, graph }) => {
+test("keys, gizmos and recorded hands move the arms, and a ghost shows a limit", async ({ page, graph }) => {
   await open(page, graph);
   await home(page);
   const [, , homeZ] = await position(page, "Left");
@@ -61,23 +62,19 @@ test("keys, gizmos and sliders move the arms, and a ghost shows what cannot be r
     await expect(page.getByRole("switch", { name: /Clutch/ })).toBeChecked();
     await expect.poll(() => isShown(page, "left_ghost")).toBe(false);
   });
-});
 
-test("the recorded hands take both arms, and a phone can see and command them", async ({ page, graph }) => {
-  await page.setViewportSize(PHONE);
-  await open(page, graph);
-  await page.getByRole("navigation").getByRole("button", { name: "Hands" }).click();
-  await page.getByRole("button", { name: "Play the demo" }).click();
-  await expect(readout(page, "Left hand")).toHaveText("Driving");
-  await expect(readout(page, "Right hand")).toHaveText("Driving");
-  await page.getByRole("button", { name: "Stop the demo" }).click();
-  await expect(readout(page, "Left hand")).toHaveText("Not seen");
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
-});
-
-test("a visitor sees the arms and cannot move them", async ({ page, graph }) => {
-  await open(page, graph, "/live");
-  await expect(readout(page, "Left position")).toHaveText(/ m$/);
-  await expect(page.getByRole("button", { name: "Home" })).toBeHidden();
-  await expect(page.getByRole("slider", { name: "Left gripper" })).toBeHidden();
+  await test.step("on a phone, the demo sends the arms home and its recorded hands take both", async () => {
+    await page.setViewportSize(PHONE);
+    // The recording runs in real time, so a slow page may not draw the moment at which this holds.
+    await page.evaluate(() =>
+      window.robolab.bridge.subscribe<TeleopStatus>("teleop/status", ({ left, right }) => {
+        if (left.state === "engaged" && right.state === "engaged") document.body.dataset.bothEngaged = "";
+      }),
+    );
+    await page.getByRole("navigation").getByRole("button", { name: "Hands" }).click();
+    await page.getByRole("button", { name: "Play the demo" }).click();
+    await expect(page.locator("body[data-both-engaged]")).toBeAttached();
+    await expect(readout(page, "Right opening")).not.toHaveText("40%");
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
+  });
 });

@@ -10,7 +10,8 @@ export function addGizmos(arms: Arm[], { stage, bridge }: Shell, onGrab: (arm: A
   let mode: GizmoMode = "translate";
   const gizmos = arms.map((arm) => {
     const gizmo = new TransformControls(stage.cameras.camera, stage.canvas);
-    gizmo.size = 0.5;
+    gizmo.size = 0.7;
+    gizmo.setColors(0xf0564a, 0x4cc47a, 0x4a8cf0, 0xffffff);
     stage.scene.add(gizmo.getHelper());
     gizmo.addEventListener("change", () => stage.invalidate());
     gizmo.addEventListener("objectChange", () => arm.send());

@@ -10,7 +10,7 @@ function setStage({ stage }: Shell): void {
   stage.light.aim([0, 0, 0.8], 1.2);
   stage.cameras.setViews([
     // From where the user's hands are, so that left is left.
-    { name: "Operator", pose: { position: [-2.1, 0, 2], target: [0, 0, 0.98], fovDeg: 29, aspect: 1.25 } },
+    { name: "Operator", pose: { position: [-2.1, 0, 2], target: [0, 0, 1.02], fovDeg: 26, aspect: 1.25 } },
     { name: "Overhead", pose: { position: [-0.15, 0, 3.4], target: [0, 0, 0.8], fovDeg: 27, aspect: 1.3 } },
     { name: "Side", pose: { position: [-1.2, -2, 1.5], target: [0, 0, 1], fovDeg: 28, aspect: 1.3 } },
   ]);

@@ -2,6 +2,7 @@
 
 Each PIECE is a bundled piece's id or a MIDI file. The whole graph runs as `robolab piano` starts it, with no
 viewer, and is measured from the first note for --seconds or until the piece ends.
+CPU seconds for each simulated second are the cores that real time takes.
 """
 
 import argparse
@@ -38,13 +39,13 @@ def measure(piece: str, seconds: float) -> str:
         last = live.wait_for(
             common.PHYSICS_STATE, lambda one: one["time_s"] >= until_s, timeout_s=10 * seconds
         )
-        wall_s = time.monotonic() - wall_s
-        cores = {name: (used_s - before_s[name]) / wall_s for name, used_s in cpu_s(pids).items()}
+        wall_s, simulated_s = time.monotonic() - wall_s, last["time_s"] - clock_s
+        cores = {name: (used_s - before_s[name]) / simulated_s for name, used_s in cpu_s(pids).items()}
         report = live.wait_for(piano_topics.REPORT)
     notes = report["notes"]
     return (
-        f"{report['name']} ({report['keys']} keys): {(last['time_s'] - clock_s) / wall_s:.2f}× real time on"
-        f" {sum(cores.values()):.2f} cores; {notes['played']} of {notes['target']} notes,"
+        f"{report['name']} ({report['keys']} keys): {simulated_s / wall_s:.2f}× real time,"
+        f" {sum(cores.values()):.2f} CPU s a simulated s; {notes['played']} of {notes['target']} notes,"
         f" {notes['extra']} extra, p95 {report['onset_error_ms']['p95']} ms\n    "
         + ", ".join(f"{name} {share:.2f}" for name, share in cores.items())
     )

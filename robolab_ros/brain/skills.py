@@ -153,8 +153,7 @@ def _placed_on(draft: Draft, name: str, support: str) -> Draft:
     return set_down(draft, centre_m, f"on {support}")
 
 
-def _stacked(draft: Draft, names: Sequence[str]) -> Draft:
-    centres_m = [draft.world.position(name) for name in names]
+def check_stack(names: Sequence[str]) -> None:
     if len(set(names)) != len(names) or len(names) < 2:
         raise RefusedError("a stack needs two or more different crates")
     if len(names) > MAX_TOWER:
@@ -162,9 +161,22 @@ def _stacked(draft: Draft, names: Sequence[str]) -> Draft:
             f"a stack of {len(names)} is too tall: the arm builds no higher than {MAX_TOWER} crates"
         )
 
+
+def check_standing(world: World, names: Sequence[str]) -> None:
+    """Fetching a crate from under a tower takes the tower down again."""
+    for support, name in pairwise(names):
+        if world.below(name) != support:
+            raise RefusedError(f"{name} cannot stay on {support}: a crate that is to go on top is under them")
+
+
+def _stacked(draft: Draft, names: Sequence[str]) -> Draft:
+    centres_m = [draft.world.position(name) for name in names]
+    check_stack(names)
+
     def built(on: Draft) -> Draft:
         for support, name in pairwise(names):
             on = _placed_on(on, name, support)
+        check_standing(on.world, names)
         return on
 
     try:

@@ -125,10 +125,6 @@ class BrainPlanner(LabNode):
         elif state["session"] == before["session"] and (stops := state["stops"] - before["stops"]) > 0:
             # The echo of our own stop must not cancel a command that came after it.
             if stops > self._own_stops:
-                # A service call leaves no mark in a recording. This does, so that a replay stops here too.
-                if self._jobs and self._jobs[0].watch:
-                    self._goals_out.publish(JointTrajectory())
-                    stops = self._own_stops - 1
                 self._interrupt("stopped")
             self._own_stops = max(0, self._own_stops - stops)
 

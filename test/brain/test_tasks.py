@@ -2,6 +2,7 @@
 
 import math
 from contextlib import closing
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from harness.arm_tasks import IMPOSSIBLE, PLACED_M, POSSIBLE, Task, carry, fault
 from robolab_ros.brain.judge import judge
 from robolab_ros.brain.memory import Memory
 from robolab_ros.brain.offline.planner import OfflinePlanner
-from robolab_ros.brain.plan import Pick, Place
+from robolab_ros.brain.plan import Pick, Place, Stack
 from robolab_ros.brain.rig import Rig
 from robolab_ros.brain.session import Session
 from robolab_ros.brain.skills import compose
@@ -53,6 +54,15 @@ def test_the_three_nearest_crates_stand_square(start):
     for level, name in enumerate(("crate_1", "crate_2", "crate_3")):
         assert math.dist(world.position(name), (1.1, 0, 0.14 + 0.28 * level)) < 0.002
         assert 2 * math.acos(min(1, abs(world.crates[name].orientation[3]))) < math.radians(0.5)
+
+
+@pytest.mark.parametrize("numbers", permutations((14, 22, 1)))
+def test_a_stack_comes_out_in_order_even_if_one_of_its_crates_stood_on_another(numbers):
+    names = [f"crate_{number}" for number in numbers]
+    world = compose(
+        World(np.array(HOME), {item.name: item for item in crate_layout()}), [Stack(crates=names)]
+    ).world
+    assert world.pile_at(world.position(names[0]))[-3:] == names
 
 
 @pytest.mark.parametrize("index", range(1, len(POSSIBLE), 3))

@@ -70,7 +70,7 @@ MEANINGS = {
     "Wave.": ("give me a wave", "say hi", "Good morning! Please wave your hand at the camera."),
     "Slow down, then wave.": ("wave slowly",),
     "Go home.": ("return to your starting position", "go back home", "reset the arm"),
-    "Move the gripper to (1.05, 0.00, 1.61).": ("go up half a metre", "raise the arm by 50cm"),
+    "Move the gripper to (0.85, 0.00, 1.61).": ("go up half a metre", "raise the arm by 50cm"),
 }
 
 REFUSALS = {
@@ -92,6 +92,9 @@ REFUSALS = {
         "move crate 1",
         "抓起 crate 3",
     ),
+    "is under them": ("put crates 1 and 14 on crate 22",),
+    "too large": (f"turn left {'9' * 400} degrees",),
+    "different crates": ("stack crates" + " 1" * 150, "stack crates 2 and 2"),
     "nothing to do": ("please", "?!"),
     "there is no crate_100": ("pick up crate one hundred",),
     "does not say which": ("pick up the crate", "put it down", "stack them"),

@@ -9,7 +9,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from harness.claude_mock import KEY, ClaudeMock, tool_call
-from harness.live import Live
+from harness.live import ROBOLAB, Live
 from robolab_ros.graph import arm_topics as arm
 from robolab_ros.graph import common
 from robolab_ros.graph.demos._inputs import TRANSCRIPT
@@ -166,23 +166,26 @@ def test_the_grip_survives_the_death_of_the_controller_and_of_the_brain(graph):
     assert send(graph, "put it on crate 2")()["ok"]
 
 
-def test_claude_plans_live_and_the_key_stays_out_of_the_graph_the_log_and_the_bag(tmp_path):
-    with ClaudeMock() as api, Live(env=api.env) as graph:
-        start(graph, "--without", "bridge", "--record", tmp_path / "bag")
-        api.answers += [None, tool_call([{"skill": "grip", "closed": False}]), tool_call([{"skill": "home"}])]
-        silent = send(graph, "think it over")
-        graph.until(lambda: api.requests, "a request")
-        graph.call(common.STOP)
+def test_claude_plans_live_and_its_recording_holds_the_motion_but_not_the_key(graph, tmp_path):
+    carry = {"skill": "place_on", "crate": "crate_2", "on": "crate_1"}
+    with ClaudeMock() as api, Live(env=api.env) as recorded:
+        start(recorded, "--without", "bridge", "--record", tmp_path / "bag")
+        api.answers += [None, tool_call([{"skill": "home"}]), tool_call([carry])]
+        silent = send(recorded, "think it over")
+        recorded.until(lambda: api.requests, "a request")
+        recorded.call(common.STOP)
         assert silent()["message"] == "stopped"
-        assert send(graph, "open up")()["ok"]
-        assert send(graph, "and relax")()["usage"]["cache_read_tokens"] > 1024
-        assert (
-            graph.wait_for(arm.STATUS, lambda status: status["usage"]["requests"] == 3)["planner"]
-            == arm.MODEL.default
-        )
-        values = [graph.get_parameter(arm.BRAIN, each) for each in (arm.PLANNER, arm.MODEL)]
-        assert graph.stop() == 0 and not api.violations
-        assert KEY not in f"{values} {graph.output}"
+        assert send(recorded, "relax")()["ok"]
+        assert recorded.set_parameter("physics_sim", common.TIME_SCALE, 4.0).successful
+        result = send(recorded, "two on one")()
+        assert result["ok"] and result["usage"]["cache_read_tokens"] > 1024
+        assert result["planner"] == recorded.get_parameter(arm.BRAIN, arm.MODEL)
+        recorded.wait_for(arm.STATUS, lambda status: status["usage"]["requests"] == 3)
+        assert recorded.stop() == 0 and not api.violations and KEY not in recorded.output
     with Reader(tmp_path / "bag") as bag:
-        recorded = b"".join(bytes(data) for _, _, data in bag.messages())
-    assert b"and relax" in recorded and KEY.encode() not in recorded
+        contents = b"".join(bytes(data) for _, _, data in bag.messages())
+    assert b"two on one" in contents and KEY.encode() not in contents
+
+    assert graph.spawn(*ROBOLAB, "replay", tmp_path / "bag", "--inputs").wait(MOTION_S) == 0
+    assert_still(graph)
+    assert math.dist(position(graph, "crate_2"), (1.1, 0, 0.42)) < 0.005

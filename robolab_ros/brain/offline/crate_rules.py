@@ -11,7 +11,8 @@ from robolab_ros.arrays import Floats
 from robolab_ros.brain.floor import free_spots
 from robolab_ros.brain.offline.context import ANY, ONE, SEVERAL, Context
 from robolab_ros.brain.offline.rules import DIRECTIONS, LENGTH, POINT, Rule, Words, metres, point, rule
-from robolab_ros.brain.plan import MAX_TOWER, Pick, Place, PlaceOn, Stack, Step
+from robolab_ros.brain.plan import Pick, Place, PlaceOn, Stack, Step
+from robolab_ros.brain.skills import check_stack, check_standing
 from robolab_ros.brain.world import level_of, point_text
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.crates import CRATE_SIDE_M
@@ -214,9 +215,9 @@ def _put_on(context: Context, words: Words) -> None:
     named = re.fullmatch(r"(?:crate )?\d+", words.get("on", ""))
     names = _subjects(context, words, (context.one(words["on"]),) if named else ())
     support = context.tower()[-1] if "tower" in words else context.one(words["on"], names)
-    for name in names:
-        context.add(PlaceOn(crate=name, on=support))
-        support = name
+    for below, name in pairwise([support, *names]):
+        context.add(PlaceOn(crate=name, on=below))
+    check_standing(context.world, [support, *names])
     context.topic = tuple(names)
 
 
@@ -321,7 +322,8 @@ def _stack(context: Context, words: Words) -> None:
     if end := words.get("first") or words.get("last"):
         others = [name for name in names if name != context.one(end)]
         names = [context.one(end), *others] if "first" in words else [*others, context.one(end)]
-    if 2 <= len(names) <= MAX_TOWER and words.keys() & {"side", "point"}:
+    check_stack(names)
+    if words.keys() & {"side", "point"}:
         first = {**words, "what": names[0].replace("_", " ")}
         (_put_at if "point" in words else _put_to_side)(context, first)
         for support, name in pairwise(names):

@@ -112,6 +112,8 @@ def sentences(text: str) -> list[str]:
     text = _spaced(text)
     for courtesy in _COURTESIES:
         text = _squeezed(re.sub(rf"(?<!\w)(?:{courtesy})(?!\w)", " ", text))
+    if re.search(r"(?<![\d.])\d{10}", text):
+        raise RefusedError("a number in that command is too large")
     if found := re.search(_NEGATION, text):
         word = "not" if found[0] == "n't" else found[0]
         raise RefusedError(

@@ -21,7 +21,11 @@ function describe({ state, text, queued, last }: Status): [string, string] {
 /** The command box, with its progress, stop and reset. */
 export function addCommandPanel({ bridge, layout }: Shell): void {
   const send = (text: string) => sendText(bridge, "arm/command", text);
-  const stop = () => bridge.call("stop");
+  const stop = () => {
+    // The service answers, and the empty trajectory is what a recording keeps.
+    bridge.publish("joint_trajectory", "trajectory_msgs/msg/JointTrajectory", {});
+    return bridge.call("stop");
+  };
   const [bar, line, planner] = [
     progress("Command"),
     h("p", { class: "grow", role: "status", "aria-label": "Command status" }),

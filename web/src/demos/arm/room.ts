@@ -5,7 +5,7 @@ import { finish, h, type Shell } from "../../shell";
 
 // These draw the room and mark the floor. Physics has its own walls, and the planner its own reach.
 const ROOM = { sideM: 7, heightM: 2.8 };
-const REACH_M = { nearest: 1.05, farthest: 1.62 };
+const REACH_M = { nearest: 1.06, farthest: 1.62 };
 const LABEL_RISE = new Vector3(0, 0, 0.14);
 
 /** Planks in a frame, in shades that the marker's own colour tints. */

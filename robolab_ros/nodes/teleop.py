@@ -103,7 +103,7 @@ class Teleop(LabNode):
             self._publish_status()
 
     def _publish_status(self) -> None:
-        hands = {
+        hands: Fields = {
             side: {"state": each.state, "has_grip": each.has_grip} for side, each in self._mappings.items()
         }
         if (status := {"clutch": self._clutch, **hands}) != self._published:

@@ -55,7 +55,8 @@ class TeleopArms(ControllerPlugin):
         return "going home"
 
     def _publish_status(self, now_s: float) -> None:
-        self._status_s, status = now_s, {}
+        self._status_s = now_s
+        status: Fields = {}
         for side in SIDES:
             arm = self.controller.status(side)
             status[side] = {

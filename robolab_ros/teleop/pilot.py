@@ -75,7 +75,7 @@ class Pilot:
         """For how long the collision guard has kept the arm standing, and `refusal` is why."""
         self.refusal = ""
         self._mode: _Mode = "holding"
-        self._aim = angles_rad
+        self._aim: Floats = angles_rad
         self._path: Trajectory | None = None
         self._target: Pose | None = None
         self._nearest, self._clipped_by = kinematics.tool_pose(side, angles_rad), ""
@@ -146,7 +146,7 @@ class Pilot:
         return ArmStatus("moving", reason, self._target)
 
     def _on_path(self, path: Trajectory, now_s: float) -> Floats:
-        self._aim = path.at(np.array([now_s + _PREVIEW_S]))[0]
+        self._aim = path.at(np.array([now_s + _PREVIEW_S])).ravel()
         if now_s >= path.end_s and self.motion.is_at(self._aim):
             self._mode, self._outcome = "holding", ArmStatus("arrived")
         return self._aim

@@ -77,7 +77,8 @@ def rotation_vector(rotation: Floats) -> Floats:
     """The axis times the angle, which is at most half a turn."""
     *axis, w = _quaternion(rotation)
     sine = math.hypot(*axis)
-    return np.array(axis) * (math.copysign(2 * math.atan2(sine, abs(w)), w) / sine if sine else 0.0)
+    scale = math.copysign(2 * math.atan2(sine, abs(w)), w) / sine if sine else 0.0
+    return np.array([scale * part for part in axis])
 
 
 def _quaternion(rotation: Floats) -> Quaternion:

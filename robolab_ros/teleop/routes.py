@@ -38,8 +38,8 @@ class Space:
         return clearance.gaps_m(kinematics.skeleton(self.side, angles_rad), self.other_arm)
 
     def is_clear(self, angles_rad: Floats, part: slice = slice(None)) -> Bools:
-        clear: Bools = (self.gaps_m(angles_rad)[:, part] > clearance.MARGIN_M - 1e-5).all(axis=1)
-        return clear
+        clear = (self.gaps_m(angles_rad)[:, part] > clearance.MARGIN_M - 1e-5).all(axis=1)
+        return np.asarray(clear)
 
 
 def pose_error_m(side: Side, angles_rad: Floats, pose: Pose) -> Floats:

@@ -73,7 +73,7 @@ def _longest_steps_rad(rows: Floats, angles_rad: Floats, step_s: float) -> Float
 
 def _solve(hessian: Floats, pull: Floats, normals: Floats, floors: Floats) -> Floats | None:
     """The x that minimises x·hessian·x / 2 - pull·x with normals·x ≥ floors, or None if there is none."""
-    free: Floats = np.linalg.solve(hessian, pull)
+    free = np.asarray(np.linalg.solve(hessian, pull), np.float64)
     shortfall = floors - normals @ free
     if (shortfall <= 0).all():
         return free

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from std_msgs.msg import Float64
 
-from harness.live import Live
+from harness.live import ROBOLAB, Live
 from harness.teleop_rig import frames, rests_in_tray
 from harness.waiting import TIMEOUT_S
 from robolab_ros.client import Arms, Pose
@@ -19,7 +19,7 @@ from robolab_ros.graph.demos._inputs import HANDS
 from robolab_ros.graph.demos.teleop import SCALE
 from robolab_ros.graph.hand_messages import hands_to_message
 from robolab_ros.graph.messages import to_seconds
-from robolab_ros.graph.pose_messages import pose_message
+from robolab_ros.graph.pose_messages import pose_message, read_pose
 from robolab_ros.graph.scene import scene_from_markers
 from robolab_ros.hands.recording import read_recording
 from robolab_ros.hands.synthetic import HandPose
@@ -145,3 +145,24 @@ def test_a_held_block_outlasts_the_controller_and_the_teleop_node(graph, arms):
 def test_without_a_demo_the_client_says_what_it_waited_for(live):
     with pytest.raises(RobolabError, match=f"`robolab teleop` on ROS domain {live.domain}"):
         Arms(live.domain, timeout_s=0.2)
+
+
+def test_replayed_inputs_bring_the_arm_to_the_same_pose(tmp_path):
+    def at_rest(graph):
+        graph.let_pass(0.5)
+        return read_pose(graph.wait_for(topics.POSE["right"]))
+
+    unused, bag = "bridge,hand_tracker", tmp_path / "bag"
+    with Live() as first:
+        first.start("teleop", "--without", unused, "--record", bag)
+        start = at_rest(first)
+        rising = frames(
+            lambda time_s: [HandPose(wrist_m=(-0.55, 0, np.interp(time_s, (1, 1.5), (-0.1, 0))))], 2
+        )
+        show(first, rising, driving="right")
+        recorded = at_rest(first)
+    assert recorded.position_m[2] > start.position_m[2] + 0.1
+    with Live() as second:
+        second.start("teleop", "--without", unused)
+        assert second.spawn(*ROBOLAB, "replay", bag, "--inputs").wait(2 * TIMEOUT_S) == 0
+        second.until(lambda: at_rest(second).is_near(recorded, 0.005, 0.05), "the recorded pose")

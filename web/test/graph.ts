@@ -62,7 +62,7 @@ export class Graph {
   signalNode(node: string, signal: NodeJS.Signals = "SIGKILL"): void {
     const pid = this.#process?.pid;
     const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").trim().split(" ");
-    const child = children.find((id) => readFileSync(`/proc/${id}/cmdline`, "utf8").includes(node));
+    const child = children.find((id) => readFileSync(`/proc/${id}/cmdline`, "utf8").split("\0").includes(node));
     if (!child) throw new Error(`The graph has no process for ${node}.`);
     process.kill(Number(child), signal);
   }

@@ -42,7 +42,8 @@ class OrbitCamera:
     @property
     def span(self) -> Floats:
         """The screen's width and height at a depth of 1."""
-        return 2 * math.tan(math.radians(self.settings.field_of_view_deg) / 2) * np.array([self.aspect, 1.0])
+        height = 2 * math.tan(math.radians(self.settings.field_of_view_deg) / 2)
+        return np.array([self.aspect * height, height])
 
     def ray(self, screen: Screen) -> Floats:
         """The unit vector from the camera through a point of the screen."""

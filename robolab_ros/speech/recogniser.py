@@ -29,7 +29,8 @@ _LONGEST_COMMAND_S = 6.0
 _TOKENS_PER_S = 8
 _MAX_PROMPT_TOKENS = 200
 # Chances that the model gives to a meaning, summed over its spellings.
-_PLAUSIBLE, _CERTAIN, _SHARE_OF_ALL = 0.2, 0.85, 0.8
+_PLAUSIBLE, _CERTAIN = 0.15, 0.85
+_LEAD_OVER_COMMANDS, _LEAD_OVER_OTHER_SPEECH = 4, 2
 _UNPROMPTED_DOUBT, _UNPROMPTED_SUPPORT = 0.15, 0.01
 _NOT_SPEECH = 0.8
 
@@ -75,8 +76,13 @@ class Recogniser:
         chances = self._chances(guesses)
         meaning = max(chances, key=lambda each: chances[each])
         text = next(text for text, _ in guesses if self._grammar.meaning(text) == meaning)
-        chance = chances[meaning]
-        if meaning is None or chance < max(_PLAUSIBLE, _SHARE_OF_ALL * sum(chances.values())):
+        chance, other_speech = chances.pop(meaning), chances.pop(None, 0.0)
+        needed = (
+            _PLAUSIBLE,
+            _LEAD_OVER_COMMANDS * sum(chances.values()),
+            _LEAD_OVER_OTHER_SPEECH * other_speech,
+        )
+        if meaning is None or chance < max(needed):
             return self._withheld(text)
         destructive = meaning in self._grammar.destructive
         if chance >= _CERTAIN and not destructive:

@@ -21,9 +21,17 @@ const FINISHES: Record<string, [number, number] | undefined> = {
   aluminium: [0.4, 0.85],
 };
 
+let metalShare = 1;
+
+/** With no environment to reflect, true metal would be black. */
+export function dullMetals(): void {
+  metalShare = 0.3;
+}
+
 /** A surface for a material name such as "steel" or "blue_paint". An unknown name gets plastic. */
 export function finish(name: string, color: ColorRepresentation, opacity = 1): MeshStandardMaterial {
   const word = name.split(/[^a-z]+/).find((part) => Object.hasOwn(FINISHES, part)) ?? "plastic";
-  const [roughness, metalness] = FINISHES[word]!;
+  const [roughness, metal] = FINISHES[word]!;
+  const metalness = metal * metalShare;
   return new MeshStandardMaterial({ name, color, roughness, metalness, opacity, transparent: opacity < 1 });
 }

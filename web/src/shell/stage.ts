@@ -2,9 +2,10 @@ import { Color, CustomToneMapping, Raycaster, Scene, ShaderChunk, Vector2, type 
 
 import { Cameras, type Frame } from "./cameras";
 import type { DelayedClock } from "./clock";
+import { dullMetals } from "./finishes";
 import { Pacing } from "./pacing";
 import { Signal } from "./signal";
-import { BACKDROP, KeyLight, studioEnvironment } from "./studio";
+import { BACKDROP, KeyLight, skyLight, studioEnvironment } from "./studio";
 
 const LONGEST_LEAD_MS = 500;
 
@@ -60,8 +61,13 @@ export class Stage {
     this.cameras = new Cameras(canvas);
     this.scene.background = new Color(BACKDROP);
     this.scene.add(this.light);
+    // On a processor, the environment's shaders alone take seconds to compile.
+    if (frugal) {
+      this.scene.add(skyLight());
+      dullMetals();
+    }
     const light = () => {
-      this.scene.environment = studioEnvironment(this.#renderer, frugal ? 32 : 256);
+      if (!frugal) this.scene.environment = studioEnvironment(this.#renderer);
       this.#drawing = undefined;
       this.#applyQuality();
     };

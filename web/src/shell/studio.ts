@@ -5,6 +5,7 @@ import {
   Color,
   DirectionalLight,
   DoubleSide,
+  HemisphereLight,
   Mesh,
   MeshBasicMaterial,
   MeshStandardMaterial,
@@ -30,7 +31,7 @@ const SOFT_BOXES: readonly [Vector3Tuple, [number, number], number, number][] = 
 ];
 
 /** The light of a photographer's studio, as an environment map. */
-export function studioEnvironment(renderer: WebGLRenderer, size: number): Texture {
+export function studioEnvironment(renderer: WebGLRenderer): Texture {
   const room = new Scene();
   room.add(new Mesh(new SphereGeometry(12, 16, 8), new MeshBasicMaterial({ color: 0x4c4e54, side: BackSide })));
   for (const [position, [width, height], tint, brightness] of SOFT_BOXES) {
@@ -42,9 +43,16 @@ export function studioEnvironment(renderer: WebGLRenderer, size: number): Textur
     room.add(box);
   }
   const generator = new PMREMGenerator(renderer);
-  const { texture } = generator.fromScene(room, 0, 0.1, 100, { size });
+  const { texture } = generator.fromScene(room);
   generator.dispose();
   return texture;
+}
+
+/** A cheap stand-in for that environment. */
+export function skyLight(): HemisphereLight {
+  const light = new HemisphereLight(0xffffff, 0x55565c, 1.5);
+  light.position.set(-0.4, -0.4, 1);
+  return light;
 }
 
 /** The one light that casts shadows. They are sharpest when it is aimed at no more than the action. */

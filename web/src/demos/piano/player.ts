@@ -29,15 +29,15 @@ export class Player {
   }
 
   play(event: MidiEvent): void {
+    this.#waiting.push({ event, arrivedMs: performance.now() });
+    this.#schedule();
     // A release must be heard even if the clock stops just short of it.
-    if (this.#waiting.push({ event, arrivedMs: performance.now() }) === 1) this.#schedule();
     if (this.#waiting.length) setTimeout(() => this.#schedule(), TOO_LATE_MS + 1);
   }
 
   stop(): void {
     this.#waiting.length = 0;
     this.#unseen = [];
-    this.#clock.leadsMs.delete("sound");
     this.#sampler.stop();
   }
 
@@ -49,7 +49,6 @@ export class Player {
   }
 
   #schedule(): void {
-    if (this.#waiting.length === 0) return;
     const [nowMs, epochMs] = [performance.now(), this.#epochMs];
     const soonestS = this.#context.currentTime;
     const latencyMs = epochMs + 1000 * (soonestS + Sampler.LATENCY_S) - nowMs;

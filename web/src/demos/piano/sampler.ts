@@ -38,6 +38,8 @@ function trimmed(whole: AudioBuffer): AudioBuffer {
 export class Sampler {
   /** A browser's compressor looks this far ahead, and so delays the sound. */
   static readonly LATENCY_S = 0.006;
+  /** That of the recordings, which load far sooner when they need no resampling. */
+  static readonly RATE_HZ = 44_100;
 
   readonly #context: AudioContext;
   readonly #recordings: ReadonlyMap<number, AudioBuffer>;

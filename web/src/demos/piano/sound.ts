@@ -46,7 +46,7 @@ export class Sound {
 
   async #start(): Promise<void> {
     if (this.#context) return this.#context.resume();
-    const context = (this.#context = new AudioContext({ latencyHint: "balanced" }));
+    const context = (this.#context = new AudioContext({ latencyHint: "balanced", sampleRate: Sampler.RATE_HZ }));
     try {
       const sampler = await Sampler.load(context, (done) => this.offset.set(`loading ${Math.round(100 * done)}%`));
       this.#player = new Player(this.#shell, context, sampler);

@@ -24,11 +24,14 @@ _TURNS_KEPT = 6
 
 def choose_planner(choice: str, model: str, timeout_s: float) -> Planner:
     """`auto` is Claude where ANTHROPIC_API_KEY is set, and the offline planner elsewhere."""
-    if choice == "offline" or (choice == "auto" and not os.environ.get("ANTHROPIC_API_KEY", "").strip()):
+    key = os.environ.get("ANTHROPIC_API_KEY", "").strip()
+    if choice == "offline" or (choice == "auto" and not key):
         return OfflinePlanner()
+    if not key:
+        raise InputError("the claude planner needs ANTHROPIC_API_KEY; set it, or use the offline planner")
     from robolab_ros.brain.claude import ClaudePlanner
 
-    return ClaudePlanner(model, timeout_s)
+    return ClaudePlanner(key, model, timeout_s)
 
 
 @dataclass(frozen=True, eq=False)

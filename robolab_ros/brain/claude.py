@@ -1,6 +1,5 @@
-"""Claude as the planner. The key is read from the environment here, and goes nowhere but to the SDK."""
+"""Claude as the planner. The key goes to the SDK and nowhere else."""
 
-import os
 import threading
 from concurrent.futures import Future, wait
 
@@ -36,11 +35,8 @@ _STATUSES = {
 
 
 class ClaudePlanner:
-    def __init__(self, model: str, timeout_s: float) -> None:
-        self.label, self._timeout_s = model, timeout_s
-        self._key = os.environ.get("ANTHROPIC_API_KEY", "").strip()
-        if not self._key:
-            raise InputError("the claude planner needs ANTHROPIC_API_KEY; set it, or use the offline planner")
+    def __init__(self, key: str, model: str, timeout_s: float) -> None:
+        self._key, self.label, self._timeout_s = key, model, timeout_s
         # The HTTP library would quote a key that cannot go in a header.
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError("ANTHROPIC_API_KEY holds a character that no key has; copy it again")

@@ -100,7 +100,7 @@ def test_an_unplugged_camera_is_reported_and_picked_up_again(live, tmp_path):
             live.wait_for(STATE, lambda state: state["gesture"] == "point")
         finally:
             unplugged.set()
-        live.wait_for(HAND_STATUS, lambda status: "unplugged" in status["message"])
+        live.wait_for(HAND_STATUS, lambda status: status["state"] == "no_camera")
         live.wait_for(STATE, lambda state: state["pointer"]["screen"] is None)
 
 

@@ -130,6 +130,9 @@ class PianoPlanner(LabNode):
 
     def _tick(self) -> None:
         self._transport.loop = self.parameters[piano.LOOP] and not self.parameters[piano.ONCE]
+        if self._stage.cut_off:
+            # Nothing sent now would arrive, and the last reading of the clock may be far behind.
+            return
         self._transport.wait_for(self._missing())
         self._measure()
         self._transport.tick()

@@ -58,8 +58,13 @@ class GraphStage:
         if self.physics is None:
             return "physics_sim"
         joined = self.controller and self.controller["session"] == self.physics["controller"]
-        ready = joined and self.controller and self.controller["ready"] and self._goals_out.listeners
+        ready = joined and self.controller and self.controller["ready"]
         return "" if ready else "motor_controller"
+
+    @property
+    def cut_off(self) -> bool:
+        """The nodes are there, but not matched with this one: at first, or after it has stalled for long."""
+        return not self.missing and not self._goals_out.listeners
 
     @property
     def stopping(self) -> bool:

@@ -193,8 +193,12 @@ def test_a_planner_starved_for_longer_than_it_streams_ahead_loses_no_note(piano)
         piano.probe.let_pass(first["until_clock_s"] - first["from_clock_s"])
     finally:
         piano.probe.kill("piano_planner", signal.SIGCONT)
-    piano.verdict(piano.state(lambda state: state["state"] == "finished" and state["take"] != first)["take"])
-    assert [event.data[1] for event in piano.strikes(since)] == [60, 62, 64, 65, 67, 65, 64, 62] * 6
+    second = piano.state(lambda state: state["state"] == "finished" and state["take"] != first)["take"]
+    resumed_at, pitches = piano.verdict(second)["first_note"], [60, 62, 64, 65, 67, 65, 64, 62] * 6
+    before = [one.data[1] for one in piano.strikes(since) if one.time_s < second["from_clock_s"]]
+    # What was sent just before the stall may have been too late, so it is played again to be sure.
+    assert 8 <= resumed_at <= len(before)
+    assert [one.data[1] for one in piano.strikes(since)] == pitches[: len(before)] + pitches[resumed_at:]
 
 
 def test_with_the_controller_killed_the_notes_stop_until_it_is_back(piano):

@@ -1,0 +1,264 @@
+import type { Page } from "@playwright/test";
+
+import type { Graph } from "./graph";
+import { demoTest, expect, open, PHONE, readout } from "./harness";
+import { dropFile, midiFile, probe, spyOnAudio, spyOnGraph } from "./piano-probes";
+
+// Muted, so that the page is the one to sound on a machine that has a sound card too.
+const test = demoTest(["piano", "--mute"]);
+const SCALE = [60, 62, 64, 65];
+
+const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+const takeStart = async (page: Page) => (await probe(page)).transport?.take?.from_clock_s;
+
+async function openPiano(page: Page, graph: Graph, path = "/"): Promise<void> {
+  await spyOnAudio(page);
+  await open(page, graph, path);
+  await spyOnGraph(page);
+}
+
+/** Do something that starts the piece, and wait until all of it has been played and judged. */
+async function playThrough(page: Page, start: () => Promise<unknown>): Promise<void> {
+  const before = await takeStart(page);
+  await start();
+  await page.waitForFunction(
+    (old) => {
+      const { transport, report } = window.probe;
+      const fromS = transport?.take?.from_clock_s;
+      return transport?.state === "finished" && fromS !== old && report?.take?.from_clock_s === fromS;
+    },
+    before,
+    { polling: 100 },
+  );
+}
+
+async function loadScale(page: Page): Promise<void> {
+  await playThrough(page, () => dropFile(page, "scale.mid", midiFile(SCALE)));
+}
+
+/** The centre of a link, as a share of the window's width and height. */
+function onScreen(page: Page, link: string) {
+  return page.evaluate((name) => {
+    const { robot, stage } = window.robolab;
+    const part = robot.model!.links[name]!;
+    const { x, y } = stage.project(part.getWorldPosition(part.position.clone()))!;
+    return { x: x / innerWidth, y: y / innerHeight };
+  }, link);
+}
+
+async function chooseCamera(page: Page, name: string): Promise<string> {
+  await button(page, name).click();
+  await expect(button(page, name)).toHaveAttribute("aria-pressed", "true");
+  return page.evaluate(async () => {
+    const { stage } = window.robolab;
+    await new Promise((drawn) => stage.onDraw.add(drawn) && stage.invalidate());
+    return stage.cameras.camera.position.toArray().join();
+  });
+}
+
+test("each key that goes down is sounded on each playback, but not without actuation or beside a sound card", async ({
+  page,
+  graph,
+}) => {
+  await openPiano(page, graph);
+  await expect(readout(page, "Notes played")).toHaveText("13 / 13");
+  for (const section of ["Melody", "Repeated notes", "Final chord"]) {
+    await expect(readout(page, section)).toHaveText(/^(\d) \/ \1 · \d+\.\d ms$/);
+  }
+  expect((await probe(page)).voices).toEqual([]);
+
+  await button(page, "Turn on sound").click();
+  await expect(readout(page, "Sound after picture")).toHaveText("no note yet");
+  await loadScale(page);
+  await playThrough(page, () => button(page, "Play").click());
+  await expect(readout(page, "Notes played")).toHaveText("4 / 4");
+  await expect.poll(async () => (await probe(page)).voices.filter(({ stopped }) => stopped).length).toBe(8);
+  const { voices, struck } = await probe(page);
+  expect(struck.slice(-8)).toEqual([...SCALE, ...SCALE]);
+  // The recordings nearest to the scale are of 60, 63, 63 and 66.
+  expect(voices.map(({ rate }) => Math.round(12 * Math.log2(rate)))).toEqual([0, -1, 1, -1, 0, -1, 1, -1]);
+  await expect.poll(async () => (await probe(page)).peak).toBeGreaterThan(0.01);
+  await expect(readout(page, "Sound after picture")).toHaveText(/^[+−]?\d+ ms$/);
+
+  await page.getByRole("switch", { name: "Actuation" }).uncheck();
+  await playThrough(page, () => button(page, "Restart").click());
+  await expect(readout(page, "Missed")).toHaveText("4");
+  expect((await probe(page)).voices).toHaveLength(8);
+  await page.getByRole("switch", { name: "Actuation" }).check();
+
+  // This machine may have no sound card, so the node's next statement is rewritten as the page reads it.
+  await page.evaluate(() => {
+    const parse = JSON.parse;
+    JSON.parse = (text: string): unknown => {
+      if (text.includes('"sound_card"')) JSON.parse = parse;
+      return parse(text.replace(/("sound_card": ?)false/, "$1true"));
+    };
+    window.robolab.bridge.setParameter("piano_audio.mute", false);
+  });
+  await expect(readout(page, "Sound after picture")).toHaveText("sound card");
+  await playThrough(page, () => button(page, "Restart").click());
+  await expect(readout(page, "Missed")).toHaveText("0");
+  expect((await probe(page)).voices).toHaveLength(8);
+  await button(page, "Play sound here").click();
+  await button(page, "Turn off sound").click();
+  await expect(readout(page, "Sound after picture")).toHaveText(/sound off|sound card/);
+  await page.evaluate(() => window.robolab.bridge.setParameter("piano_audio.mute", true));
+});
+
+test("the transport, the timeline and the cameras", async ({ page, graph }) => {
+  await openPiano(page, graph);
+  await loadScale(page);
+
+  await test.step("a click on a note plays it slowly and stops with the finger on its key", async () => {
+    const roll = page.getByRole("application", { name: "Timeline" });
+    const { width, height } = (await roll.boundingBox())!;
+    // The first note: 0.2 s into a window of 1.36 s, and low among the pitches.
+    await roll.click({ position: { x: 44 + ((width - 44) * 0.2) / 1.36, y: height - 56 } });
+    await expect(page.getByText(/^C4 at 0\.04 s · right hand, finger \d/)).toBeVisible();
+    await expect(readout(page, "State")).toHaveText("Paused");
+    await expect(readout(page, "Held")).toHaveText(/^C4 right \w+$/);
+    await expect(page.locator(".piano-contact")).toBeInViewport();
+    expect(await page.evaluate(() => window.robolab.robot.position("key_60"))).toBeGreaterThan(0.02);
+    expect((await probe(page)).voices.filter(({ stopped }) => !stopped)).toEqual([]);
+    await page.getByRole("switch", { name: "Contact overlay" }).uncheck();
+    await expect(page.locator(".piano-contact")).toHaveCount(0);
+  });
+
+  await test.step("each camera shows the fingers from a place of its own", async () => {
+    const places = new Set<string>();
+    for (const name of ["Stage", "Performer", "Overhead", "Fingertips"]) {
+      places.add(await chooseCamera(page, name));
+      const { x, y } = await onScreen(page, "right_middle_tip");
+      expect([x > 0.25, x < 0.75, y > 0.1, y < 0.7], name).toEqual([true, true, true, true]);
+    }
+    await page.mouse.move(500, 200);
+    await page.mouse.down();
+    await page.mouse.move(560, 220);
+    await page.mouse.up();
+    await expect(button(page, "Orbit")).toHaveAttribute("aria-pressed", "true");
+    places.add(await chooseCamera(page, "Orbit"));
+    await page.mouse.move(500, 200);
+    await page.mouse.wheel(0, 300);
+    await expect.poll(async () => places.has(await chooseCamera(page, "Orbit"))).toBe(false);
+    expect(places.size).toBe(5);
+  });
+
+  await test.step("seek, transposition, folding and tempo change what is played", async () => {
+    await page.getByRole("slider", { name: "Position" }).fill("0.5");
+    await page.getByRole("slider", { name: "Transpose" }).fill("-5");
+    await page.getByRole("switch", { name: "Fold notes" }).check();
+    await page.getByRole("slider", { name: "Tempo" }).fill("1");
+    await page.evaluate(() => (window.probe.struck = []));
+    await playThrough(page, () => button(page, "Play").click());
+    const { struck, transport } = await probe(page);
+    expect(transport?.take?.tempo).toBe(2);
+    expect(struck.map((pitch) => pitch % 12)).toEqual([11, 0]);
+    await page.getByRole("slider", { name: "Transpose" }).fill("0");
+    await page.getByRole("switch", { name: "Fold notes" }).uncheck();
+  });
+
+  await test.step("a finger without power misses its notes", async () => {
+    await button(page, "Power to the right index").click();
+    await playThrough(page, () => button(page, "Restart").click());
+    await expect(readout(page, "Missed")).toHaveText("1");
+    await button(page, "Power to the right index").click();
+  });
+
+  await test.step("the keyboard alone loops, plays, slows and pauses", async () => {
+    await page.locator("canvas.stage").focus();
+    await page.keyboard.press("l");
+    await expect(button(page, "Loop")).toHaveAttribute("aria-pressed", "true");
+    const takes = new Set([await takeStart(page)]);
+    await page.keyboard.press("Space");
+    await expect.poll(async () => takes.add(await takeStart(page)).size).toBeGreaterThan(2);
+    await button(page, "0.1×").press("Enter");
+    await expect(readout(page, "Simulation speed")).toHaveText(/^0\.(0\d|1[01])×/);
+    await button(page, "Pause").press("Enter");
+    await expect(readout(page, "Simulation speed")).toHaveText("paused");
+    await button(page, "1×").press("Enter");
+    await button(page, "Loop").press("Enter");
+    await page.getByRole("slider", { name: "Tempo" }).fill("0");
+    await expect(button(page, "Loop")).toHaveAttribute("aria-pressed", "false");
+  });
+});
+
+test("a phone shows one panel at a time, and a visitor gets no controls", async ({ page, graph }) => {
+  await page.setViewportSize(PHONE);
+  await openPiano(page, graph);
+  await expect(page.getByRole("slider", { name: "Tempo" })).toBeHidden();
+  const tabs = page.getByRole("navigation", { name: "Panels" });
+  await tabs.getByRole("button", { name: "Music" }).click();
+  for (const control of await page.locator(".chrome :is(button, input, select, canvas):visible").all()) {
+    await expect(control).toBeInViewport({ ratio: 0.99 });
+  }
+  await tabs.getByRole("button", { name: "Measured" }).click();
+  await expect(readout(page, "Notes played")).toBeVisible();
+  await expect(page.getByRole("slider", { name: "Tempo" })).toBeHidden();
+
+  await page.setViewportSize({ width: 1000, height: 640 });
+  await openPiano(page, graph, "/live");
+  await expect(page.getByRole("status", { name: "Connection" })).toHaveText("Live · view only");
+  await expect(readout(page, "Piece")).not.toBeEmpty();
+  await expect(page.getByRole("button", { name: /^(Play|Pause|Restart|Loop|Open|Power.*)$/ })).toHaveCount(0);
+  await expect(page.getByRole("slider")).toHaveCount(0);
+  await dropFile(page, "scale.mid", midiFile(SCALE));
+  await expect(page.getByRole("log")).toHaveText("This view cannot load music.");
+});
+
+test("a node that dies is named, and the page comes back after the bridge", async ({ page, graph }) => {
+  await openPiano(page, graph);
+  const statements = page.getByRole("alert");
+  graph.signalNode("piano_audio", "SIGSTOP");
+  await expect(statements).toContainText(/piano_audio.* down/);
+  graph.signalNode("piano_audio", "SIGCONT");
+  await expect(statements).toBeEmpty();
+
+  graph.signalNode("bridge");
+  await expect(statements).toContainText("The bridge is not answering");
+  await expect(page.locator("body[data-nodes=up]")).toBeAttached();
+  await expect(statements).toBeEmpty();
+  await loadScale(page);
+  await expect(readout(page, "Notes played")).toHaveText("4 / 4");
+});
+
+test("import refuses bad files with the reason, cancels a long plan, and changes to 88 keys", async ({
+  page,
+  graph,
+}) => {
+  await openPiano(page, graph);
+  const choose = async (name: string, buffer: Buffer) => {
+    const [chooser] = await Promise.all([
+      page.waitForEvent("filechooser"),
+      button(page, "Open or drop a MIDI file").click(),
+    ]);
+    await chooser.setFiles({ name, mimeType: "audio/midi", buffer });
+  };
+  const markup = "<img src=x onerror=alert(1)> & é.mid";
+  await choose(markup, midiFile(SCALE));
+  await expect(readout(page, "Piece")).toContainText("<img src=x onerror=alert(1)> & é");
+  await choose("notes.txt", Buffer.from("Dear diary"));
+  await expect(readout(page, "Import")).toHaveText(/notes\.txt.*MIDI/);
+  await choose("empty.mid", Buffer.alloc(0));
+  await expect(readout(page, "Import")).toHaveText(/empty\.mid.*(empty|MIDI)/);
+  await choose("huge.mid", Buffer.alloc(4 * 2 ** 20 + 1));
+  await expect(readout(page, "Import")).toHaveText("huge.mid was not imported: it is larger than 4 MB.");
+  await expect(page.locator("img[src=x]")).toHaveCount(0);
+
+  await choose("long.mid", midiFile(Array.from({ length: 40_000 }, (_, index) => 60 + ((index * index) % 23))));
+  await expect(readout(page, "Piece")).toContainText("long");
+  await expect(page.getByRole("progressbar", { name: "Planning" })).toBeVisible();
+  await button(page, "Cancel").click();
+  await expect(readout(page, "Piece")).toContainText("<img");
+
+  await page.getByRole("combobox", { name: "Bundled pieces" }).selectOption("minuet-in-g");
+  await expect(button(page, "Grand")).toBeVisible();
+  await expect(readout(page, "Held")).toContainText("left");
+  await button(page, "Pause").click();
+  for (const name of ["Overhead", "Grand"]) {
+    await chooseCamera(page, name);
+    for (const link of ["key_21", "key_108", "left_palm", "right_palm"]) {
+      const { x, y } = await onScreen(page, link);
+      expect([x > 0.25, x < 0.75, y > 0.1, y < 0.7], `${link} from ${name}`).toEqual([true, true, true, true]);
+    }
+  }
+});

@@ -9,6 +9,8 @@ import pytest
 
 import harness  # noqa: F401 (it sets the environment)
 
+os.environ.pop("ROS_DOMAIN_ID", None)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_folders(tmp_path_factory):

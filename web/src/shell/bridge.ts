@@ -1,6 +1,6 @@
 import { parse } from "@foxglove/rosmsg";
 import { MessageReader } from "@foxglove/rosmsg2-serialization";
-import { type Channel, FoxgloveClient, type IWebSocket, type ServerInfo, StatusLevel } from "@foxglove/ws-protocol";
+import { type Channel, FoxgloveClient, type ServerInfo, StatusLevel } from "@foxglove/ws-protocol";
 
 import { Signal } from "./signal";
 
@@ -189,7 +189,7 @@ export class Bridge {
     // The token stays in the fragment of the page's address, which browsers keep out of requests and referrers.
     const token = new URLSearchParams(location.hash.slice(1)).get("token");
     if (token) url.searchParams.set("token", token);
-    const client = new FoxgloveClient({ ws: new WebSocket(url, FoxgloveClient.SUPPORTED_SUBPROTOCOL) as IWebSocket });
+    const client = new FoxgloveClient({ ws: new WebSocket(url, FoxgloveClient.SUPPORTED_SUBPROTOCOL) });
     client.on("serverInfo", (serverInfo) => {
       if (this.#session) return;
       this.#session = new Session(client, readInfo(serverInfo));

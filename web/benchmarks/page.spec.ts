@@ -37,7 +37,7 @@ test("sound against picture, and the timeline against the length of the piece", 
   for (const count of [100, 10_000]) {
     await dropFile(page, `${count}.mid`, midiFile(Array.from({ length: count }, (_, i) => 60 + ((i * i) % 13))));
     await expect(readout(page, "Piece")).toContainText(`${count}`);
-    await expect(readout(page, "Notes played")).toHaveText(/^[1-4] \//);
+    await expect(readout(page, "State")).toHaveText("Playing");
     const { script, whole } = await timeFrames(page, 10_000);
     console.log(`${count} notes: script ${percentiles(script)}; frame ${percentiles(whole)}`);
     console.log(`  sound after picture: ${await offset.textContent()}`);

@@ -65,8 +65,14 @@ def test_a_stack_comes_out_in_order_even_if_one_of_its_crates_stood_on_another(n
     assert world.pile_at(world.position(names[0]))[-3:] == names
 
 
-@pytest.mark.parametrize("index", range(1, len(POSSIBLE), 4))
-def test_a_quarter_of_the_tasks_each_on_its_own_layout(start, index):
+def test_tasks_owe_nothing_to_those_before_the_last_reset(start):
+    # Contacts that Bullet kept from an earlier world would knock a crate in the last two of these.
+    session = start(layout=1)
+    assert [fault_in(POSSIBLE[index], session, seed=1000 + index) for index in range(22)] == [None] * 22
+
+
+@pytest.mark.parametrize("index", range(22, len(POSSIBLE), 3))
+def test_a_third_of_the_other_tasks_each_on_its_own_layout(start, index):
     assert fault_in(POSSIBLE[index], start(layout=100 + index), seed=index) is None
 
 

@@ -9,9 +9,7 @@ import pytest
 from robolab_ros.brain.plan import Pick
 from robolab_ros.brain.rig import Rig
 from robolab_ros.brain.skills import compose
-from robolab_ros.brain.world import World
 from robolab_ros.models.arm import HOME, JOINTS
-from robolab_ros.models.crates import crate_layout
 from robolab_ros.motion.trajectory import Trajectory
 
 
@@ -65,16 +63,3 @@ def test_with_no_setpoints_the_arm_brakes_and_keeps_its_grip():
         sample = rig.simulation.joint_sample()
         assert np.abs(sample.velocities).max() < 0.01 and sample.positions[JOINTS.index("base")] < 2
         assert rig.world().held == "crate_22"
-
-
-def test_a_restored_world_owes_nothing_to_the_one_before():
-    worlds = [World(np.array(HOME), {item.name: item for item in crate_layout(seed)}) for seed in (1, 2, 3)]
-    with closing(Rig()) as rig:
-        for world in worlds:
-            rig.restore(world)
-            name = next(name for name in world.crates if world.below(name))
-            end = pick(rig, name)
-            assert end.held == name
-            assert (
-                max(math.dist(end.position(other), world.position(other)) for other in end.standing) < 0.001
-            )

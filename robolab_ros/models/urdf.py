@@ -1,7 +1,7 @@
 """A robot as a tree of links and joints, and its URDF text."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -32,7 +32,7 @@ class Joint:
     kind: Literal["revolute", "prismatic", "fixed"]
     parent: str
     child: str
-    origin: Origin = Origin()
+    origin: Origin = field(default_factory=Origin)
     axis: Vector3 = (0.0, 0.0, 1.0)
     limit: Limit | None = None
 

@@ -135,7 +135,9 @@ class Governor:
         # Braking for the end of a slide has first call on the acceleration.
         braking = _shortened(self._stoppable(positions_m, now) - now, most)
         aim = self._stoppable(positions_m, aim)
-        return now + braking + _shortened(aim - now - braking, np.maximum(most - _norm(braking), 0.0))
+        braked: Floats = now + braking
+        velocities: Floats = braked + _shortened(aim - braked, np.maximum(most - _norm(braking), 0.0))
+        return velocities
 
 
 def _norm(vectors: Floats) -> Floats:

@@ -47,7 +47,9 @@ class Trajectory:
         if not (np.isfinite(self.positions).all() and np.isfinite(self.times_s).all()):
             raise RefusedError("the trajectory holds NaN or an infinite value")
         if len(backward := np.flatnonzero(np.diff(self.times_s) <= 0)):
-            raise RefusedError(f"times must increase, and point {backward[0] + 1} is not after the one before")
+            raise RefusedError(
+                f"times must increase, and point {backward[0] + 1} is not after the one before"
+            )
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ class PianoController:
 
     def __init__(self, instrument: Instrument) -> None:
         self._instrument = instrument
+        self._goal: Trajectory | None = None
         self._begin(0.0, instrument.rest_positions, None)
 
     @property
@@ -69,5 +70,4 @@ class PianoController:
     def _begin(self, time_s: float, positions: Floats, velocities: Floats | None) -> None:
         self._start_s, self._steps = time_s, 0
         self._governor = Governor(self._instrument, positions, velocities)
-        self._goal: Trajectory | None = None
         self.stop()

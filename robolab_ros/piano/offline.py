@@ -52,7 +52,7 @@ def perform(
         simulation.set_actuation(actuation)
         controller = PianoController(instrument)
         controller.reset(simulation.joint_sample())
-        after_step = observer and (lambda: observer(simulation.joint_sample()))
+        after_step = (lambda: observer(simulation.joint_sample())) if observer else None
         while True:
             controller.accept(goal)
             if setpoints := controller.setpoints(goal.end_s):

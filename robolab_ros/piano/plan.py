@@ -44,4 +44,6 @@ class Plan:
         """The steps that cover this stretch. They are worked out on demand, so memory stays flat."""
         first = math.floor(from_s / STEP_S + 1e-3)
         last = max(first, math.ceil(to_s / STEP_S - 1e-3))
-        return Trajectory(self.joint_names, STEP_S * np.arange(first, last + 1), self._rows(first, last))
+        return Trajectory(
+            self.joint_names, STEP_S * np.arange(first, last + 1, dtype=np.float64), self._rows(first, last)
+        )

@@ -32,7 +32,9 @@ def check_dashboards(graph, demo):
 
 def check_layout(graph, demo, layout):
     panels = layout["configById"]
-    placed = [value for key, value in _entries(layout) if key in ("first", "second", "layout")]
+    placed = [
+        value for key, value in _entries({"layout": layout["layout"]}) if key in ("first", "second", "layout")
+    ]
     assert sorted(name for name in placed if isinstance(name, str)) == sorted(panels)
     writable = {"/" + each.name for each in demo.writable}
     with Viewer(graph.port) as viewer:

@@ -103,12 +103,12 @@ def test_wild_goals_break_no_limit(rig, seed):
 
 
 def test_a_goal_wider_than_the_span_is_refused(rig):
-    with pytest.raises(RefusedError, match="its span is 0.22 m"):
+    with pytest.raises(RefusedError, match=r"its span is 0\.22 m"):
         rig.move(1.0, right_thumb_spread=-1.3, right_thumb_mcp=0.1, right_little_spread=-0.8)
 
 
 def test_an_unknown_finger_is_named_with_the_known_ones(rig):
-    with pytest.raises(InputError, match="'left_index'.*right_thumb"):
+    with pytest.raises(InputError, match=r"'left_index'.*right_thumb"):
         rig.world.disable_fingers(["left_index"])
 
 

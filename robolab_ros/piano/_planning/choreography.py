@@ -59,7 +59,7 @@ class Choreography:
         """The driven joints at each multiple of `STEP_S` from the first to the last."""
         instrument = self._reach.instrument
         # One more step at each end is used up by `_softened`.
-        times_s = STEP_S * np.arange(first_step - 1, last_step + 2)
+        times_s = STEP_S * np.arange(first_step - 1, last_step + 2, dtype=np.float64)
         along_m = self._along_keyboard(first_step, last_step)
         joints = np.zeros((len(instrument.driven_joints), last_step - first_step + 1))
         for place, hand in enumerate(instrument.hands):

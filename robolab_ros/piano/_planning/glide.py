@@ -100,7 +100,9 @@ def _spread(tips_m: Floats, on_key: Bools, most_m: Floats) -> Floats:
     if np.abs(np.diff(tips_m)).max() <= rise_m:
         return tips_m[:, _INNER]
     paths_m = np.array([tips_m, -tips_m, np.where(on_key, tips_m, np.inf), np.where(on_key, -tips_m, np.inf)])
-    under_m, over_m, high_m, low_m = under_slopes(paths_m, rise_m * np.arange(tips_m.shape[1]))
+    under_m, over_m, high_m, low_m = under_slopes(
+        paths_m, rise_m * np.arange(tips_m.shape[1], dtype=np.float64)
+    )
     high_m = (high_m[:, None] + most_m[..., None]).min(axis=0)
     low_m = -(low_m[None] + most_m[..., None]).min(axis=1)
     # The fences cross where no gentle path exists, and there the quick one is kept as far as it must be.

@@ -31,4 +31,5 @@ def pedal_travel(spans_s: Floats, times_s: Floats) -> Floats:
     edges_s = np.concatenate([[-np.inf], centres_s.ravel(), [np.inf]])
     passed = np.searchsorted(edges_s, times_s)
     from_edge_s = np.minimum(times_s - edges_s[passed - 1], edges_s[passed] - times_s)
-    return 0.5 + np.where(passed % 2, -1, 1) * np.minimum(0.5, _TRAVEL_PER_S * from_edge_s)
+    travel: Floats = 0.5 + np.where(passed % 2, -1, 1) * np.minimum(0.5, _TRAVEL_PER_S * from_edge_s)
+    return travel

@@ -50,7 +50,9 @@ def _sum_over(first: Ints, last: Ints, weights: Floats, length: int) -> Floats:
 
 def _smoothed(path_m: Floats, half_width: int) -> Floats:
     window = np.hanning(2 * half_width + 1)
-    smooth_m = np.convolve(np.pad(path_m, half_width, mode="edge"), window / window.sum(), mode="valid")
+    padded_m = np.pad(path_m, half_width, mode="edge")
+    smooth_m = np.convolve(padded_m, window / window.sum(), mode="valid").astype(np.float64)
+    # Rounding makes a still hand exactly still, so that its drives need no new commands.
     return np.round(smooth_m, 9)
 
 

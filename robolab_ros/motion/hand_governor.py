@@ -47,7 +47,7 @@ class Governor:
         self._slides = self._hands[:, SLIDES]
         self._fingers = self._hands[:, FINGER_COLUMNS].reshape(-1, 4)
         self._top_speed[self._slides] = np.inf
-        self.positions = positions.copy()
+        self.positions: Floats = positions.copy()
         self._velocities = np.zeros(len(limits)) if velocities is None else velocities.copy()
         self._wanted = positions.copy()
 
@@ -136,8 +136,7 @@ class Governor:
         braking = _shortened(self._stoppable(positions_m, now) - now, most)
         aim = self._stoppable(positions_m, aim)
         braked: Floats = now + braking
-        velocities: Floats = braked + _shortened(aim - braked, np.maximum(most - _norm(braking), 0.0))
-        return velocities
+        return braked + _shortened(aim - braked, np.maximum(most - _norm(braking), 0.0))
 
 
 def _norm(vectors: Floats) -> Floats:

@@ -123,9 +123,9 @@ class Governor:
         ahead = self.positions + velocities * STEP_S
         now_m, ahead_m = spans_m(self._instrument, np.array([self.positions, ahead])).T
         velocities[self._hands[ahead_m > np.maximum(now_m, _SPAN_M), FINGER_COLUMNS]] = 0.0
-        self.positions, self._velocities = self.positions + velocities * STEP_S, velocities
-        self._wanted = wanted
-        return self.positions
+        reached: Floats = self.positions + velocities * STEP_S
+        self.positions, self._velocities, self._wanted = reached, velocities, wanted
+        return reached
 
     def _chase_wrists(self, error_m: Floats, wanted_velocities: Floats) -> Floats:
         closing = _shortened(error_m / STEP_S, _closing_speed(_norm(error_m), _BRAKING_M_S2))

@@ -20,7 +20,9 @@ endif
 demo: setup
 	$(BIN)/robolab $(DEMO) $(ARGS)
 
+# Compiled here, or each node would do it at every start where Python is told to write no bytecode.
 setup: system page $(PYTHON_READY)
+	@$(BIN)/python -m compileall -q robolab_ros
 
 test: setup
 	scripts/system-packages test

@@ -38,7 +38,10 @@ def swivel(probe, name, by_rad, duration_s):
 def assert_works(probe, name):
     """Give the demo a command, and wait for its physical outcome."""
     if name in SWIVELS:
-        probe.wait_for(common.CONTROLLER_STATE, lambda state: state["ready"])
+        # The controller is ready for a physics that has died until it hears from the next one.
+        since = len(probe.watch(common.PHYSICS_STATE))
+        session = probe.wait_for(common.PHYSICS_STATE, lambda state: state["controller"], since)["controller"]
+        probe.wait_for(common.CONTROLLER_STATE, lambda state: state["ready"] and state["session"] == session)
         column, start_rad = swivel(probe, name, 0.04, 0.2)
         probe.wait_for(
             common.JOINT_STATES, lambda state: abs(state.position[column] - start_rad - 0.04) < 0.005

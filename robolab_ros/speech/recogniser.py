@@ -29,7 +29,7 @@ _LONGEST_COMMAND_S = 6.0
 _TOKENS_PER_S = 8
 _MAX_PROMPT_TOKENS = 200
 # Chances that the model gives to a meaning, summed over its spellings.
-_PLAUSIBLE, _CERTAIN = 0.2, 0.85
+_PLAUSIBLE, _CERTAIN = 0.3, 0.85
 _LEAD_OVER_COMMANDS, _LEAD_OVER_OTHER_SPEECH = 4, 2
 _UNPROMPTED_DOUBT, _UNPROMPTED_SUPPORT = 0.15, 0.01
 _NOT_SPEECH = 0.8
@@ -73,6 +73,13 @@ class Recogniser:
         if duration_s > _LONGEST_COMMAND_S:
             return self._withheld(self._guesses(heard, "", duration_s)[0][0])
         guesses = self._guesses(heard, self._prompt, duration_s)
+        example = guesses[0][0]
+        if (
+            self._grammar.meaning(example) not in (None, *self._grammar.destructive)
+            and example in self._prompt
+        ):
+            # An example that merely sounds alike gets echoed whole, so it has to be heard without itself.
+            guesses = self._guesses(heard, " ".join(self._prompt.replace(example, "").split()), duration_s)
         chances = self._chances(guesses)
         meaning = max(chances, key=lambda each: chances[each])
         text = next(text for text, _ in guesses if self._grammar.meaning(text) == meaning)

@@ -42,6 +42,17 @@ def test_commands_in_several_voices(hear, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("text", "voice", "meant"),
+    [
+        ("spawn a cylinder", "en-us", "create cylinder"),
+        ("add a yellow cylinder", "en-us+f3", "create yellow cylinder"),
+    ],
+)
+def test_the_prompt_does_not_turn_one_command_into_another(hear, tmp_path, text, voice, meant):
+    assert set(hear(speak(text, voice, tmp_path / "said.wav"))) <= {None, meant}
+
+
+@pytest.mark.parametrize(
     ("text", "voice"),
     [
         ("do not delete that", "en-gb-x-rp+m3"),

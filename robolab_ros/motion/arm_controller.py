@@ -37,7 +37,8 @@ class ArmController(SpringController):
         # Jaws that a crate holds apart must go on squeezing, which they would not at their measured angle.
         is_jaw = np.isin(measured.joint_names, JOINTS[4:])
         closed = is_jaw & (np.abs(measured.positions) < CLOSED_BELOW_RAD)
-        super().reset(replace(measured, positions=np.where(closed, 0.0, measured.positions)))
+        positions, velocities = np.where(closed, 0.0, [measured.positions, measured.velocities])
+        super().reset(replace(measured, positions=positions, velocities=velocities))
 
     def accept(self, goal: Trajectory) -> None:
         spliced = self._spliced(goal)

@@ -13,7 +13,7 @@ class Controller(Protocol):
         """The driven joints, in the order of the setpoints' columns."""
 
     def reset(self, measured: JointSample) -> None:
-        """Forget every goal, and go on from where the robot is and when it was there."""
+        """Forget every goal, and brake from where the robot is, at the speed that it has."""
 
     def accept(self, goal: Trajectory) -> None:
         """Follow `goal`, in place of any earlier one from its first time on. Raises RefusedError."""

@@ -46,8 +46,9 @@ class SpringController:
         columns = [measured.joint_names.index(name) for name in self._names]
         self._time_s = measured.time_s
         self._positions = np.clip(measured.positions[columns], self._lower, self._upper)
-        self._velocities = np.zeros(len(columns))
-        self._hold(self._positions)
+        top_speeds = np.array([limit.velocity for limit, _ in self._joints])
+        self._velocities = np.clip(measured.real_velocities[columns], -top_speeds, top_speeds)
+        self.stop()
 
     def accept(self, goal: Trajectory) -> None:
         self._goal = self._spliced(goal)

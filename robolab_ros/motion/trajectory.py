@@ -8,6 +8,8 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 
+_TREMOR_PER_S = 0.01
+
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
@@ -61,3 +63,8 @@ class JointSample:
     positions: Floats
     velocities: Floats
     efforts: Floats
+
+    @property
+    def real_velocities(self) -> Floats:
+        """Zero for a joint that only trembles as its drive holds it."""
+        return np.where(np.abs(self.velocities) > _TREMOR_PER_S, self.velocities, 0.0)

@@ -62,6 +62,13 @@ class DualArmController:
             squeezing = measured.efforts[arm[6:]].mean() < -_SQUEEZING_N
             travel_m = float(np.clip(measured.positions[arm[6:]].mean(), 0.0, model.FINGER_TRAVEL_M))
             self._grippers[side] = _Gripper(side, 0.0 if squeezing else travel_m)
+        motions = [pilot.motion for pilot in self._pilots.values()]
+        coasting = [
+            motion.propose_coasting(measured.real_velocities[arm])
+            for motion, arm in zip(motions, (columns[:6], columns[8:14]), strict=True)
+        ]
+        for motion, course in zip(motions, choose_courses(motions, coasting)[0], strict=True):
+            motion.advance(course)
 
     def accept(self, goal: Trajectory) -> None:
         """Angles past a limit are clamped. Two fingers move as one, to the mean of those named."""

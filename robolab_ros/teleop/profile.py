@@ -56,16 +56,23 @@ class Profile:
             return None
         if self._result.duration <= TICK_S:
             return _course([(aim.tolist(), self._still, self._still)])
-        first = self._result.at_time(TICK_S)
+        return self._braking_from(self._result.at_time(TICK_S))
+
+    def propose_coasting(self, velocities: Floats) -> Course | None:
+        """For joints that are found moving: a course whose first state is the present one."""
+        velocities = np.clip(velocities, -self._speed, self._speed)
+        return self._braking_from((self.positions.tolist(), velocities.tolist(), self._still))
+
+    def advance(self, course: Course) -> None:
+        self._state, self.positions = course.states[0], course.positions[0]
+        self.braking = Course(course.states[1:], course.positions[1:]) if len(course.states) > 1 else course
+
+    def _braking_from(self, first: _State) -> Course | None:
         if not self._solve(first, ruckig.ControlInterface.Velocity, 1.0):
             return None
         duration_s = self._result.duration
         slowing = [self._result.at_time(tick * TICK_S) for tick in range(1, math.ceil(duration_s / TICK_S))]
         return _course([first, *slowing, (self._result.at_time(duration_s)[0], self._still, self._still)])
-
-    def advance(self, course: Course) -> None:
-        self._state, self.positions = course.states[0], course.positions[0]
-        self.braking = Course(course.states[1:], course.positions[1:]) if len(course.states) > 1 else course
 
     def _solve(self, start: _State, interface: "ruckig.ControlInterface", pace: float) -> bool:
         given = self._input

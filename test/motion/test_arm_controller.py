@@ -78,6 +78,13 @@ def test_stop_brakes_from_top_speed_without_turning_back(controller):
     assert angles[-1] - angles[round(0.6 / STEP_S)] < 0.005
 
 
+def test_a_controller_that_finds_the_arm_moving_brakes_within_the_limit(controller):
+    controller.reset(replace(AT_HOME, velocities=np.array([1.0, 0, 0, 0, 0, 0])))
+    speeds = np.diff(controller.setpoints(2.0).positions[:, 0], prepend=HOME[0]) / STEP_S
+    assert np.abs(np.diff(speeds, prepend=1.0)).max() <= SPRINGS["base"].max_acceleration * STEP_S + 1e-9
+    assert speeds.min() > -1e-6 and speeds[-1] < 1e-4
+
+
 def test_a_goal_through_the_floor_is_refused_and_the_old_one_goes_on(controller):
     controller.accept(goal("base", [1], [1]))
     with pytest.raises(RefusedError, match="would hit the floor"):

@@ -163,7 +163,8 @@ def test_the_grip_survives_the_death_of_the_controller_and_of_the_brain(graph):
     assert graph.set_parameter("physics_sim", common.TIME_SCALE, 4.0).successful
     assert_still(graph)
     assert graph.wait_for(arm.NEAREST)["held"] == "crate_1"
-    assert send(graph, "put it on crate 2")()["ok"]
+    placed = send(graph, "put it on crate 2")()
+    assert placed["ok"], placed["message"]
 
 
 def test_claude_plans_live_and_its_recording_holds_the_motion_but_not_the_key(graph, tmp_path):

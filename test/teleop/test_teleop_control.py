@@ -42,6 +42,20 @@ def test_seeded_reachable_poses_are_reached(rig):
             assert rig.controller.status(side).state == "arrived"
 
 
+def test_a_controller_that_finds_an_arm_moving_brakes_within_the_limits(rig):
+    send_angles(rig, "left", np.add(HOME_RAD, [1.2, 0, 0, 0, 0, 0]), 1.0)
+    rig.run(0.5)
+    found = rig.world.joint_sample()
+    # The setpoints that were sent ahead of the clock are replaced.
+    del rig.setpoints[len(rig.measured) :]
+    rig.controller.reset(found)
+    rig.run(1.0)
+    column = ARM_COLUMNS["left"].start
+    speed = found.velocities[column]
+    assert speed > 1.0 and angles(rig, "left")[-1, 0] - found.positions[column] > speed**2 / (2 * 20)
+    assert rig.controller.status("left").state == "idle"
+
+
 def test_hostile_targets_cause_no_contact_and_break_no_limit(rig):
     rng, reasons = np.random.default_rng(12), set()
     for _ in range(12):

@@ -39,12 +39,7 @@ def speech_model(choice: str = "auto", progress: Callable[[str], None] = lambda 
     folder = _folder(choice)
     if cached_speech_model(choice):
         return folder
-    hub = speech_library("huggingface_hub")
-    progress(f"Downloading Whisper {choice}")
-    try:
-        files = {name: Path(hub.hf_hub_download(f"openai/whisper-{choice}", name)) for name in _FILES}
-    except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
-        raise RobolabError(f"cannot fetch openai/whisper-{choice} from Hugging Face: {error}") from error
+    files = _download(choice, progress)
     progress(f"Converting Whisper {choice}")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -60,6 +55,21 @@ def speech_model(choice: str = "auto", progress: Callable[[str], None] = lambda 
 
 def cached_speech_model(name: str = DEFAULT_MODEL) -> Path | None:
     return _folder(name) if (_folder(name) / "model.bin").is_file() else None
+
+
+def _download(size: str, progress: Callable[[str], None]) -> dict[str, Path]:
+    """The English-only model hears commands better, but a mirror may hold only the multilingual one."""
+    hub, reasons = speech_library("huggingface_hub"), []
+    for repository in (f"openai/whisper-{size}.en", f"openai/whisper-{size}"):
+        progress(f"Downloading {repository}")
+        try:
+            return {name: Path(hub.hf_hub_download(repository, name)) for name in _FILES}
+        except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
+            reasons.append(f"cannot fetch {repository} from Hugging Face: {error}")
+            status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
+            if status not in (401, 403, 404):
+                break
+    raise RobolabError(reasons[-1])
 
 
 def _folder(name: str) -> Path:
@@ -83,7 +93,7 @@ def _convert(files: dict[str, Path], folder: Path) -> None:
     spec.config.suppress_ids = generation["suppress_tokens"]
     spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
     spec.config.alignment_heads = generation["alignment_heads"]
-    spec.config.lang_ids = sorted(generation["lang_to_id"].values())
+    spec.config.lang_ids = sorted(generation.get("lang_to_id", {}).values())
     spec.validate()
     spec.optimize(quantization="int8")
     folder.mkdir()

@@ -1,13 +1,14 @@
 """One utterance to text, with Whisper.
 
 Telling Whisper what to expect makes it far better at the commands, and apt to hear them where there are
-none. So a command stands only if the model is sure enough of it, and does not clearly hear something else
-when it is told nothing.
+none. So a command stands only if several prompts agree on it, and the model does not clearly hear something
+else when it is told to expect other words.
 """
 
+import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,24 +29,74 @@ _LEAD_IN_S = 0.5
 _LONGEST_COMMAND_S = 6.0
 _TOKENS_PER_S = 8
 _MAX_PROMPT_TOKENS = 200
-# Chances that the model gives to a meaning, summed over its spellings.
-_PLAUSIBLE, _CERTAIN = 0.3, 0.85
-_LEAD_OVER_COMMANDS, _LEAD_OVER_OTHER_SPEECH = 4, 2
-_UNPROMPTED_DOUBT, _UNPROMPTED_SUPPORT = 0.15, 0.01
+# Short, hurried words are told apart better when they are played a little slower.
+_COMMAND_STRETCH = (11, 10)
+# Chances that the model gives to a meaning, summed over its spellings, and ratios of such chances.
+_PLAUSIBLE, _LEAD_OVER_COMMANDS, _LEAD_OVER_OTHER_SPEECH = 0.3, 2.5, 2
+_CLEARLY_OTHER_SPEECH, _CLEARLY_OTHER_COMMAND, _OVERRULING_LEAD = 0.2, 0.01, 20
+_DESTRUCTIVE_SUPPORT, _DESTRUCTIVE_LEAD = 0.05, 2
 _NOT_SPEECH = 0.8
 
 
 @dataclass(frozen=True)
 class Grammar:
-    prompt: str
-    """Example commands."""
+    prompts: tuple[str, ...]
+    """Each is a run of example commands."""
+    decoy: str
+    """Sentences that are built like the commands, from other words."""
     meaning: Callable[[str], str | None]
     """The same text for every wording of one command, and None for anything else."""
     destructive: Collection[str] = ()
-    """The meanings that have to be heard without the prompt as well."""
+    """The meanings that have to be heard with the decoy as well."""
 
 
 _Guesses = list[tuple[str, float]]
+
+
+class _Votes:
+    """The mean chance of each command, and of each other sentence, over several readings of a sound."""
+
+    def __init__(self, readings: Iterable[_Guesses], grammar: Grammar) -> None:
+        readings = list(readings)
+        guesses = sorted(itertools.chain(*readings), key=lambda guess: -guess[1])
+        self.likeliest = guesses[0][0]
+        self.commands: dict[str, float] = defaultdict(float)
+        self.wording: dict[str, str] = {}
+        others: dict[str, float] = defaultdict(float)
+        for text, chance in guesses:
+            if meaning := grammar.meaning(text):
+                self.commands[meaning] += chance / len(readings)
+                self.wording.setdefault(meaning, text)
+            else:
+                others[text.lower().strip(".,!?")] += chance / len(readings)
+        self.best_other = max(others.values(), default=0.0)
+
+    def best_rival(self, meaning: str) -> float:
+        return max((chance for other, chance in self.commands.items() if other != meaning), default=0.0)
+
+
+def _stands(meaning: str, prompted: _Votes, decoyed: _Votes, destructive: bool) -> bool:
+    lead = max(
+        _LEAD_OVER_COMMANDS * prompted.best_rival(meaning), _LEAD_OVER_OTHER_SPEECH * prompted.best_other
+    )
+    if prompted.commands[meaning] < max(_PLAUSIBLE, lead):
+        return False
+    support, rival, other = decoyed.commands[meaning], decoyed.best_rival(meaning), decoyed.best_other
+    if destructive:
+        return support >= max(_DESTRUCTIVE_SUPPORT, _DESTRUCTIVE_LEAD * max(rival, other))
+    overruling = _OVERRULING_LEAD * support
+    return rival < max(_CLEARLY_OTHER_COMMAND, overruling) and other < max(_CLEARLY_OTHER_SPEECH, overruling)
+
+
+def _withheld(text: str, grammar: Grammar) -> str:
+    return f"{text} {UNCLEAR}" if grammar.meaning(text) else text
+
+
+def _stretched(samples: Samples) -> Samples:
+    # Imported late: it takes half a second, and nodes that only parse commands never need it.
+    from scipy.signal import resample_poly
+
+    return np.asarray(resample_poly(samples, *_COMMAND_STRETCH), np.float32)
 
 
 class Recogniser:
@@ -59,55 +110,30 @@ class Recogniser:
         self._tokenizer = library.tokenizer.Tokenizer(
             self._whisper.hf_tokenizer, self._whisper.model.is_multilingual, "transcribe", "en"
         )
-        self._prompt, self._grammar = vocabulary or (grammar.prompt if grammar else ""), grammar
+        self._vocabulary, self._grammar = vocabulary, grammar
 
     def transcribe(self, utterance: Utterance) -> str:
         """Empty if it holds no words."""
-        duration_s, heard = len(utterance.samples) / RATE_HZ, self._encode(utterance.samples)
+        duration_s = len(utterance.samples) / RATE_HZ
+        heard = self._encode(_stretched(utterance.samples) if self._grammar else utterance.samples)
         if not utterance.whole:
             # A piece of a sentence can say the opposite of the whole.
             text = self._guesses(heard, "", duration_s)[0][0]
             return text and f"{text} {UNCLEAR}"
         if self._grammar is None:
-            return self._guesses(heard, self._prompt, duration_s)[0][0]
+            return self._guesses(heard, self._vocabulary, duration_s)[0][0]
         if duration_s > _LONGEST_COMMAND_S:
-            return self._withheld(self._guesses(heard, "", duration_s)[0][0])
-        guesses = self._guesses(heard, self._prompt, duration_s)
-        example = guesses[0][0]
-        if (
-            self._grammar.meaning(example) not in (None, *self._grammar.destructive)
-            and example in self._prompt
-        ):
-            # An example that merely sounds alike gets echoed whole, so it has to be heard without itself.
-            guesses = self._guesses(heard, " ".join(self._prompt.replace(example, "").split()), duration_s)
-        chances = self._chances(guesses)
-        meaning = max(chances, key=lambda each: chances[each])
-        text = next(text for text, _ in guesses if self._grammar.meaning(text) == meaning)
-        chance, other_speech = chances.pop(meaning), chances.pop(None, 0.0)
-        needed = (
-            _PLAUSIBLE,
-            _LEAD_OVER_COMMANDS * sum(chances.values()),
-            _LEAD_OVER_OTHER_SPEECH * other_speech,
-        )
-        if meaning is None or chance < max(needed):
-            return self._withheld(text)
-        destructive = meaning in self._grammar.destructive
-        if chance >= _CERTAIN and not destructive:
-            return text
-        plain = self._guesses(heard, "", duration_s)
-        supported = self._chances(plain)[meaning] >= _UNPROMPTED_SUPPORT
-        contradicted = plain[0][1] >= _UNPROMPTED_DOUBT and self._grammar.meaning(plain[0][0]) != meaning
-        return self._withheld(plain[0][0]) if contradicted or (destructive and not supported) else text
+            return _withheld(self._guesses(heard, "", duration_s)[0][0], self._grammar)
+        return self._command(lambda prompt: self._guesses(heard, prompt, duration_s), self._grammar)
 
-    def _withheld(self, text: str) -> str:
-        return f"{text} {UNCLEAR}" if self._grammar and self._grammar.meaning(text) else text
-
-    def _chances(self, guesses: _Guesses) -> dict[str | None, float]:
-        assert self._grammar is not None
-        chances: dict[str | None, float] = defaultdict(float)
-        for text, chance in guesses:
-            chances[self._grammar.meaning(text)] += chance
-        return chances
+    @staticmethod
+    def _command(guess: Callable[[str], _Guesses], grammar: Grammar) -> str:
+        prompted = _Votes(map(guess, grammar.prompts), grammar)
+        decoyed = _Votes([guess(grammar.decoy)], grammar)
+        meaning = max(prompted.commands, key=prompted.commands.__getitem__, default=None)
+        if meaning is not None and _stands(meaning, prompted, decoyed, meaning in grammar.destructive):
+            return prompted.wording[meaning]
+        return _withheld(decoyed.likeliest, grammar)
 
     def _encode(self, samples: Samples) -> Any:
         extractor = self._whisper.feature_extractor

@@ -34,6 +34,19 @@ CHATTER = (
     "it is complete",
     "hello there",
 )
+# Each is within a syllable or so of a command.
+SOUND_ALIKES = (
+    "the elite",
+    "review",
+    "hear all",
+    "clean everything",
+    "not a cube",
+    "I had a red box",
+    "make a spear",
+    "make a tube",
+    "add a fox",
+    "add a period",
+)
 
 
 @cache

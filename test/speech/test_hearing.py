@@ -46,6 +46,8 @@ def test_commands_in_several_voices(hear, tmp_path):
     [
         ("spawn a cylinder", "en-us", "create cylinder"),
         ("add a yellow cylinder", "en-us+f3", "create yellow cylinder"),
+        ("add an orange pyramid", "en-us+f3", "create orange pyramid"),
+        ("add a white pyramid", "en-gb", "create white pyramid"),
     ],
 )
 def test_the_prompt_does_not_turn_one_command_into_another(hear, tmp_path, text, voice, meant):
@@ -58,6 +60,7 @@ def test_the_prompt_does_not_turn_one_command_into_another(hear, tmp_path, text,
         ("do not delete that", "en-gb-x-rp+m3"),
         ("they moved", "en-us"),
         ("add a red cone", "en-us+f3"),
+        ("spawn a white rabbit", "en-us+f3"),
         ("I like the red cube", "john"),
     ],
 )

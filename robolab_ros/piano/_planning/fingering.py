@@ -80,20 +80,24 @@ def _tables(reach: Reach) -> tuple[Floats, Floats, Floats]:
     digits, keyboard = reach.digits, reach.instrument.keyboard
     digit = np.arange(len(reach.touch_m)) % digits
     outward = reach.treble_per_across[reach.position_of[digit]]
-    crossed = (digit - digit[:, None]) * (reach.touch_m - reach.touch_m[:, None]) * outward < 0
-    strain = _PER_METRE_MOVED * np.abs(reach.wrist_m - reach.wrist_m[:, None]) + _CROSSING * crossed
-    strain *= digit // 5 == digit[:, None] // 5
-
-    def by_key(table: Floats, after_none: float) -> Floats:
-        table = np.vstack([table, np.full(len(digit), after_none)])
-        return np.ascontiguousarray(table.reshape(len(table), -1, digits).transpose(1, 0, 2))
+    gap_s, strain = np.empty((2, len(keyboard.pitches), len(digit) + 1, digits))
+    gap_s[:, -1], strain[:, -1] = -np.inf, 0.0
+    towards = (digit[:digits] - digit[:, None]) * outward[:digits]
+    same_hand = digit[:digits] // 5 == digit[:, None] // 5
+    # A key at a time, because whole tables as temporaries cost more than a short piece's search.
+    for key in range(len(keyboard.pitches)):
+        touches = slice(key * digits, (key + 1) * digits)
+        crossed = towards * (reach.touch_m[touches] - reach.touch_m[:, None]) < 0
+        moved_m = np.abs(reach.wrist_m[touches] - reach.wrist_m[:, None])
+        gap_s[key, :-1] = reach.gap_s[:, touches]
+        strain[key, :-1] = (_PER_METRE_MOVED * moved_m + _CROSSING * crossed) * same_hand
 
     black = np.repeat(stroke.black(np.array(keyboard.pitches)), digits)
     own = _FINGER[digit % 5] + black * _FINGER_ON_BLACK[digit % 5] + _IMPOSSIBLE * ~reach.possible
     if digits > 5:
         # Middle C divides the hands when nothing else does.
         own += _PER_METRE_FROM_HOME * np.maximum(0.0, outward * (-keyboard.lane_y_m(60) - reach.touch_m))
-    return by_key(reach.gap_s, -np.inf), by_key(strain, 0.0), own.reshape(-1, digits)
+    return gap_s, strain, own.reshape(-1, digits)
 
 
 class _Search:

@@ -66,13 +66,31 @@ test("the mouse and typed commands do all that hands and voice do", async ({ pag
 test.describe("on a phone", () => {
   test.use({ viewport: PHONE, hasTouch: true });
 
-  test("a tap spawns, two fingers zoom, and the recorded hand finds the tiles", async ({ page, graph }) => {
+  test("a tap spawns, fingers push and zoom, and the recorded hand finds the tiles", async ({ page, graph }) => {
     await open(page, graph);
     await page.getByRole("button", { name: "Spawn a blue sphere" }).tap();
     await expect(readout(page, "Selected")).toHaveText(/^sphere_/);
 
-    const [, , heightM] = await cameraPosition(page);
+    await expect.poll(async () => (await onlyObject(page)).z).toBeCloseTo(0.5, 2);
+
     const screen = await page.context().newCDPSession(page);
+    const camera = await cameraPosition(page);
+    const distanceM = async () => {
+      const { x, y, z } = await onlyObject(page);
+      return Math.hypot(x - camera[0], y - camera[1], z - camera[2]);
+    };
+    const [nearM, { at }] = [await distanceM(), await onlyObject(page)];
+    const lead = { x: at.x, y: at.y, id: 0 };
+    const three = (thirdY: number) => [lead, { x: 60, y: 400, id: 1 }, { x: 330, y: thirdY, id: 2 }];
+    await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [lead] });
+    await expect(readout(page, "Gesture")).toHaveText("holding");
+    await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: three(400) });
+    await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: three(480) });
+    await expect.poll(distanceM).toBeLessThan(0.9 * nearM);
+    await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    await expect(readout(page, "Gesture")).not.toHaveText("holding");
+
+    const [, , heightM] = camera;
     const fingers = (apart: number) => [-1, 1].map((side, id) => ({ x: 195 + (side * apart) / 2, y: 560, id }));
     await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: fingers(200) });
     await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: fingers(140) });

@@ -41,6 +41,7 @@ const HELP: Record<string, [string, string][]> = {
     ["Wheel", "Zoom; while holding, push or pull"],
     ["Shift or Ctrl + wheel", "Turn or scale what you hold"],
     ["Two fingers", "Zoom; while holding, turn and scale"],
+    ["A third finger", "Slide up to push what you hold, down to pull"],
     ["Click the floor", "Choose where typed objects appear"],
   ],
 };

@@ -13,6 +13,7 @@ interface Change {
 // The node drops what a silent page holds, and reads a throw from the last tenth of a second.
 const KEEP_ALIVE_MS = 50;
 const LEAST_GAP_MS = 14;
+const PIXELS_PER_DOUBLED_DISTANCE = 400;
 const NODE_DEFAULT_ASPECT = 16 / 9;
 const KEYS: Record<string, Change | undefined> = {
   ArrowLeft: { orbit: [0.04, 0] },
@@ -34,7 +35,7 @@ const placeOf = ({ clientX, clientY }: MouseEvent): At => [
 /** Reports the mouse, fingers and keys on `sandbox/mouse`. What they do is the node's decision. */
 export class Mouse {
   readonly #shell: Shell;
-  /** In the order they came down. The first leads, and a second pinches and twists. */
+  /** In the order they came down. The first leads, a second pinches and twists, and a third pushes and pulls. */
   readonly #down = new Map<number, PointerEvent>();
   #at: At | undefined;
   #unsent = false;
@@ -85,7 +86,12 @@ export class Mouse {
 
   #move(event: PointerEvent): void {
     const before = this.#span();
+    const [, , third] = this.#down.values();
     if (this.#down.has(event.pointerId)) this.#down.set(event.pointerId, event);
+    if (third?.pointerId === event.pointerId) {
+      this.#send({ push: 2 ** ((third.clientY - event.clientY) / PIXELS_PER_DOUBLED_DISTANCE) });
+      return;
+    }
     const [lead] = this.#down.values();
     const after = this.#span();
     // Two fingers that zoom should not also orbit.

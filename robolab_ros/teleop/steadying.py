@@ -14,7 +14,7 @@ from robolab_ros.arrays import Floats
 _STILL_RATE_HZ, _OPENING_RATE_HZ = 0.6, 14.0
 _TREND_S, _VELOCITY_S, _DRIFT_S = 0.08, 0.05, 0.25
 # In standard deviations of the noise: a trend that chance explains, and the output's play.
-_CHANCE, _STICKING, _SLIDING = 1.6, 1.2, 0.3
+_CHANCE, _STICKING, _SLIDING = 1.6, 1.2, 0.1
 # In standard deviations a second: a drift at which the output has come unstuck.
 _UNSTUCK = 4.0
 _NOISE_FRAMES = 60

@@ -15,7 +15,7 @@ from robolab_ros.graph.definitions import message_definition, service_definition
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import NEWEST, Topic
 from robolab_ros.graph.taps import PARAMETER_EVENTS, Tap, TransformFeed, demo_topics, published_topics
-from robolab_ros.graph.transforms import TF_DEFINITION, TF_TOPIC, TF_TYPE
+from robolab_ros.graph.transforms import TF_TOPIC, TF_TYPE, tf_definition
 from robolab_ros.graph.viewing import BRIDGE_STATUS
 from robolab_ros.nodes.base import LabNode
 
@@ -67,7 +67,7 @@ class Relay:
         """The demo's own topics are always on offer, so a node's restart does not disturb a viewer."""
         for name, topic in self._own.items():
             await self._server.advertise(_channel(name, topic))
-        await self._server.advertise(Channel(TF_TOPIC, "cdr", TF_TYPE, TF_DEFINITION, True, 1))
+        await self._server.advertise(Channel(TF_TOPIC, "cdr", TF_TYPE, tf_definition(), True, 1))
         await self._server.advertise(_document_channel(STATUS_TOPIC, BRIDGE_STATUS, True, 1))
         for name, service in self._controls.services.items():
             await self._server.offer_service(name, service.type, *service_definitions(service.type))

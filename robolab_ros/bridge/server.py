@@ -33,6 +33,8 @@ _ERROR = 2
 _VISITOR_CAPABILITIES = ["time", "parameters", "parametersSubscribe"]
 _CAPABILITIES = [*_VISITOR_CAPABILITIES, "clientPublish", "services"]
 _READ_ONLY = "this view is read-only: control needs the token if the bridge is shared, and a listed origin"
+# Every 3D panel of Foxglove and Lichtblick advertises these as it opens, so only a message on one is refused.
+_CLICK_TOPICS = ("/clicked_point", "/initialpose", "/move_base_simple/goal")
 
 # The library reports each connection at info level, and websockets each broken handshake as an error.
 _QUIET = logging.Logger("robolab_ros.bridge.sockets", logging.CRITICAL)
@@ -219,7 +221,8 @@ class Server(FoxgloveServer):  # type: ignore[misc]
 
     def _accept_publisher(self, client: Any, channel: dict[str, Any]) -> None:
         _require_control(client.connection)
-        self._controls.check_publisher(channel["topic"], channel["encoding"], channel["schemaName"])
+        if channel["topic"] not in _CLICK_TOPICS:
+            self._controls.check_publisher(channel["topic"], channel["encoding"], channel["schemaName"])
         if len(client.advertisements_by_channel) >= limits.MAX_ITEMS:
             raise RefusedError(f"a client may advertise at most {limits.MAX_ITEMS} channels")
         kept = {key: channel[key] for key in ("id", "topic", "encoding", "schemaName")}
@@ -231,7 +234,9 @@ class Server(FoxgloveServer):  # type: ignore[misc]
         channel = client.advertisements_by_channel.get(message.channel_id)
         if channel is None:
             raise RefusedError(f"channel {message.channel_id} is not advertised")
-        self._controls.publish(channel["topic"], channel["encoding"], channel["schemaName"], message.payload)
+        target = channel["topic"], channel["encoding"], channel["schemaName"]
+        self._controls.check_publisher(*target)
+        self._controls.publish(*target, message.payload)
 
     def _later(self, client: Any, work: Coroutine[None, None, None]) -> None:
         """Wait for a node's answer without holding up the client's next message."""

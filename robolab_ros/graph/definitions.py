@@ -16,14 +16,14 @@ _FIELD_TYPE = re.compile(r"[\w/]+")
 @cache
 def message_definition(type_name: str) -> str:
     """The `.msg` text of a message, followed by that of every message inside it."""
-    return _with_dependencies(type_name.partition("/")[0], _source(type_name))
+    return definition_of(type_name.partition("/")[0], _source(type_name))
 
 
 def service_definitions(type_name: str) -> tuple[str, str]:
     """The definitions of the request and the response."""
     package = type_name.partition("/")[0]
     request, response = re.split(r"^---+\s*$", _source(type_name), flags=re.MULTILINE)
-    return _with_dependencies(package, request), _with_dependencies(package, response)
+    return definition_of(package, request), definition_of(package, response)
 
 
 def _source(type_name: str) -> str:
@@ -40,7 +40,8 @@ def _source(type_name: str) -> str:
     raise MissingDependencyError(f"the type {type_name} is not installed")
 
 
-def _with_dependencies(package: str, source: str) -> str:
+def definition_of(package: str, source: str) -> str:
+    """As `message_definition`, for the `.msg` text of a message of that package."""
     needed: list[str] = []
     sections = [_fields(package, source, needed)]
     # The list grows while it is walked.

@@ -12,23 +12,17 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError
+from robolab_ros.graph.definitions import definition_of
 
 TF_TOPIC = "/tf"
 TF_TYPE = "tf2_msgs/msg/TFMessage"
 TF_PERIOD_S = 1 / 30
-TF_DEFINITION = f"\n{'=' * 80}\nMSG: ".join(
-    [
-        "geometry_msgs/TransformStamped[] transforms",
-        "geometry_msgs/TransformStamped\n"
-        "std_msgs/Header header\nstring child_frame_id\ngeometry_msgs/Transform transform",
-        "std_msgs/Header\nbuiltin_interfaces/Time stamp\nstring frame_id",
-        "builtin_interfaces/Time\nint32 sec\nuint32 nanosec",
-        "geometry_msgs/Transform\ngeometry_msgs/Vector3 translation\ngeometry_msgs/Quaternion rotation",
-        "geometry_msgs/Vector3\nfloat64 x\nfloat64 y\nfloat64 z",
-        "geometry_msgs/Quaternion\nfloat64 x\nfloat64 y\nfloat64 z\nfloat64 w\n",
-    ]
-)
 _CDR_LITTLE_ENDIAN = b"\x00\x01\x00\x00"
+
+
+def tf_definition() -> str:
+    """From the installed messages: viewers report an error if two topics define a type differently."""
+    return definition_of("tf2_msgs", "geometry_msgs/TransformStamped[] transforms")
 
 
 class Transforms:

@@ -13,7 +13,7 @@ from robolab_ros.graph.definitions import message_definition
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.specs import STATE, Topic
 from robolab_ros.graph.taps import Tap, TransformFeed, demo_topics, published_topics
-from robolab_ros.graph.transforms import TF_DEFINITION, TF_TOPIC, TF_TYPE
+from robolab_ros.graph.transforms import TF_TOPIC, TF_TYPE, tf_definition
 from robolab_ros.graph.viewing import RECORD
 from robolab_ros.nodes.base import LabNode
 
@@ -29,7 +29,7 @@ class Recorder(LabNode):
         super().__init__(demo, "recorder")
         self._folder = Path(self.parameters[RECORD])
         self._bag = BagWriter(self._folder, demo.name, self.get_namespace().rstrip("/"), self.restarts > 0)
-        self._bag.add_topic(TF_TOPIC, TF_TYPE, TF_DEFINITION, STATE)
+        self._bag.add_topic(TF_TOPIC, TF_TYPE, tf_definition(), STATE)
         self._own = demo_topics(self, demo.all_topics)
         self._taps: dict[str, Tap] = {}
         self._held: list[Recorded] = []

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from robolab_ros.audit import solids
 from robolab_ros.audit.mechanism import Mechanism
-from robolab_ros.graph.transforms import TF_DEFINITION, TF_TYPE, Transforms
+from robolab_ros.graph.transforms import TF_TYPE, Transforms, tf_definition
 from robolab_ros.models.shapes import Box, Origin, Part
 from robolab_ros.models.urdf import Joint, Limit, Link, Robot
 from robolab_ros.physics.engine import Engine, bullet
@@ -38,7 +38,7 @@ def test_both_kinematics_agree_with_pybullet_on_a_random_chain():
     mechanism, transforms, engine = Mechanism(urdf), Transforms(urdf), Engine(0.01, 10)
     body = engine.load(urdf).id
     store = get_typestore(Stores.EMPTY)
-    store.register(get_types_from_msg(TF_DEFINITION, TF_TYPE))
+    store.register(get_types_from_msg(tf_definition(), TF_TYPE))
     for positions in rng.uniform(-3, 3, (5, 6)):
         for name, position in zip(mechanism.columns, positions, strict=True):
             bullet.resetJointState(body, int(name[1:]), position)

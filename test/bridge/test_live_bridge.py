@@ -18,8 +18,10 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from harness.dashboards import check_layout
 from harness.live import Live
 from harness.viewer import Viewer
+from harness.waiting import wait_until
 from harness.watched_slider import NOTES
 from robolab_ros.graph import common
+from robolab_ros.graph.definitions import message_definition
 from robolab_ros.graph.demos import load_demo
 from robolab_ros.graph.specs import LATCHED, Topic
 
@@ -91,6 +93,28 @@ def test_documents_go_both_ways_as_json(graph, viewer):
     viewer.publish("/notes", NOTES.type, {"data": json.dumps(note)})
     graph.until(lambda: heard == [note, note])
     assert json.loads(viewer.channels["/notes"]["schema"])["properties"]["text"] == {"type": "string"}
+
+
+def test_a_3d_panel_may_advertise_its_click_topics_but_not_publish_on_them(viewer):
+    point = "geometry_msgs/msg/PointStamped"
+    viewer.send(
+        "advertise", channels=[{"id": 900, "topic": "/initialpose", "encoding": "cdr", "schemaName": ""}]
+    )
+    viewer.publish("/clicked_point", point, {})
+    (error,) = viewer.errors()
+    assert "/clicked_point is not writable" in error
+
+
+def test_tf_defines_its_types_as_other_topics_do(viewer):
+    def quaternion(definition):
+        return next(
+            part.strip("=\n")
+            for part in definition.split("MSG: ")
+            if part.startswith("geometry_msgs/Quaternion")
+        )
+
+    tf = wait_until(lambda: viewer.channels.get("/tf"), "/tf")
+    assert quaternion(tf["schema"]) == quaternion(message_definition("geometry_msgs/msg/Pose"))
 
 
 def test_only_what_is_listed_is_writable(graph, viewer):

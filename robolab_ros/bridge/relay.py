@@ -7,11 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from robolab_ros.bridge.ros_controls import RosControls
-from robolab_ros.bridge.schemas import viewer_schema
+from robolab_ros.bridge.schemas import viewer_definition, viewer_schema
 from robolab_ros.bridge.server import Channel, Server
 from robolab_ros.errors import MissingDependencyError
 from robolab_ros.graph import cdr, common
-from robolab_ros.graph.definitions import message_definition, service_definitions
+from robolab_ros.graph.definitions import service_definitions
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import NEWEST, Topic
 from robolab_ros.graph.taps import PARAMETER_EVENTS, Tap, TransformFeed, demo_topics, published_topics
@@ -189,7 +189,7 @@ def _channel(name: str, topic: Topic) -> Channel:
     latch_depth = topic.qos.depth if topic.qos.latched else 0
     if topic.document:
         return _document_channel(name, topic.document, topic.qos.droppable, latch_depth)
-    return Channel(name, "cdr", topic.type, message_definition(topic.type), topic.qos.droppable, latch_depth)
+    return Channel(name, "cdr", topic.type, viewer_definition(topic.type), topic.qos.droppable, latch_depth)
 
 
 def _document_channel(name: str, document: Document, is_state: bool, latch_depth: int) -> Channel:

@@ -1,6 +1,12 @@
-"""JSON schemas, reduced to what Foxglove and Lichtblick can read."""
+"""Schemas, reduced to what Foxglove and Lichtblick can read."""
 
+from robolab_ros.graph.definitions import message_definition
 from robolab_ros.graph.documents import Schema
+
+
+def viewer_definition(type_name: str) -> str:
+    """Lichtblick reports an error for a Marker unlike Humble's. Constants change no message's bytes."""
+    return message_definition(type_name).replace("int32 ARROW_STRIP=12\n", "")
 
 
 def viewer_schema(schema: Schema) -> Schema | None:

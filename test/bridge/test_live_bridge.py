@@ -20,6 +20,7 @@ from harness.live import Live
 from harness.viewer import Viewer
 from harness.waiting import wait_until
 from harness.watched_slider import NOTES
+from robolab_ros.bridge.schemas import viewer_definition
 from robolab_ros.graph import common
 from robolab_ros.graph.definitions import message_definition
 from robolab_ros.graph.demos import load_demo
@@ -115,6 +116,10 @@ def test_tf_defines_its_types_as_other_topics_do(viewer):
 
     tf = wait_until(lambda: viewer.channels.get("/tf"), "/tf")
     assert quaternion(tf["schema"]) == quaternion(message_definition("geometry_msgs/msg/Pose"))
+
+
+def test_markers_are_defined_with_humbles_constants():
+    assert "TRIANGLE_LIST=11\nint32 ADD=0" in viewer_definition("visualization_msgs/msg/MarkerArray")
 
 
 def test_only_what_is_listed_is_writable(graph, viewer):

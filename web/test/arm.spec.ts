@@ -67,6 +67,14 @@ test("a crate is picked up, remembered and seen by a visitor", async ({ page, co
   await expect(visitor.getByRole("button", { name: /Pick up|Stop|Reset|Base left/ })).toHaveCount(0);
 });
 
+test("a token leaves the address bar, and is still offered after a reload", async ({ page, graph }) => {
+  const offered = async () => new URL((await page.waitForEvent("websocket")).url()).searchParams.get("token");
+  const [first] = await Promise.all([offered(), page.goto(`${graph.url}/?quality=minimal#token=made-up-token`)]);
+  expect(page.url()).toBe(`${graph.url}/?quality=minimal`);
+  const [second] = await Promise.all([offered(), page.reload()]);
+  expect([first, second]).toEqual(["made-up-token", "made-up-token"]);
+});
+
 test("the arm moves while a key or a button is held, and stops with it", async ({ page, graph }) => {
   await open(page, graph);
   await page.getByRole("button", { name: "Reset" }).click();

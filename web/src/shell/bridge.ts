@@ -3,6 +3,7 @@ import { MessageReader } from "@foxglove/rosmsg2-serialization";
 import { type Channel, FoxgloveClient, type ServerInfo, StatusLevel } from "@foxglove/ws-protocol";
 
 import { Signal } from "./signal";
+import { controlToken } from "./token";
 
 export interface BridgeInfo {
   demo: string;
@@ -186,8 +187,7 @@ export class Bridge {
 
   #connect(): void {
     const url = new URL(location.pathname, location.origin.replace(/^http/, "ws"));
-    // The token stays in the fragment of the page's address, which browsers keep out of requests and referrers.
-    const token = new URLSearchParams(location.hash.slice(1)).get("token");
+    const token = controlToken();
     if (token) url.searchParams.set("token", token);
     const client = new FoxgloveClient({ ws: new WebSocket(url, FoxgloveClient.SUPPORTED_SUBPROTOCOL) });
     client.on("serverInfo", (serverInfo) => {

@@ -22,8 +22,11 @@ MEANINGS = {
         "PICK CRATE_7 UP",
         "lift the 7th crate off the ground",
         "take hold of block no. 7",
+        "go and get crate 7",
+        "bring me box 7",
         "pick-up crate\uff17",
     ),
+    "Shake.": ("shake your head", "Shake your head no."),
     "Pick up crate_21.": ("fetch crate twenty-one", "raise the twenty first box"),
     "Pick up crate_1.": (
         "pick up the closest one",

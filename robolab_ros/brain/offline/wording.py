@@ -15,7 +15,8 @@ _COURTESIES = (
     r"(?: and)?",
     r"(?:i|we)(?: would|'d) (?:like|love)(?: for)?(?: you| the (?:arm|robot))? to(?: see you)?",
     r"(?:i|we) (?:want|need)(?: you| the (?:arm|robot))? to(?: see you)?|you (?:can|should|may|must|need to)",
-    r"go ahead and|let'?s|let us|try (?:to|and)|(?:make|have|tell) the (?:arm|robot)(?: to)?|"
+    r"go ahead and|go(?: and)?(?= (?:get|grab|fetch|pick)\b)",
+    r"let'?s|let us|try (?:to|and)|(?:make|have|tell) the (?:arm|robot)(?: to)?|"
     r"(?:it's |it is )?time to",
     r"please|pls|plz|kindly|(?:many )?thanks(?: a lot)?|thank you(?: (?:very|so) much)?|cheers|for (?:me|us)",
     r"(?:right |for )?now|right away|just|also|carefully|gently|neatly|nicely|safely|squarely"
@@ -61,6 +62,7 @@ _SYNONYMS = (
         "beside",
     ),
     (r"towards?", "to"),
+    (r"bring me", "fetch"),
     (r"(?:a ?)?hold of|(?<=hold )on(?= (?:the )?(?:crate|it))", ""),
     (r"(?:on|at) (?:the )?(?:very )?(?:bottom|base)(?=$| and| ,)|as (?:the )?base", "lowest"),
     (r"ground", "floor"),
@@ -114,6 +116,7 @@ def sentences(text: str) -> list[str]:
         text = _squeezed(re.sub(rf"(?<!\w)(?:{courtesy})(?!\w)", " ", text))
     if re.search(r"(?<![\d.])\d{10}", text):
         raise RefusedError("a number in that command is too large")
+    text = re.sub(r"\b(shake your head) no(?= ;| ,|$)", r"\1", text)
     if found := re.search(_NEGATION, text):
         word = "not" if found[0] == "n't" else found[0]
         raise RefusedError(

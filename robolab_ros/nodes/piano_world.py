@@ -1,5 +1,7 @@
 """The piano in `physics_sim`: publishes what the keys and the pedal do."""
 
+import math
+
 from std_msgs.msg import UInt8
 
 from robolab_ros.errors import RefusedError
@@ -16,6 +18,8 @@ from robolab_ros.piano.sounding import is_strike
 from robolab_ros.piano.transforms import KEYBOARDS
 
 _MOST_STEPS_UNPUBLISHED = 20
+# A listener that this node has found may itself take a moment to find this node.
+_DISCOVERY_S = 1.0
 
 
 class PianoWorld(WorldPlugin):
@@ -27,6 +31,7 @@ class PianoWorld(WorldPlugin):
         self._output = MidiOutput()
         self._contacts: dict[int, str] | None = None
         self._listeners = self._steps_left = self._unpublished = 0
+        self._clear_again_s = math.inf
         self._load(node.parameters[START_KEYS], 0.0)
         node.subscribe(piano_topics.KEYBOARD, self._on_keyboard)
         for parameter in (ACTUATION, DISABLED_FINGERS):
@@ -82,9 +87,12 @@ class PianoWorld(WorldPlugin):
 
     def _clear_after_restart(self) -> None:
         """The last process may have died with keys down. Tell each listener, as it finds this one."""
-        if self.node.restarts and not self._output.used and self._midi_out.listeners != self._listeners:
-            self._listeners = self._midi_out.listeners
-            self._publish(self._output.all_off(self.simulation.time_s))
+        if not self.node.restarts:
+            return
+        now_s, before, self._listeners = self.simulation.time_s, self._listeners, self._midi_out.listeners
+        if self._listeners > before or now_s >= self._clear_again_s:
+            self._clear_again_s = now_s + _DISCOVERY_S if self._listeners > before else math.inf
+            self._publish(self._output.others_off(now_s))
 
     def _publish(self, events: list[MidiEvent]) -> None:
         for event in events:

@@ -11,7 +11,6 @@ class MidiOutput:
     """Events that it makes itself have no link."""
 
     def __init__(self) -> None:
-        self.used = False
         self._heard = Dampers()
         self._pedal_down = False
 
@@ -19,7 +18,6 @@ class MidiOutput:
         """The events, without the release of a key that `silence` has already released."""
         passed = []
         for event in events:
-            self.used = True
             if event.data[0] == CONTROL_CHANGE:
                 self._pedal_down = event.data[2] >= 64
             elif not is_strike(event.data) and event.data[1] not in self._heard.held:
@@ -41,8 +39,13 @@ class MidiOutput:
             return []
         return self.pass_on([MidiEvent(time_s, (CONTROL_CHANGE, SUSTAIN, 127), "")])
 
-    def all_off(self, time_s: float) -> list[MidiEvent]:
-        """For a listener in any state. Not every synthesiser obeys All Notes Off, so each key is named."""
-        controls = [(CONTROL_CHANGE, ALL_NOTES_OFF, 0), (CONTROL_CHANGE, SUSTAIN, 0)]
-        releases = [(NOTE_OFF, pitch, 0) for pitch in KEYBOARDS[88]]
+    def others_off(self, time_s: float) -> list[MidiEvent]:
+        """For a listener in any state: release all but what is really down.
+
+        Not every synthesiser obeys All Notes Off, so each key is named.
+        """
+        controls = [] if self._heard.pedal else [(CONTROL_CHANGE, SUSTAIN, 0)]
+        if not (self._heard.held or self._heard.pedal):
+            controls.insert(0, (CONTROL_CHANGE, ALL_NOTES_OFF, 0))
+        releases = [(NOTE_OFF, pitch, 0) for pitch in KEYBOARDS[88] if pitch not in self._heard.held]
         return [MidiEvent(time_s, data, "") for data in controls + releases]

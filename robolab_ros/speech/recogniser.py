@@ -7,8 +7,10 @@ else when it is told to expect other words.
 
 import itertools
 import math
+import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,7 @@ UNCLEAR = "[unclear]"
 """Ends the transcript of what may have been a command, so that no grammar accepts it."""
 
 _BEAM = 6
+_WORKERS = 2
 # Whisper clips the first word of a recording that starts with it.
 _LEAD_IN_S = 0.5
 _LONGEST_COMMAND_S = 6.0
@@ -56,8 +59,7 @@ _Guesses = list[tuple[str, float]]
 class _Votes:
     """The mean chance of each command, and of each other sentence, over several readings of a sound."""
 
-    def __init__(self, readings: Iterable[_Guesses], grammar: Grammar) -> None:
-        readings = list(readings)
+    def __init__(self, readings: list[_Guesses], grammar: Grammar) -> None:
         guesses = sorted(itertools.chain(*readings), key=lambda guess: -guess[1])
         self.likeliest = guesses[0][0]
         self.commands: dict[str, float] = defaultdict(float)
@@ -103,8 +105,12 @@ class Recogniser:
     def __init__(self, model: Path, vocabulary: str = "", grammar: Grammar | None = None) -> None:
         """`vocabulary` is a prompt for free speech. With a grammar, doubtful commands are withheld."""
         library = speech_library("faster_whisper")
+        # The library's own four threads are slower than one on a machine with fewer cores.
+        threads = min(max(len(os.sched_getaffinity(0)) // _WORKERS, 1), 4)
         try:
-            self._whisper = library.WhisperModel(str(model), device="cpu", compute_type="int8")
+            self._whisper = library.WhisperModel(
+                str(model), device="cpu", compute_type="int8", cpu_threads=threads, num_workers=_WORKERS
+            )
         except Exception as error:  # The tokenizer's library raises plain Exception.
             raise InputError(f"{model} is not a faster-whisper model: {error}") from error
         self._tokenizer = library.tokenizer.Tokenizer(
@@ -128,8 +134,9 @@ class Recogniser:
 
     @staticmethod
     def _command(guess: Callable[[str], _Guesses], grammar: Grammar) -> str:
-        prompted = _Votes(map(guess, grammar.prompts), grammar)
-        decoyed = _Votes([guess(grammar.decoy)], grammar)
+        with ThreadPoolExecutor(_WORKERS) as pool:
+            *with_prompts, with_decoy = pool.map(guess, (*grammar.prompts, grammar.decoy))
+        prompted, decoyed = _Votes(with_prompts, grammar), _Votes([with_decoy], grammar)
         meaning = max(prompted.commands, key=prompted.commands.__getitem__, default=None)
         if meaning is not None and _stands(meaning, prompted, decoyed, meaning in grammar.destructive):
             return prompted.wording[meaning]

@@ -52,6 +52,10 @@ def assert_works(probe, name):
         assert probe.call(piano_topics.RESTART).success
         probe.wait_for(piano_topics.MIDI, lambda event: event.buttons[0] == 0x90, since)
     else:
+        # The latched scene is that of a physics that has died until the next one has been heard for a while.
+        probe.watch(common.SCENE)
+        probe.wait_for(common.PHYSICS_STATE, since=len(probe.watch(common.PHYSICS_STATE)))
+        probe.let_pass(1.0)
         before = len(scene_from_markers(probe.wait_for(common.SCENE)))
         probe.publish(_inputs.TRANSCRIPT, String(data="create a red cube"))
         probe.wait_for(common.SCENE, lambda scene: len(scene_from_markers(scene)) > before)

@@ -1,5 +1,6 @@
 """The teleop demo on a live graph."""
 
+import itertools
 import math
 import sys
 from dataclasses import replace
@@ -49,10 +50,24 @@ def arms(client):
     return client
 
 
+def hold_until_answered(graph, frame, targets):
+    """A target that is sent before the nodes and this probe have found each other would never be counted."""
+    before, stamps_s = len(targets), itertools.count(1.0, 0.03)
+
+    def answered():
+        graph.publish(HANDS, hands_to_message(replace(frame, stamp_s=next(stamps_s))))
+        return len(targets) > before
+
+    graph.until(answered, "the first target")
+    graph.let_pass(0.3)
+
+
 def show(graph, shown, driving=None):
     """Publish frames no faster than the simulation's clock runs, nor than the arm `driving` gets targets."""
-    clock, due_s = graph.watch(common.CLOCK), graph.now_s()
     targets = graph.watch(topics.TARGET_POSE[driving]) if driving else []
+    if driving:
+        hold_until_answered(graph, shown[0], targets)
+    clock, due_s = graph.watch(common.CLOCK), graph.now_s()
     stamp_s, answered = 100.0 * len(clock), len(targets) - ENGAGING_FRAMES
     for count, frame in enumerate(shown, 1):
         graph.publish(HANDS, hands_to_message(replace(frame, stamp_s=stamp_s + frame.stamp_s)))

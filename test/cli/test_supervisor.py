@@ -40,9 +40,9 @@ def test_a_second_demo_is_refused_on_the_same_domain_and_unheard_on_another(live
     assert f"another demo is running on ROS domain {live.domain}" in live.output
     states = live.watch(common.PHYSICS_STATE)
     with Live() as other:
-        other.start(*SLIDER, "--duration", "1")
+        other.start(*SLIDER)
         theirs = other.wait_for(common.PHYSICS_STATE)["session"]
-        assert other.wait_exit() == 0
+        assert other.stop() == 0
     assert len(sessions := {state["session"] for state in states}) == 1 and theirs not in sessions
 
     children = live.children()
@@ -50,6 +50,11 @@ def test_a_second_demo_is_refused_on_the_same_domain_and_unheard_on_another(live
     assert addresses == {"127.0.0.1"}
     live.stop(number=signal.SIGKILL)
     wait_until(lambda: not any(map(is_alive, children)), "the orphans to exit")
+
+
+def test_a_demo_ends_by_itself_after_its_duration(live):
+    # Not waited for: it can be over before discovery has shown it to the probe.
+    assert live.start(*SLIDER, "--duration", "1", wait=False).wait_exit() == 0
 
 
 @pytest.mark.parametrize(("gap_s", "restarts"), [(1.0, 4), (20.0, 10)])

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 from harness.live import ROBOLAB, Live
+from harness.waiting import wait_until
 
 # Runs on the simulation's host, where the test's own probe cannot see.
 WATCHER = """
@@ -26,7 +27,7 @@ probe.close()
 
 
 def ip(*words):
-    subprocess.run(["ip", *words], check=True, capture_output=True)
+    return subprocess.run(["ip", *words], check=True, capture_output=True, text=True).stdout
 
 
 @pytest.fixture
@@ -45,6 +46,10 @@ def hosts():
             ip("-n", name, "address", "add", f"192.0.2.{number}/24", "dev", "cable")
             for device in ("lo", "cable"):
                 ip("-n", name, "link", "set", device, "up")
+        # Linux takes up to a second to call a cable plugged in, and DDS lists the interfaces only once.
+        wait_until(
+            lambda: all("state UP" in ip("-n", name, "link", "show", "cable") for name in names), "the cable"
+        )
         yield [(shutil.which("ip"), "netns", "exec", name) for name in names]
 
 

@@ -70,6 +70,7 @@ class RosControls:
             raise RefusedError(f"{topic} takes {spec.type}, not {schema_name}")
 
     def publish(self, topic: str, encoding: str, schema_name: str, payload: bytes) -> None:
+        self.check_publisher(topic, encoding, schema_name)
         spec = self._topics[topic]
         try:
             if _is_typed(spec, schema_name):

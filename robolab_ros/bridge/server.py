@@ -234,9 +234,7 @@ class Server(FoxgloveServer):  # type: ignore[misc]
         channel = client.advertisements_by_channel.get(message.channel_id)
         if channel is None:
             raise RefusedError(f"channel {message.channel_id} is not advertised")
-        target = channel["topic"], channel["encoding"], channel["schemaName"]
-        self._controls.check_publisher(*target)
-        self._controls.publish(*target, message.payload)
+        self._controls.publish(channel["topic"], channel["encoding"], channel["schemaName"], message.payload)
 
     def _later(self, client: Any, work: Coroutine[None, None, None]) -> None:
         """Wait for a node's answer without holding up the client's next message."""

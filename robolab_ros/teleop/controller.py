@@ -52,21 +52,20 @@ class DualArmController:
         return _NAMES
 
     def reset(self, measured: JointSample) -> None:
-        columns = [measured.joint_names.index(name) for name in _NAMES]
         self._time_s = measured.time_s
         self._pilots: dict[Side, Pilot] = {}
         self._grippers: dict[Side, _Gripper] = {}
-        for side, arm in zip(SIDES, (columns[:8], columns[8:]), strict=True):
-            self._pilots[side] = Pilot(side, np.clip(measured.positions[arm[:6]], LOWER_RAD, UPPER_RAD))
+        motions, coasting = [], []
+        for side in SIDES:
+            columns = [measured.joint_names.index(name) for name in model.joint_names(side)]
+            arm, fingers = columns[:6], columns[6:]
+            pilot = self._pilots[side] = Pilot(side, np.clip(measured.positions[arm], LOWER_RAD, UPPER_RAD))
+            motions.append(pilot.motion)
+            coasting.append(pilot.motion.propose_coasting(measured.real_velocities[arm]))
             # Fingers that are squeezing something must go on squeezing, and not relax to where they are.
-            squeezing = measured.efforts[arm[6:]].mean() < -_SQUEEZING_N
-            travel_m = float(np.clip(measured.positions[arm[6:]].mean(), 0.0, model.FINGER_TRAVEL_M))
+            squeezing = measured.efforts[fingers].mean() < -_SQUEEZING_N
+            travel_m = float(np.clip(measured.positions[fingers].mean(), 0.0, model.FINGER_TRAVEL_M))
             self._grippers[side] = _Gripper(side, 0.0 if squeezing else travel_m)
-        motions = [pilot.motion for pilot in self._pilots.values()]
-        coasting = [
-            motion.propose_coasting(measured.real_velocities[arm])
-            for motion, arm in zip(motions, (columns[:6], columns[8:14]), strict=True)
-        ]
         for motion, course in zip(motions, choose_courses(motions, coasting)[0], strict=True):
             motion.advance(course)
 

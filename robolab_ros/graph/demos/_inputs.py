@@ -88,7 +88,9 @@ SPEECH_MODEL = Parameter(
     "Whisper tiny, base or small, or a faster-whisper folder; auto is base.",
     read_only=True,
 )
-VOCABULARY = Parameter("vocabulary", "", "Words and phrases for the recogniser to expect.", read_only=True)
+VOCABULARY = Parameter(
+    "vocabulary", "", "Words and phrases to expect in free speech. Unused with a `grammar`.", read_only=True
+)
 GRAMMAR = Parameter(
     "grammar", "", "The commands to listen for, as module:NAME; empty for free speech.", read_only=True
 )

@@ -59,6 +59,7 @@ class Relay:
         self._heartbeats, self._parameter_events = Tap(node, common.HEARTBEATS), Tap(node, PARAMETER_EVENTS)
         expected = filter(None, node.parameters[common.EXPECTED_NODES].split(","))
         self._patience_s = dict.fromkeys(expected, _START_S)
+        self._ready: set[str] = set()
         self._status = ""
         self._due_s = dict.fromkeys(("time", "housekeeping", "survey"), 0.0)
         self._refresh: asyncio.Task[None] | None = None
@@ -161,6 +162,8 @@ class Relay:
         for heartbeat in self._heartbeats.messages():
             if heartbeat.name in names:
                 self._patience_s[heartbeat.name] = float(common.NODE_TIMEOUT.default)
+                waiting = any(pair.key == "waiting" for pair in heartbeat.values)
+                (self._ready.discard if waiting else self._ready.add)(heartbeat.name)
         down = {name for name, left_s in self._patience_s.items() if left_s < 0}
         rejoined, self._controls.down = self._controls.down - down, down
         if rejoined:
@@ -177,6 +180,7 @@ class Relay:
     def _report(self) -> None:
         fields = {
             "demo": self._node.demo.name,
+            "starting": sorted(self._patience_s.keys() - self._ready - self._controls.down),
             "down": sorted(self._controls.down),
             "viewers": self._server.count(),
         }

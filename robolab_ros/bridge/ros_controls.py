@@ -81,7 +81,11 @@ class RosControls:
                 spec.document.decode(message.data, check_schema=False)
         except (InputError, RefusedError) as error:
             raise RefusedError(f"not published on {topic}: {error}") from None
-        self._node.publisher(spec).publish(message)
+        publisher = self._node.publisher(spec)
+        # ROS would drop it without a word. Keeping it for later would move the robot when no one expects it.
+        if not publisher.listeners:
+            raise RefusedError(f"not published on {topic}: no node is listening yet")
+        publisher.publish(message)
 
     async def call(self, service: str, encoding: str, payload: bytes) -> bytes:
         _check_encoding(encoding)

@@ -16,7 +16,10 @@ ORIGINS = Parameter(
 )
 RECORD = Parameter("record", "", "Record a rosbag into this new folder.", read_only=True, is_path=True)
 
-BRIDGE_STATUS = Document("bridge_status", record({"demo": TEXT, "down": list_of(TEXT), "viewers": INTEGER}))
+BRIDGE_STATUS = Document(
+    "bridge_status",
+    record({"demo": TEXT, "starting": list_of(TEXT), "down": list_of(TEXT), "viewers": INTEGER}),
+)
 """On the bridge's own channel `/bridge/status`, which is no ROS topic."""
 
 BRIDGE = NodeSpec(

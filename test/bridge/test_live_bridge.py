@@ -16,7 +16,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from harness.dashboards import check_layout
-from harness.live import Live
+from harness.live import ROBOLAB, Live
 from harness.viewer import Viewer
 from harness.waiting import wait_until
 from harness.watched_slider import NOTES
@@ -252,7 +252,28 @@ def test_it_names_a_node_that_is_down_even_if_that_is_diagnostics(graph, viewer)
         graph.until(lambda: statuses and "diagnostics" in statuses[-1]["down"])
     finally:
         os.kill(pid, signal.SIGCONT)
-    graph.until(lambda: statuses[-1] == {"version": 1, "demo": "slider", "down": [], "viewers": 1})
+    well = {"version": 1, "demo": "slider", "starting": [], "down": [], "viewers": 1}
+    graph.until(lambda: statuses[-1] == well)
+
+
+def test_until_the_nodes_are_up_it_says_so_and_refuses_a_command_that_would_be_lost(live):
+    expected = "expected_nodes:=physics_sim,motor_controller"
+    live.spawn(*ROBOLAB, "node", DEMO, "bridge", "--ros-args", "-p", f"port:={live.port}", "-p", expected)
+    live.wait_for(common.HEARTBEATS)
+    goal = {"joint_names": ["none"], "points": [{"positions": [1.0]}]}
+    with Viewer(live.port) as viewer:
+        statuses = viewer.subscribe("/bridge/status")
+        live.until(lambda: statuses)
+        assert statuses[0]["starting"] == ["motor_controller", "physics_sim"]
+        viewer.publish("/joint_trajectory", TRAJECTORY, goal)
+        live.until(lambda: viewer.operations["status"])
+        assert "no node is listening" in viewer.operations["status"][0]["message"]
+
+        for name in ("motor_controller", "physics_sim"):
+            live.spawn(*ROBOLAB, "node", DEMO, name)
+        live.until(lambda: statuses[-1]["starting"] == statuses[-1]["down"] == [])
+        viewer.publish("/joint_trajectory", TRAJECTORY, goal)
+        assert "none" in live.wait_for(common.REFUSALS, since=0)["reason"]
 
 
 def test_a_busy_port_ends_the_demo_with_a_clear_message(graph, robolab):

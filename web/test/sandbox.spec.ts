@@ -5,7 +5,9 @@ import { demoTest, expect, open, PHONE, readout } from "./harness";
 const test = demoTest(["sandbox", "--camera", "none", "--microphone", "none"]);
 
 /** The newest measured marker of the only object, and where it is on the screen. */
-function onlyObject(page: Page) {
+async function onlyObject(page: Page) {
+  // The readouts come on another topic, and may tell of the object first.
+  await expect.poll(() => page.evaluate(() => window.robolab.markers.latest.size)).toBeGreaterThan(0);
   return page.evaluate(() => {
     const { markers, stage } = window.robolab;
     const [marker] = markers.latest.values();

@@ -2,7 +2,7 @@ import type { Bridge } from "./bridge";
 import { setText } from "./dom";
 import type { Layout } from "./layout";
 
-/** Keep the connection's badge, the statement of nodes that are down and the bridge's refusals on show. */
+/** Keep the connection's badge, the statements of nodes that are not up, and the bridge's refusals on show. */
 export function showHealth(bridge: Bridge, layout: Layout): void {
   const { dataset } = document.body;
   const show = (connection: string, text: string) => {
@@ -22,16 +22,20 @@ export function showHealth(bridge: Bridge, layout: Layout): void {
     show("lost", "Reconnecting");
     delete dataset.nodes;
     layout.state("nodes");
+    layout.state("starting");
     layout.state("connection", "The bridge is not answering. The page will reconnect by itself.");
   });
   bridge.onRefusal.add((reason) => layout.toast(reason, "error"));
 
   let wereDown = "";
-  bridge.subscribe<{ down: string[] }>("/bridge/status", ({ down }) => {
-    const names = new Intl.ListFormat("en").format(down);
+  bridge.subscribe<{ starting: string[]; down: string[] }>("/bridge/status", ({ starting, down }) => {
+    const list = new Intl.ListFormat("en");
+    const names = list.format(down);
     const statement = down.length === 1 ? `The node ${names} is down.` : `The nodes ${names} are down.`;
-    dataset.nodes = down.length ? "down" : "up";
+    dataset.nodes = down.length ? "down" : starting.length ? "starting" : "up";
     layout.state("nodes", names && statement);
+    // Nodes wait for one that is down, and that one is the news.
+    layout.state("starting", dataset.nodes === "starting" ? `Starting ${list.format(starting)}…` : "", "info");
     if (names !== wereDown) bridge.refreshParameters();
     wereDown = names;
   });

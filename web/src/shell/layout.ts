@@ -103,11 +103,11 @@ export class Layout {
   }
 
   /** A statement that stays until its `subject` is stated again, or withdrawn with no text. */
-  state(subject: string, text?: string): void {
+  state(subject: string, text?: string, kind: "info" | "error" = "error"): void {
     const shown = this.#statements.querySelector(`[data-subject="${subject}"]`);
     if (!text) shown?.remove();
     else if (shown) setText(shown, text);
-    else this.#statements.append(h("p", { class: "notice error", "data-subject": subject }, text));
+    else this.#statements.append(h("p", { class: `notice ${kind}`, "data-subject": subject }, text));
   }
 
   /** A message that passes. */

@@ -24,6 +24,7 @@ _SETBACKS_M = np.array([size.THUMB_SETBACK_M, 0, 0, 0, 0])[:, None]
 
 class Choreography:
     def __init__(self, demands: Demands, schedule: Schedule, reach: Reach, pedal_spans_s: Floats) -> None:
+        _keep_freed_memory()
         self._reach, self._pedal_spans_s = reach, pedal_spans_s
         arrive_s, clear_s = demands.arrive_s + schedule.shift_s, schedule.clear_s
         played = schedule.digit >= 0
@@ -93,6 +94,12 @@ class Choreography:
         fine_m = np.empty((len(coarse_m), 2 * coarse_m.shape[1] - 1))
         fine_m[:, ::2], fine_m[:, 1::2] = coarse_m, (coarse_m[:, :-1] + coarse_m[:, 1:]) / 2
         return _softened(fine_m[:, first_step - 1 - 2 * first : last_step + 2 - 2 * first])
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each stretch's work arrays back to the system, and faulting them in again takes a quarter
+    of the time. Once it has seen a block this large freed, it keeps up to twice as much (mallopt(3))."""
+    np.empty(8 * 2**20, dtype=np.uint8)
 
 
 def _window(corners: Floats, times_s: Floats) -> Floats:

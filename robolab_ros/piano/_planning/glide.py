@@ -28,6 +28,7 @@ GRID_S = 0.004
 # With time to spare, fingers spread towards their keys at this easier pace.
 _EASY_SPEED_M_S, _EASY_ACCELERATION_M_S2 = 0.8, 10.0
 _ON_KEY_WRIST_SPEED_M_S = 0.6
+_FINGER_STEP_M = FINGER_SPEED_M_S * GRID_S
 _ROLL = math.ceil(SPEED_M_S / ACCELERATION_M_S2 / GRID_S)
 MARGIN = 2 * SLOPE_MARGIN + 4 * _ROLL
 """Grid points at each end that `glide` uses up."""
@@ -40,12 +41,12 @@ def glide(reach: Reach, stays: list[Floats], easy_m: Floats, times_s: Floats) ->
 
     `stays[digit]` has rows of arrival time, clearing time and position, with a distant stay at each end.
     """
-    around = np.empty((4, reach.digits, len(times_s)))
+    around = np.empty((reach.digits, 4, len(times_s)))
     for digit, (arrive_s, clear_s, position_m) in enumerate(stays):
         coming = np.searchsorted(arrive_s, times_s)
         since_s = np.maximum(times_s - clear_s[coming - 1], 0.0)
-        around[:, digit] = since_s, arrive_s[coming] - times_s, position_m[coming - 1], position_m[coming]
-    on_key = (around[0] == 0).reshape(-1, 5, len(times_s))
+        around[digit] = since_s, arrive_s[coming] - times_s, position_m[coming - 1], position_m[coming]
+    on_key = (around[:, 0] == 0).reshape(-1, 5, len(times_s))
 
     low_m, high_m = _fences(reach, around, SPEED_M_S, ACCELERATION_M_S2)
     path_m = fenced(easy_m, *_fences(reach, around, _EASY_SPEED_M_S, _EASY_ACCELERATION_M_S2))
@@ -68,12 +69,11 @@ def _fences(
     reach: Reach, around: Floats, speed_m_s: float, acceleration_m_s2: float
 ) -> tuple[Floats, Floats]:
     """The lowest and highest that each position can be, given each digit's last and next key."""
-    travel_m = distance_m(around[:2], speed_m_s, acceleration_m_s2)
-    tips_low_m, tips_high_m = (around[2:] - travel_m).max(axis=0), (around[2:] + travel_m).min(axis=0)
     low_m, high_m = (np.repeat(end[:, None], around.shape[2], 1) for end in (reach.lowest_m, reach.highest_m))
     for digit, position in enumerate(reach.position_of):
-        np.maximum(low_m, tips_low_m[digit] - reach.most_m[:, position, None], out=low_m)
-        np.minimum(high_m, tips_high_m[digit] + reach.most_m[position, :, None], out=high_m)
+        travel_m, keys_m = distance_m(around[digit, :2], speed_m_s, acceleration_m_s2), around[digit, 2:]
+        np.maximum(low_m, np.maximum(*(keys_m - travel_m)) - reach.most_m[:, position, None], out=low_m)
+        np.minimum(high_m, np.minimum(*(keys_m + travel_m)) + reach.most_m[position, :, None], out=high_m)
     return low_m, high_m
 
 
@@ -96,12 +96,26 @@ def _rounded(path_m: Floats) -> Floats:
 
 def _spread(tips_m: Floats, on_key: Bools, most_m: Floats) -> Floats:
     """One hand's fingertips, measured from its wrist, slowed to a finger's speed between their keys."""
-    rise_m = FINGER_SPEED_M_S * GRID_S
-    if np.abs(np.diff(tips_m)).max() <= rise_m:
-        return tips_m[:, _INNER]
+    steep = (np.abs(np.diff(tips_m, prepend=tips_m[:, :1])) > _FINGER_STEP_M).any(axis=0)
+    # A steep step changes only the points near it, and those depend only on the points near them.
+    changed = _widened(np.asarray(steep))
+    changed[:SLOPE_MARGIN] = changed[-SLOPE_MARGIN:] = False
+    if changed.any():
+        needed = _widened(changed)
+        eased_m = _eased(tips_m.compress(needed, axis=1), on_key.compress(needed, axis=1), most_m)
+        tips_m[:, changed] = eased_m[:, changed[needed][_INNER]]
+    return tips_m[:, _INNER]
+
+
+def _widened(flags: Bools) -> Bools:
+    counts = np.concatenate([np.zeros(SLOPE_MARGIN + 1), flags, np.zeros(SLOPE_MARGIN)]).cumsum()
+    return counts[2 * SLOPE_MARGIN + 1 :] > counts[: len(flags)]
+
+
+def _eased(tips_m: Floats, on_key: Bools, most_m: Floats) -> Floats:
     paths_m = np.array([tips_m, -tips_m, np.where(on_key, tips_m, np.inf), np.where(on_key, -tips_m, np.inf)])
     under_m, over_m, high_m, low_m = under_slopes(
-        paths_m, rise_m * np.arange(tips_m.shape[1], dtype=np.float64)
+        paths_m, _FINGER_STEP_M * np.arange(tips_m.shape[1], dtype=np.float64)
     )
     high_m = (high_m[:, None] + most_m[..., None]).min(axis=0)
     low_m = -(low_m[None] + most_m[..., None]).min(axis=1)

@@ -40,7 +40,12 @@ _LEAP_M, _SLACK_M = 0.04, 0.06
 def distance_m(time_s: Floats, speed_m_s: float, acceleration_m_s2: float) -> Floats:
     """How far something gets from rest in `time_s`."""
     speeding_s = np.minimum(time_s, speed_m_s / acceleration_m_s2)
-    return acceleration_m_s2 * speeding_s * (time_s - speeding_s / 2)
+    # In place, because fresh memory for arrays this long costs more than the arithmetic.
+    metres = speeding_s * -0.5
+    metres += time_s
+    speeding_s *= acceleration_m_s2
+    metres *= speeding_s
+    return metres
 
 
 def _travel_s(metres: Floats) -> Floats:

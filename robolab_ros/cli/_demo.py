@@ -8,14 +8,14 @@ import sys
 import threading
 import time
 import webbrowser
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
 from robolab_ros.bridge.listen import check_port
+from robolab_ros.cli._options import add_option
 from robolab_ros.cli._ros import require_ros
 from robolab_ros.cli._supervisor import supervise
-from robolab_ros.errors import InputError, RobolabError
+from robolab_ros.errors import RobolabError
 from robolab_ros.graph.demos import load_demo
 from robolab_ros.graph.network import (
     MAX_DOMAIN,
@@ -25,7 +25,6 @@ from robolab_ros.graph.network import (
     discovery_variables,
     parse_domain,
 )
-from robolab_ros.graph.specs import Parameter, Value
 from robolab_ros.graph.viewing import BRIDGE, RECORDER, TOKEN_VARIABLE
 
 _CLOCK_OWNERS = {"physics_sim", "replay"}
@@ -79,32 +78,6 @@ class DemoCommand:
             if BRIDGE.name in nodes and not arguments.no_browser:
                 threading.Thread(target=_open_page, args=(arguments.port, address), daemon=True).start()
             return supervise(self._reference, nodes, environment)
-
-
-def add_option(parser: argparse.ArgumentParser, option: Parameter) -> None:
-    flag, text = f"--{option.name.replace('_', '-')}", option.description.replace("%", "%%")
-    if isinstance(option.default, bool):
-        action = argparse.BooleanOptionalAction if option.default else "store_true"
-        parser.add_argument(flag, action=action, default=option.default, help=text)
-        return
-    kind = "PATH" if option.is_path else "TEXT" if isinstance(option.default, str) else "N"
-    parser.add_argument(
-        flag,
-        type=_parser(option),
-        default=option.default,
-        metavar="|".join(map(str, option.choices)) or kind,
-        help=f"{text} Default: %(default)s." if option.default else text,
-    )
-
-
-def _parser(option: Parameter) -> Callable[[str], Value]:
-    def parse(text: str) -> Value:
-        try:
-            return option.parse(text)
-        except InputError as error:
-            raise argparse.ArgumentTypeError(str(error)) from None
-
-    return parse
 
 
 def _choose_domain(asked: str | None, simulating: bool, claims: ExitStack) -> int:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from robolab_ros.cli._demo import add_option
+from robolab_ros.cli._options import add_option
 from robolab_ros.graph.specs import Parameter
 
 

@@ -7,8 +7,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from robolab_ros.cli._demo import add_option
 from robolab_ros.cli._files import note
+from robolab_ros.cli._options import add_option
 from robolab_ros.errors import InputError
 from robolab_ros.graph.arm_topics import LAYOUT
 from robolab_ros.graph.demos.arm import BRAIN_OPTIONS

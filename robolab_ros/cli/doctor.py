@@ -12,7 +12,7 @@ from importlib.metadata import PackageNotFoundError, version
 
 from robolab_ros import __version__
 from robolab_ros.bridge.listen import check_port
-from robolab_ros.cli._demo import add_option
+from robolab_ros.cli._options import add_option
 from robolab_ros.cli._ros import require_ros
 from robolab_ros.errors import MissingDependencyError, RobolabError
 from robolab_ros.graph.network import SPARE_DOMAINS, loopback_variables

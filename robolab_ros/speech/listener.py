@@ -4,7 +4,6 @@ import itertools
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +15,8 @@ from robolab_ros.speech.audio import RATE_HZ, NoMicrophoneError, Samples, file_s
 from robolab_ros.speech.libraries import require_speech
 from robolab_ros.speech.model import speech_model
 from robolab_ros.speech.recogniser import Grammar, Recogniser
-from robolab_ros.speech.utterances import Utterance, utterances
+from robolab_ros.speech.transcripts import transcripts
+from robolab_ros.speech.utterances import Utterance
 
 State = Literal["off", "loading", "listening", "no_microphone", "unavailable"]
 
@@ -90,12 +90,9 @@ class Listener:
             # The first run is the slowest, and should not be the user's.
             self._recogniser.transcribe(Utterance(np.zeros(RATE_HZ // 10, np.float32), 0.0))
         self._say("listening", f"listening to {source}")
-        # Whisper starts while the pause is still being timed, and the sound waits in its queue meanwhile.
-        transcribe = lru_cache(maxsize=1)(self._recogniser.transcribe)
-        for utterance in utterances(
-            itertools.takewhile(lambda _: not self._closed.is_set(), sound), transcribe
-        ):
-            if not self._closed.is_set() and (text := transcribe(utterance)):
+        until_closed = itertools.takewhile(lambda _: not self._closed.is_set(), sound)
+        for text in transcripts(until_closed, self._recogniser.transcribe):
+            if text and not self._closed.is_set():
                 self._emit(text)
                 self._say("listening", self._status.message, heard=text)
 

@@ -8,6 +8,7 @@ else when it is told to expect other words.
 import itertools
 import math
 import os
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -54,6 +55,7 @@ class Grammar:
 
 
 _Guesses = list[tuple[str, float]]
+_NOTHING: _Guesses = [("", 1.0)]
 
 
 class _Votes:
@@ -118,19 +120,28 @@ class Recogniser:
         )
         self._vocabulary, self._grammar = vocabulary, grammar
 
-    def transcribe(self, utterance: Utterance) -> str:
-        """Empty if it holds no words."""
+    def transcribe(self, utterance: Utterance, abandoned: threading.Event | None = None) -> str:
+        """Empty if it holds no words, or if `abandoned` is set before the work is done."""
+        abandoned = abandoned or threading.Event()
+        if abandoned.is_set():
+            return ""
         duration_s = len(utterance.samples) / RATE_HZ
         heard = self._encode(_stretched(utterance.samples) if self._grammar else utterance.samples)
+
+        def guess(prompt: str) -> _Guesses:
+            return _NOTHING if abandoned.is_set() else self._guesses(heard, prompt, duration_s)
+
         if not utterance.whole:
             # A piece of a sentence can say the opposite of the whole.
-            text = self._guesses(heard, "", duration_s)[0][0]
-            return text and f"{text} {UNCLEAR}"
-        if self._grammar is None:
-            return self._guesses(heard, self._vocabulary, duration_s)[0][0]
-        if duration_s > _LONGEST_COMMAND_S:
-            return _withheld(self._guesses(heard, "", duration_s)[0][0], self._grammar)
-        return self._command(lambda prompt: self._guesses(heard, prompt, duration_s), self._grammar)
+            piece = guess("")[0][0]
+            text = piece and f"{piece} {UNCLEAR}"
+        elif self._grammar is None:
+            text = guess(self._vocabulary)[0][0]
+        elif duration_s > _LONGEST_COMMAND_S:
+            text = _withheld(guess("")[0][0], self._grammar)
+        else:
+            text = self._command(guess, self._grammar)
+        return "" if abandoned.is_set() else text
 
     @staticmethod
     def _command(guess: Callable[[str], _Guesses], grammar: Grammar) -> str:
@@ -169,6 +180,6 @@ class Recogniser:
             return_no_speech_prob=True,
         )
         if result.no_speech_prob > _NOT_SPEECH:
-            return [("", 1.0)]
+            return _NOTHING
         pairs = zip(result.sequences_ids, result.scores, strict=True)
         return [(tokenizer.decode(tokens).strip(), math.exp(score)) for tokens, score in pairs]

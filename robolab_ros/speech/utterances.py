@@ -54,12 +54,12 @@ def _speech_chances(sound: Iterable[Samples]) -> Iterator[tuple[Samples, float]]
 
 
 def utterances(
-    sound: Iterable[Samples], early: Callable[[Utterance], object] = lambda _: None
+    sound: Iterable[Samples], early: Callable[[Utterance | None], object] = lambda _: None
 ) -> Iterator[Utterance]:
     """Each comes as soon as the pause after it is long enough.
 
-    `early` is shown it as the pause begins, so that work on it can start. If the speech goes on, that
-    one never comes.
+    `early` is shown it as the pause begins, so that work on it can start. If the speech goes on, it
+    is shown None, and that one never comes.
     """
     before: deque[Samples] = deque(maxlen=_LEAD_IN)
     windows: list[Samples] = []
@@ -72,6 +72,9 @@ def utterances(
         windows += [*before, window]
         before.clear()
         voiced, quiet = (voiced + 1, 0) if chance >= _CONTINUES else (voiced, quiet + 1)
+        if so_far and not quiet:
+            so_far = None
+            early(None)
         if quiet == _TAIL and voiced >= _SHORTEST:
             so_far = Utterance(np.concatenate(windows), (count - quiet) * _WINDOW_S, whole)
             early(so_far)
@@ -81,4 +84,4 @@ def utterances(
             windows, voiced, quiet, whole, so_far = [], 0, 0, True, None
         elif not quiet and len(windows) * _WINDOW_S >= MAX_UTTERANCE_S:
             yield Utterance(np.concatenate(windows), count * _WINDOW_S, whole=False)
-            windows, voiced, whole, so_far = [], 0, False, None
+            windows, voiced, whole = [], 0, False

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from robolab_ros.sandbox.commands import GRAMMAR, command_in
 from robolab_ros.speech.audio import RATE_HZ, file_sound
 from robolab_ros.speech.model import speech_model
 from robolab_ros.speech.recogniser import Recogniser
+from robolab_ros.speech.transcripts import transcripts
 from robolab_ros.speech.utterances import MAX_UTTERANCE_S, Utterance, utterances
 
 
@@ -109,6 +111,38 @@ def test_utterances_end_at_pauses_however_the_sound_is_cut_up(tmp_path):
     sound = np.concatenate([word, pause, word])
     whole, pieces = ([each.end_s for each in utterances(np.array_split(sound, count))] for count in (1, 333))
     assert whole == pieces and whole[1] - whole[0] == pytest.approx(len(word) / RATE_HZ + 1, abs=0.15)
+
+
+def test_work_begun_at_a_breath_is_abandoned_when_the_speech_goes_on(tmp_path):
+    first, second = (np.trim_zeros(said(text, tmp_path)) for text in ("create a", "red cube"))
+    sound = np.concatenate([first, np.zeros(round(0.3 * RATE_HZ), np.float32), second])
+    calls = []
+
+    def transcribe(utterance, abandoned):
+        calls.append(len(utterance.samples))
+        if len(calls) == 1:
+            # This returns only if the listening goes on beside it.
+            calls.append(abandoned.wait(60))
+        return f"{len(utterance.samples)} samples"
+
+    (whole,) = utterances([sound])
+    assert list(transcripts([sound], transcribe)) == [f"{len(whole.samples)} samples"]
+    assert calls[0] < len(whole.samples) and calls[1:] == [True, len(whole.samples)]
+
+
+def test_an_abandoned_transcript_is_never_a_command(recogniser, tmp_path, monkeypatch):
+    utterance, abandoned = Utterance(said("clear everything", tmp_path), 0), threading.Event()
+    assert command_in(recogniser.transcribe(utterance, abandoned)) == "clear all"
+    guesses, prompts = recogniser._guesses, []
+
+    def interrupted(heard, prompt, duration_s):
+        prompts.append(prompt)
+        abandoned.set()
+        return guesses(heard, prompt, duration_s)
+
+    monkeypatch.setattr(recogniser, "_guesses", interrupted)
+    assert recogniser.transcribe(utterance, abandoned) == ""
+    assert GRAMMAR.decoy not in prompts
 
 
 def test_speech_past_the_limit_comes_in_pieces_that_are_never_commands(recogniser, tmp_path):

@@ -12,6 +12,6 @@ from robolab_ros.client._client import Client
 from robolab_ros.client._crate_arm import CrateArm
 from robolab_ros.client._link import Handle
 from robolab_ros.client._piano import Piano
-from robolab_ros.teleop.pose import DOWN, Pose
+from robolab_ros.motion.pose import DOWN, Pose
 
 __all__ = ["DOWN", "Arm", "Arms", "Client", "CrateArm", "Handle", "Move", "Piano", "Pose"]

@@ -23,7 +23,7 @@ from robolab_ros.graph.specs import Topic
 from robolab_ros.models.dual_arms import SIDES, Side
 from robolab_ros.models.scene import Quaternion
 from robolab_ros.motion.goals import GoalStatus, new_goal_id
-from robolab_ros.teleop.pose import Pose
+from robolab_ros.motion.pose import Pose
 from robolab_ros.teleop.status import ArmDescription, ArmsDescription
 
 _REACHED_M, _REACHED_RAD = 0.001, math.radians(1)

@@ -12,7 +12,7 @@ from robolab_ros.graph.pose_messages import read_pose
 from robolab_ros.models.arm import ARM_JOINTS, JOINTS
 from robolab_ros.motion.arm_kinematics import UPPER, pose_at
 from robolab_ros.motion.goals import GoalStatus
-from robolab_ros.teleop.pose import Pose
+from robolab_ros.motion.pose import Pose
 
 
 class CrateArm(Commanded):

@@ -4,7 +4,7 @@ from geometry_msgs.msg import PoseStamped
 
 from robolab_ros.errors import RefusedError
 from robolab_ros.graph.messages import to_stamp
-from robolab_ros.teleop.pose import Pose
+from robolab_ros.motion.pose import Pose
 
 
 def pose_message(pose: Pose, time_s: float = 0.0, goal_id: str = "") -> PoseStamped:

@@ -11,7 +11,7 @@ from robolab_ros.motion.arm_kinematics import link_frames
 from robolab_ros.nodes.physics_sim import PhysicsSim, WorldPlugin
 from robolab_ros.nodes.scene_publisher import ScenePublisher
 from robolab_ros.physics.arm import ArmSimulation
-from robolab_ros.teleop.pose import Pose
+from robolab_ros.motion.pose import Pose
 
 _NEAREST_COUNT = 8
 _NEAREST_PERIOD_S = 0.2

@@ -19,7 +19,7 @@ from robolab_ros.motion.goals import GoalStatus
 from robolab_ros.nodes._teleop_cue import TableSetter
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.teleop._operator import Operator
-from robolab_ros.teleop.pose import Pose
+from robolab_ros.motion.pose import Pose
 from robolab_ros.teleop.settings import mapping_settings
 from robolab_ros.teleop.status import ArmsDescription, ArmsStatus, TeleopStatus
 

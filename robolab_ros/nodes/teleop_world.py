@@ -16,7 +16,7 @@ from robolab_ros.nodes.scene_publisher import ScenePublisher
 from robolab_ros.physics.cameras import camera_specs, with_optical_frames
 from robolab_ros.physics.world import World
 from robolab_ros.tasks._episodes import EpisodeEvent, Episodes, EpisodeStatus
-from robolab_ros.teleop.pose import Pose
+from robolab_ros.motion.pose import Pose
 
 _PUBLISH_S = 0.02
 

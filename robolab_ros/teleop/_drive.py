@@ -13,7 +13,7 @@ from robolab_ros.motion.controller import Drive
 from robolab_ros.motion.goals import Ending, JointGroup, Judge
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.teleop.controller import ArmController
-from robolab_ros.teleop.pose import Pose
+from robolab_ros.motion.pose import Pose
 
 _ARRIVED_M, _ARRIVED_RAD = 0.001, math.radians(1)
 _AT_REST_S = 0.04

@@ -6,7 +6,7 @@ from robolab_ros.hands.landmarks import HandFrame
 from robolab_ros.models.dual_arms import SIDES, Side
 from robolab_ros.motion.goals import GoalStatus
 from robolab_ros.teleop.mapping import ArmTarget, HandToArm
-from robolab_ros.teleop.pose import Pose
+from robolab_ros.motion.pose import Pose
 from robolab_ros.teleop.settings import MappingSettings
 from robolab_ros.teleop.status import ArmsStatus, HandEngagement, TeleopStatus
 

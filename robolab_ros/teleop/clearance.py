@@ -15,7 +15,7 @@ from robolab_ros.models.dual_arms import Side
 from robolab_ros.robots import _model
 from robolab_ros.teleop import kinematics
 from robolab_ros.teleop.kinematics import ELBOW, WRIST, mix, on_gripper
-from robolab_ros.teleop.pose import Pose
+from robolab_ros.motion.pose import Pose
 
 MARGIN_M = _model.MARGIN_M
 

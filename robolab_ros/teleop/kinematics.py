@@ -8,7 +8,7 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.models import dual_arms as model
 from robolab_ros.models.dual_arms import Side
-from robolab_ros.teleop.pose import Pose, rotation_matrix
+from robolab_ros.motion.pose import Pose, rotation_matrix
 
 LOWER_RAD = np.array([limit.lower for limit in model.ARM_LIMITS.values()])
 UPPER_RAD = np.array([limit.upper for limit in model.ARM_LIMITS.values()])

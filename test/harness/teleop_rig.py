@@ -15,7 +15,7 @@ from robolab_ros.robots._model import MARGIN_M
 from robolab_ros.teleop._models import arm_models
 from robolab_ros.teleop.controller import ArmController
 from robolab_ros.teleop.mapping import ArmTarget, HandToArm
-from robolab_ros.teleop.pose import Pose
+from robolab_ros.motion.pose import Pose
 from robolab_ros.teleop.profile import TICK_S
 from robolab_ros.teleop.settings import MOTION_SCALE, mapping_settings
 

@@ -17,12 +17,13 @@ from robolab_ros.motion.controller import Drive
 from robolab_ros.motion.goals import Ending, GoalLedger
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.physics.arm import ArmSimulation
-from robolab_ros.physics.dual_arms import DualArmSimulation
+from robolab_ros.physics.world import World
+from robolab_ros.models.cell import builtin_cell
 from robolab_ros.physics.piano import PianoSimulation
 from robolab_ros.piano.controller import PianoController
 from robolab_ros.teleop._drive import ArmsDrive
 from robolab_ros.teleop.controller import DualArmController
-from robolab_ros.teleop.pose import Pose
+from robolab_ros.motion.pose import Pose
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def arms():
     def drive(goals):
         return ArmsDrive(goals, DualArmController())
 
-    with Bench(DualArmSimulation(), drive) as bench:
+    with Bench(World(builtin_cell()), drive) as bench:
         yield bench
 
 

@@ -11,7 +11,7 @@ from robolab_ros.models.dual_arms import HOME_RAD, SIDES, TABLE_HEIGHT_M, joint_
 from robolab_ros.models.tabletop import RED_BLOCK
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.teleop.kinematics import LONGEST_SPAN_M, SHOULDERS_M, tool_pose, wrist_centre_m
-from robolab_ros.teleop.pose import Pose
+from robolab_ros.motion.pose import Pose
 
 REACHED = (0.001, math.radians(1))
 

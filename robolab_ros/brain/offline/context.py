@@ -98,9 +98,9 @@ class Context(Reader):
 
     @property
     def body_rules(self) -> Sequence[Rule]:
-        from robolab_ros.brain.offline import arm_rules, crate_rules
+        from robolab_ros.brain.offline import arm_rules
 
-        return [*arm_rules.RULES, *crate_rules.RULES]
+        return arm_rules.RULES
 
     def fitting(self, thing: Described) -> list[str]:
         if thing.number is None:

@@ -35,7 +35,7 @@ demo: setup
 # Compiled here, or each node would do it at every start where Python is told to write no bytecode.
 setup: system page packages
 	@$(BIN)/python -m compileall -q robolab_ros
-	@$(BIN)/python -c 'from robolab_ros.piano._planning.compiled import library; library()'
+	@$(BIN)/python -c 'from robolab_ros.piano.planning.compiled import library; library()'
 
 check: setup
 	$(MAKE) --no-print-directory lint

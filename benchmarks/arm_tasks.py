@@ -16,7 +16,7 @@ from harness.arm_tasks import IMPOSSIBLE, POSSIBLE, carry, fault_in
 from robolab_ros.brain.brain import choose_planner
 from robolab_ros.brain.memory import Memory
 from robolab_ros.brain.session import Session
-from robolab_ros.cli._options import add_option
+from robolab_ros.cli.options import add_option
 from robolab_ros.errors import RobolabError
 from robolab_ros.graph.arm_topics import PLANNER_OPTIONS
 

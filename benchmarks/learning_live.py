@@ -21,9 +21,9 @@ from harness.live import Live
 from robolab_ros.cli.main import main
 from robolab_ros.client import Arms, Pose
 from robolab_ros.envs import TaskEnv
-from robolab_ros.graph import _learning_topics as learning
+from robolab_ros.graph import learning_topics as learning
 from robolab_ros.tasks import TASKS
-from robolab_ros.tasks._features import ENVIRONMENT, yaw_rad
+from robolab_ros.tasks.features import ENVIRONMENT, yaw_rad
 
 
 def by_poses(arms: Arms, misses: bool) -> None:

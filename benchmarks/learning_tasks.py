@@ -2,7 +2,7 @@
 
 import argparse
 
-from robolab_ros.learning._rollouts import Setup, workers
+from robolab_ros.learning.rollouts import Setup, workers
 from robolab_ros.tasks import TASKS
 
 

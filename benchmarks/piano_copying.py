@@ -23,7 +23,7 @@ from harness.live_piano import LEAD_IN_S, copy_live, messages_of
 from robolab_ros.audit.audit import Audit
 from robolab_ros.models.instrument import instrument
 from robolab_ros.piano import Score, read_score
-from robolab_ros.piano.transforms import LIVE_DELAY_S
+from robolab_ros.piano.score.transforms import LIVE_DELAY_S
 
 
 def opening(score: Score, seconds: float) -> Score:

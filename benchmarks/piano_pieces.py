@@ -36,11 +36,11 @@ from robolab_ros.models.instrument import instrument
 from robolab_ros.models.keyboard import is_black
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, SUSTAIN, MidiEvent
 from robolab_ros.piano.midi_file import read_score, write_performance
-from robolab_ros.piano.plan import Plan
 from robolab_ros.piano.planner import plan_performance
-from robolab_ros.piano.recital import recite
-from robolab_ros.piano.score import Note, Score
-from robolab_ros.piano.transforms import Settings
+from robolab_ros.piano.planning.plan import PerformancePlan
+from robolab_ros.piano.playing.recital import recite
+from robolab_ros.piano.score.notes import Note, Score
+from robolab_ros.piano.score.transforms import Settings
 
 DRUMS = 9
 UNISON_S = 0.005
@@ -187,7 +187,7 @@ def agreement(pieces: list[Path], engines: list[str], keep: Path) -> None:
     row("all (the worst piece)", *counts, *(f"{value:.2f}" for value in worst))
 
 
-def pianoplayer_s(plan: Plan) -> float:
+def pianoplayer_s(plan: PerformancePlan) -> float:
     """Its time for fingering alone, at depth 5, when it is handed our division between the hands."""
     from pianoplayer.hand import Hand
     from pianoplayer.models import INote, keypos_midi

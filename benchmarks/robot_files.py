@@ -23,14 +23,14 @@ from robolab_ros.motion.pose import Pose
 from robolab_ros.physics.engine import bullet
 from robolab_ros.quiet import silenced
 from robolab_ros.robots import ArmModel, load_robot
-from robolab_ros.robots._files import Finder, read_robot
+from robolab_ros.robots.files import PackageFinder, read_robot
 
 FOLDERS = ("so_arm", "panda", "ur", "xarm", "z1", "kinova", "baxter")
 
 
 def kinematics_error(path: Path, model: ArmModel, count: int = 200) -> tuple[float, float]:
     """The worst disagreement with PyBullet, which gets the file's own joints without the lab's edits."""
-    robot = read_robot(path, Finder(path.parent, ()), {})
+    robot = read_robot(path, PackageFinder(path.parent, ()), {})
     robot[:] = [each for each in robot if each.tag in ("link", "joint")]
     for link in robot.iter("link"):
         link[:] = []
@@ -88,7 +88,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     files = arguments.files
     if not files:
-        robots = Finder(Path(), ()).package("example-robot-data") / "robots"
+        robots = PackageFinder(Path(), ()).package("example-robot-data") / "robots"
         files = [path for name in FOLDERS for path in sorted(robots.glob(f"{name}_description/*/*.urdf"))]
     for path in files:
         try:

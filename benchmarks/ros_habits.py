@@ -18,7 +18,7 @@ from harness.viewer import Viewer
 from robolab_ros.bags.contents import contents
 from robolab_ros.bags.reader import Bag
 from robolab_ros.graph import common
-from robolab_ros.graph.demos._inputs import HANDS
+from robolab_ros.graph.inputs import HANDS
 from robolab_ros.graph.network import loopback_variables
 
 DEFAULT_DDS = ["env", *(word for name in loopback_variables() for word in ("-u", name))]

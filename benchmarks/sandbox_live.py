@@ -26,8 +26,7 @@ from harness.live import Live
 from harness.sandbox import LiveRig
 from harness.voices import commands, speak
 from harness.waiting import wait_until
-from robolab_ros.graph import common
-from robolab_ros.graph.demos import _inputs
+from robolab_ros.graph import common, inputs
 from robolab_ros.graph.demos.sandbox import ANSWERS, STATE
 from robolab_ros.graph.hand_messages import hands_to_message
 from robolab_ros.graph.messages import to_seconds
@@ -67,17 +66,17 @@ def film(folder: Path) -> Path:
 
 def tracking(live: Live, folder: Path, video: Path | None) -> str:
     video = video or film(folder)
-    log = arrivals(live, _inputs.HANDS)
+    log = arrivals(live, inputs.HANDS)
     live.start("sandbox", "--camera", video.resolve(), "--loop", *NO_MICROPHONE)
     live.until(lambda: len(log) > 60, "tracking")
     time.sleep(10)
-    kind = interface_class(_inputs.HANDS.type)
+    kind = interface_class(inputs.HANDS.type)
     frames = [(wall_s, deserialize_message(data, kind)) for wall_s, data in log[60:]]
     ages_s = [wall_s - to_seconds(message.header.stamp) for wall_s, message in frames]
     return (
         f"{(len(frames) - 1) / (frames[-1][0] - frames[0][0]):.1f} frames a second, "
         f"{np.mean([message.height for _, message in frames]):.2f} hands a frame; "
-        f"MediaPipe {live.wait_for(_inputs.HAND_STATUS)['inference_ms']} ms a frame; "
+        f"MediaPipe {live.wait_for(inputs.HAND_STATUS)['inference_ms']} ms a frame; "
         f"picture to landmarks received: {spread(ages_s)}"
     )
 
@@ -119,11 +118,11 @@ def latency(live: Live, *_: object) -> str:
         rig.mime.move(1 / 30, (0.5 + 0.05 * (1 - step % 2), 0.35))
         (message,) = map(hands_to_message, rig.mime.take())
         sent_s.append(time.time())
-        live.publish(_inputs.HANDS, message)
+        live.publish(inputs.HANDS, message)
         time.sleep(0.15)
         rig.mime.wait(1.0)
         for frame in rig.mime.take():
-            live.publish(_inputs.HANDS, hands_to_message(frame))
+            live.publish(inputs.HANDS, hands_to_message(frame))
             time.sleep(0.003)
         time.sleep(0.25 + 0.01 * np.random.default_rng(step).random())
     places = [(wall_s, scene_from_bytes(data)[0].position_m) for wall_s, data in scenes]
@@ -148,7 +147,7 @@ def speech(live: Live, folder: Path, _: object) -> str:
         ends_s.append((len(track) + len(sound)) / RATE_HZ)
         track = np.concatenate([track, sound, np.zeros(2 * RATE_HZ, np.float32)])
     soundfile.write(folder / "track.wav", track, RATE_HZ)
-    statuses, answers = arrivals(live, _inputs.VOICE_STATUS), arrivals(live, ANSWERS)
+    statuses, answers = arrivals(live, inputs.VOICE_STATUS), arrivals(live, ANSWERS)
     live.start("sandbox", *NO_CAMERA, "--microphone", folder / "track.wav", "--speech-model", "tiny")
     live.until(lambda: len(answers) == len(said), "every answer", timeout_s=120)
     start_s = next(wall_s for wall_s, data in statuses if b'"listening"' in data)
@@ -159,7 +158,7 @@ def speech(live: Live, folder: Path, _: object) -> str:
 def objects(live: Live, *_: object) -> str:
     live.start("sandbox", *NO_CAMERA, *NO_MICROPHONE)
     for number in range(200):
-        live.publish(_inputs.TRANSCRIPT, String(data=f"add {SHAPES[number % 4]}"))
+        live.publish(inputs.TRANSCRIPT, String(data=f"add {SHAPES[number % 4]}"))
     live.wait_for(STATE, lambda state: state["objects"] == 200)
     scenes, first = arrivals(live, common.SCENE), live.wait_for(common.PHYSICS_STATE)["time_s"]
     clock_s = live.wait_for(common.PHYSICS_STATE, lambda state: state["time_s"] > first)["time_s"]

@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 
 from harness.table_tasks import IMPOSSIBLE, POSSIBLE, fault_in, mixed_world
 from robolab_ros.brain import Memory, Session, Table, choose_planner
-from robolab_ros.cli._options import add_option
+from robolab_ros.cli.options import add_option
 from robolab_ros.errors import RobolabError
 from robolab_ros.graph.arm_topics import PLANNER_OPTIONS
 from robolab_ros.robots import load_robot

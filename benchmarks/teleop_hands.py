@@ -72,8 +72,8 @@ def tracked_photo(path: Path) -> None:
 def live() -> None:
     from harness.live import ROBOLAB, Live
     from robolab_ros.graph import common, teleop_topics
-    from robolab_ros.graph.demos._inputs import HANDS
     from robolab_ros.graph.hand_messages import hands_to_message
+    from robolab_ros.graph.inputs import HANDS
     from robolab_ros.graph.ros_types import interface_class, qos_profile
 
     with Live() as graph:

@@ -93,7 +93,7 @@ def verdict(row: dict, session: Session, seed: int, rehearse: bool) -> tuple[str
             prepared = session.brain.prepare(row["text"], session.rig.world())
         except RefusedError as error:
             return "refused", str(error)
-        world, ok, message = prepared.draft.world, True, prepared.plan.movement_plan
+        world, ok, message = prepared.sequence.world, True, prepared.plan.movement_plan
     else:
         outcome = session.do(row["text"])
         world, ok, message = session.rig.world(), outcome.ok, outcome.message

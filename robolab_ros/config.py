@@ -15,9 +15,9 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
-from robolab_ros._records import flat_schema
 from robolab_ros.errors import InputError
 from robolab_ros.paths import user_path
+from robolab_ros.records import flat_schema
 
 MAX_SETTINGS_BYTES = 256 * 1024
 

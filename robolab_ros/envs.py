@@ -18,8 +18,8 @@ from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World
 from robolab_ros.robots import load_robot
 from robolab_ros.tasks import FPS, TASKS, Expert, Features, Referee, Snapshot, Task, load_task
-from robolab_ros.tasks._expert import solve
-from robolab_ros.tasks._features import ENVIRONMENT, IMAGES, STATE, Observation, checked
+from robolab_ros.tasks.expert import solve
+from robolab_ros.tasks.features import ENVIRONMENT, IMAGES, STATE, Observation, checked
 from robolab_ros.teleop.controller import ArmController
 
 require("learn", "gymnasium")

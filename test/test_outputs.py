@@ -12,16 +12,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from robolab_ros._outputs import check_outputs, write_text
-from robolab_ros._text import printable
 from robolab_ros.bags.format import Recorded
 from robolab_ros.bags.writer import BagWriter
 from robolab_ros.cli.main import main
 from robolab_ros.errors import OutputError
 from robolab_ros.graph.specs import STATE
+from robolab_ros.outputs import check_outputs, write_text
 from robolab_ros.paths import fixtures_dir
-from robolab_ros.piano.samples import load_samples
-from robolab_ros.piano.wav import WavRecorder, write_wav
+from robolab_ros.piano.sound.samples import load_samples
+from robolab_ros.piano.sound.wav import WavRecorder, write_wav
+from robolab_ros.text import printable
 
 
 @pytest.fixture

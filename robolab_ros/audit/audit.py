@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from robolab_ros.arrays import Floats
 from robolab_ros.audit.findings import LIMITS, Findings
 from robolab_ros.audit.hands import Batch, Hands
-from robolab_ros.audit.keys import Keys
+from robolab_ros.audit.keys import KeyHistory
 from robolab_ros.audit.mechanism import Mechanism
 
 CONTACT_M = 0.001
@@ -55,7 +55,7 @@ class Audit:
 
     def __init__(self, urdf: str) -> None:
         self._findings = Findings()
-        self._keys = Keys()
+        self._keys = KeyHistory()
         self._times_s: list[float] = []
         self._rows: list[Floats] = []
         self._done = 0
@@ -168,7 +168,7 @@ class Audit:
     def _restart_clock(self) -> None:
         self._break()
         self._hear(np.inf)
-        self._keys, self._seen_from_s, self._seen_to_s = Keys(), [], []
+        self._keys, self._seen_from_s, self._seen_to_s = KeyHistory(), [], []
         self._sounding.clear()
 
     def _hear(self, until_s: float) -> None:

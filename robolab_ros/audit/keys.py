@@ -33,7 +33,7 @@ class _Movement:
     tips: list[str]
 
 
-class Keys:
+class KeyHistory:
     def __init__(self) -> None:
         self._movements: dict[int, list[_Movement]] = {}
         self.last_down_s: dict[int, float] = {}

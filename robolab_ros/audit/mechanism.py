@@ -11,7 +11,7 @@ from robolab_ros.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
-class Solid:
+class LinkSolid:
     link: str
     origin: Floats
     """Its 4×4 pose in the link."""
@@ -40,12 +40,12 @@ class Mechanism:
                 _child(joint, "child").attrib["link"]: self._read(joint) for joint in robot.findall("joint")
             }
             self.solids = [
-                Solid(link.attrib["name"], _origin(collision), _size(_child(collision, "geometry")[0]))
+                LinkSolid(link.attrib["name"], _origin(collision), _size(_child(collision, "geometry")[0]))
                 for link in robot.findall("link")
                 for collision in link.findall("collision")
             ]
             self.fixtures = [
-                Solid(link.attrib["name"], _origin(part), _size(shape))
+                LinkSolid(link.attrib["name"], _origin(part), _size(shape))
                 for link in robot.findall("link")
                 if link.attrib["name"] not in self._joints
                 for part in (*link.findall("visual"), *link.findall("collision"))

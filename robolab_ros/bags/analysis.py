@@ -6,20 +6,20 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from robolab_ros._text import printable
-from robolab_ros.audit._joints import JointAuditReport, describe_joints
 from robolab_ros.audit.audit import describe as describe_audit
-from robolab_ros.bags._episodes import describe as describe_episodes
-from robolab_ros.bags._joints import audit_joints
-from robolab_ros.bags._report import BagAnalysis, BagFacts, BagSummary, TopicTraffic
+from robolab_ros.audit.joints import JointAuditReport, describe_joints
+from robolab_ros.bags.episodes import describe as describe_episodes
+from robolab_ros.bags.joints import audit_joints
 from robolab_ros.bags.reader import Bag
+from robolab_ros.bags.report import BagAnalysis, BagFacts, BagSummary, TopicTraffic
 from robolab_ros.bags.summary import summarize
 from robolab_ros.bags.traffic import traffic
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.demos import load_demo
 from robolab_ros.graph.documents import Fields
 from robolab_ros.imports import load_object
-from robolab_ros.piano.report_text import describe as describe_piano
+from robolab_ros.piano.report.text import describe as describe_piano
+from robolab_ros.text import printable
 
 _SHOWN = 20
 

@@ -4,10 +4,10 @@ from collections import deque
 
 import numpy as np
 
-from robolab_ros.bags._joints import Travels
-from robolab_ros.bags._report import BagEvent, BagSummary, NodeOutage, ObjectAtEnd
 from robolab_ros.bags.contents import contents
+from robolab_ros.bags.joints import Travels
 from robolab_ros.bags.reader import Bag
+from robolab_ros.bags.report import BagEvent, BagSummary, NodeOutage, ObjectAtEnd
 from robolab_ros.graph import common
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.documents import Fields

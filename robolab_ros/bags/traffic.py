@@ -6,8 +6,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from robolab_ros.bags._report import TopicLatency, TopicTraffic
 from robolab_ros.bags.reader import Bag
+from robolab_ros.bags.report import TopicLatency, TopicTraffic
 from robolab_ros.graph.documents import Fields
 
 GAP_PERIODS = 3.0

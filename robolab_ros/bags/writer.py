@@ -10,7 +10,6 @@ from typing import IO, Any, cast
 import yaml
 from mcap.writer import Writer
 
-from robolab_ros._outputs import check_new_folder
 from robolab_ros.bags.format import (
     DEMO_KEY,
     FORMAT_VERSION,
@@ -23,6 +22,7 @@ from robolab_ros.bags.format import (
 from robolab_ros.bags.sealed_file import SealedFile
 from robolab_ros.errors import InputError
 from robolab_ros.graph.specs import Qos
+from robolab_ros.outputs import check_new_folder
 
 SPLIT_S = 3600
 """A file's index is held in memory until the file is closed, so no file grows for longer than this."""

@@ -9,15 +9,15 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain._crates import Crates
-from robolab_ros.brain._embodiment import Embodiment, Errand
+from robolab_ros.brain.crates.embodiment import Crates
+from robolab_ros.brain.crates.judge import Verdict
 from robolab_ros.brain.documents import ArmPlan
-from robolab_ros.brain.judge import Verdict
+from robolab_ros.brain.embodiment import Embodiment, Execution
+from robolab_ros.brain.language.literal import literal_claims
+from robolab_ros.brain.language.planner import OfflinePlanner
 from robolab_ros.brain.memory import Memory, Movement
-from robolab_ros.brain.offline._literal import literal_claims
-from robolab_ros.brain.offline.planner import OfflinePlanner
 from robolab_ros.brain.plan import Plan, crates_named
-from robolab_ros.brain.planner import AmbiguousError, Answer, Planner, Request, Turn, Usage
+from robolab_ros.brain.planner import AmbiguousError, Answer, PastCommand, Planner, Request, Usage
 from robolab_ros.brain.tool import _plan_of
 from robolab_ros.errors import CancelledError, InputError, RefusedError, RobolabError
 from robolab_ros.models.arm import GRIP_FORCE_N
@@ -81,21 +81,21 @@ class Prepared:
     text: str
     planner: str
     plan: Plan
-    draft: Any
-    """A `Draft` for the crate arm."""
+    sequence: Any
+    """A `MotionSequence` for the crate arm."""
     embodiment: Embodiment[Any] = field(default_factory=Crates)
 
     @cached_property
-    def errand(self) -> Errand[Any]:
-        return self.embodiment.begin(self.draft)
+    def execution(self) -> Execution[Any]:
+        return self.embodiment.begin(self.sequence)
 
     def document(self) -> ArmPlan:
         return ArmPlan(
             text=self.text,
             planner=self.planner,
             **self.plan.model_dump(exclude={"steps"}),
-            duration_s=round(self.draft.duration_s, 3),
-            keyframes=[self.embodiment.keyframe(each) for each in self.draft.milestones],
+            duration_s=round(self.sequence.duration_s, 3),
+            keyframes=[self.embodiment.keyframe(each) for each in self.sequence.milestones],
         )
 
     def summary(self) -> dict[str, object]:
@@ -104,7 +104,7 @@ class Prepared:
 
 
 class Brain:
-    """It moves nothing itself: its caller runs the errand of what `prepare` returns, and then calls
+    """It moves nothing itself: its caller runs the execution of what `prepare` returns, and then calls
     `conclude`."""
 
     def __init__(
@@ -127,7 +127,7 @@ class Brain:
             assert embodiment.scratch
         self.embodiment = embodiment
         memory.plan_type = embodiment.plan_type
-        self._turns: deque[Turn] = deque(maxlen=_TURNS_KEPT)
+        self._turns: deque[PastCommand] = deque(maxlen=_TURNS_KEPT)
         self._origins: dict[str, Floats] = {}
         self._began: Mapping[str, Floats] = {}
 
@@ -135,7 +135,7 @@ class Brain:
         self,
         command: str | Movement | Skills,
         world: Any,
-        progress: Callable[[str], None] = lambda stage: None,
+        progress: Callable[[str], None] = lambda phase: None,
         planner: Planner | None = None,
     ) -> Prepared:
         """As `consider`, for what must be a motion: a question is refused, with its answer."""
@@ -147,7 +147,7 @@ class Brain:
         self,
         command: str | Movement | Skills,
         world: Any,
-        progress: Callable[[str], None] = lambda stage: None,
+        progress: Callable[[str], None] = lambda phase: None,
         planner: Planner | None = None,
     ) -> Prepared | Answer:
         """Answer a question, plan and rehearse a command, or rehearse stored or given skills. Raises
@@ -207,27 +207,29 @@ class Brain:
             raise
         except RobolabError as error:
             unclear = error.unclear if isinstance(error, AmbiguousError) else None
-            self._remember(Turn(text, False, f"refused, and nothing moved: {error}", unclear=unclear))
+            self._remember(PastCommand(text, False, f"refused, and nothing moved: {error}", unclear=unclear))
             raise
         if isinstance(answer, Answer):
-            self._remember(Turn(text, True, answer.text, answer.about))
+            self._remember(PastCommand(text, True, answer.text, answer.about))
             return answer
         return Prepared(next(iter(request.meant), text), planner.label, *passed[-1], embodiment)
 
     def conclude(self, prepared: Prepared, trace: Sequence[Any], interruption: str = "") -> Verdict:
         """Judge what was measured of the last motion. `interruption` says why it was cut short, if it was."""
-        errand = prepared.errand
+        execution = prepared.execution
         if interruption:
-            errand.note(trace)
+            execution.note(trace)
         elif not prepared.embodiment.replans:
-            errand.advance(trace, lambda: None)
-        verdict = Verdict(False, interruption) if interruption or not errand.verdict else errand.verdict
-        self._origins |= errand.moved_from
+            execution.advance(trace, lambda: None)
+        verdict = Verdict(False, interruption) if interruption or not execution.verdict else execution.verdict
+        self._origins |= execution.moved_from
         named = crates_named(prepared.plan.steps)
         self._turns.append(
-            Turn(prepared.text, verdict.ok, verdict.message, named, prepared.plan, errand.moved_from)
+            PastCommand(
+                prepared.text, verdict.ok, verdict.message, named, prepared.plan, execution.moved_from
+            )
         )
-        if verdict.ok and prepared.draft.milestones and prepared.planner != "memory":
+        if verdict.ok and prepared.sequence.milestones and prepared.planner != "memory":
             try:
                 self.memory.add(prepared.text, prepared.planner, prepared.plan)
                 self.memory_fault = ""
@@ -244,7 +246,7 @@ class Brain:
     def close(self) -> None:
         self.embodiment.close()
 
-    def _remember(self, turn: Turn) -> None:
+    def _remember(self, turn: PastCommand) -> None:
         """However many questions follow a motion, "undo" and "what did you move?" still find it."""
         moved = [index for index, each in enumerate(self._turns) if each.plan]
         if len(self._turns) == _TURNS_KEPT and moved == [0]:

@@ -9,11 +9,11 @@ from typing import Any
 import anthropic
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam
 
-from robolab_ros.brain._embodiment import embodiment_of
-from robolab_ros.brain.offline._literal import is_question
+from robolab_ros.brain.crates.prompt import user_message
+from robolab_ros.brain.embodiment import embodiment_of
+from robolab_ros.brain.language.literal import is_question
 from robolab_ros.brain.plan import Speed
 from robolab_ros.brain.planner import Answer, PlannerUnavailableError, Request, TryOut
-from robolab_ros.brain.prompt import user_message
 from robolab_ros.brain.tool import TOOL_NAME, input_schema, plan_from
 from robolab_ros.errors import InputError, RefusedError
 

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from robolab_ros._records import ABSENT, Record
+from robolab_ros.records import ABSENT, Record
 
-CommandStage = Literal["idle", "waiting", "planning", "rehearsing", "moving"]
+CommandState = Literal["idle", "waiting", "planning", "rehearsing", "moving"]
 ResultState = Literal["succeeded", "refused", "failed", "cancelled"]
 
 
@@ -45,7 +45,7 @@ class ArmResult(Record):
 
 
 class ArmStatus(Record):
-    state: CommandStage
+    state: CommandState
     text: str
     progress: float
     queued: list[str]

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol
 from typing_extensions import TypeVar
 
 from robolab_ros.arrays import Floats
+from robolab_ros.brain.crates.world import CrateWorld
 from robolab_ros.brain.memory import Movement
 from robolab_ros.brain.plan import Plan
-from robolab_ros.brain.world import World
 from robolab_ros.errors import RefusedError
 
 if TYPE_CHECKING:
-    from robolab_ros.brain._embodiment import Embodiment
+    from robolab_ros.brain.embodiment import Embodiment
 
-_W = TypeVar("_W", default=World)
+_W = TypeVar("_W", default=CrateWorld)
 
 
 class PlannerUnavailableError(RefusedError):
@@ -52,7 +52,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Turn:
+class PastCommand:
     """An earlier command, and what was measured of it."""
 
     text: str
@@ -83,7 +83,7 @@ class Usage:
 class Request(Generic[_W]):
     text: str
     world: _W
-    turns: tuple[Turn, ...] = ()
+    turns: tuple[PastCommand, ...] = ()
     origins: Mapping[str, Floats] = field(default_factory=dict)
     """Where each crate stood before it was last picked up."""
     similar: tuple[Movement, ...] = ()

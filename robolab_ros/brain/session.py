@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from robolab_ros.brain._crates import Crates
-from robolab_ros.brain._embodiment import Embodiment
 from robolab_ros.brain.brain import Brain, Prepared, Skills
+from robolab_ros.brain.crates.embodiment import Crates
+from robolab_ros.brain.embodiment import Embodiment
 from robolab_ros.brain.memory import Memory
 from robolab_ros.brain.planner import AmbiguousError, Answer, Planner
 from robolab_ros.errors import CancelledError, RobolabError
@@ -41,12 +41,12 @@ class Session:
         self.trace: list[Any] = []
         """What was measured during the last command."""
 
-    def do(self, text: str, progress: Progress = lambda stage, share: None) -> CommandOutcome:
+    def do(self, text: str, progress: Progress = lambda phase, share: None) -> CommandOutcome:
         """A command or a question in plain words."""
         return self._outcome(text, text, progress)
 
     def run_skills(
-        self, skills: Sequence[object], progress: Progress = lambda stage, share: None
+        self, skills: Sequence[object], progress: Progress = lambda phase, share: None
     ) -> CommandOutcome:
         """Typed skills as JSON values, such as {"skill": "home"}. No planner is asked."""
         return self._outcome(Skills(skills), "", progress)
@@ -66,7 +66,7 @@ class Session:
             "moved": False,
         }
         try:
-            prepared = brain.consider(command, self.rig.world(), lambda stage: progress(stage, 0.0))
+            prepared = brain.consider(command, self.rig.world(), lambda phase: progress(phase, 0.0))
         except RobolabError as error:
             details |= {"choices": list(error.names)} if isinstance(error, AmbiguousError) else {}
             return CommandOutcome(text, False, str(error), details | {"usage": asdict(brain.usage)})
@@ -74,17 +74,17 @@ class Session:
         if isinstance(prepared, Answer):
             return CommandOutcome(text, True, prepared.text, details)
         details |= {
-            "moved": bool(prepared.draft.milestones),
+            "moved": bool(prepared.sequence.milestones),
             "plan": prepared.summary(),
             "plan_s": round(time.perf_counter() - began_s, 3),
         }
         first, interruption = 0, ""
         try:
-            while motion := prepared.errand.motion:
+            while motion := prepared.execution.motion:
                 first = len(self.trace)
                 self._follow(prepared, motion, progress)
-                prepared.errand.advance(
-                    self.trace[first:], lambda: progress("rehearsing", prepared.errand.progress(0.0))
+                prepared.execution.advance(
+                    self.trace[first:], lambda: progress("rehearsing", prepared.execution.progress(0.0))
                 )
         except CancelledError as error:
             interruption = str(error) or "stopped"
@@ -93,13 +93,13 @@ class Session:
         return CommandOutcome(text or prepared.text, verdict.ok, verdict.message, details)
 
     def _follow(self, prepared: Prepared, motion: Trajectory, progress: Progress) -> None:
-        simulation, errand, embodiment = self.rig.simulation, prepared.errand, prepared.embodiment
+        simulation, execution, embodiment = self.rig.simulation, prepared.execution, prepared.embodiment
         start_s = simulation.time_s
         self.rig.controller.accept(motion.shifted(start_s))
         while (elapsed_s := simulation.time_s - start_s) < motion.end_s + embodiment.watch_after_s - 1e-6:
-            progress("moving", errand.progress(min(1.0, elapsed_s / max(motion.end_s, 1e-6))))
+            progress("moving", execution.progress(min(1.0, elapsed_s / max(motion.end_s, 1e-6))))
             self.trace += self.rig.run(_LOOK_S)
-            if errand.is_upset(self.trace[-1]):
+            if execution.is_upset(self.trace[-1]):
                 self._come_to_rest(braking=True)
                 return
         if embodiment.replans and not embodiment.at_rest(*self.trace[-2:]):

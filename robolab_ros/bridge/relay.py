@@ -11,9 +11,9 @@ from robolab_ros.bridge.schemas import viewer_definition, viewer_schema
 from robolab_ros.bridge.server import Channel, Server
 from robolab_ros.errors import MissingDependencyError
 from robolab_ros.graph import cdr, common
-from robolab_ros.graph._echo import CommandTap, observe
 from robolab_ros.graph.definitions import service_definitions
 from robolab_ros.graph.documents import Document
+from robolab_ros.graph.echo import CommandTap, observe
 from robolab_ros.graph.specs import NEWEST, Topic
 from robolab_ros.graph.taps import (
     PARAMETER_EVENTS,

@@ -1,3 +1,3 @@
-"""The `robolab` command. Each public module but `main` is one subcommand."""
+"""The `robolab` command."""
 
 __all__: list[str] = []

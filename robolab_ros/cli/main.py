@@ -1,6 +1,6 @@
 """Finds the subcommand, imports it alone, and turns a known failure into a message and an exit status.
 
-A subcommand is a module of this package with a docstring, `add_arguments(parser)` and
+A subcommand is a module of `commands` with a docstring, `add_arguments(parser)` and
 `run(arguments) -> int`. Each row of the demo table is one too.
 """
 
@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from robolab_ros import __version__
-from robolab_ros._text import guarded_terminal
 from robolab_ros.errors import InputError, RobolabError
+from robolab_ros.text import guarded_terminal
 
-_FOLDER = Path(__file__).parent
+_FOLDER = Path(__file__).with_name("commands")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -60,14 +60,13 @@ def _dispatch(words: list[str]) -> int:
 
 
 def _command_names() -> list[str]:
-    names = [module.name for module in pkgutil.iter_modules([str(_FOLDER)])]
-    return [name for name in names if name != "main" and name[0] != "_"]
+    return [module.name for module in pkgutil.iter_modules([str(_FOLDER)])]
 
 
 def _load(name: str) -> Any:
     if name in _command_names():
-        return importlib.import_module(f"{__package__}.{name}")
-    from robolab_ros.cli._demo import DemoCommand
+        return importlib.import_module(f"{__package__}.commands.{name}")
+    from robolab_ros.cli.demo import DemoCommand
     from robolab_ros.config import suggestion
     from robolab_ros.graph.demos import demo_names
 

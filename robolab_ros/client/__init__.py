@@ -7,11 +7,11 @@
 A call that starts a goal returns its `Handle`. Those of `Arms` wait, and return what was then measured.
 """
 
-from robolab_ros.client._arms import Arm, Arms, Move
-from robolab_ros.client._client import Client
-from robolab_ros.client._crate_arm import CrateArm
-from robolab_ros.client._link import Handle
-from robolab_ros.client._piano import Piano
+from robolab_ros.client.arms import Arm, Arms, Move
+from robolab_ros.client.client import Client
+from robolab_ros.client.crate_arm import CrateArm
+from robolab_ros.client.link import Handle
+from robolab_ros.client.piano import Piano
 from robolab_ros.motion.pose import DOWN, Pose
 
 __all__ = ["DOWN", "Arm", "Arms", "Client", "CrateArm", "Handle", "Move", "Piano", "Pose"]

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from robolab_ros._records import Record
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import EVENTS, LATCHED, STRING, Parameter, Qos, Service, Topic, document_topic
 from robolab_ros.motion.goals import GoalStatus
+from robolab_ros.records import Record
 
 _TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
 

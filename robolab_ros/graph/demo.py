@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from robolab_ros._outputs import check_outputs
 from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError
 from robolab_ros.graph import common, viewing
 from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin, Service, Topic, Value
 from robolab_ros.imports import load_object
+from robolab_ros.outputs import check_outputs
 from robolab_ros.paths import user_path
 
 DURATION = Parameter("duration", 0.0, "Exit this many seconds after the demo is up; 0 runs on.", (0.0, 1e7))

@@ -9,9 +9,9 @@ from typing import Any, Generic
 from pydantic import ValidationError
 from typing_extensions import TypeVar
 
-from robolab_ros._records import Record as Record
-from robolab_ros._records import flat_schema
 from robolab_ros.errors import InputError
+from robolab_ros.records import Record as Record
+from robolab_ros.records import flat_schema
 
 Schema = dict[str, Any]
 Fields = dict[str, Any]

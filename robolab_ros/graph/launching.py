@@ -21,16 +21,16 @@ from launch.logging import get_logger
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from robolab_ros._text import printable
 from robolab_ros.errors import RobolabError
-from robolab_ros.graph._hangs import CHECK_S, HangWatch
 from robolab_ros.graph.demo import RVIZ, Options
 from robolab_ros.graph.demos import load_demo
+from robolab_ros.graph.hangs import CHECK_S, HangWatch
 from robolab_ros.graph.network import claim_for_simulation, parse_domain
 from robolab_ros.graph.processes import FAILED_STATUSES, RESTART_DELAY_S, Crashes, to_parameter
 from robolab_ros.graph.specs import Parameter
-from robolab_ros.models._mesh_store import prefix_dir
+from robolab_ros.models.mesh_store import prefix_dir
 from robolab_ros.paths import config_dir
+from robolab_ros.text import printable
 
 
 def launch_description(reference: str) -> LaunchDescription:

@@ -10,7 +10,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.graph.cdr import clock_ns
-from robolab_ros.motion._executive import Waypoints
+from robolab_ros.motion.executive import Waypoints
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 
 _NS_PER_S = 1_000_000_000

@@ -8,8 +8,8 @@ import os
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
-from robolab_ros._text import printable
 from robolab_ros.graph.specs import Value
+from robolab_ros.text import printable
 
 RESTARTS_VARIABLE = "ROBOLAB_RESTARTS"
 LAUNCHER_VARIABLE = "ROBOLAB_LAUNCHER_PID"

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from robolab_ros._records import Record
 from robolab_ros.graph import viewing
 from robolab_ros.graph.common import EXPECTED_NODES, SCENE
 from robolab_ros.graph.demo import ONLY, WITHOUT, Demo, Options
 from robolab_ros.graph.demos import load_demo
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin, Service, Topic, Value, document_topic
+from robolab_ros.records import Record
 
 BAG = Parameter("bag", "", "The recording.", read_only=True, is_path=True)
 PAUSED = Parameter("paused", False, "Hold the replay.")

@@ -6,11 +6,11 @@ from typing import Any, Generic
 
 from typing_extensions import TypeVar
 
-from robolab_ros._records import Record
 from robolab_ros.config import parse_boolean
 from robolab_ros.errors import InputError
 from robolab_ros.graph.documents import Document
 from robolab_ros.paths import user_path
+from robolab_ros.records import Record
 
 Value = bool | int | float | str
 

@@ -1,9 +1,9 @@
 """What every demo has for watching and recording it."""
 
-from robolab_ros._records import Record
 from robolab_ros.graph.common import EXPECTED_NODES
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import NodeSpec, Parameter, Service, Topic
+from robolab_ros.records import Record
 
 TOKEN_VARIABLE = "ROBOLAB_TOKEN"
 """The token of a shared bridge. It is no parameter, because any node can read those."""

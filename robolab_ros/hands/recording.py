@@ -13,9 +13,9 @@ from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
-from robolab_ros._outputs import replacing
 from robolab_ros.errors import InputError, RefusedError
 from robolab_ros.hands.landmarks import Hand, HandFrame
+from robolab_ros.outputs import replacing
 
 FORMAT = "robolab_ros/hands"
 VERSION = 1

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from robolab_ros._portaudio import sounddevice_optional
 from robolab_ros.errors import MissingDependencyError
+from robolab_ros.portaudio import sounddevice_optional
 
 Picture = NDArray[np.uint8]
 """Rows × columns × blue, green and red, as the camera sees it."""

@@ -76,7 +76,7 @@ def _phalanx(length_m: float, depth_m: float, kg: float, finish: Material) -> tu
 
 
 @dataclass(frozen=True)
-class Hand:
+class PianoHand:
     side: Literal["left", "right"]
     travel_y_m: tuple[float, float]
     """The wrist's range along the rail."""

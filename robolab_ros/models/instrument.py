@@ -7,7 +7,7 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError
-from robolab_ros.models.hand import JOINTS_PER_HAND, Hand
+from robolab_ros.models.hand import JOINTS_PER_HAND, PianoHand
 from robolab_ros.models.keyboard import Keyboard
 from robolab_ros.models.piano_case import PEDAL, case_parts, grand_parts, pedal_segment, rail_parts
 from robolab_ros.models.piano_materials import LACQUER, WALNUT
@@ -28,7 +28,7 @@ _RAIL_END_M = 0.06
 @dataclass(frozen=True)
 class Instrument:
     keyboard: Keyboard
-    hands: tuple[Hand, ...]
+    hands: tuple[PianoHand, ...]
     """From the bass to the treble, which is their order on the rail."""
     has_pedal: bool
 
@@ -82,8 +82,8 @@ class Instrument:
 @cache
 def instrument(keys: int) -> Instrument:
     if keys == 25:
-        return Instrument(Keyboard(60, 84), (Hand("right", (-0.30, 0.30)),), has_pedal=False)
+        return Instrument(Keyboard(60, 84), (PianoHand("right", (-0.30, 0.30)),), has_pedal=False)
     if keys == 88:
-        hands = (Hand("left", (-0.58, 0.80)), Hand("right", (-0.80, 0.58)))
+        hands = (PianoHand("left", (-0.58, 0.80)), PianoHand("right", (-0.80, 0.58)))
         return Instrument(Keyboard(21, 108), hands, has_pedal=True)
     raise InputError(f"there is no piano of {keys} keys; the sizes are {' and '.join(map(str, KEY_COUNTS))}")

@@ -23,7 +23,7 @@ _RGBA = {
 
 
 @dataclass(frozen=True)
-class Thing:
+class Prop:
     """One rigid body, made of boxes whose positions are in its own frame."""
 
     position_m: Vector3
@@ -35,14 +35,12 @@ def _box(name: str, color: str, size_m: Vector3, position_m: Vector3 = (0.0, 0.0
     return SceneObject(name, "cube", color, _RGBA[color], size_m, position_m)
 
 
-def _block(color: str, size_m: Vector3, x_m: float, y_m: float) -> Thing:
+def _block(color: str, size_m: Vector3, x_m: float, y_m: float) -> Prop:
     mass_kg = _WOOD_KG_M3 * size_m[0] * size_m[1] * size_m[2]
-    return Thing(
-        (x_m, y_m, TABLE_HEIGHT_M + size_m[2] / 2), mass_kg, (_box(f"{color}_block", color, size_m),)
-    )
+    return Prop((x_m, y_m, TABLE_HEIGHT_M + size_m[2] / 2), mass_kg, (_box(f"{color}_block", color, size_m),))
 
 
-def _tray(x_m: float, y_m: float) -> Thing:
+def _tray(x_m: float, y_m: float) -> Prop:
     (depth_m, width_m, height_m), wall_m = TRAY_SIZE_M, TRAY_WALL_M
     x, y, z, rim_m = (depth_m - wall_m) / 2, (width_m - wall_m) / 2, height_m / 2, height_m - wall_m
     boxes = (
@@ -52,7 +50,7 @@ def _tray(x_m: float, y_m: float) -> Thing:
         _box("tray_left_wall", "white", (depth_m - 2 * wall_m, wall_m, rim_m), (0.0, y, z)),
         _box("tray_right_wall", "white", (depth_m - 2 * wall_m, wall_m, rim_m), (0.0, -y, z)),
     )
-    return Thing((x_m, y_m, TABLE_HEIGHT_M + wall_m / 2), 0.6, boxes)
+    return Prop((x_m, y_m, TABLE_HEIGHT_M + wall_m / 2), 0.6, boxes)
 
 
 RED_BLOCK = _block("red", BAR_SIZE_M, -0.16, 0.2)

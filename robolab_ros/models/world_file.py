@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from robolab_ros._records import Record
 from robolab_ros.config import load_settings, suggestion
+from robolab_ros.records import Record
 
 MAX_OBJECTS = 64
 MAX_CAMERAS = 8

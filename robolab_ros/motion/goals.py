@@ -10,8 +10,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from robolab_ros._records import Record
 from robolab_ros.motion.trajectory import JointSample
+from robolab_ros.records import Record
 
 GoalKind = Literal["trajectory", "pose", "gripper", "jog", "home", "stop"]
 GoalState = Literal["accepted", "active", "succeeded", "aborted", "preempted"]

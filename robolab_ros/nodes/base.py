@@ -16,18 +16,18 @@ from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import String
 
-from robolab_ros._records import Record
-from robolab_ros._text import printable
 from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.graph import common
-from robolab_ros.graph._echo import command_names, echo_bytes, echo_topic
 from robolab_ros.graph.demo import Demo
+from robolab_ros.graph.echo import command_names, echo_bytes, echo_topic
 from robolab_ros.graph.processes import RESTARTS_VARIABLE
 from robolab_ros.graph.ros_types import interface_class, qos_profile
 from robolab_ros.graph.specs import SET_BOOL, Service, Topic
-from robolab_ros.nodes._log import guard_log
-from robolab_ros.nodes._qos_watch import QosWatch
+from robolab_ros.nodes.log import guard_log
 from robolab_ros.nodes.parameters import Parameters
+from robolab_ros.nodes.qos_watch import QosWatch
+from robolab_ros.records import Record
+from robolab_ros.text import printable
 
 HEARTBEAT_S = 0.5
 

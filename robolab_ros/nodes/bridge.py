@@ -7,9 +7,9 @@ import socket
 import threading
 from functools import partial
 
-from robolab_ros.bridge._meshes import Meshes
 from robolab_ros.bridge.access import VISITOR_PATH, Gate
 from robolab_ros.bridge.listen import listen
+from robolab_ros.bridge.meshes import Meshes
 from robolab_ros.bridge.relay import Relay
 from robolab_ros.bridge.ros_controls import RosControls
 from robolab_ros.bridge.server import Server

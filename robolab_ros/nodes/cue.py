@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from robolab_ros.graph import common
-from robolab_ros.graph._echo import takes_part
+from robolab_ros.graph.echo import takes_part
 from robolab_ros.nodes.base import LabNode, Publisher
 
 _CHECK_S = 0.25

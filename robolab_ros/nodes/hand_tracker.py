@@ -9,13 +9,12 @@ from typing import Any
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Empty
 
-from robolab_ros._text import printable
 from robolab_ros.errors import MissingDependencyError
+from robolab_ros.graph import inputs
 from robolab_ros.graph.common import EXPECTED_NODES
 from robolab_ros.graph.demo import Demo
-from robolab_ros.graph.demos import _inputs
-from robolab_ros.graph.demos._inputs import HandTrackerStatus
 from robolab_ros.graph.hand_messages import HAND_FRAME_ID, hands_to_message, picture_from_message
+from robolab_ros.graph.inputs import HandTrackerStatus
 from robolab_ros.graph.messages import to_seconds, to_stamp
 from robolab_ros.graph.viewing import BRIDGE
 from robolab_ros.hands.landmarks import HandFrame
@@ -23,11 +22,12 @@ from robolab_ros.hands.pictures import preview_jpeg
 from robolab_ros.hands.recording import is_recording, read_captions, read_recording
 from robolab_ros.hands.tracker import Tracker
 from robolab_ros.hands.vision import Picture, opencv, require_vision
-from robolab_ros.nodes._browser import BrowserDevice
-from robolab_ros.nodes._images import subscribe_images
 from robolab_ros.nodes.base import LabNode
+from robolab_ros.nodes.browser import BrowserDevice
 from robolab_ros.nodes.cue import when_heard
+from robolab_ros.nodes.images import subscribe_images
 from robolab_ros.paths import fixtures_dir
+from robolab_ros.text import printable
 
 _STATUS_S = 0.25
 _PREVIEW_S = 0.06
@@ -38,32 +38,32 @@ class HandTracker(LabNode):
     def __init__(self, demo: Demo) -> None:
         super().__init__(demo, "hand_tracker")
         self._hands_out, self._preview_out = (
-            self.publisher(_inputs.HANDS),
-            self.publisher(_inputs.HAND_PREVIEW),
+            self.publisher(inputs.HANDS),
+            self.publisher(inputs.HAND_PREVIEW),
         )
-        self._status_out = self.publisher(_inputs.HAND_STATUS)
+        self._status_out = self.publisher(inputs.HAND_STATUS)
         self._previewed_s = 0.0
         self._reported: HandTrackerStatus | None = None
-        self._cue_out, self._scene_set = self.publisher(_inputs.CUE), threading.Event()
+        self._cue_out, self._scene_set = self.publisher(inputs.CUE), threading.Event()
         self._lacking = False
-        self._demo_file: Path = fixtures_dir() / "hands" / self.parameters[_inputs.DEMO_RECORDING]
-        self._tracker = Tracker(self.parameters[_inputs.HAND_MODEL], self._emit)
+        self._demo_file: Path = fixtures_dir() / "hands" / self.parameters[inputs.DEMO_RECORDING]
+        self._tracker = Tracker(self.parameters[inputs.HAND_MODEL], self._emit)
         self._browser = BrowserDevice(
             self,
-            _inputs.BROWSER_CAMERA,
+            inputs.BROWSER_CAMERA,
             page_of=lambda message: message.header.frame_id,
             taken=self._on_browser,
             deliver=self._on_browser_image,
             released=self._tracker.give_back,
         )
         try:
-            self._open(self.parameters[_inputs.CAMERA], self.parameters[_inputs.LOOP])
+            self._open(self.parameters[inputs.CAMERA], self.parameters[inputs.LOOP])
         except MissingDependencyError as error:
             self._tracker.say("unavailable", str(error))
-        self.serve(_inputs.PLAY_DEMO, self._play_demo)
-        self.serve(_inputs.STOP_DEMO, self._tracker.stop_recording)
-        self.serve(_inputs.TRACKER_TIME, lambda: f"{time.time():.6f}")
-        self.subscribe(_inputs.CUE_READY, lambda _: self._scene_set.set())
+        self.serve(inputs.PLAY_DEMO, self._play_demo)
+        self.serve(inputs.STOP_DEMO, self._tracker.stop_recording)
+        self.serve(inputs.TRACKER_TIME, lambda: f"{time.time():.6f}")
+        self.subscribe(inputs.CUE_READY, lambda _: self._scene_set.set())
         self.every(_STATUS_S, self._report)
 
     def close(self) -> None:
@@ -72,7 +72,7 @@ class HandTracker(LabNode):
     def _open(self, camera: str, loop: bool) -> None:
         if camera == "none":
             return
-        path = self._demo_file if camera == "demo" else _inputs.camera_file(camera)
+        path = self._demo_file if camera == "demo" else inputs.camera_file(camera)
         if path and is_recording(path):
             self._open_recording(path, loop)
             return
@@ -87,7 +87,7 @@ class HandTracker(LabNode):
     def _open_recording(self, path: Path, loop: bool) -> None:
         frames, captions = read_recording(path), read_captions(path)
         has_page = BRIDGE.name in self.parameters[EXPECTED_NODES].split(",")
-        patience_s = self.parameters[_inputs.PAGE_WAIT] if has_page else 0.0
+        patience_s = self.parameters[inputs.PAGE_WAIT] if has_page else 0.0
         # A demo that has only just started is as the recording expects.
         fresh, begun = not self.restarts, False
 
@@ -115,7 +115,7 @@ class HandTracker(LabNode):
 
     def _is_watched(self) -> bool:
         """The bridge takes a topic only while a viewer wants it."""
-        listeners = self.get_subscriptions_info_by_topic(self.resolve_topic_name(_inputs.HANDS.name))
+        listeners = self.get_subscriptions_info_by_topic(self.resolve_topic_name(inputs.HANDS.name))
         return any(listener.node_name == BRIDGE.name for listener in listeners)
 
     def _play_demo(self) -> None:
@@ -126,7 +126,7 @@ class HandTracker(LabNode):
         """On the recording's own thread. Where no node sets scenes, there is nothing to wait for."""
         self._scene_set.clear()
         self._cue_out.publish(Empty())
-        until_s, answers = time.monotonic() + _LONGEST_CUE_S, self.resolve_topic_name(_inputs.CUE_READY.name)
+        until_s, answers = time.monotonic() + _LONGEST_CUE_S, self.resolve_topic_name(inputs.CUE_READY.name)
         while self.count_publishers(answers) and time.monotonic() < until_s and not stop.is_set():
             if self._scene_set.wait(_STATUS_S):
                 return

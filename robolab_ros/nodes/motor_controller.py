@@ -19,13 +19,13 @@ from robolab_ros.graph.messages import (
     trajectory_message,
 )
 from robolab_ros.imports import load_object
-from robolab_ros.motion._executive import MAX_JOINTS, Executive, check_size
-from robolab_ros.motion._limits import JointLimits
 from robolab_ros.motion.controller import Drive
+from robolab_ros.motion.executive import MAX_JOINTS, Executive, check_size
 from robolab_ros.motion.goals import Ending, GoalStatus
+from robolab_ros.motion.limits import JointLimits
 from robolab_ros.motion.trajectory import JointSample
-from robolab_ros.nodes._goal_watch import GoalWatch
 from robolab_ros.nodes.base import LabNode
+from robolab_ros.nodes.goal_watch import GoalWatch
 
 
 class ControllerPlugin(Drive):
@@ -62,7 +62,7 @@ class MotorController(LabNode):
         self.subscribe(common.CANCEL_GOAL, lambda message: self.goals.cancel(message.data))
         self._actions = []
         if find_spec("control_msgs"):
-            from robolab_ros.nodes._action_servers import serve_actions
+            from robolab_ros.nodes.action_servers import serve_actions
 
             self._actions = serve_actions(self)
         # Last, so that a client which has found this service has found the rest of the node.

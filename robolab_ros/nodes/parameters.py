@@ -9,10 +9,10 @@ from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 from rclpy.parameter import Parameter as RosParameter
 
-from robolab_ros._text import printable
 from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.graph.processes import from_parameter
 from robolab_ros.graph.specs import Parameter, Value
+from robolab_ros.text import printable
 
 
 class Parameters:

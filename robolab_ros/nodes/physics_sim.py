@@ -21,10 +21,10 @@ from robolab_ros.graph.messages import joint_state_message, read_trajectory, to_
 from robolab_ros.graph.viewing import RECORDER
 from robolab_ros.imports import load_object
 from robolab_ros.motion.trajectory import JointSample
-from robolab_ros.nodes._goal_watch import GoalWatch
-from robolab_ros.nodes._tf import TfBroadcaster
 from robolab_ros.nodes.base import LabNode
+from robolab_ros.nodes.goal_watch import GoalWatch
 from robolab_ros.nodes.pacing import Pacer
+from robolab_ros.nodes.tf import TfBroadcaster
 from robolab_ros.physics.simulation import Simulation
 
 _IDLE_PUBLISH_S = 0.1

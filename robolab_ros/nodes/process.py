@@ -12,10 +12,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
-from robolab_ros._text import printable
 from robolab_ros.errors import InputError, RobolabError
-from robolab_ros.graph._hangs import PULSE_S, Pulse
+from robolab_ros.graph.hangs import PULSE_S, Pulse
 from robolab_ros.graph.processes import CRASHED, EXIT_DEADLINE_S, LAUNCHER_VARIABLE, to_parameter
+from robolab_ros.text import printable
 
 if TYPE_CHECKING:
     from robolab_ros.nodes.base import LabNode

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from robolab_ros.bags._meshes import MeshRecorder
 from robolab_ros.bags.format import Recorded
+from robolab_ros.bags.meshes import MeshRecorder
 from robolab_ros.bags.writer import BagWriter
 from robolab_ros.errors import MissingDependencyError, OutputError
 from robolab_ros.graph import cdr, common
-from robolab_ros.graph._echo import CommandTap, observe
 from robolab_ros.graph.definitions import message_definition
 from robolab_ros.graph.demo import Demo
+from robolab_ros.graph.echo import CommandTap, observe
 from robolab_ros.graph.specs import STATE, Topic
 from robolab_ros.graph.taps import (
     Tap,

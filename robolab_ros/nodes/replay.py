@@ -7,9 +7,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from robolab_ros._text import printable
-from robolab_ros.bags._meshes import MESHES, restore_meshes
 from robolab_ros.bags.format import Recorded
+from robolab_ros.bags.meshes import MESHES, restore_meshes
 from robolab_ros.bags.reader import Bag
 from robolab_ros.errors import InputError, MissingDependencyError, RefusedError
 from robolab_ros.graph import cdr, common, piano_topics, replaying
@@ -21,14 +20,15 @@ from robolab_ros.graph.specs import EVENTS, LATCHED, Topic
 from robolab_ros.graph.taps import ECHO_PREFIX, PARAMETER_EVENTS, Tap
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, SUSTAIN, MidiEvent
-from robolab_ros.piano.sounding import ALL_NOTES_OFF
+from robolab_ros.piano.sound.sounding import ALL_NOTES_OFF
+from robolab_ros.text import printable
 
 _TICK_S = 0.01
 _STATUS_S = 0.2
 # After a stall the replay goes on from where it was, and does not rush to catch up.
 _LONGEST_STEP_S = 0.1
 _SETTLE_S = 0.5
-_STAGE = (common.CLOCK, common.ROBOT_DESCRIPTION, common.JOINT_STATES, common.SCENE)
+_SCENE_TOPICS = (common.CLOCK, common.ROBOT_DESCRIPTION, common.JOINT_STATES, common.SCENE)
 _FIRST_WORDS_NS = 1_000_000_000
 _TOPIC_NAME = re.compile(r"(/[A-Za-z_][A-Za-z0-9_]{0,60}){1,4}")
 
@@ -79,9 +79,9 @@ class Player(LabNode):
         self._stream = self._bag.messages(self._topics, self._position_ns)
         self._next = next(self._stream, None)
         if self.parameters[PAUSED]:
-            self._set_stage()
+            self._set_scene()
 
-    def _set_stage(self) -> None:
+    def _set_scene(self) -> None:
         """A recording begins before its nodes have spoken, so show the first of what they had to say."""
         times_ns, clock = self._bag.times_ns, self._bag.name_of(common.CLOCK)
         began_ns = (times_ns[clock][0] if clock in self._topics else self._bag.start_ns) + _FIRST_WORDS_NS
@@ -90,7 +90,7 @@ class Player(LabNode):
             if (
                 topic.qos.droppable
                 and first_ns >= self._position_ns
-                and (topic in _STAGE or first_ns < began_ns)
+                and (topic in _SCENE_TOPICS or first_ns < began_ns)
             ):
                 for message in islice(self._bag.messages({name}, first_ns), 1):
                     self._publish(message)
@@ -98,7 +98,7 @@ class Player(LabNode):
     def _on_pause(self, paused: bool) -> None:
         if paused:
             self._silence()
-            self._set_stage()
+            self._set_scene()
         elif self._next is None:
             self._seek(0.0)
 
@@ -135,7 +135,7 @@ class Player(LabNode):
     def _publish(self, message: Recorded) -> None:
         topic = self._topics[message.topic]
         self.publisher(topic).publish(message.data)
-        if topic in _STAGE and not topic.qos.latched:
+        if topic in _SCENE_TOPICS and not topic.qos.latched:
             self._pose[topic] = message.data
 
     def _silence(self) -> None:

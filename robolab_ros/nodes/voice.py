@@ -2,37 +2,37 @@
 
 from std_msgs.msg import String, UInt8MultiArray
 
-from robolab_ros._text import printable
-from robolab_ros.graph._sound_messages import read_sound
+from robolab_ros.graph import inputs
 from robolab_ros.graph.demo import Demo
-from robolab_ros.graph.demos import _inputs
+from robolab_ros.graph.sound_messages import read_sound
 from robolab_ros.imports import load_object
-from robolab_ros.nodes._browser import BrowserDevice
 from robolab_ros.nodes.base import LabNode
+from robolab_ros.nodes.browser import BrowserDevice
 from robolab_ros.nodes.cue import when_heard
 from robolab_ros.speech.listener import Listener, ListenerStatus
+from robolab_ros.text import printable
 
 
 class Voice(LabNode):
     def __init__(self, demo: Demo) -> None:
         super().__init__(demo, "voice")
         transcripts, self._status_out = (
-            self.publisher(_inputs.TRANSCRIPT),
-            self.publisher(_inputs.VOICE_STATUS),
+            self.publisher(inputs.TRANSCRIPT),
+            self.publisher(inputs.VOICE_STATUS),
         )
-        grammar, microphone = self.parameters[_inputs.GRAMMAR], self.parameters[_inputs.MICROPHONE]
+        grammar, microphone = self.parameters[inputs.GRAMMAR], self.parameters[inputs.MICROPHONE]
         self._reported = ListenerStatus()
         self._browser = BrowserDevice(
             self,
-            _inputs.BROWSER_MICROPHONE,
+            inputs.BROWSER_MICROPHONE,
             page_of=lambda message: read_sound(message)[2],
             taken=lambda: self._listener.borrow("the browser's microphone"),
             deliver=self._on_browser_sound,
             released=lambda message: self._listener.give_back(message),
         )
         self._listener = Listener(
-            self.parameters[_inputs.SPEECH_MODEL],
-            self.parameters[_inputs.VOCABULARY],
+            self.parameters[inputs.SPEECH_MODEL],
+            self.parameters[inputs.VOCABULARY],
             load_object(grammar) if grammar else None,
             emit=lambda text: transcripts.publish(String(data=text)),
             report=self._report,
@@ -40,7 +40,7 @@ class Voice(LabNode):
         if microphone == "default":
             self._listener.listen(None)
         # After a restart, the file's commands would be carried out twice.
-        elif (path := _inputs.microphone_file(microphone)) and not self.restarts:
+        elif (path := inputs.microphone_file(microphone)) and not self.restarts:
             when_heard(self, transcripts, lambda: self._listener.listen(path))
 
     def close(self) -> None:
@@ -54,7 +54,7 @@ class Voice(LabNode):
         if status.message != before.message:
             self.get_logger().info(message)
         self._status_out.publish(
-            _inputs.VoiceStatus(
+            inputs.VoiceStatus(
                 state=status.state, message=message, heard=status.heard, holder=self._browser.holder
             )
         )

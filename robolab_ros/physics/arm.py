@@ -11,10 +11,10 @@ from robolab_ros.models.arm import GRIP_FORCE_N, HOME, ROOM_HEIGHT_M, ROOM_SIDE_
 from robolab_ros.models.crates import CRATE_MASS_KG, CRATE_SIDE_M, crate_layout
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.models.shapes import Box
-from robolab_ros.motion.arm_controller import STEP_S
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.physics.engine import GRAVITY_M_S2, Engine
 from robolab_ros.physics.servo import Servos
+from robolab_ros.robots.crate_arm.controller import STEP_S
 
 CRATE_WEIGHT_N = CRATE_MASS_KG * GRAVITY_M_S2
 

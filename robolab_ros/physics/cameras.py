@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from robolab_ros.arrays import Floats
 from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError
-from robolab_ros.models import _mesh_store
+from robolab_ros.models import mesh_store
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, table_link
 from robolab_ros.models.scene import SceneObject
@@ -20,10 +20,10 @@ from robolab_ros.models.shapes import Box, Part
 from robolab_ros.models.world_file import CameraSpec, WorldSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample
-from robolab_ros.physics import _cell_urdf
-from robolab_ros.physics._meshes import light_file
+from robolab_ros.physics import cell_urdf
 from robolab_ros.physics.engine import Engine, compose, euler_rad
-from robolab_ros.physics.engine._pictures import lit
+from robolab_ros.physics.engine.pictures import lit
+from robolab_ros.physics.meshes import light_file
 
 _NEAR_M, _FAR_M = 0.01, 20.0
 _BACKGROUND = (206, 212, 220)
@@ -44,7 +44,7 @@ class Cameras:
 
     def __init__(self, cell: Cell, spec: WorldSpec | None = None) -> None:
         self._open(
-            _cell_urdf.for_cameras(cell), camera_specs(cell, spec), table_link(cell.table_size_m).parts[0]
+            cell_urdf.for_cameras(cell), camera_specs(cell, spec), table_link(cell.table_size_m).parts[0]
         )
 
     @classmethod
@@ -81,7 +81,7 @@ class Cameras:
             engine.remove(self._shown.pop(gone))
         for look, item in looks.items():
             if look not in self._shown:
-                mesh = _mesh_store.locate(look.mesh)
+                mesh = mesh_store.locate(look.mesh)
                 self._shown[look] = engine.add_look(look, mesh and light_file(mesh, 0.02))
             engine.place(self._shown[look], item.position_m, item.orientation)
         pose = optical_pose(camera)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from robolab_ros.models.instrument import STEP_S
 from robolab_ros.models.keyboard import FULL_TRAVEL_RAD, RETURN_TORQUE_NM, Keyboard, key_name
 from robolab_ros.models.urdf import Link, Robot
-from robolab_ros.physics._key import AT_REST_TRAVEL, Key
-from robolab_ros.physics._mechanics import STILL_SPEED, TOUCHING_M
 from robolab_ros.physics.engine import Engine
+from robolab_ros.physics.key import AT_REST_TRAVEL, Key
+from robolab_ros.physics.mechanics import STILL_SPEED, TOUCHING_M
 from robolab_ros.physics.midi_event import MidiEvent
 
 # Bullet's cost grows with the square of a body's joints, and by a fixed amount with each body.

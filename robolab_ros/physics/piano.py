@@ -10,12 +10,12 @@ from robolab_ros.models import hand_dimensions as size
 from robolab_ros.models.instrument import STEP_S, Instrument
 from robolab_ros.models.keyboard import key_name
 from robolab_ros.models.piano_case import PEDAL, PEDAL_TRAVEL_RAD
-from robolab_ros.motion.hand_governor import Governor
 from robolab_ros.motion.setpoints import SetpointQueue
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.physics import key_action
-from robolab_ros.physics._mechanics import SETTLING_STEPS, STILL_SPEED, body_columns, load_mechanics
+from robolab_ros.physics.mechanics import SETTLING_STEPS, STILL_SPEED, body_columns, load_mechanics
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, SUSTAIN, MidiEvent
+from robolab_ros.robots.piano_hand.governor import Governor
 
 # The share of a position error that a drive takes out in one step. The velocity is fed forward whole.
 _POSITION_GAIN = 0.3

@@ -10,8 +10,8 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.models.sandbox import COLORS, FULL, MAX_OBJECTS, Edit, sandbox_ground
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.trajectory import JointSample, Trajectory
-from robolab_ros.physics._grip import drive, pull
 from robolab_ros.physics.engine import Engine
+from robolab_ros.physics.grip import drive, pull
 from robolab_ros.physics.solids import Solid, Solids
 
 STEP_S = 1 / 120

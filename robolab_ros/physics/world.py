@@ -9,17 +9,17 @@ import numpy as np
 from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError, RefusedError
-from robolab_ros.models._default_world import default_world
 from robolab_ros.models.cell import Cell, Gripper, MountedArm
+from robolab_ros.models.default_world import default_world
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.scene import Quaternion, SceneObject
 from robolab_ros.models.urdf import Limit
 from robolab_ros.models.world_file import MAX_SEED, NO_SEED, WorldSpec
-from robolab_ros.physics import _cell_urdf
-from robolab_ros.physics._layout import Layout, draw_layout
-from robolab_ros.physics._things import Thing, make_thing
+from robolab_ros.physics import cell_urdf
 from robolab_ros.physics.engine import UPRIGHT, Ground, compose, relative
+from robolab_ros.physics.layout import Layout, draw_layout
 from robolab_ros.physics.robot_simulation import RobotSimulation
+from robolab_ros.physics.things import Thing, make_thing
 
 _PAD_FRICTION, _TABLE_FRICTION = 1.2, 0.7
 _GRIP_GAIN, _LUNGE_M_S, _LUNGE_M_S_PER_N = 1.0, 0.8, 0.02
@@ -53,8 +53,8 @@ class World(RobotSimulation):
     ) -> None:
         self.cell, self._given = cell, spec
         self._limits = _weakened(cell, grip_force_n)
-        self._sliced = _cell_urdf.sliced_fingers(cell)
-        self._urdfs = _cell_urdf.for_engine(cell), _cell_urdf.for_viewers(cell)
+        self._sliced = cell_urdf.sliced_fingers(cell)
+        self._urdfs = cell_urdf.for_engine(cell), cell_urdf.for_viewers(cell)
         self.spec = spec or default_world(cell, drawn=False)
         self._things = {name: make_thing(name, each) for name, each in self.spec.objects.items()}
         self.seed: int | None = None

@@ -11,16 +11,16 @@ from typing import Any
 
 import mido
 
-from robolab_ros._outputs import replacing
-from robolab_ros._text import printable
 from robolab_ros.errors import InputError
 from robolab_ros.imports import require
+from robolab_ros.outputs import replacing
 from robolab_ros.physics.midi_event import MidiEvent
-from robolab_ros.piano._formats import MAX_SHEET_BYTES, is_sheet
-from robolab_ros.piano._tracks import check_choice, with_hands
-from robolab_ros.piano.midi_cleanup import MAX_FILE_BYTES, clean
-from robolab_ros.piano.score import Score, Track
-from robolab_ros.piano.voices import TimedMessage, notes_of, pedal_spans_of
+from robolab_ros.piano.score.formats import MAX_SHEET_BYTES, is_sheet
+from robolab_ros.piano.score.midi_cleanup import MAX_FILE_BYTES, clean
+from robolab_ros.piano.score.notes import Score, Track
+from robolab_ros.piano.score.tracks import check_choice, with_hands
+from robolab_ros.piano.score.voices import TimedMessage, notes_of, pedal_spans_of
+from robolab_ros.text import printable
 
 MAX_DURATION_S = 4 * 3600.0
 DRUM_CHANNEL = 10
@@ -52,7 +52,7 @@ def score_from_bytes(
     try:
         if is_sheet(data):
             require("sheet", "lxml", "partitura")
-            from robolab_ros.piano._sheet.reader import read_sheet
+            from robolab_ros.piano.score.sheet.reader import read_sheet
 
             score = read_sheet(data, tracks, channels)
         else:

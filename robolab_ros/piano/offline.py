@@ -10,19 +10,19 @@ from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.physics.midi_event import MidiEvent
 from robolab_ros.physics.piano import PianoSimulation
 from robolab_ros.physics.runner import Runner
-from robolab_ros.piano.controller import PianoController
-from robolab_ros.piano.plan import Plan
 from robolab_ros.piano.planner import plan_performance
-from robolab_ros.piano.score import Score
-from robolab_ros.piano.transforms import Division
-from robolab_ros.piano.transit import transit
+from robolab_ros.piano.planning.plan import PerformancePlan
+from robolab_ros.piano.playing.controller import PianoController
+from robolab_ros.piano.playing.transit import transit
+from robolab_ros.piano.score.notes import Score
+from robolab_ros.piano.score.transforms import Division
 
 _STRETCH_S = 8.0
 
 
 @dataclass(frozen=True)
 class Performance:
-    plan: Plan
+    plan: PerformancePlan
     events: tuple[MidiEvent, ...]
     """What the keys and the pedal did, on the score's time axis."""
     plan_s: float

@@ -8,18 +8,18 @@ import numpy as np
 
 from robolab_ros.errors import InputError
 from robolab_ros.models.instrument import Instrument
-from robolab_ros.piano._planning.choreography import Choreography
-from robolab_ros.piano._planning.demands import ANY, Demands, demands_of
-from robolab_ros.piano._planning.fingering import finger
-from robolab_ros.piano._planning.glissandi import with_glissandi
-from robolab_ros.piano._planning.outcomes import planned_notes, releases_s
-from robolab_ros.piano._planning.pedalling import pedal_spans_s, touches_s
-from robolab_ros.piano._planning.reach import Reach, reach_of
-from robolab_ros.piano._planning.schedule import NOBODY, Schedule
-from robolab_ros.piano._planning.search import DROPPED
-from robolab_ros.piano.plan import Plan, PlannedNote
-from robolab_ros.piano.score import Score
-from robolab_ros.piano.transforms import Division
+from robolab_ros.piano.planning.choreography import Choreography
+from robolab_ros.piano.planning.demands import ANY, Demands, demands_of
+from robolab_ros.piano.planning.fingering import finger
+from robolab_ros.piano.planning.glissandi import with_glissandi
+from robolab_ros.piano.planning.outcomes import planned_notes, releases_s
+from robolab_ros.piano.planning.pedalling import pedal_spans_s, touches_s
+from robolab_ros.piano.planning.plan import PerformancePlan, PlannedNote
+from robolab_ros.piano.planning.reach import HandReach, reach_of
+from robolab_ros.piano.planning.schedule import NOBODY, Schedule
+from robolab_ros.piano.planning.search import DROPPED
+from robolab_ros.piano.score.notes import Score
+from robolab_ros.piano.score.transforms import Division
 
 _GLISSANDO_ATTEMPTS = 4
 
@@ -31,7 +31,7 @@ def plan_performance(
     *,
     hands: Division = "written",
     settled: Sequence[PlannedNote] = (),
-) -> Plan:
+) -> PerformancePlan:
     """Choose a hand and a finger for each note, and the motion that plays it.
 
     A note's own `hand` and `finger` are kept wherever they can be played. With `hands` "free" only a pinned
@@ -57,10 +57,12 @@ def plan_performance(
     motion = Choreography(demands, timing, reach, pedal_s)
     notes = planned_notes(score, reach, demands, timing, settled, added_s)
     progress(1.0)
-    return Plan(notes, motion.start_s, motion.end_s, instrument.driven_joints, motion.rows)
+    return PerformancePlan(notes, motion.start_s, motion.end_s, instrument.driven_joints, motion.rows)
 
 
-def _fingered(plain: Demands, reach: Reach, progress: Callable[[float], None]) -> tuple[Demands, Schedule]:
+def _fingered(
+    plain: Demands, reach: HandReach, progress: Callable[[float], None]
+) -> tuple[Demands, Schedule]:
     """A finger cannot leave a glissando and rejoin it, so a note that one loses is tried by itself."""
     barred = np.zeros(len(plain.pitch), dtype=np.bool_)
     for attempt in count():

@@ -36,7 +36,7 @@ _FARTHEST_M = 1000.0
 
 
 @dataclass(frozen=True)
-class Answer:
+class CommandReply:
     number: int
     """Counts the commands, so that a repeat can be told from the one before."""
     text: str
@@ -46,7 +46,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class _Awaited:
-    answer: Answer
+    answer: CommandReply
     appears: frozenset[str] = frozenset()
     vanishes: frozenset[str] = frozenset()
     edits: tuple[Edit, ...] = ()
@@ -72,7 +72,7 @@ class Editor:
         self.grab: Grab | None = None
         self._send = send
         self._awaited: list[_Awaited] = []
-        self._answers: list[Answer] = []
+        self._answers: list[CommandReply] = []
         self._removals: deque[tuple[str, list[Edit]]] = deque(maxlen=MAX_UNDOS)
         self._commands = self._created = 0
 
@@ -109,7 +109,7 @@ class Editor:
         self._answers += [self._answer(text, False, reason) for text in unsent]
         self._awaited.clear()
 
-    def take_answers(self) -> list[Answer]:
+    def take_answers(self) -> list[CommandReply]:
         answers, self._answers = self._answers, []
         return answers
 
@@ -187,9 +187,9 @@ class Editor:
             names = names - awaited.vanishes | awaited.appears
         return names
 
-    def _answer(self, text: str, ok: bool, message: str) -> Answer:
+    def _answer(self, text: str, ok: bool, message: str) -> CommandReply:
         self._commands += 1
-        return Answer(self._commands, text[:MAX_CHARACTERS], ok, message)
+        return CommandReply(self._commands, text[:MAX_CHARACTERS], ok, message)
 
     def _edit(
         self, edits: Sequence[Edit], text: str, message: str, vanishes: frozenset[str] = frozenset()

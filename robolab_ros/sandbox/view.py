@@ -4,7 +4,7 @@ from typing import Any
 
 from robolab_ros.hands.gestures import Gesture
 from robolab_ros.models.sandbox import MAX_OBJECTS
-from robolab_ros.sandbox._documents import SandboxCamera, SandboxPointer, SandboxState, SpawnTile
+from robolab_ros.sandbox.documents import SandboxCamera, SandboxPointer, SandboxState, SpawnTile
 from robolab_ros.sandbox.editor import Editor
 from robolab_ros.sandbox.targets import spawn_tiles
 

@@ -5,8 +5,8 @@ import importlib.util
 import os
 from typing import Any
 
-from robolab_ros._portaudio import sounddevice
 from robolab_ros.errors import MissingDependencyError
+from robolab_ros.portaudio import sounddevice
 
 
 def speech_library(name: str) -> Any:

@@ -6,9 +6,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from robolab_ros.speech._sentences import Pauses, is_negated
 from robolab_ros.speech.audio import RATE_HZ, Samples
 from robolab_ros.speech.recogniser import UNCLEAR, Grammar
+from robolab_ros.speech.sentences import Pauses, is_negated
 from robolab_ros.speech.utterances import MAX_UTTERANCE_S, Utterance, utterances_and_silences
 
 _Transcribe = Callable[[Utterance, threading.Event], str]

@@ -13,9 +13,9 @@ from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample, Trajectory
-from robolab_ros.teleop._models import arm_models
+from robolab_ros.robots.table_arm.model import arm_models
 from robolab_ros.teleop.guard import choose_courses
-from robolab_ros.teleop.pilot import ArmStatus, Pilot
+from robolab_ros.teleop.pilot import Pilot, PilotStatus
 from robolab_ros.teleop.profile import TICK_S, Profile
 
 # A gripper's acceleration and jerk, for each unit of its top speed.
@@ -173,7 +173,7 @@ class ArmController:
             if set(joints) & set(arm.gripper.joints):
                 self._grippers[side].path = None
 
-    def status(self, side: Side) -> ArmStatus:
+    def status(self, side: Side) -> PilotStatus:
         return self._pilots[self._present(side)].status(self._other(side))
 
     def setpoints(self, until_s: float) -> Trajectory | None:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from robolab_ros.models.dual_arms import SIDES
-from robolab_ros.robots._model import MARGIN_M, ArmModel, Reason
-from robolab_ros.teleop._models import BuiltinArm
+from robolab_ros.robots.model import MARGIN_M, ArmModel, Reason
+from robolab_ros.robots.table_arm.model import BuiltinArm
 from robolab_ros.teleop.profile import Course, Profile
 
 LEAST_GAP_M = MARGIN_M / 2

@@ -16,7 +16,7 @@ from robolab_ros.hands.recording import write_recording
 from robolab_ros.hands.synthetic import TRACKER_NOISE, HandPose, synthetic_hand
 from robolab_ros.models.dual_arms import HOME_RAD, MIRROR, SIDES, TABLE_HEIGHT_M, Side
 from robolab_ros.models.tabletop import RED_BLOCK, TRAY, TRAY_WALL_M
-from robolab_ros.teleop.kinematics import tool_pose
+from robolab_ros.robots.table_arm.kinematics import tool_pose
 from robolab_ros.teleop.settings import MOTION_SCALE
 
 FRAME_S = 1 / 30

@@ -11,8 +11,8 @@ from typing import Literal
 
 from robolab_ros.arrays import Floats
 from robolab_ros.hands.landmarks import Hand
-from robolab_ros.teleop.hand_pose import OPENING, POSITION, TYPICAL_NOISE, is_fist, palm_rotation, read_hand
 from robolab_ros.motion.pose import Pose
+from robolab_ros.teleop.hand_pose import OPENING, POSITION, TYPICAL_NOISE, is_fist, palm_rotation, read_hand
 from robolab_ros.teleop.settings import MOTION_SCALE, MappingSettings
 from robolab_ros.teleop.steadying import Steadier
 

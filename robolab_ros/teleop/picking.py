@@ -10,11 +10,11 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError, RobolabError
+from robolab_ros.manipulation import grasps
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, Side
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.pose import Pose, rotation_matrix
-from robolab_ros.robots._model import MARGIN_M
-from robolab_ros.teleop import _grasps
+from robolab_ros.robots.model import MARGIN_M
 from robolab_ros.teleop.station import Station
 
 Target = str | tuple[float, float]
@@ -93,7 +93,7 @@ def _put_down(station: Station, side: Side, name: str, spots_m: list[Floats]) ->
         pose
         for spot_m in spots_m
         for turn_rad in [_bearing_rad(mount_m, spot_m) - _bearing_rad(mount_m, tool.position_m)]
-        for pose in _grasps.releases(item, tool, spot_m, turn_rad, others, gripper)
+        for pose in grasps.releases(item, tool, spot_m, turn_rad, others, gripper)
     )
     if not (
         release := next(
@@ -104,14 +104,14 @@ def _put_down(station: Station, side: Side, name: str, spots_m: list[Floats]) ->
     for share in (1, 0):
         # The object may have shifted in the fingers on the way.
         item, tool = _item(station, name), station.pose(side)
-        above_m = tool.position_m[2] - item.position_m[2] + _grasps.extents_m(item)[2]
+        above_m = tool.position_m[2] - item.position_m[2] + grasps.extents_m(item)[2]
         level_m = spots_m[0][2] + _DROP_M + above_m + share * _HOVER_M * station.cell.scale
         release = release.moved((0, 0, level_m - release.position_m[2]))
         _go(station, side, release, f"the place for {name}")
         if station.world.held(side) != name:
             raise RobolabError(f"{name} slipped out of the gripper")
     gap_m = gripper.gap_m(station.world.opening(side))
-    station.grip(side, gripper.opening_for(gap_m + 2 * _grasps.room_m(gripper)))
+    station.grip(side, gripper.opening_for(gap_m + 2 * grasps.room_m(gripper)))
     if gripper.fixed_jaw_m is not None:
         # That jaw still touches the object, and would drag it up.
         release = release.moved(math.copysign(_BACK_OFF_M, gripper.fixed_jaw_m) * release.rotation[:, 0])
@@ -127,11 +127,11 @@ def _grasp(station: Station, side: Side, name: str) -> tuple[Pose, float] | None
     gripper, item = station.cell.arms[side].gripper, _item(station, name)
     if station.world.spec.objects[name].fixed or station.world.held(side):
         return None
-    for pose, width_m in _grasps.grasps(item, _others(station, name), gripper, station.pose(side)):
+    for pose, width_m in grasps.grasps(item, _others(station, name), gripper, station.pose(side)):
         # A swinging jaw dips below the fingertips on its way, and must clear the table too.
         raised = (pose.moved((0, 0, share * gripper.widest_m)) for share in (0.0, 0.04, 0.08))
         if grasp := next((each for each in raised if _reaches(station, side, each)), None):
-            return grasp, gripper.opening_for(width_m + 2 * _grasps.room_m(gripper))
+            return grasp, gripper.opening_for(width_m + 2 * grasps.room_m(gripper))
     return None
 
 
@@ -139,7 +139,7 @@ def _why_no_grasp(station: Station, name: str) -> str:
     item, (side, arm) = _item(station, name), next(iter(station.cell.arms.items()))
     if station.world.spec.objects[name].fixed:
         return f"{name} is fixed in place"
-    if not _grasps.grasps(item, (), arm.gripper, station.pose(side)):
+    if not grasps.grasps(item, (), arm.gripper, station.pose(side)):
         return (
             f"{name} has no upright sides less than the gripper's {1000 * arm.gripper.widest_m:.0f} mm apart"
         )
@@ -151,7 +151,7 @@ def _spots(station: Station, side: Side, name: str, target: Target) -> list[Floa
         spots_m = _free_spots(station, side, name, Pose((*target, TABLE_HEIGHT_M), (0, 0, 0, 1)), (0.0, 0.0))
         return spots_m[:1] if (2 * np.abs(target) < station.cell.table_size_m).all() else []
     base = _item(station, target)
-    top = Pose((*base.position_m[:2], _grasps.top_m(base)), base.orientation)
+    top = Pose((*base.position_m[:2], grasps.top_m(base)), base.orientation)
     if station.world.spec.objects[target].shape == "container":
         return _free_spots(station, side, name, top, np.divide(base.size_m[:2], 2).tolist())
     return [np.array(top.position_m)]
@@ -161,18 +161,16 @@ def _free_spots(
     station: Station, side: Side, name: str, middle: Pose, halves_m: Iterable[float]
 ) -> list[Floats]:
     gripper = station.cell.arms[side].gripper
-    spots_m = _grasps.free_spots(
-        _item(station, name), middle, list(halves_m), _others(station, name), gripper
-    )
+    spots_m = grasps.free_spots(_item(station, name), middle, list(halves_m), _others(station, name), gripper)
     return list(spots_m)[:_MOST_SPOTS]
 
 
 def _can_put(station: Station, side: Side, name: str, target: Target) -> bool:
     """Roughly, since it is not known yet how the object will lie in the gripper."""
     lowest_m = station.cell.arms[side].gripper.fingertip_m + 2 * MARGIN_M
-    up_m = (0, 0, max(_grasps.extents_m(_item(station, name))[2], lowest_m) + _NEAR_ENOUGH_M)
+    up_m = (0, 0, max(grasps.extents_m(_item(station, name))[2], lowest_m) + _NEAR_ENOUGH_M)
     now, spots_m = station.pose(side), _spots(station, side, name, target)
-    poses = (Pose.from_matrix(spot_m + up_m, _grasps.straight_down(now)) for spot_m in spots_m)
+    poses = (Pose.from_matrix(spot_m + up_m, grasps.straight_down(now)) for spot_m in spots_m)
     return any(
         _reaches(station, side, pose.moved(turn_rad=(0, 0, turn)))
         for pose in poses

@@ -13,17 +13,17 @@ from typing import Literal
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.manipulation.obstacles import Objects
+from robolab_ros.manipulation.routes import CLEAR_M, RoutePlanner
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.scene import SceneObject
-from robolab_ros.motion._rrt import Search
 from robolab_ros.motion.pose import Pose
+from robolab_ros.motion.rrt import Search
 from robolab_ros.motion.trajectory import Trajectory
-from robolab_ros.robots._model import MARGIN_M, ArmModel, Reason
-from robolab_ros.teleop._models import BuiltinArm
-from robolab_ros.teleop._objects import Objects
-from robolab_ros.teleop._routes import CLEAR_M, Planner
-from robolab_ros.teleop._tracking import track
+from robolab_ros.robots.model import MARGIN_M, ArmModel, Reason
+from robolab_ros.robots.table_arm.model import BuiltinArm
 from robolab_ros.teleop.profile import TICK_S, Course, Profile
+from robolab_ros.teleop.tracking import track
 
 # Of the built-in arms.
 MAX_ACCELERATION_RAD_S2 = BuiltinArm("right").acceleration
@@ -59,7 +59,7 @@ _Mode = Literal["holding", "joints", "tracking", "settled", "waiting", "searchin
 
 
 @dataclass(frozen=True)
-class ArmStatus:
+class PilotStatus:
     state: Literal["idle", "moving", "arrived", "limited"]
     reason: Reason = ""
     """What keeps the arm from its target."""
@@ -103,14 +103,14 @@ class Pilot:
         self._route: list[Floats] = []
         self._other_at_rest = self._other_at_search = angles_rad
         self._other: Pilot | None = None
-        self._outcome = ArmStatus("idle")
+        self._outcome = PilotStatus("idle")
 
     @property
     def pace(self) -> float:
         return _ROUTE_PACE if self._mode == "routing" else 1.0
 
     def hold(self) -> None:
-        self._mode, self._target, self._outcome = "holding", None, ArmStatus("idle")
+        self._mode, self._target, self._outcome = "holding", None, PilotStatus("idle")
 
     def follow(self, path: Trajectory) -> None:
         self._mode, self._path, self._target, self.refused_ticks = "joints", path, None, 0
@@ -167,17 +167,17 @@ class Pilot:
             return self.motion.propose_along(self._path.at(times_s + _PREVIEW_S))
         return self.motion.braking if self._mode == "holding" else None
 
-    def status(self, other: "Pilot | None") -> ArmStatus:
+    def status(self, other: "Pilot | None") -> PilotStatus:
         if self._mode in ("holding", "settled") and self.motion.is_still:
             return self._outcome
         if self._mode == "joints" and self.refused_ticks >= _PATIENCE_TICKS:
-            return ArmStatus("limited", self.refusal)
-        return ArmStatus("moving", self._obstacle(other) if self._mode == "tracking" else "", self._target)
+            return PilotStatus("limited", self.refusal)
+        return PilotStatus("moving", self._obstacle(other) if self._mode == "tracking" else "", self._target)
 
     def _on_path(self, path: Trajectory, now_s: float) -> Floats:
         self._aim = path.at(np.array([now_s + _PREVIEW_S])).ravel()
         if now_s >= path.end_s and self.motion.is_at(self._aim):
-            self._mode, self._outcome = "holding", ArmStatus("arrived")
+            self._mode, self._outcome = "holding", PilotStatus("arrived")
         return self._aim
 
     def _track(self, searches: int) -> None:
@@ -212,7 +212,7 @@ class Pilot:
     def _settle(self, other: "Pilot | None") -> None:
         reason = self._obstacle(other, at_rest=True)
         self._mode, self._other_at_rest = "settled", (other or self).motion.positions
-        self._outcome = ArmStatus("limited" if reason else "arrived", reason, self._target)
+        self._outcome = PilotStatus("limited" if reason else "arrived", reason, self._target)
         if self._searches_left == _SEARCHES and not self._holds(self._nearest):
             self._mode = "waiting"
 
@@ -240,12 +240,12 @@ class Pilot:
                 self._other_at_search = (
                     other._route[-1] if other._mode == "routing" else other.motion.positions
                 )
-            planner = Planner(
+            planner = RoutePlanner(
                 self.model, self.motion.positions, self._other_at_search if other else None, self._objects()
             )
             self._mode, self._search = "searching", self._plan(planner, other)
 
-    def _plan(self, planner: Planner, other: "Pilot | None") -> Search:
+    def _plan(self, planner: RoutePlanner, other: "Pilot | None") -> Search:
         tried = 0
         for every in (False, True):
             if self._only_way is None:
@@ -294,7 +294,7 @@ class Pilot:
             self._stop_short()
 
     def _stop_short(self) -> None:
-        self._mode, self._outcome = "settled", ArmStatus("limited", "object", self._target)
+        self._mode, self._outcome = "settled", PilotStatus("limited", "object", self._target)
 
     def _on_route(self) -> Floats | None:
         if self.motion.is_at(self._route[0]):

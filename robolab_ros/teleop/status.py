@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from robolab_ros._records import ABSENT, Record
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import Side
+from robolab_ros.records import ABSENT, Record
 
 
 class TargetPose(Record):

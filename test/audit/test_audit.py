@@ -12,7 +12,7 @@ from robolab_ros.models.instrument import instrument
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.physics.midi_event import MidiEvent
 from robolab_ros.piano.offline import perform
-from robolab_ros.piano.score import Note, Score
+from robolab_ros.piano.score.notes import Note, Score
 
 URDF = instrument(25).robot.to_urdf()
 

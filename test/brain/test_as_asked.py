@@ -9,27 +9,29 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from robolab_ros.brain._claims import At
-from robolab_ros.brain.judge import judge
+from robolab_ros.brain.crates.claims import At
+from robolab_ros.brain.crates.judge import judge
+from robolab_ros.brain.crates.world import CrateWorld
+from robolab_ros.brain.language.planner import OfflinePlanner
 from robolab_ros.brain.memory import Memory
-from robolab_ros.brain.offline.planner import OfflinePlanner
 from robolab_ros.brain.planner import Request
 from robolab_ros.brain.session import Session
-from robolab_ros.brain.world import World
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import HOME
 from robolab_ros.models.crates import crate, crate_layout
 
-START = World(np.array(HOME), {item.name: item for item in crate_layout()})
+START = CrateWorld(np.array(HOME), {item.name: item for item in crate_layout()})
 BEGAN = {name: START.position(name) for name in START.crates}
 
 
 def after(*texts, world=START):
     """The world that the plans expect, with no physics."""
-    drafts = []
+    sequences = []
     for text in texts:
-        OfflinePlanner().plan(Request(text, world, began=BEGAN), lambda plan, draft: drafts.append(draft))
-        world = drafts[-1].world
+        OfflinePlanner().plan(
+            Request(text, world, began=BEGAN), lambda plan, sequence: sequences.append(sequence)
+        )
+        world = sequences[-1].world
     return world
 
 
@@ -78,10 +80,10 @@ def test_a_point_on_top_of_a_crate_is_judged_against_that_point(session):
 
 
 def test_a_motion_that_went_as_planned_fails_if_it_was_not_what_was_asked(session):
-    draft = session.brain.prepare("put crate 1 at 1.4, 0", session.rig.world()).draft
-    trace = session.rig.perform(draft)
-    assert judge(draft, trace).ok
-    verdict = judge(replace(draft, claims=(At("crate_1", np.array([1.4, 0.02])),)), trace)
+    sequence = session.brain.prepare("put crate 1 at 1.4, 0", session.rig.world()).sequence
+    trace = session.rig.perform(sequence)
+    assert judge(sequence, trace).ok
+    verdict = judge(replace(sequence, claims=(At("crate_1", np.array([1.4, 0.02])),)), trace)
     assert not verdict.ok and "20 mm from its target, but was to be at (1.4, 0.02)" in verdict.message
 
 
@@ -126,7 +128,7 @@ def test_everything_goes_back_to_where_it_began(session):
 
 
 def test_so_does_a_crate_that_no_command_moved():
-    pushed = World(START.pose, {**START.crates, "crate_1": crate("crate_1", (1.3, 0.0, 0.14))})
+    pushed = CrateWorld(START.pose, {**START.crates, "crate_1": crate("crate_1", (1.3, 0.0, 0.14))})
     assert not astray(after("put all the crates back", world=pushed))
     assert not astray(after("put crate 1 on crate 2", "put crate 1 back where it started", world=pushed))
 

@@ -10,8 +10,8 @@ import pytest
 from harness.claude_mock import KEY, MODELS, ClaudeMock, Rejected, tool_call
 from robolab_ros.brain.brain import choose_planner
 from robolab_ros.brain.claude import MAX_ATTEMPTS
+from robolab_ros.brain.crates.prompt import system_prompt
 from robolab_ros.brain.memory import Memory
-from robolab_ros.brain.prompt import system_prompt
 from robolab_ros.brain.session import Session
 from robolab_ros.brain.tool import input_schema, plan_from
 from robolab_ros.errors import CancelledError, InputError
@@ -196,7 +196,7 @@ def test_a_wrong_key_or_model_and_a_silent_or_absent_server(api, start, monkeypa
 
 
 def test_a_stop_does_not_wait_for_the_answer(api, start):
-    def progress(stage):
+    def progress(phase):
         if api.requests:
             raise CancelledError("stopped")
 

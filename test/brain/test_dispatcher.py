@@ -6,14 +6,14 @@ from concurrent.futures import Future
 
 import pytest
 
-from robolab_ros.brain._dispatcher import MAX_QUEUED, Dispatcher
-from robolab_ros.brain._witness import owed_results
 from robolab_ros.brain.brain import Brain
+from robolab_ros.brain.crates.rig import Rig
+from robolab_ros.brain.dispatcher import MAX_QUEUED, Dispatcher
 from robolab_ros.brain.documents import ArmPlan, ArmResult, ArmStatus
+from robolab_ros.brain.language.planner import OfflinePlanner
 from robolab_ros.brain.memory import Memory
-from robolab_ros.brain.offline.planner import OfflinePlanner
 from robolab_ros.brain.planner import PlannerUnavailableError
-from robolab_ros.brain.rig import Rig
+from robolab_ros.brain.watchdog import owed_results
 from robolab_ros.motion.goals import Ending, GoalStatus
 
 TURN = "turn left 10 degrees"
@@ -128,7 +128,7 @@ def test_a_motion_is_over_when_its_goal_is_and_is_judged_from_the_world(bench):
     assert bench.states() == [("a", "failed")] and "from its last keyframe" in bench.all(ArmResult)[0].message
 
 
-@pytest.mark.parametrize("stage", ["planning", "moving"])
+@pytest.mark.parametrize("phase", ["planning", "moving"])
 @pytest.mark.parametrize(
     ("event", "state", "words"),
     [
@@ -140,14 +140,14 @@ def test_a_motion_is_over_when_its_goal_is_and_is_judged_from_the_world(bench):
         (lambda bench: bench.dispatcher.close(), "failed", "shut down"),
     ],
 )
-def test_an_interruption_ends_the_queue_and_is_named(bench, stage, event, state, words):
+def test_an_interruption_ends_the_queue_and_is_named(bench, phase, event, state, words):
     bench.send("a", TURN)
     bench.send("b", "nod")
-    bench.start() if stage == "moving" else bench.look()
+    bench.start() if phase == "moving" else bench.look()
     event(bench)
     assert bench.states() == [("a", state), ("b", state)]
     assert all(words in each.message for each in bench.all(ArmResult))
-    assert {each.id: each.moved for each in bench.all(ArmResult)} == {"a": stage == "moving", "b": False}
+    assert {each.id: each.moved for each in bench.all(ArmResult)} == {"a": phase == "moving", "b": False}
 
 
 @pytest.mark.parametrize(

@@ -5,18 +5,18 @@ import random
 import numpy as np
 import pytest
 
-from robolab_ros.brain import gestures
-from robolab_ros.brain.draft import Draft
+from robolab_ros.brain.crates import gestures
+from robolab_ros.brain.crates.routes import find_route
+from robolab_ros.brain.crates.sequence import MotionSequence
+from robolab_ros.brain.crates.skills import applied
+from robolab_ros.brain.crates.world import CrateWorld
 from robolab_ros.brain.plan import Gesture, Grip, Home, Keyframe, MoveTo, Pick, Place, PlaceOn, Stack
-from robolab_ros.brain.routes import find_route
-from robolab_ros.brain.skills import applied
-from robolab_ros.brain.world import World
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import HOME, JOINTS, arm_robot
 from robolab_ros.models.crates import crate, crate_layout
-from robolab_ros.motion.arm_collision import Obstacles, densified
-from robolab_ros.motion.arm_kinematics import LOWER, UPPER, grasp_point, link_frames, pose_at
 from robolab_ros.physics.engine import Engine, bullet
+from robolab_ros.robots.crate_arm.collision import Obstacles, densified
+from robolab_ros.robots.crate_arm.kinematics import LOWER, UPPER, grasp_point, link_frames, pose_at
 
 MOVING = ("upper_arm", "forearm", "palm", "left_fork", "right_fork")
 
@@ -85,13 +85,15 @@ def random_step(chance):
 @pytest.mark.parametrize("seed", range(8))
 def test_random_plans_keep_above_the_floor_and_inside_the_limits(referee, seed):
     chance, accepted = random.Random(seed), 0
-    draft = Draft.starting(World(np.array(HOME), {item.name: item for item in crate_layout(seed)}))
+    sequence = MotionSequence.starting(
+        CrateWorld(np.array(HOME), {item.name: item for item in crate_layout(seed)})
+    )
     for _ in range(16):
         try:
-            draft, accepted = applied(draft, random_step(chance)), accepted + 1
+            sequence, accepted = applied(sequence, random_step(chance)), accepted + 1
         except RefusedError:
             continue
-    trajectory = draft.trajectory()
+    trajectory = sequence.trajectory()
     trajectory.check(JOINTS)
     assert accepted >= 5
     assert (trajectory.positions >= LOWER - 1e-9).all() and (trajectory.positions <= UPPER + 1e-9).all()

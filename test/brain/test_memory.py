@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from robolab_ros.brain import memory as module
+from robolab_ros.brain.language.planner import OfflinePlanner
 from robolab_ros.brain.memory import Memory, jaccard
-from robolab_ros.brain.offline.planner import OfflinePlanner
 from robolab_ros.brain.plan import Home, Plan
 from robolab_ros.brain.session import Session
 from robolab_ros.errors import InputError, RefusedError

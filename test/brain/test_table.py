@@ -10,7 +10,7 @@ import pytest
 from harness.claude_mock import MODELS, ClaudeMock, tool_call
 from harness.table_tasks import IMPOSSIBLE, POSSIBLE, Task, fault_in
 from robolab_ros.brain import Memory, Session, Table, choose_planner
-from robolab_ros.brain.offline.planner import OfflinePlanner
+from robolab_ros.brain.language.planner import OfflinePlanner
 from robolab_ros.errors import CancelledError
 
 ON_GREEN = "put the red block on the green block"
@@ -37,8 +37,8 @@ def meddling(session, share, name, place_m):
     """Moves an object once, when that share of the motion is done."""
     world, done = session.rig.simulation, []
 
-    def progress(stage, now):
-        if stage == "moving" and now >= share and not done:
+    def progress(phase, now):
+        if phase == "moving" and now >= share and not done:
             done.append(world.set_pose(name, (*place_m, 0.8 + world.spec.objects[name].size_m[2] / 2)))
 
     return progress
@@ -75,7 +75,7 @@ def test_or_it_says_why_not_and_is_not_remembered(session):
 
 
 def test_a_stop_keeps_the_grip_and_the_next_command_goes_on_from_there(session):
-    def stop(stage, share):
+    def stop(phase, share):
         if share > 0.6:
             raise CancelledError("stopped")
 

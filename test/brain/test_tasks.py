@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 from harness.arm_tasks import IMPOSSIBLE, PLACED_M, POSSIBLE, Task, carry, fault_in
-from robolab_ros.brain.judge import judge
+from robolab_ros.brain.crates.judge import judge
+from robolab_ros.brain.crates.rig import Rig
+from robolab_ros.brain.crates.skills import compose
+from robolab_ros.brain.crates.world import CrateWorld
+from robolab_ros.brain.language.planner import OfflinePlanner
 from robolab_ros.brain.memory import Memory
-from robolab_ros.brain.offline.planner import OfflinePlanner
 from robolab_ros.brain.plan import Pick, Place, Stack
-from robolab_ros.brain.rig import Rig
 from robolab_ros.brain.session import Session
-from robolab_ros.brain.skills import compose
-from robolab_ros.brain.world import World
 from robolab_ros.models.arm import HOME
 from robolab_ros.models.crates import crate, crate_layout
 
@@ -43,7 +43,7 @@ def test_each_of_the_25_crates_is_carried_across_the_room(start):
 
 @pytest.mark.parametrize("layout", [1, 2, 3])
 def test_every_crate_of_a_shuffled_layout_can_be_reached(layout):
-    world = World(np.array(HOME), {item.name: item for item in crate_layout(layout)})
+    world = CrateWorld(np.array(HOME), {item.name: item for item in crate_layout(layout)})
     assert list(world.crates) == [f"crate_{number}" for number in range(1, 26)]
     assert {round(item.position_m[2], 2) for item in world.crates.values()} == {0.14, 0.42}
     assert [compose(world, [Pick(crate=name)]).world.held for name in world.crates] == list(world.crates)
@@ -62,7 +62,7 @@ def test_the_three_nearest_crates_stand_square(start):
 def test_a_stack_comes_out_in_order_even_if_one_of_its_crates_stood_on_another(numbers):
     names = [f"crate_{number}" for number in numbers]
     world = compose(
-        World(np.array(HOME), {item.name: item for item in crate_layout()}), [Stack(crates=names)]
+        CrateWorld(np.array(HOME), {item.name: item for item in crate_layout()}), [Stack(crates=names)]
     ).world
     assert world.pile_at(world.position(names[0]))[-3:] == names
 
@@ -97,7 +97,7 @@ def test_a_crate_that_stands_askew_is_picked_up_and_set_square(start):
     session = start()
     half_rad = math.radians(12) / 2
     askew = crate("crate_1", (1.45, 0.0, 0.14), (0, 0, math.sin(half_rad), math.cos(half_rad)))
-    session.rig.restore(World(np.array(HOME), {**session.rig.world().crates, "crate_1": askew}))
+    session.rig.restore(CrateWorld(np.array(HOME), {**session.rig.world().crates, "crate_1": askew}))
     outcome = session.do("put crate 1 on crate 2")
     assert outcome.ok, outcome.message
 
@@ -120,16 +120,16 @@ def test_only_what_was_measured_to_succeed_is_stored(start):
     session = start()
     prepared = session.brain.prepare("pick up crate 1", session.rig.world())
     with closing(Rig(grip_force_n=5)) as weak:
-        verdict = session.brain.conclude(prepared, weak.perform(prepared.draft))
+        verdict = session.brain.conclude(prepared, weak.perform(prepared.sequence))
     assert not verdict.ok and "crate_1" in verdict.message and not session.brain.memory.movements()
-    assert session.brain.conclude(prepared, session.rig.perform(prepared.draft)).ok
+    assert session.brain.conclude(prepared, session.rig.perform(prepared.sequence)).ok
     assert [movement.command for movement in session.brain.memory.movements()] == ["pick up crate 1"]
 
 
 def test_ending_in_the_right_place_is_not_enough(start):
     session = start()
     world = session.rig.world()
-    wave = session.brain.prepare("wave", world).draft
+    wave = session.brain.prepare("wave", world).sequence
     assert "missed the keyframe" in judge(wave, [world, world]).message
-    knocked = World(world.pose, {**world.crates, "crate_1": crate("crate_1", (1.12, 0.0, 0.14))})
+    knocked = CrateWorld(world.pose, {**world.crates, "crate_1": crate("crate_1", (1.12, 0.0, 0.14))})
     assert judge(wave, [knocked, *session.rig.perform(wave)]).message == "crate_1 was knocked 2 cm"

@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 
 from robolab_ros.brain import Table
-from robolab_ros.brain._table.reader import TableReader
-from robolab_ros.brain.offline.planner import OfflinePlanner
+from robolab_ros.brain.crates.world import CrateWorld
+from robolab_ros.brain.language.planner import OfflinePlanner
 from robolab_ros.brain.planner import AmbiguousError, Request
-from robolab_ros.brain.world import World
+from robolab_ros.brain.table.reader import TableReader
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import HOME
 from robolab_ros.models.crates import crate_layout
 from robolab_ros.models.world_file import WorldSpec
 
-CRATES = World(np.array(HOME), {item.name: item for item in crate_layout()})
+CRATES = CrateWorld(np.array(HOME), {item.name: item for item in crate_layout()})
 
 
 def box(color, side_m, *position_m):
@@ -98,12 +98,12 @@ def parts():
 
 @pytest.fixture
 def read(parts, monkeypatch):
-    monkeypatch.setattr(TableReader, "applied", lambda self, step: self.draft)
+    monkeypatch.setattr(TableReader, "applied", lambda self, step: self.sequence)
 
     def said(text):
         plans = []
         request = Request(text, parts[1], embodiment=parts[0])
-        if answer := OfflinePlanner().plan(request, lambda plan, draft: plans.append(plan)):
+        if answer := OfflinePlanner().plan(request, lambda plan, sequence: plans.append(plan)):
             return answer.text
         return "; ".join(" ".join(map(str, vars(step).values())) for step in plans[0].steps)
 
@@ -111,9 +111,9 @@ def read(parts, monkeypatch):
 
 
 def on_crates(text):
-    drafts = []
-    answer = OfflinePlanner().plan(Request(text, CRATES), lambda plan, draft: drafts.append(draft))
-    return answer.text if answer else drafts[0].world
+    sequences = []
+    answer = OfflinePlanner().plan(Request(text, CRATES), lambda plan, sequence: sequences.append(sequence))
+    return answer.text if answer else sequences[0].world
 
 
 def test_objects_are_found_by_colour_shape_size_and_relation(read):

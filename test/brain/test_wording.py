@@ -5,15 +5,15 @@ import random
 import numpy as np
 import pytest
 
-from robolab_ros.brain.offline.numbers import with_digits
-from robolab_ros.brain.offline.planner import OfflinePlanner, is_stop
+from robolab_ros.brain.crates.world import CrateWorld
+from robolab_ros.brain.language.numbers import with_digits
+from robolab_ros.brain.language.planner import OfflinePlanner, is_stop
 from robolab_ros.brain.planner import Request
-from robolab_ros.brain.world import World
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import HOME
 from robolab_ros.models.crates import crate_layout
 
-START = World(np.array(HOME), {item.name: item for item in crate_layout()})
+START = CrateWorld(np.array(HOME), {item.name: item for item in crate_layout()})
 
 MEANINGS = {
     "Pick up crate_7.": (
@@ -118,7 +118,7 @@ def planned():
 
     def plan(text):
         plans = []
-        planner.plan(Request(text, START), lambda plan, draft: plans.append(plan))
+        planner.plan(Request(text, START), lambda plan, sequence: plans.append(plan))
         return plans[0].movement_plan
 
     return plan

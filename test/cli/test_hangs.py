@@ -8,7 +8,7 @@ from std_msgs.msg import String
 from harness.live import Live, is_alive
 from harness.stuck_slider import ORDERS
 from harness.waiting import wait_until
-from robolab_ros.graph._hangs import CHECK_S, LIMIT_VARIABLE, Silence
+from robolab_ros.graph.hangs import CHECK_S, LIMIT_VARIABLE, Silence
 
 
 @pytest.mark.parametrize(

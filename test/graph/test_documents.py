@@ -6,9 +6,9 @@ from typing import Literal
 import pytest
 from jsonschema import Draft7Validator
 
-from robolab_ros._records import ABSENT, Record
 from robolab_ros.errors import InputError
 from robolab_ros.graph.documents import NUMBER, Document, record
+from robolab_ros.records import ABSENT, Record
 
 
 class Point(Record):

@@ -5,12 +5,12 @@ import pytest
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from scipy.spatial.transform import Rotation
 
-from robolab_ros.graph._frames import Frames
+from robolab_ros.graph.frames import Frames
 from robolab_ros.graph.transforms import TF_TYPE, tf_definition
 from robolab_ros.models.arm import JOINTS, arm_robot
 from robolab_ros.models.crates import crate
-from robolab_ros.motion.arm_kinematics import LOWER, UPPER, grasp_point
 from robolab_ros.motion.trajectory import JointSample
+from robolab_ros.robots.crate_arm.kinematics import LOWER, UPPER, grasp_point
 
 SLIDES = """<robot><link name="base"/><link name="a"/><link name="b"/><link name="c"/>
 <joint name="third" type="prismatic"><parent link="base"/><child link="c"/><mimic joint="second"/></joint>

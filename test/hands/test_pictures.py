@@ -140,7 +140,7 @@ def test_where_portaudio_cannot_start_hands_work_and_sound_says_why(tmp_path):
     script = """
 from robolab_ros.errors import RobolabError
 from robolab_ros.hands.vision import mediapipe
-from robolab_ros.piano.speaker import Speaker
+from robolab_ros.piano.sound.speaker import Speaker
 from robolab_ros.speech.audio import microphone_sound
 mediapipe().tasks.vision.HandLandmarker
 for use in (Speaker, lambda: next(microphone_sound())):

@@ -3,8 +3,8 @@
 import numpy as np
 from std_msgs.msg import String
 
-from robolab_ros.graph import common, piano_topics
-from robolab_ros.graph.demos import _inputs, load_demo
+from robolab_ros.graph import common, inputs, piano_topics
+from robolab_ros.graph.demos import load_demo
 from robolab_ros.graph.messages import trajectory_message
 from robolab_ros.graph.scene import scene_from_markers
 from robolab_ros.motion.trajectory import Trajectory
@@ -57,5 +57,5 @@ def assert_works(probe, name):
         probe.wait_for(common.PHYSICS_STATE, since=len(probe.watch(common.PHYSICS_STATE)))
         probe.let_pass(1.0)
         before = len(scene_from_markers(probe.wait_for(common.SCENE)))
-        probe.publish(_inputs.TRANSCRIPT, String(data="create a red cube"))
+        probe.publish(inputs.TRANSCRIPT, String(data="create a red cube"))
         probe.wait_for(common.SCENE, lambda scene: len(scene_from_markers(scene)) > before)

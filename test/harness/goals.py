@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from robolab_ros.motion._executive import Executive, Waypoints
-from robolab_ros.motion._limits import JointLimits
+from robolab_ros.motion.executive import Executive, Waypoints
+from robolab_ros.motion.limits import JointLimits
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.physics.runner import Runner
 

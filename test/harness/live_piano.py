@@ -6,10 +6,10 @@ from contextlib import closing
 from robolab_ros.graph.demos.piano import DEMO
 from robolab_ros.models.instrument import STEP_S, instrument
 from robolab_ros.physics.piano import PianoSimulation
-from robolab_ros.piano._live.listener import Listener
-from robolab_ros.piano._live.stream import LiveStream
-from robolab_ros.piano.controller import PianoController
-from robolab_ros.piano.transforms import LIVE_DELAY_S, Settings
+from robolab_ros.piano.playing.controller import PianoController
+from robolab_ros.piano.playing.live.listener import KeyboardListener
+from robolab_ros.piano.playing.live.stream import LiveStream
+from robolab_ros.piano.score.transforms import LIVE_DELAY_S, Settings
 
 LEAD_IN_S = 2.0
 
@@ -37,7 +37,7 @@ def copy_live(messages, *, delay_s=LIVE_DELAY_S, keys=88, engine="pybullet", sta
     for at_s, data in sorted([*sent, *((at_s + shift_s, data) for at_s, data in messages)]):
         waiting.append((arrived_s := max(arrived_s, at_s + chance.uniform(0.001, 0.01)), at_s, data))
     waiting.reverse()
-    listener, controller, now_s, committed_s = Listener(), PianoController(piano), 0.0, 0.0
+    listener, controller, now_s, committed_s = KeyboardListener(), PianoController(piano), 0.0, 0.0
     stream = LiveStream(piano, listener, Settings(), delay_s, piano.rest_positions, 0.2, lambda: now_s)
     goals = [stream.next_piece()]
     with closing(PianoSimulation(piano, 0.0, engine)) as simulation:

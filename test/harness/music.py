@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from robolab_ros.piano.score import Note, Score
+from robolab_ros.piano.score.notes import Note, Score
 
 
 def tune(pitches, step_s=0.25, length_s=None, velocity=80):

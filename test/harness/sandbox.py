@@ -12,9 +12,9 @@ from visualization_msgs.msg import Marker
 
 from harness.waiting import TIMEOUT_S
 from robolab_ros.graph import common
-from robolab_ros.graph.demos._inputs import HANDS, TRANSCRIPT
 from robolab_ros.graph.demos.sandbox import ANSWERS, EDITS, MOUSE, STATE
 from robolab_ros.graph.hand_messages import hands_to_message
+from robolab_ros.graph.inputs import HANDS, TRANSCRIPT
 from robolab_ros.graph.messages import to_seconds
 from robolab_ros.graph.sandbox_messages import mouse_message
 from robolab_ros.graph.scene import scene_from_markers

@@ -1,6 +1,6 @@
 """The major scales over two octaves, with the fingering that the textbooks give them."""
 
-from robolab_ros.piano.score import Note, Score
+from robolab_ros.piano.score.notes import Note, Score
 
 _STEPS = (0, 2, 4, 5, 7, 9, 11)
 # The tonic's pitch class, and the finger of each degree in the right hand and in the left.

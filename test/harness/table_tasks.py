@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from robolab_ros.models._default_world import default_world
+from robolab_ros.models.default_world import default_world
 from robolab_ros.models.world_file import ObjectSpec, WorldSpec
 
 PLACED_M = 0.005

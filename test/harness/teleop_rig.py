@@ -9,13 +9,13 @@ from robolab_ros.models import tabletop
 from robolab_ros.models.cell import builtin_cell
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.models.world_file import WorldSpec
+from robolab_ros.motion.pose import Pose
 from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World
-from robolab_ros.robots._model import MARGIN_M
-from robolab_ros.teleop._models import arm_models
+from robolab_ros.robots.model import MARGIN_M
+from robolab_ros.robots.table_arm.model import arm_models
 from robolab_ros.teleop.controller import ArmController
 from robolab_ros.teleop.mapping import ArmTarget, HandToArm
-from robolab_ros.motion.pose import Pose
 from robolab_ros.teleop.profile import TICK_S
 from robolab_ros.teleop.settings import MOTION_SCALE, mapping_settings
 

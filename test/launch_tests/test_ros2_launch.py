@@ -15,7 +15,7 @@ from harness.live import ROBOLAB
 from robolab_ros.graph import common
 from robolab_ros.graph.demo import RVIZ
 from robolab_ros.graph.demos import demo_names, load_demo
-from robolab_ros.graph.demos._inputs import HAND_STATUS
+from robolab_ros.graph.inputs import HAND_STATUS
 
 needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="needs `ros2 launch`, which pip lacks")
 

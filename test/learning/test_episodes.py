@@ -12,8 +12,8 @@ from harness.live import Live
 from robolab_ros.cli.main import main
 from robolab_ros.envs import TaskEnv
 from robolab_ros.errors import RefusedError, RobolabError
-from robolab_ros.graph import _learning_topics as learning
 from robolab_ros.graph import common
+from robolab_ros.graph import learning_topics as learning
 from robolab_ros.graph.scene import scene_from_markers
 from robolab_ros.graph.specs import Topic
 from robolab_ros.graph.transforms import Transforms
@@ -21,7 +21,7 @@ from robolab_ros.models.cell import builtin_cell
 from robolab_ros.motion.pose import Pose
 from robolab_ros.physics.world import World
 from robolab_ros.tasks import TASKS
-from robolab_ros.tasks._episodes import Episodes
+from robolab_ros.tasks.episodes import Episodes
 
 WORLD = """version: 1
 cameras:

@@ -150,5 +150,5 @@ def test_bad_tasks_are_refused_by_name(tmp_path):
 
 @pytest.mark.slow
 def test_learning_imports_neither_ros_nor_torch():
-    code = "import sys, robolab_ros.learning._rollouts; assert not {'rclpy', 'torch'} & set(sys.modules)"
+    code = "import sys, robolab_ros.learning.rollouts; assert not {'rclpy', 'torch'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -7,17 +7,17 @@ import pytest
 
 from harness.goals import Bench, path
 from robolab_ros.errors import RefusedError
-from robolab_ros.motion._actions import GroupAction, error_code, read_tolerances
-from robolab_ros.motion._arrival import Tolerances
-from robolab_ros.motion._executive import Waypoints
-from robolab_ros.motion.arm_controller import ArmController, CrateArmDrive
+from robolab_ros.motion.actions import GroupAction, error_code, read_tolerances
+from robolab_ros.motion.arrival import Tolerances
+from robolab_ros.motion.executive import Waypoints
 from robolab_ros.physics.arm import ArmSimulation
+from robolab_ros.robots.crate_arm.controller import CrateArmController, CrateArmDrive
 
 
 @pytest.fixture
 def bench():
     drive = CrateArmDrive()
-    drive.controller = ArmController()
+    drive.controller = CrateArmController()
     with Bench(ArmSimulation(), lambda goals: drive) as bench:
         bench.finished = []
         bench.arm, bench.gripper = (

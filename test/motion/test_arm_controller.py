@@ -5,11 +5,11 @@ import pytest
 
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import HOME, JOINTS, arm_robot
-from robolab_ros.motion.arm_controller import SPRINGS, STEP_S, ArmController
-from robolab_ros.motion.arm_kinematics import LOWER, UPPER
 from robolab_ros.motion.setpoints import SetpointQueue
 from robolab_ros.motion.spring import SpringController
 from robolab_ros.motion.trajectory import JointSample, Trajectory
+from robolab_ros.robots.crate_arm.controller import SPRINGS, STEP_S, CrateArmController
+from robolab_ros.robots.crate_arm.kinematics import LOWER, UPPER
 
 AT_HOME = JointSample(0.0, JOINTS, np.array(HOME), np.zeros(6), np.zeros(6))
 
@@ -20,7 +20,7 @@ def goal(joint, times_s, positions):
 
 @pytest.fixture
 def controller():
-    made = ArmController()
+    made = CrateArmController()
     made.reset(AT_HOME)
     return made
 

@@ -6,30 +6,30 @@ import pytest
 from harness.goals import Bench, path
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import HOME, JOINTS
+from robolab_ros.models.cell import builtin_cell
 from robolab_ros.models.instrument import instrument
-from robolab_ros.motion._arrival import Tolerances
-from robolab_ros.motion._executive import MAX_POINTS, Executive, Waypoints
-from robolab_ros.motion._limits import JointLimits
-from robolab_ros.motion._spline import splined
-from robolab_ros.motion.arm_controller import ArmController, CrateArmDrive
-from robolab_ros.motion.arm_kinematics import pose_at
+from robolab_ros.motion.arrival import Tolerances
 from robolab_ros.motion.controller import Drive
+from robolab_ros.motion.executive import MAX_POINTS, Executive, Waypoints
 from robolab_ros.motion.goals import Ending, GoalLedger
+from robolab_ros.motion.limits import JointLimits
+from robolab_ros.motion.pose import Pose
+from robolab_ros.motion.spline import splined
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.physics.arm import ArmSimulation
-from robolab_ros.physics.world import World
-from robolab_ros.models.cell import builtin_cell
 from robolab_ros.physics.piano import PianoSimulation
-from robolab_ros.piano.controller import PianoController
-from robolab_ros.teleop._drive import ArmsDrive
+from robolab_ros.physics.world import World
+from robolab_ros.piano.playing.controller import PianoController
+from robolab_ros.robots.crate_arm.controller import CrateArmController, CrateArmDrive
+from robolab_ros.robots.crate_arm.kinematics import pose_at
 from robolab_ros.teleop.controller import DualArmController
-from robolab_ros.motion.pose import Pose
+from robolab_ros.teleop.drive import ArmsDrive
 
 
 @pytest.fixture
 def arm():
     drive = CrateArmDrive()
-    drive.controller = ArmController()
+    drive.controller = CrateArmController()
     with Bench(ArmSimulation(), lambda goals: drive) as bench:
         yield bench
 

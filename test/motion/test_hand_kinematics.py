@@ -4,8 +4,8 @@ import pytest
 from robolab_ros.models import hand_dimensions as size
 from robolab_ros.models.instrument import instrument
 from robolab_ros.models.urdf import Link, Robot
-from robolab_ros.motion.hand_kinematics import finger_angles, fingertips
 from robolab_ros.physics.engine import Engine, bullet
+from robolab_ros.robots.piano_hand.kinematics import finger_angles, fingertips
 
 
 @pytest.mark.parametrize("hand", instrument(88).hands, ids=lambda hand: hand.side)

@@ -12,7 +12,7 @@ from harness.claude_mock import KEY, ClaudeMock, tool_call
 from harness.live import ROBOLAB, Live
 from robolab_ros.graph import arm_topics as arm
 from robolab_ros.graph import common
-from robolab_ros.graph.demos._inputs import TRANSCRIPT
+from robolab_ros.graph.inputs import TRANSCRIPT
 from robolab_ros.graph.messages import trajectory_message
 from robolab_ros.graph.scene import scene_from_markers
 from robolab_ros.motion.trajectory import Trajectory

@@ -10,7 +10,7 @@ from harness.live import Live
 from robolab_ros.errors import InputError
 from robolab_ros.graph import piano_topics as topics
 from robolab_ros.piano import read_score
-from robolab_ros.piano._live.ports import chosen_port
+from robolab_ros.piano.playing.live.ports import chosen_port
 
 
 def test_a_keyboard_is_copied_to_a_synthesiser_and_unplugging_it_releases_every_note():

@@ -18,7 +18,7 @@ from robolab_ros.bags.contents import contents
 from robolab_ros.bags.reader import Bag
 from robolab_ros.errors import InputError
 from robolab_ros.graph import common
-from robolab_ros.graph._alone import ALONE_NAMES
+from robolab_ros.graph.alone import ALONE_NAMES
 from robolab_ros.graph.network import picture_variables
 from robolab_ros.graph.processes import from_parameter, to_parameter
 from robolab_ros.graph.specs import Parameter

@@ -6,9 +6,9 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from robolab_ros.brain.crates.rig import Rig
+from robolab_ros.brain.crates.skills import compose
 from robolab_ros.brain.plan import Pick
-from robolab_ros.brain.rig import Rig
-from robolab_ros.brain.skills import compose
 from robolab_ros.models.arm import HOME, JOINTS
 from robolab_ros.motion.trajectory import Trajectory
 

@@ -12,9 +12,9 @@ from robolab_ros.models.instrument import STEP_S, instrument
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.physics.key_action import NOTE_OFF_TRAVEL, NOTE_ON_TRAVEL
 from robolab_ros.physics.piano import PianoSimulation
-from robolab_ros.piano.controller import PianoController
 from robolab_ros.piano.planner import plan_performance
-from robolab_ros.piano.transit import transit
+from robolab_ros.piano.playing.controller import PianoController
+from robolab_ros.piano.playing.transit import transit
 
 
 class Rig:

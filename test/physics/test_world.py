@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 from robolab_ros.errors import InputError, RefusedError
-from robolab_ros.models import _mesh_store, tabletop
+from robolab_ros.models import mesh_store, tabletop
 from robolab_ros.models.cell import builtin_cell
+from robolab_ros.models.mesh_file import read_mesh
 from robolab_ros.models.shapes import Box, Part, Sphere
 from robolab_ros.models.urdf import Joint, Limit, Link, Robot
 from robolab_ros.models.world_file import ObjectSpec, WorldSpec, load_world
 from robolab_ros.motion.spring import Spring, SpringController
 from robolab_ros.motion.trajectory import Trajectory
-from robolab_ros.physics._meshes import read_mesh
 from robolab_ros.physics.engine import Engine
 from robolab_ros.physics.robot_simulation import RobotSimulation
 from robolab_ros.physics.runner import Runner
@@ -91,7 +91,7 @@ def test_every_shape_of_the_example_rests_where_it_was_drawn():
         assert found[name].position_m[2] == pytest.approx(TOP_M + height_m / 2, abs=3e-4)
     assert (found["can"].shape, found["can"].color, found["can"].rgba[0]) == ("cylinder", "red", 0xD0 / 255)
     assert found["ramp"].size_m == pytest.approx((0.16, 0.08, 0.04))
-    assert _mesh_store.locate(found["ramp"].mesh)
+    assert mesh_store.locate(found["ramp"].mesh)
 
 
 @pytest.mark.parametrize("suffix", ["stl", "dae"])

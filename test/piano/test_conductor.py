@@ -14,15 +14,15 @@ from robolab_ros.errors import RobolabError
 from robolab_ros.models.instrument import instrument
 from robolab_ros.motion.goals import Ending, GoalStatus, GoalTracker, OpenGoal
 from robolab_ros.motion.trajectory import JointSample
-from robolab_ros.piano._conductor import Conductor
-from robolab_ros.piano._goal_stage import GoalStage
-from robolab_ros.piano.messages import PianoCommand, PianoEdit, PianoUpload, Pin
-from robolab_ros.piano.reference import reference_phrase
-from robolab_ros.piano.transforms import Settings
-from robolab_ros.piano.transport import Transport
+from robolab_ros.piano.playing.conductor import Conductor
+from robolab_ros.piano.playing.goal_driver import GoalDriver
+from robolab_ros.piano.playing.messages import PianoCommand, PianoEdit, PianoUpload, Pin
+from robolab_ros.piano.playing.transport import Transport
+from robolab_ros.piano.score.reference import reference_phrase
+from robolab_ros.piano.score.transforms import Settings
 
 
-class Graph(GoalStage):
+class Graph(GoalDriver):
     """Hands that stand still, a clock, and a controller that reads its goals only while it is `awake`."""
 
     def __init__(self):

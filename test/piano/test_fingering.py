@@ -12,15 +12,15 @@ from harness.music import noise, tune
 from robolab_ros.errors import InputError
 from robolab_ros.models.instrument import instrument
 from robolab_ros.piano import Note, Score, plan_performance
-from robolab_ros.piano._planning import pianist
-from robolab_ros.piano._planning.abilities import Abilities
-from robolab_ros.piano._planning.demands import demands_of
-from robolab_ros.piano._planning.fingering import finger
-from robolab_ros.piano._planning.reach import reach_of
-from robolab_ros.piano._planning.search import Costs, priced_notes, search
-from robolab_ros.piano.preparation import Request, prepare
-from robolab_ros.piano.score import Track
-from robolab_ros.piano.transforms import Settings
+from robolab_ros.piano.planning import pianist
+from robolab_ros.piano.planning.abilities import Abilities
+from robolab_ros.piano.planning.demands import demands_of
+from robolab_ros.piano.planning.fingering import finger
+from robolab_ros.piano.planning.preparation import PlanRequest, prepare
+from robolab_ros.piano.planning.reach import reach_of
+from robolab_ros.piano.planning.search import Costs, priced_notes, search
+from robolab_ros.piano.score.notes import Track
+from robolab_ros.piano.score.transforms import Settings
 
 SMALL, GRAND = instrument(25), instrument(88)
 WHITE = [pitch for pitch in range(21, 109) if pitch % 12 in (0, 2, 4, 5, 7, 9, 11)]
@@ -148,7 +148,7 @@ def test_the_hands_option_frees_the_division_or_gives_one_hand_everything():
     assert [note.hand for note in planned(score, hands="free")] == ["left"] * 3 + ["right"] * 3
     assert {(note.hand, note.departs) for note in planned(score, hands="right")} == {("right", "")}
     assert {note.hand for note in planned(tune([(36, 84)]), hands="left")} == {"left", None}
-    assert prepare(Request(tune([60, 62]), Settings(hands="left"))).instrument is GRAND
+    assert prepare(PlanRequest(tune([60, 62]), Settings(hands="left"))).instrument is GRAND
     for piano, hands, message in ((SMALL, "left", "no left hand"), (GRAND, "both", "must be one of")):
         with pytest.raises(InputError, match=message):
             planned(score, piano, hands=hands)

@@ -13,16 +13,16 @@ import pytest
 from robolab_ros.errors import InputError
 from robolab_ros.graph import piano_topics
 from robolab_ros.physics.midi_event import MidiEvent
-from robolab_ros.piano._scorekeeper import Scorekeeper
-from robolab_ros.piano.documents import Take, plan_document
-from robolab_ros.piano.ledger import Ledger
-from robolab_ros.piano.messages import TransportState
 from robolab_ros.piano.midi_file import write_performance
-from robolab_ros.piano.outputs import Outputs
-from robolab_ros.piano.pieces import bundled_score
-from robolab_ros.piano.reference import reference_phrase
-from robolab_ros.piano.report_files import write_csv, write_plot
-from robolab_ros.piano.report_text import describe
+from robolab_ros.piano.playing.documents import Take, plan_document
+from robolab_ros.piano.playing.messages import TransportState
+from robolab_ros.piano.report.files import write_csv, write_plot
+from robolab_ros.piano.report.ledger import Ledger
+from robolab_ros.piano.report.outputs import Outputs
+from robolab_ros.piano.report.scorekeeper import Scorekeeper
+from robolab_ros.piano.report.text import describe
+from robolab_ros.piano.score.pieces import bundled_score
+from robolab_ros.piano.score.reference import reference_phrase
 
 PHRASE = reference_phrase()
 CLEAN = dict.fromkeys(

@@ -5,8 +5,8 @@ import pytest
 from harness.live_piano import copy_live, messages_of
 from robolab_ros.errors import RefusedError
 from robolab_ros.piano import Note, Score
-from robolab_ros.piano._live.listener import Listener
-from robolab_ros.piano._live.ports import OutputClock
+from robolab_ros.piano.playing.live.listener import KeyboardListener
+from robolab_ros.piano.playing.live.ports import OutputClock
 
 
 def heard(listener, wall_s=0.0):
@@ -14,14 +14,14 @@ def heard(listener, wall_s=0.0):
 
 
 def test_a_senders_stamps_keep_its_rhythm_however_late_each_message_comes():
-    listener = Listener()
+    listener = KeyboardListener()
     for beat, late_s in enumerate((0.001, 0.03, 0.002, 0.08)):
         listener.hear((0x90, 60 + beat, 80), 500 + beat / 4, "a", 7 + beat / 4 + late_s)
     assert [event.time_s for event in listener.take(8)] == pytest.approx([7.001, 7.251, 7.501, 7.751])
 
 
 def test_a_key_is_down_while_anyone_holds_it_and_drums_are_left_out():
-    listener = Listener()
+    listener = KeyboardListener()
     for data, name in (
         ((0x90, 60, 80), "a"),
         ((0x93, 60, 70), "b"),
@@ -36,7 +36,7 @@ def test_a_key_is_down_while_anyone_holds_it_and_drums_are_left_out():
 
 @pytest.mark.parametrize("says_so", [True, False])
 def test_an_unplugged_sender_lets_go_of_its_keys_and_its_pedal(says_so):
-    listener = Listener()
+    listener = KeyboardListener()
     for data in ((0xFE,), (0x90, 60, 80), (0xB0, 64, 100), (0xB0, 64, 127)):
         listener.hear(data, 0, "port", 0)
     listener.hear((0x90, 62, 80), 0, "a script that sends no sensing", 0)
@@ -49,7 +49,7 @@ def test_an_unplugged_sender_lets_go_of_its_keys_and_its_pedal(says_so):
 @pytest.mark.parametrize("data", [(), (60, 60, 60), (0x90, 200, 1), (0x90, 60, -1), (999, 1, 1)])
 def test_what_is_no_midi_is_refused(data):
     with pytest.raises(RefusedError):
-        Listener().hear(data, 0, "a", 0)
+        KeyboardListener().hear(data, 0, "a", 0)
 
 
 def strikes(events):

@@ -8,8 +8,8 @@ import pytest
 from harness.midi import END, chunk, melody, midi, note, number, tempo, track
 from robolab_ros.errors import InputError
 from robolab_ros.physics.midi_event import MidiEvent
-from robolab_ros.piano import midi_cleanup
 from robolab_ros.piano.midi_file import read_score, score_from_bytes, write_performance
+from robolab_ros.piano.score import midi_cleanup
 
 TWO_NOTES = track(*note(0, 60), *note(0.5, 64))
 PLAIN = midi(TWO_NOTES)

@@ -1,8 +1,8 @@
 import pytest
 
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_ON, SUSTAIN, MidiEvent
-from robolab_ros.piano.midi_output import MidiOutput
-from robolab_ros.piano.sounding import Dampers
+from robolab_ros.piano.sound.midi_output import MidiOutput
+from robolab_ros.piano.sound.sounding import Dampers
 
 PEDAL = (CONTROL_CHANGE, SUSTAIN, 127)
 

@@ -7,12 +7,12 @@ import pytest
 from harness.music import MUJOCO, noise, tune
 from robolab_ros.audit.audit import Audit
 from robolab_ros.models.instrument import instrument
-from robolab_ros.physics._piano_bullet import BulletPiano
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON
+from robolab_ros.physics.piano_bullet import BulletPiano
 from robolab_ros.piano.offline import perform
-from robolab_ros.piano.pieces import bundled_score
-from robolab_ros.piano.score import Note, Score
-from robolab_ros.piano.transforms import at_tempo
+from robolab_ros.piano.score.notes import Note, Score
+from robolab_ros.piano.score.pieces import bundled_score
+from robolab_ros.piano.score.transforms import at_tempo
 
 pytestmark = pytest.mark.slow
 

@@ -9,10 +9,10 @@ from robolab_ros.errors import CancelledError
 from robolab_ros.models import hand_dimensions as size
 from robolab_ros.models.hand import FINGER_COLUMNS, SLIDES, WRIST_Y
 from robolab_ros.models.instrument import STEP_S, instrument
-from robolab_ros.motion.hand_governor import spans_m
-from robolab_ros.motion.hand_kinematics import fingertips
 from robolab_ros.piano.planner import plan_performance
-from robolab_ros.piano.score import Note, Score
+from robolab_ros.piano.score.notes import Note, Score
+from robolab_ros.robots.piano_hand.governor import spans_m
+from robolab_ros.robots.piano_hand.kinematics import fingertips
 
 SMALL, GRAND = instrument(25), instrument(88)
 SCALE = [60, 62, 64, 65, 67, 69, 71, 72]

@@ -7,7 +7,7 @@ import pytest
 
 from robolab_ros.errors import InputError, MissingDependencyError
 from robolab_ros.piano import ShadowPianist
-from robolab_ros.piano._planning.abilities import Abilities
+from robolab_ros.piano.planning.abilities import Abilities
 
 needs_the_extra = pytest.mark.skipif(
     not importlib.util.find_spec("robopianist"), reason="needs the robopianist extra"
@@ -30,7 +30,7 @@ def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
 
 def test_the_shared_search_gives_up_the_fewest_frames():
     pytest.importorskip("mujoco")
-    from robolab_ros.piano._shadow.touches import fingering
+    from robolab_ros.piano.shadow.touches import fingering
 
     # One thumb, which needs an empty frame between two keys.
     thumb = Abilities(

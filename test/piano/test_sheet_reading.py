@@ -23,9 +23,9 @@ from harness.sheet import (
     zipped,
 )
 from robolab_ros.errors import InputError
-from robolab_ros.piano._tracks import advice_on_tracks
 from robolab_ros.piano.midi_file import score_from_bytes as read
-from robolab_ros.piano.transforms import arrange, pitch_name
+from robolab_ros.piano.score.tracks import advice_on_tracks
+from robolab_ros.piano.score.transforms import arrange, pitch_name
 
 pytest.importorskip("partitura")
 

@@ -11,11 +11,11 @@ from harness.sheet import BACKWARD, LOWER, fingers, mxl, note, sheet
 from robolab_ros.errors import InputError
 from robolab_ros.models.instrument import instrument
 from robolab_ros.piano import Note, Score, plan_performance, read_score, write_score
-from robolab_ros.piano._sheet_music import fingered_sheet
 from robolab_ros.piano.midi_file import score_from_bytes
-from robolab_ros.piano.pieces import bundled_score
-from robolab_ros.piano.transforms import arrange
-from robolab_ros.piano.voices import merge_voices
+from robolab_ros.piano.score.pieces import bundled_score
+from robolab_ros.piano.score.transforms import arrange
+from robolab_ros.piano.score.voices import merge_voices
+from robolab_ros.piano.score.writer import fingered_sheet
 
 partitura = pytest.importorskip("partitura")
 etree = pytest.importorskip("lxml.etree")

@@ -4,11 +4,11 @@ import soundfile
 
 from robolab_ros.paths import page_dir
 from robolab_ros.physics.midi_event import MidiEvent
-from robolab_ros.piano.midi_output import MidiOutput
-from robolab_ros.piano.sampler import Sampler
-from robolab_ros.piano.samples import RATE_HZ, load_samples
-from robolab_ros.piano.speaker import DELAY_S, Playout
-from robolab_ros.piano.wav import WavRecorder
+from robolab_ros.piano.sound.midi_output import MidiOutput
+from robolab_ros.piano.sound.sampler import Sampler
+from robolab_ros.piano.sound.samples import RATE_HZ, load_samples
+from robolab_ros.piano.sound.speaker import DELAY_S, Playout
+from robolab_ros.piano.sound.wav import WavRecorder
 
 ON, OFF, PEDAL_DOWN, PEDAL_UP = (0x90, 69, 90), (0x80, 69, 0), (0xB0, 64, 127), (0xB0, 64, 0)
 

@@ -4,10 +4,10 @@ import sys
 import pytest
 
 from robolab_ros.errors import InputError
-from robolab_ros.piano.pieces import bundled_pieces, bundled_score
-from robolab_ros.piano.reference import reference_phrase, sections_of
-from robolab_ros.piano.score import Note, Score
-from robolab_ros.piano.transforms import arrange, at_tempo, smallest_keyboard, starting_at
+from robolab_ros.piano.score.notes import Note, Score
+from robolab_ros.piano.score.pieces import bundled_pieces, bundled_score
+from robolab_ros.piano.score.reference import reference_phrase, sections_of
+from robolab_ros.piano.score.transforms import arrange, at_tempo, smallest_keyboard, starting_at
 
 
 def chord(*pitches, pedal=()):

@@ -14,7 +14,7 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.graph import common
 from robolab_ros.graph import teleop_topics as topics
 from robolab_ros.graph.pose_messages import pose_message
-from robolab_ros.models import _mesh_store
+from robolab_ros.models import mesh_store
 
 
 def test_a_single_five_axis_arm_keeps_its_names_and_does_all_that_the_client_asks(live, tmp_path):
@@ -58,7 +58,7 @@ def test_a_world_is_reset_and_edited_and_its_meshes_alone_are_served_live_and_fr
     robot = urdfs.save(
         tmp_path / "arm.urdf", urdfs.arm(6, urdfs.sliding_fingers, '<mesh filename="base.stl"/>')
     )
-    unused = _mesh_store.share("other.stl", b"from an earlier run")
+    unused = mesh_store.share("other.stl", b"from an earlier run")
     options = ("--robot", robot, "--world", repository / "examples/world.yaml", "--seed", 3)
     with Live() as live:
         live.start("teleop", *options, "--record", tmp_path / "bag", "--without", "hand_tracker,teleop")

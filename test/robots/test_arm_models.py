@@ -7,7 +7,7 @@ from robolab_ros.models.cell import builtin_cell
 from robolab_ros.motion.pose import Pose, rotation_vector
 from robolab_ros.physics.engine import bullet
 from robolab_ros.robots import load_robot
-from robolab_ros.teleop._models import arm_models
+from robolab_ros.robots.table_arm.model import arm_models
 
 FROM_FILES = (5, 6, 7, "so101", "panda", "ur5")
 

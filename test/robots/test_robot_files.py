@@ -14,17 +14,17 @@ from harness.teleop_rig import Rig
 from harness.urdfs import LIMIT, arm, joint, link, save, save_box
 from robolab_ros.cli.main import main
 from robolab_ros.errors import InputError, MissingDependencyError
-from robolab_ros.robots import _loading, load_robot
-from robolab_ros.robots._files import Finder, read_robot
-from robolab_ros.robots._solids import read_solids
-from robolab_ros.robots._tree import Tree
-from robolab_ros.teleop._models import arm_models
+from robolab_ros.robots import load_robot, loading
+from robolab_ros.robots.files import PackageFinder, read_robot
+from robolab_ros.robots.solids import read_solids
+from robolab_ros.robots.table_arm.model import arm_models
+from robolab_ros.robots.tree import Tree
 
 BASE_M = (0.1, 0.12, 0.04)
 
 
 def base_size_m(path, *package_paths, **xacro_args):
-    hulls = read_solids(Tree(read_robot(path, Finder(path.parent, package_paths), xacro_args)))
+    hulls = read_solids(Tree(read_robot(path, PackageFinder(path.parent, package_paths), xacro_args)))
     return np.ptp(hulls["link0"][0], axis=0)
 
 
@@ -233,7 +233,7 @@ def test_unusual_arms_load_and_move(tmp_path, text, override, joints):
 
 
 def test_a_missing_extra_gives_the_line_that_installs_it(monkeypatch):
-    monkeypatch.setattr(_loading, "_LIBRARIES", ("not_installed",))
+    monkeypatch.setattr(loading, "_LIBRARIES", ("not_installed",))
     with pytest.raises(MissingDependencyError, match=r"pip install.*\[robots\]"):
         load_robot("panda")
     assert len(load_robot().arms) == 2

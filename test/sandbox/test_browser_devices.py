@@ -9,8 +9,8 @@ from sensor_msgs.msg import CompressedImage
 
 from harness.drawn_hands import drawn
 from harness.viewer import Viewer
-from robolab_ros.graph._sound_messages import sound_message
-from robolab_ros.graph.demos._inputs import (
+from robolab_ros.graph.demos.sandbox import STATE
+from robolab_ros.graph.inputs import (
     BROWSER_CAMERA,
     BROWSER_MICROPHONE,
     HAND_STATUS,
@@ -19,8 +19,8 @@ from robolab_ros.graph.demos._inputs import (
     STOP_DEMO,
     VOICE_STATUS,
 )
-from robolab_ros.graph.demos.sandbox import STATE
 from robolab_ros.graph.messages import to_seconds
+from robolab_ros.graph.sound_messages import sound_message
 from robolab_ros.hands.model import hand_model
 from robolab_ros.hands.synthetic import HandPose
 

@@ -13,7 +13,9 @@ from harness.drawn_hands import drawn
 from harness.live import ROBOLAB, Live
 from harness.sandbox import LiveRig
 from harness.voices import speak
-from robolab_ros.graph.demos._inputs import (
+from robolab_ros.graph.demos.sandbox import STATE
+from robolab_ros.graph.hand_messages import hands_from_message
+from robolab_ros.graph.inputs import (
     HAND_PREVIEW,
     HAND_STATUS,
     HANDS,
@@ -21,8 +23,6 @@ from robolab_ros.graph.demos._inputs import (
     STOP_DEMO,
     VOICE_STATUS,
 )
-from robolab_ros.graph.demos.sandbox import STATE
-from robolab_ros.graph.hand_messages import hands_from_message
 from robolab_ros.graph.messages import to_seconds, to_stamp
 from robolab_ros.graph.specs import NEWEST, Topic
 from robolab_ros.hands.model import hand_model

@@ -7,8 +7,8 @@ from visualization_msgs.msg import Marker
 from harness.live import Live
 from harness.sandbox import SCENARIOS, LiveRig
 from robolab_ros.graph import common
-from robolab_ros.graph.demos._inputs import HANDS
 from robolab_ros.graph.demos.sandbox import EDITS, MOUSE, STATE
+from robolab_ros.graph.inputs import HANDS
 
 
 @pytest.fixture(scope="module")

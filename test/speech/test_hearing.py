@@ -202,7 +202,7 @@ def check(event, arguments):
         print(arguments[0], os.environ["ORT_DISABLE_TELEMETRY"], os.environ["HF_HUB_DISABLE_TELEMETRY"])
 os.environ.update(ORT_DISABLE_TELEMETRY="0", HF_HUB_DISABLE_TELEMETRY="0")
 sys.addaudithook(check)
-from robolab_ros.cli import hear
+from robolab_ros.cli.commands import hear
 from robolab_ros.speech.utterances import utterances
 list(utterances([]))
 """

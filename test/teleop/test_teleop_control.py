@@ -9,9 +9,9 @@ from harness.teleop_rig import ARM_COLUMNS, Rig, hostile_pair, reachable_pair
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.dual_arms import HOME_RAD, SIDES, TABLE_HEIGHT_M, joint_names
 from robolab_ros.models.tabletop import RED_BLOCK
-from robolab_ros.motion.trajectory import Trajectory
-from robolab_ros.teleop.kinematics import LONGEST_SPAN_M, SHOULDERS_M, tool_pose, wrist_centre_m
 from robolab_ros.motion.pose import Pose
+from robolab_ros.motion.trajectory import Trajectory
+from robolab_ros.robots.table_arm.kinematics import LONGEST_SPAN_M, SHOULDERS_M, tool_pose, wrist_centre_m
 
 REACHED = (0.001, math.radians(1))
 

@@ -8,11 +8,11 @@ from scipy.spatial.transform import Rotation
 
 from robolab_ros.errors import RefusedError
 from robolab_ros.models import dual_arms as model
-from robolab_ros.physics.engine import Engine, bullet
-from robolab_ros.teleop import clearance, kinematics
-from robolab_ros.teleop.kinematics import LOWER_RAD, UPPER_RAD, skeleton, tool_pose
 from robolab_ros.motion.pose import Pose, rotation_matrix, rotation_vector
-from robolab_ros.teleop._models import BuiltinArm
+from robolab_ros.physics.engine import Engine, bullet
+from robolab_ros.robots.table_arm import clearance, kinematics
+from robolab_ros.robots.table_arm.kinematics import LOWER_RAD, UPPER_RAD, skeleton, tool_pose
+from robolab_ros.robots.table_arm.model import BuiltinArm
 
 both_sides = pytest.mark.parametrize("side", model.SIDES)
 
@@ -90,7 +90,8 @@ def test_over_the_table_the_wrist_gives_most_orientations_and_all_that_point_dow
     turns = Rotation.random(200, np.random.default_rng(1)).as_quat()
     poses = [Pose((-0.05, 0.15 * model.MIRROR[side], 1.1), tuple(turn)) for turn in turns]
     held = [
-        BuiltinArm(side).pose_errors_m(kinematics.inverse(side, pose, np.zeros(6)), pose).min() < 1e-6 for pose in poses
+        BuiltinArm(side).pose_errors_m(kinematics.inverse(side, pose, np.zeros(6)), pose).min() < 1e-6
+        for pose in poses
     ]
     assert np.mean(held) > 0.65
     assert all(ok for ok, pose in zip(held, poses, strict=True) if pose.rotation[2, 2] < -0.5)

@@ -17,9 +17,9 @@ from robolab_ros.client import Arms, Pose
 from robolab_ros.errors import RefusedError, RobolabError
 from robolab_ros.graph import common
 from robolab_ros.graph import teleop_topics as topics
-from robolab_ros.graph.demos._inputs import HANDS
 from robolab_ros.graph.demos.teleop import SCALE
 from robolab_ros.graph.hand_messages import hands_to_message
+from robolab_ros.graph.inputs import HANDS
 from robolab_ros.graph.messages import to_seconds
 from robolab_ros.graph.pose_messages import pose_message, read_pose
 from robolab_ros.graph.scene import scene_from_markers

@@ -9,7 +9,7 @@ from robolab_ros.imports import load_object
 
 
 def demo_names() -> list[str]:
-    return sorted(module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_")
+    return sorted(module.name for module in pkgutil.iter_modules(__path__))
 
 
 def load_demo(name: str) -> Demo:

@@ -1,9 +1,8 @@
 """The arm: say what it should do with 25 crates, and Claude or the offline planner works out how."""
 
 from robolab_ros.graph import arm_topics as arm
-from robolab_ros.graph import common
+from robolab_ros.graph import common, inputs
 from robolab_ros.graph.demo import Demo, Options, Timing
-from robolab_ros.graph.demos import _inputs
 from robolab_ros.graph.specs import NodeSpec, Plugin
 
 BRAIN_OPTIONS = (*arm.PLANNER_OPTIONS, arm.GRIP_FORCE)
@@ -17,30 +16,30 @@ def check_options(options: Options) -> Options:
 
         _base_url(endpoint)
     # Naming a recording is asking to be heard.
-    heard = _inputs.microphone_file(str(options[_inputs.MICROPHONE.name])) is not None
+    heard = inputs.microphone_file(str(options[inputs.MICROPHONE.name])) is not None
     # The voice node always runs, for the browser's microphone. This machine's own is used only if asked.
     wanted = options[arm.VOICE.name] or heard
-    microphone = options[_inputs.MICROPHONE.name] if wanted else "none"
-    return _inputs.check_inputs(options | {arm.VOICE.name: wanted, _inputs.MICROPHONE.name: microphone})
+    microphone = options[inputs.MICROPHONE.name] if wanted else "none"
+    return inputs.check_inputs(options | {arm.VOICE.name: wanted, inputs.MICROPHONE.name: microphone})
 
 
 DEMO = Demo(
     name="arm",
     description="Tell an arm what to do with 25 crates.",
-    world=Plugin("robolab_ros.nodes.arm_world:ArmWorld", (arm.LAYOUT, arm.GRIP_FORCE)),
-    controller=Plugin("robolab_ros.nodes.arm_drive:ArmDrive"),
-    diagnostics=Plugin("robolab_ros.nodes._arm_witness:ArmWitness"),
+    world=Plugin("robolab_ros.nodes.arm.world:ArmWorld", (arm.LAYOUT, arm.GRIP_FORCE)),
+    controller=Plugin("robolab_ros.nodes.arm.drive:ArmDrive"),
+    diagnostics=Plugin("robolab_ros.nodes.brain.watchdog:BrainWatchdog"),
     timing=Timing(tick_s=0.025, look_ahead_s=0.075),
     nodes=(
         NodeSpec(
             arm.BRAIN,
-            "robolab_ros.nodes.brain_planner:BrainPlanner",
+            "robolab_ros.nodes.brain.planner:BrainPlanner",
             "Plans and rehearses each command, and judges it from the measured world.",
             (*BRAIN_OPTIONS, arm.LAYOUT),
         ),
-        _inputs.voice_node(_VOCABULARY),
+        inputs.voice_node(_VOCABULARY),
     ),
-    options=(*BRAIN_OPTIONS, arm.LAYOUT, arm.VOICE, *_inputs.VOICE_OPTIONS),
+    options=(*BRAIN_OPTIONS, arm.LAYOUT, arm.VOICE, *inputs.VOICE_OPTIONS),
     topics=(
         arm.COMMAND,
         arm.RESULT,
@@ -55,7 +54,7 @@ DEMO = Demo(
         arm.DELETE_MEMORY,
         arm.RESTORE_MEMORY,
         common.SCENE,
-        *_inputs.VOICE_TOPICS,
+        *inputs.VOICE_TOPICS,
     ),
     services=(arm.RESET,),
     writable=(
@@ -69,10 +68,10 @@ DEMO = Demo(
         common.JOINT_TRAJECTORY,
         common.CANCEL_GOAL,
         common.STOP,
-        *_inputs.BROWSER_MICROPHONE.all,
+        *inputs.BROWSER_MICROPHONE.all,
     ),
     # A recording holds the motion that each command became. Asking a model again might give another.
     inputs=(common.JOINT_TRAJECTORY, common.CANCEL_GOAL, arm.JOG),
-    offline="robolab_ros.cli._scenes:arm",
+    offline="robolab_ros.cli.scenes:arm",
     prepare="robolab_ros.graph.demos.arm:check_options",
 )

@@ -5,7 +5,7 @@ from robolab_ros.graph import common
 from robolab_ros.graph import piano_topics as topics
 from robolab_ros.graph.demo import Demo, Options, Timing
 from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin
-from robolab_ros.piano.transforms import LIVE_DELAY_S, TEMPO_RANGE, TRANSPOSE_RANGE
+from robolab_ros.piano.score.transforms import LIVE_DELAY_S, TEMPO_RANGE, TRANSPOSE_RANGE
 
 
 def _path(name: str, description: str) -> Parameter:
@@ -70,9 +70,14 @@ OUTPUTS = (REPORT, CSV, PLOT, MIDI_OUT)
 
 def check_options(options: Options) -> Options:
     """Refuse a bad file before any node starts, and start physics with the keyboard that it needs."""
-    from robolab_ros.physics._mechanics import check_engine
-    from robolab_ros.piano.options import chosen_fingers, chosen_outputs, chosen_score, chosen_settings
-    from robolab_ros.piano.transforms import arrange
+    from robolab_ros.physics.mechanics import check_engine
+    from robolab_ros.piano.playing.options import (
+        chosen_fingers,
+        chosen_outputs,
+        chosen_score,
+        chosen_settings,
+    )
+    from robolab_ros.piano.score.transforms import arrange
 
     check_engine(str(options[ENGINE.name]))
     settings = chosen_settings(options)
@@ -82,7 +87,7 @@ def check_options(options: Options) -> Options:
     chosen_fingers(str(options[DISABLED_FINGERS.name]))
     chosen_outputs(options).check()
     if options[MIDI_IN.name] or options[MIDI_OUT_PORT.name]:
-        from robolab_ros.piano._live.ports import check_ports
+        from robolab_ros.piano.playing.live.ports import check_ports
 
         check_ports(str(options[MIDI_IN.name]), str(options[MIDI_OUT_PORT.name]))
     live = bool(options[LIVE.name] or options[MIDI_IN.name])
@@ -95,34 +100,34 @@ DEMO = Demo(
     name="piano",
     description="Robot hands play MIDI or sheet music by pressing the keys.",
     world=Plugin(
-        "robolab_ros.nodes.piano_world:PianoWorld", (START_KEYS, ENGINE, ACTUATION, DISABLED_FINGERS)
+        "robolab_ros.nodes.piano.world:PianoWorld", (START_KEYS, ENGINE, ACTUATION, DISABLED_FINGERS)
     ),
-    controller=Plugin("robolab_ros.nodes.piano_hands:PianoHands"),
-    diagnostics=Plugin("robolab_ros.nodes.piano_diagnostics:PianoDiagnostics", (ONCE, *OUTPUTS)),
+    controller=Plugin("robolab_ros.nodes.piano.hands:PianoHands"),
+    diagnostics=Plugin("robolab_ros.nodes.piano.diagnostics:PianoDiagnostics", (ONCE, *OUTPUTS)),
     timing=Timing(tick_s=0.02, look_ahead_s=0.06, batch_s=0.06),
     nodes=(
         NodeSpec(
             "piano_planner",
-            "robolab_ros.nodes.piano_planner:PianoPlanner",
+            "robolab_ros.nodes.piano.planner:PianoPlanner",
             "Chooses fingers, plans their motion and runs the transport.",
             (SCORE, *MUSIC, LOOP, ONCE, POSITION, INSPECT_NOTE, LIVE, LIVE_DELAY, SCORE_OUT),
         ),
         NodeSpec(
             "piano_audio",
-            "robolab_ros.nodes.piano_audio:PianoAudio",
+            "robolab_ros.nodes.piano.audio:PianoAudio",
             "Sounds `piano/midi`, and nothing else, on the sound card and in a WAV file.",
             (MUTE, VOLUME, WAV),
         ),
         NodeSpec(
             "piano_midi_in",
-            "robolab_ros.nodes._piano_ports:PianoMidiIn",
+            "robolab_ros.nodes.piano.ports:PianoMidiIn",
             "Publishes what is played on a MIDI port, and releases its keys if it is unplugged.",
             (MIDI_IN,),
             when=MIDI_IN.name,
         ),
         NodeSpec(
             "piano_midi_out",
-            "robolab_ros.nodes._piano_ports:PianoMidiOut",
+            "robolab_ros.nodes.piano.ports:PianoMidiOut",
             "Sends `piano/midi`, and nothing else, to a MIDI port.",
             (MIDI_OUT_PORT,),
             when=MIDI_OUT_PORT.name,

@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from robolab_ros.errors import InputError
-from robolab_ros.graph import _learning_topics as learning
 from robolab_ros.graph import arm_topics as brain
-from robolab_ros.graph import common
+from robolab_ros.graph import common, inputs
+from robolab_ros.graph import learning_topics as learning
 from robolab_ros.graph import teleop_topics as topics
-from robolab_ros.graph._robot_options import ARM_COUNT, PACKAGE_PATH, ROBOT, ROBOT_OPTIONS, chosen_cell
-from robolab_ros.graph._world_topics import SCENE_STATUS, SEED, SET_POSE, WORLD
 from robolab_ros.graph.demo import Demo, Options, Timing
-from robolab_ros.graph.demos import _inputs
 from robolab_ros.graph.demos import arm as arm_demo
+from robolab_ros.graph.robot_options import ARM_COUNT, PACKAGE_PATH, ROBOT, ROBOT_OPTIONS, chosen_cell
 from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin, Value
+from robolab_ros.graph.world_topics import SCENE_STATUS, SEED, SET_POSE, WORLD
 from robolab_ros.imports import require
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.world_file import WorldSpec, load_world
@@ -37,7 +36,7 @@ CONFIG = Parameter(
 )
 
 _TARGETS = (*topics.TARGET_POSE.values(), *topics.TARGET_GRIPPER.values())
-_SERVICES = (topics.HOME, topics.RESET, topics.CLUTCH, *_inputs.HAND_SERVICES, *learning.EPISODE_SERVICES)
+_SERVICES = (topics.HOME, topics.RESET, topics.CLUTCH, *inputs.HAND_SERVICES, *learning.EPISODE_SERVICES)
 _TABLE = (*ROBOT_OPTIONS, WORLD, learning.TASK, learning.CAMERAS)
 _VOCABULARY = "Robot commands, with words such as red block, tray, pick up, stack, push, turn, go home."
 _POLICY = (learning.POLICY, learning.LEROBOT_PYTHON)
@@ -61,8 +60,8 @@ def check_options(options: Options) -> Options:
         if not options[learning.TASK.name]:
             raise InputError("a policy needs --task")
         require("learn", "av", "gymnasium", "joblib", "pyarrow", "tqdm")
-        if options[_inputs.CAMERA.name] == _inputs.CAMERA.default:
-            options = options | {_inputs.CAMERA.name: "none"}
+        if options[inputs.CAMERA.name] == inputs.CAMERA.default:
+            options = options | {inputs.CAMERA.name: "none"}
     if any(options[option.name] for option in _TABLE):
         options = _checked_table(dict(options))
     robot, folders = (str(options[option.name]) for option in (ROBOT, PACKAGE_PATH))
@@ -102,36 +101,36 @@ def _checked_table(options: Options) -> Options:
 DEMO = Demo(
     name="teleop",
     description="Arms, built in or from your URDF, follow your hands or the poses that you send.",
-    world=Plugin("robolab_ros.nodes.teleop_world:TeleopWorld", (*_TABLE, SEED)),
-    controller=Plugin("robolab_ros.nodes.teleop_arms:TeleopArms", ROBOT_OPTIONS),
-    diagnostics=Plugin("robolab_ros.nodes._arm_witness:ArmWitness"),
+    world=Plugin("robolab_ros.nodes.table.world:TeleopWorld", (*_TABLE, SEED)),
+    controller=Plugin("robolab_ros.nodes.table.arms:TeleopArms", ROBOT_OPTIONS),
+    diagnostics=Plugin("robolab_ros.nodes.brain.watchdog:BrainWatchdog"),
     # Every queued setpoint is lag that the operator feels.
     timing=Timing(tick_s=0.01, look_ahead_s=0.02),
     nodes=(
-        _inputs.hand_tracker_node("teleop-handover.jsonl.gz"),
+        inputs.hand_tracker_node("teleop-handover.jsonl.gz"),
         NodeSpec(
             "teleop",
-            "robolab_ros.nodes.teleop:Teleop",
+            "robolab_ros.nodes.table.teleop:Teleop",
             "Turns hands into the arms' targets.",
             (SCALE, CONFIG),
         ),
         NodeSpec(
             brain.BRAIN,
-            "robolab_ros.nodes.brain_planner:TableBrain",
+            "robolab_ros.nodes.brain.planner:TableBrain",
             "Plans and rehearses each command, and judges it from the measured world.",
             (*brain.PLANNER_OPTIONS, *ROBOT_OPTIONS),
         ),
-        _inputs.voice_node(_VOCABULARY),
+        inputs.voice_node(_VOCABULARY),
         NodeSpec(
             "cameras",
-            "robolab_ros.nodes._cameras:SimulatedCameras",
+            "robolab_ros.nodes.table.cameras:SimulatedCameras",
             "Publishes `cameras/NAME/image_raw`, `depth` and `camera_info`. It draws only for a listener.",
             _TABLE,
             when=learning.CAMERAS.name,
         ),
         NodeSpec(
             "policy",
-            "robolab_ros.nodes._policy:PolicyNode",
+            "robolab_ros.nodes.table.policy:PolicyNode",
             "Drives each episode with a policy, through `joint_trajectory`.",
             (*_TABLE, *_POLICY),
             when=learning.POLICY.name,
@@ -141,12 +140,12 @@ DEMO = Demo(
         *_TABLE,
         SEED,
         *_POLICY,
-        *_inputs.HAND_OPTIONS,
+        *inputs.HAND_OPTIONS,
         SCALE,
         CONFIG,
         *brain.PLANNER_OPTIONS,
         brain.VOICE,
-        *_inputs.VOICE_OPTIONS,
+        *inputs.VOICE_OPTIONS,
     ),
     topics=(
         *_TARGETS,
@@ -162,9 +161,9 @@ DEMO = Demo(
         learning.EPISODE_STATUS,
         learning.EPISODE_EVENTS,
         learning.EPISODE_FRAMES,
-        *_inputs.HAND_TOPICS,
+        *inputs.HAND_TOPICS,
         *brain.BRAIN_TOPICS,
-        *_inputs.VOICE_TOPICS,
+        *inputs.VOICE_TOPICS,
     ),
     services=_SERVICES,
     writable=(
@@ -172,7 +171,7 @@ DEMO = Demo(
         SEED,
         learning.CHOOSE_TASK,
         *_TARGETS,
-        *_inputs.BROWSER_CAMERA.all,
+        *inputs.BROWSER_CAMERA.all,
         common.JOINT_TRAJECTORY,
         common.CANCEL_GOAL,
         common.STOP,
@@ -180,10 +179,10 @@ DEMO = Demo(
         SCALE,
         *brain.BRAIN_INPUTS,
         brain.PLANNER,
-        *_inputs.BROWSER_MICROPHONE.all,
+        *inputs.BROWSER_MICROPHONE.all,
     ),
-    inputs=(_inputs.HANDS, *_TARGETS, common.JOINT_TRAJECTORY, common.CANCEL_GOAL, SET_POSE),
-    offline="robolab_ros.cli._scenes:table",
+    inputs=(inputs.HANDS, *_TARGETS, common.JOINT_TRAJECTORY, common.CANCEL_GOAL, SET_POSE),
+    offline="robolab_ros.cli.scenes:table",
     prepare="robolab_ros.graph.demos.teleop:check_options",
-    analysis="robolab_ros.bags._episodes:analyze",
+    analysis="robolab_ros.bags.episodes:analyze",
 )

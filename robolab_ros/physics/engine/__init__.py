@@ -4,10 +4,10 @@ A body is an integer, and a link is its index in the body, with `ROOT` for the r
 frame, and a loose body's frame is at its centre of mass.
 """
 
-from robolab_ros.physics.engine._bullet import bullet
-from robolab_ros.physics.engine._forms import HULL_SKIN_M, MAX_PARTS, Form, Ground, Hull, Hulls, decompose
-from robolab_ros.physics.engine._frames import UPRIGHT, compose, euler_rad, from_euler, relative
-from robolab_ros.physics.engine._world import GRAVITY_M_S2, ROOT, Body, Contact, Engine
+from robolab_ros.physics.engine.bullet import bullet
+from robolab_ros.physics.engine.forms import HULL_SKIN_M, MAX_PARTS, Form, Ground, Hull, Hulls, decompose
+from robolab_ros.physics.engine.frames import UPRIGHT, compose, euler_rad, from_euler, relative
+from robolab_ros.physics.engine.world import GRAVITY_M_S2, ROOT, Body, Contact, Engine
 
 __all__ = [
     "GRAVITY_M_S2",

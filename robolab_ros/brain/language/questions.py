@@ -1,0 +1,213 @@
+"""Questions about the measured world. Each function gives the answer, and nothing moves."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from robolab_ros.brain.language.facts import NoSuchObjectError
+from robolab_ros.brain.language.grammar import Reading, Roles, phrase
+from robolab_ros.brain.language.phrases import GROUND, Described, PlacePhrase
+from robolab_ros.brain.language.reader import Reader
+from robolab_ros.brain.text import listed
+
+Question = Callable[[Reader, Roles], str]
+
+QUESTIONS: list[tuple[str, Question]] = []
+
+_ASK = "[tell me|say|do you know|show me]"
+_WHICH = f"{_ASK} (what|which) [<traits>|1|ones]"
+_OPENINGS = (
+    r"(?:what|which|where|who|why|when|how(?! about)|is|are|was|were|does|did|has|have you|do (?:you|we|i))\b"
+    r"|(?:tell|describe|list|count|explain|help)\b"
+)
+
+
+def sounds_like_question(text: str) -> bool:
+    """ "Could you ...?" is an order, and so is "why don't you ..."."""
+    plain = re.sub(
+        r"^\W*(?:(?:please|hey|hi|ok|okay|so|and|now|robot|(?:can|could|would) you)\b\W*)*",
+        "",
+        text.casefold(),
+    )
+    return bool(re.match(_OPENINGS, plain)) and not re.match(
+        r"why (?:don|not)|is it possible|are you able|do you mind|when you", plain
+    )
+
+
+def question(*patterns: str) -> Callable[[Question], Question]:
+    def register(answer: Question) -> Question:
+        QUESTIONS.extend((pattern, answer) for pattern in patterns)
+        return answer
+
+    return register
+
+
+def _fitting(reader: Reader, roles: Roles) -> list[str]:
+    return reader.fitting(Described("", roles["traits"][0] if "traits" in roles else ()))
+
+
+def _about(reader: Reader, names: list[str]) -> list[str]:
+    reader.topic = tuple(names) or reader.topic
+    return names
+
+
+@question(
+    "help [me]",
+    "what (do|can i (say|ask [you]|do|tell you [to do])|are (commands|skills)|commands (are there|do you "
+    "(know|understand)))",
+    "how (do i use (you|this)|does this work)",
+)
+def _help(reader: Reader, roles: Roles) -> str:
+    return f"Say, for example: {'; '.join(reader.sayings())}"
+
+
+@question(
+    f"{_ASK} where (is|are) <what:things>",
+    f"{_ASK} where <what:things> (is|are)",
+    "(what is|tell me) (position|location|coordinates) of <what:things>",
+    "(find|locate) <what:things>",
+)
+def _where(reader: Reader, roles: Roles) -> str:
+    return "; ".join(map(reader.whereabouts, _about(reader, reader.find_all(roles["what"]))))
+
+
+@question(f"{_ASK} where (is (gripper|arm)|are you|(gripper|arm) is)")
+def _where_gripper(reader: Reader, roles: Roles) -> str:
+    return reader.grippers_text()
+
+
+@question(
+    f"{_WHICH} (are you (holding|carrying|gripping)|held|is held|is being held|do you (hold|have [in "
+    "gripper]))",
+    f"{_WHICH} (is|are) in [left|right] gripper",
+    f"{_WHICH} is [left|right] (gripper|arm) (holding|carrying)",
+    "(are you|is (gripper|arm)) (holding|carrying) (anything|something|(a|an|any) <traits>)",
+    "is gripper empty",
+)
+def _held(reader: Reader, roles: Roles) -> str:
+    return "; ".join(map(reader.whereabouts, _about(reader, reader.held))) or "nothing is held"
+
+
+@question(
+    f"{_WHICH} (did you [last] (move|pick up|touch)|have you [last] moved|you [last] moved|(was|were) "
+    "[last] moved|moved) [last]",
+    f"{_ASK} (what|which) (was|is) last (<traits>|1) (you moved|moved)",
+)
+def _moved(reader: Reader, roles: Roles) -> str:
+    if not (names := _about(reader, reader.last_moved())):
+        return "nothing has been moved yet"
+    return (
+        f"{listed(names)} {'was' if len(names) == 1 else 'were'} moved last; "
+        f"{'; '.join(map(reader.whereabouts, names))}"
+    )
+
+
+@question(
+    f"{_WHICH} ((is|are) (there|here)|(do you|can i) see|see)",
+    f"(list|describe|name) ([all] <traits>|everything|scene|world|{GROUND})",
+)
+def _everything(reader: Reader, roles: Roles) -> str:
+    return "; ".join(map(reader.whereabouts, _fitting(reader, roles))) or "there is nothing"
+
+
+@question(
+    f"{_WHICH} (is|are) [there] <where>",
+    f"{_WHICH} <where> (is|are)",
+    "(is|are) there (anything|something) <where>",
+    "is (anything|something) <where>",
+)
+def _what_is_at(reader: Reader, roles: Roles) -> str:
+    place = reader.located(roles["where"])
+    names = _about(reader, [name for name in _fitting(reader, roles) if _is_at(reader, name, place)])
+    return f"{listed(names or ['nothing'])} {'are' if len(names) > 1 else 'is'} {reader.place_text(place)}"
+
+
+def _is_at(reader: Reader, name: str, place: PlacePhrase) -> bool:
+    return reader.lies(name, place) or (place.kind == "on" and name in reader.above(place.names[0]))
+
+
+@question(f"{_ASK} what is <what:thing> (on|in|standing on|resting on)")
+def _what_under(reader: Reader, roles: Roles) -> str:
+    return _where(reader, roles)
+
+
+@question(
+    f"{_ASK} (how many <traits> [(are|is) [there]|do you see|there are] [<where>|in total]|count [all] "
+    "<traits> [<where>])"
+)
+def _how_many(reader: Reader, roles: Roles) -> str:
+    place = reader.located(roles["where"]) if "where" in roles else None
+    try:
+        names = [name for name in _fitting(reader, roles) if not place or _is_at(reader, name, place)]
+    except NoSuchObjectError:
+        names = []
+    noun = " ".join(roles["traits"][0])
+    noun += ("es" if noun.endswith(("x", "s")) else "s") * (len(names) != 1)
+    where = f" {reader.place_text(place)}" if place else ""
+    return f"there {'is' if len(names) == 1 else 'are'} {len(names)} {noun}{where}" + (
+        f": {listed(names)}" if 0 < len(names) <= 8 else ""
+    )
+
+
+@question("how (highest|tall|high) is stack", "how many stacks [are there] +stacks")
+def _stacks(reader: Reader, roles: Roles) -> str:
+    piles = reader.piles() if "stacks" in roles else [reader.tower()]
+    each = "".join(f"; {len(pile)} high: {listed(pile)}, bottom first" for pile in piles)
+    return (
+        f"there {'is 1 stack' if len(piles) == 1 else f'are {len(piles)} stacks'}{each}"
+        if "stacks" in roles
+        else f"the stack is {each[2:]}"
+    )
+
+
+@question("is <what:thing> <where>")
+def _whether(reader: Reader, roles: Roles) -> str:
+    (name,) = _about(reader, [reader.find(roles["what"])])
+    return (
+        f"{'yes' if _is_at(reader, name, reader.located(roles['where'], [name])) else 'no'}: "
+        f"{reader.whereabouts(name)}"
+    )
+
+
+@question(f"{_ASK} what (color|colour) is <what:thing>")
+def _color(reader: Reader, roles: Roles) -> str:
+    (name,) = _about(reader, [reader.find(roles["what"])])
+    return f"{name} is {reader.color(name)}"
+
+
+@question(f"{_ASK} (how (big|large|long|wide|tall)|what size) is <what:thing>")
+def _size(reader: Reader, roles: Roles) -> str:
+    (name,) = _about(reader, [reader.find(roles["what"])])
+    return f"{name} measures {' × '.join(f'{side_m * 100:.3g}' for side_m in reader.size_m(name))} cm"
+
+
+@question(f"{_ASK} how far [away] is <what:thing> [from (<other:thing>|you|gripper)]")
+def _distance(reader: Reader, roles: Roles) -> str:
+    (name,) = _about(reader, [reader.find(roles["what"])])
+    other = reader.find(roles["other"], [name]) if "other" in roles else None
+    from_m = reader.position(other) if other else reader.viewpoint_m("gripper")
+    return (
+        f"{name} is {math.dist(reader.position(name), from_m):.3f} m from {other or 'the gripper'}, "
+        "centre to centre"
+    )
+
+
+@question(f"{_WHICH} is <what:choice>")
+def _which(reader: Reader, roles: Roles) -> str:
+    what: Described = roles["what"]
+    name = reader.find(replace(what, traits=what.traits or roles.get("traits", ((),))[0]))
+    return reader.whereabouts(_about(reader, [name])[0])
+
+
+@phrase("choice")
+def _choice(reading: Reading, start: int) -> list[tuple[int, Described]]:
+    """A phrase that picks one out by comparing: "the nearest", "the biggest block"."""
+    found = [(end, thing) for end, thing in reading.phrases("thing", start) if thing.extreme]
+    # "What is crate nearest" does not say to what.
+    found = [(end, thing) for end, thing in found if thing.anchor or not thing.words.startswith(thing.traits)]
+    sizes = reading.match("(size= biggest|largest|smallest|longest|shortest)", start)
+    return found + [
+        (end, Described(roles["size"], extreme=roles["size"].replace("largest", "biggest")))
+        for end, roles in sizes
+    ]

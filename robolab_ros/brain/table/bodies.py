@@ -1,0 +1,153 @@
+"""One object's shape and pose, and the plane geometry of where it stands.
+
+A body's shadow on a level axis a is centre·a ± radius(a). Two convex bodies are apart by the widest gap
+between their shadows on any axis: the separating axis theorem, over a fan of axes and the bodies' own.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from robolab_ros.arrays import Floats
+from robolab_ros.motion.pose import Pose, rotation_matrix
+
+Kind = Literal["box", "cylinder", "sphere", "container", "mesh"]
+
+_FAN = np.array([(math.cos(a), math.sin(a), 0.0) for a in np.linspace(0, math.pi, 24, endpoint=False)])
+_UP = np.array([[0.0, 0.0, 1.0]])
+_LEVEL = math.cos(math.radians(20))
+
+
+def level_axis(heading_rad: float) -> Floats:
+    return np.array([math.cos(heading_rad), math.sin(heading_rad), 0.0])
+
+
+@dataclass(frozen=True, eq=False)
+class MeasuredObject:
+    name: str
+    kind: Kind
+    color: str
+    size_m: Floats
+    """The sides of its bounding box, a container's walls included."""
+    centre_m: Floats
+    rotation: Floats
+    """A ball has none, however it has rolled."""
+    fixed: bool = False
+    wall_m: float = 0.0
+
+    @property
+    def pose(self) -> Pose:
+        """Of its frame in the simulation, which for a container is in its floor."""
+        lowered_m = (self.size_m[2] - self.wall_m) / 2 if self.kind == "container" else 0.0
+        return Pose.from_matrix(self.centre_m - lowered_m * self.rotation[:, 2], self.rotation)
+
+    @cached_property
+    def height_m(self) -> float:
+        return 2 * float(self.radii_m(_UP)[0])
+
+    @property
+    def bottom_m(self) -> float:
+        return float(self.centre_m[2]) - self.height_m / 2
+
+    @property
+    def top_m(self) -> float:
+        return float(self.centre_m[2]) + self.height_m / 2
+
+    @cached_property
+    def _level_axes(self) -> list[int]:
+        """Its two most nearly level axes, the longer first."""
+        upright = int(np.abs(self.rotation[2]).argmax())
+        return sorted((axis for axis in range(3) if axis != upright), key=lambda axis: -self.size_m[axis])
+
+    @property
+    def length_m(self) -> float:
+        return float(self.size_m[self._level_axes[0]])
+
+    @property
+    def width_m(self) -> float:
+        return float(self.size_m[self._level_axes[1]])
+
+    @cached_property
+    def yaw_rad(self) -> float:
+        """The heading of its first level axis, which is x while it stands upright."""
+        x, y, _ = self.rotation[:, min(self._level_axes)]
+        return math.atan2(y, x)
+
+    @property
+    def length_heading_rad(self) -> float:
+        x, y, _ = self.rotation[:, self._level_axes[0]]
+        return math.atan2(y, x)
+
+    @property
+    def tilt_rad(self) -> float:
+        """How far it is from lying on a face. A cylinder on its side lies level however it has rolled."""
+        if self.kind == "cylinder":
+            slope = min(1.0, abs(float(self.rotation[2, 2])))
+            return min(math.acos(slope), math.asin(slope))
+        return math.acos(min(1.0, float(np.abs(self.rotation[2]).max())))
+
+    @property
+    def is_round(self) -> bool:
+        """Whether it looks the same from above however it is turned."""
+        return self.kind == "sphere" or (self.kind == "cylinder" and abs(self.rotation[2, 2]) > _LEVEL)
+
+    @property
+    def rolls(self) -> bool:
+        return self.kind == "sphere" or (self.kind == "cylinder" and not self.is_round)
+
+    def radii_m(self, axes: Floats) -> Floats:
+        """How far it reaches from its centre along each unit vector."""
+        local, halves_m = np.abs(axes @ self.rotation), self.size_m / 2
+        if self.kind == "sphere":
+            return np.full(len(axes), halves_m[0])
+        radii_m: Floats = (
+            local[:, 2] * halves_m[2] + np.hypot(local[:, 0], local[:, 1]) * halves_m[0]
+            if self.kind == "cylinder"
+            else local @ halves_m
+        )
+        return radii_m
+
+    def radius_m(self, axis: Floats) -> float:
+        return float(self.radii_m(axis[None])[0])
+
+    def gaps_m(self, other: "MeasuredObject", places_m: Floats) -> Floats:
+        """Seen from above, from `other` to this body at each of N places (x, y). Negative is overlap."""
+        own = [level_axis(each.yaw_rad + turn) for each in (self, other) for turn in (0, math.pi / 2)]
+        axes = np.vstack([_FAN, own])
+        apart_m = np.abs((places_m[:, :2] - other.centre_m[:2]) @ axes[:, :2].T)
+        gaps_m: Floats = (apart_m - self.radii_m(axes) - other.radii_m(axes)).max(axis=1)
+        return gaps_m
+
+    def gap_m(self, other: "MeasuredObject") -> float:
+        return float(self.gaps_m(other, self.centre_m[None])[0])
+
+    def rooms_m(self, container: "MeasuredObject", places_m: Floats) -> Floats:
+        """From this body at each place to the nearest wall of the container. Negative is not within it."""
+        axes = container.rotation.T[:2]
+        offsets_m = np.abs((places_m[:, :2] - container.centre_m[:2]) @ axes[:, :2].T)
+        inner_m = container.size_m[:2] / 2 - container.wall_m
+        rooms_m: Floats = (inner_m - offsets_m - self.radii_m(axes)).min(axis=1)
+        return rooms_m
+
+    def covers(self, point_m: Floats) -> bool:
+        """Seen from above."""
+        axes = np.array([level_axis(self.yaw_rad + turn) for turn in (0, math.pi / 2)])
+        return bool((np.abs(axes[:, :2] @ (point_m[:2] - self.centre_m[:2])) < self.radii_m(axes)).all())
+
+    def turned(self, by_rad: float) -> "MeasuredObject":
+        return replace(self, rotation=rotation_matrix((0, 0, by_rad)) @ self.rotation)
+
+    def levelled(self) -> "MeasuredObject":
+        """Square to the table, if it nearly is. A mesh may rest at any slant to its box."""
+        axis = self.rotation[:, np.abs(self.rotation[2]).argmax()]
+        if self.kind == "mesh" or self.rolls or abs(axis[2]) < _LEVEL:
+            return self
+        turn = np.cross(axis * np.sign(axis[2]), _UP[0])
+        return replace(self, rotation=rotation_matrix(turn) @ self.rotation)
+
+    def standing(self, place_m: Floats, level_m: float) -> "MeasuredObject":
+        """Over (x, y), with its bottom at that height."""
+        return replace(self, centre_m=np.append(place_m[:2], level_m + self.height_m / 2))

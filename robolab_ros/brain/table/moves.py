@@ -1,0 +1,329 @@
+"""The next segment towards a goal, from the world as it is now. Each method offers several, best first."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from robolab_ros.arrays import Floats
+from robolab_ros.brain.table import hands
+from robolab_ros.brain.table.acts import Held, Passable
+from robolab_ros.brain.table.bodies import MeasuredObject
+from robolab_ros.brain.table.goals import Free, Goal, Resting
+from robolab_ros.brain.table.reach import CLOSE_M, ArmReach, InTheWayError, Load, Stance, Stances, stances_in
+from robolab_ros.brain.table.segments import CAREFUL_M_S, Script, Segment
+from robolab_ros.brain.table.spots import EASY_REACH
+from robolab_ros.brain.table.world import TableWorld
+from robolab_ros.errors import RefusedError
+from robolab_ros.models.dual_arms import Side
+from robolab_ros.motion.pose import Pose, rotation_matrix
+from robolab_ros.physics.planning_scene import PlanningScene
+from robolab_ros.robots.model import ArmModel
+
+_POSES_TRIED, _GRASPS_TRIED = 32, 8
+_ASIDE_RAD = 0.8
+_LEANS_RAD = np.radians((25.0, 40.0))
+# Shares of the gripper's widest gap: how long an object must be for two, and how far from its end each grips.
+_LONG_ENOUGH, _INSET = 1.5, 0.3
+
+
+def unmet(goal: Goal) -> Callable[[TableWorld], str]:
+    return lambda world: "" if goal.holds(world) else f"{goal.found(world)}, but was to be {goal.wanted()}"
+
+
+class Moves:
+    """`reserved` are places that later goals need. `error` is why the best idea came to nothing."""
+
+    def __init__(
+        self,
+        world: TableWorld,
+        models: Mapping[Side, ArmModel],
+        solids: PlanningScene,
+        speed: float,
+        reserved: Sequence[MeasuredObject],
+        checkpoint: Callable[[], None],
+    ) -> None:
+        self.world, self._models, self._speed, self._checkpoint = world, models, speed, checkpoint
+        self.reaches = {side: ArmReach(world, side, model, solids) for side, model in models.items()}
+        self.error: RefusedError | None = None
+        self._reserved, self._thorough = list(reserved), False
+        self._crowding: dict[str, list[str]] = {}
+        """For an object, the neighbours that were in the way of a grasp."""
+        self._freed: set[str] = set()
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        self._checkpoint()
+        try:
+            yield
+        except RefusedError as error:
+            # That something is out of one arm's reach says least.
+            if self.error is None or ("reach" in str(self.error)[-6:] and "reach" not in str(error)[-6:]):
+                self.error = error
+
+    def scripted(self, side: Side, write: Callable[[Script], object]) -> Script:
+        """If the other arm is in the way, it first swings out of it."""
+        script = Script(self.world, self._models, self._speed)
+        try:
+            write(script)
+        except RefusedError as error:
+            if "other arm" not in str(error):
+                raise
+            script, other = Script(self.world, self._models, self._speed), other_side(side)
+            script.travel(other, self.reaches[other].route(script.stances, self._parked(other)), "Make way")
+            write(script)
+        return script
+
+    def nearest_first(self, point_m: Floats) -> list[Side]:
+        arms = self.world.cell.arms
+        return sorted(
+            arms, key=lambda side: (bool(self.world.arms[side].held), math.dist(arms[side].mount_m, point_m))
+        )
+
+    def put(self, goal: Resting, remark: str = "") -> Iterator[Segment]:
+        world, name = self.world, goal.subject
+        body, holder = world.body(name), world.holder(name)
+        if not holder:
+            # What cannot be grasped is refused before anything is cleared for it.
+            hands.grasps(body, self.reaches["right"].gripper, world.arms["right"].tool)
+        blockers = goal.blockers(world)
+        if cover := world.above(name)[-1:]:
+            yield from self.aside(cover[0], f"to uncover {name}", [body])
+            return
+        if blockers:
+            top = [blockers[-1], *world.above(blockers[-1])][-1]
+            yield from self.aside(
+                top, f"to make room for {name}", [world.bodies[top]] * (not world.holder(top))
+            )
+            return
+        poses = list(itertools.islice(goal.poses(world, body.levelled(), self._reserved), _POSES_TRIED))
+        if not poses:
+            raise RefusedError(f"there is no room for {name} {goal.wanted()}")
+        for self._thorough in (False, True):
+            if holder:
+                yield from self._put_held(holder, goal, poses, remark)
+            else:
+                yield from (
+                    replace(segment, remark=segment.remark or remark) for segment in self._fetch(goal, poses)
+                )
+        if not holder and not any(any(self._takings(side, body)) for side in world.arms):
+            yield from self._make_room(body)
+
+    def aside(self, name: str, why: str, reserved: Sequence[MeasuredObject] = ()) -> Iterator[Segment]:
+        self._reserved += [replace(body, name="") for body in reserved]
+        yield from self.put(Free(name, self.world.position(name)[:2]), f"{name} was set aside {why}")
+
+    def hold(self, goal: Held) -> Iterator[Segment]:
+        world, name = self.world, goal.subject
+        body, holder = world.body(name), world.holder(name)
+        if holder:
+            yield from self._pass(holder, None)
+            return
+        hands.grasps(body, self.reaches["right"].gripper, world.arms["right"].tool)
+        if cover := world.above(name)[-1:]:
+            yield from self.aside(cover[0], f"to uncover {name}", [body])
+            return
+        for self._thorough in (False, True):
+            if isinstance(goal, Passable) and goal.side:
+                yield from self._pick_to_pass(goal.side, body)
+                continue
+            for side in [goal.side] if goal.side else self.nearest_first(body.centre_m):
+                for visit in self._takings(side, body):
+                    yield from self._pick(side, visit)
+            if goal.side and len(world.arms) > 1:
+                yield from self._pick_to_pass(other_side(goal.side), body)
+        yield from self._make_room(body)
+
+    def _pick_to_pass(self, side: Side, body: MeasuredObject) -> Iterator[Segment]:
+        for lean_rad in (*_LEANS_RAD[:1], None) if self._is_long(body) else (None,):
+            for visit in self._takings(side, body, lean_rad):
+                yield from self._pick(side, visit)
+
+    def _fetch(self, goal: Resting, poses: list[MeasuredObject]) -> Iterator[Segment]:
+        """A grasp is chosen with the place in mind: it must leave the wrist its turn, and the fingers
+        room."""
+        body, takers = self.world.body(goal.subject), []
+        for side in self.nearest_first(body.centre_m):
+            visits = self._takings(side, body)
+            tried: list[hands.Visit] = []
+            for placed in self._handiest(side, poses):
+                for index in itertools.count():
+                    tried += itertools.islice(visits, index == len(tried))
+                    if index == len(tried):
+                        break
+                    if self._leaving(side, tried[index].load, placed, goal):
+                        yield from self._pick(side, tried[index])
+            takers += [side] * bool(tried)
+        for side in takers if len(self.world.arms) > 1 else ():
+            if self._could_leave(other_side(side), body, goal, poses):
+                yield from self._pick_to_pass(side, body)
+
+    def _put_held(
+        self, side: Side, goal: Resting, poses: list[MeasuredObject], remark: str
+    ) -> Iterator[Segment]:
+        load, reach = stances_in(self.world)[side].load, self.reaches[side]
+        assert load
+        for placed in self._handiest(side, poses):
+            if visit := self._leaving(side, load, placed, goal):
+                with self.trying():
+                    script = self.scripted(side, lambda on: hands.leave(on, reach, visit, goal.wanted()))
+                    yield script.segment([goal.subject], unmet(goal), remark)
+        if isinstance(goal, Free):
+            return
+        if self._could_leave(side, load.body, goal, poses):
+            yield from self.aside(goal.subject, "to be grasped another way", poses[:1])
+        elif len(self.world.arms) > 1 and self._could_leave(other_side(side), load.body, goal, poses):
+            yield from self._pass(
+                side, lambda load: any(self._leaving(other_side(side), load, at, goal) for at in poses)
+            )
+
+    def _pass(self, giver: Side, is_useful: Callable[[Load], bool] | None) -> Iterator[Segment]:
+        """From hand to hand if the object is long enough for two grippers, and else by way of the table."""
+        world, taker = self.world, other_side(giver)
+        load = stances_in(world)[giver].load
+        assert load
+        if other := world.arms[taker].held:
+            yield from self.aside(other, f"to free the {taker} gripper")
+            return
+        name, mounts_m = load.body.name, [arm.mount_m for arm in world.cell.arms.values()]
+        meeting_m = np.mean(mounts_m, axis=0) + world.cell.scale * np.array([-0.4, 0.0, 0.0])
+        for height_m in (0.16, 0.26) if self._is_long(load.body) else ():
+            with self.trying():
+                at_m = meeting_m + np.array([0, 0, height_m * world.cell.scale])
+                script = self._in_the_air(giver, load, at_m, is_useful)
+                yield script.segment(
+                    [name], unmet(Held(name, taker)), f"{name} was handed to the {taker} arm"
+                )
+        remark = f"{name} was handed to the {taker} arm by way of the table"
+        yield from self.put(Free(name, meeting_m[:2], shared=True), remark)
+
+    def _in_the_air(
+        self, giver: Side, load: Load, at_m: Floats, is_useful: Callable[[Load], bool] | None
+    ) -> Script:
+        taker, body = other_side(giver), load.body.levelled()
+        giving, taking = self.reaches[giver], self.reaches[taker]
+        # The end that the giver holds points to its own side.
+        ways = [body.turned(heading - body.length_heading_rad) for heading in (math.pi / 2, -math.pi / 2)]
+        shown = max(
+            (replace(way, centre_m=at_m) for way in ways),
+            key=lambda way: (load.tool_for(way).position_m[1] - at_m[1]) * giving.model.arm.mount_m[1],
+        )
+        offered, name = giving.solve(load.tool_for(shown), "the hand-over"), body.name
+        widest_m, now = taking.gripper.widest_m, self.world.arms[taker].tool
+        for lean_rad, grasp in itertools.product(_LEANS_RAD, hands.grasps(shown, taking.gripper, now)[:2]):
+            with self.trying():
+                pose = hands.end_grasp(
+                    shown, grasp, np.array(taking.model.arm.mount_m), lean_rad, _INSET * widest_m
+                ).pose
+                if is_useful and not is_useful(Load.of(shown, pose)):
+                    continue
+                script = Script(self.world, self._models, self._speed)
+                back = [
+                    reach.line(
+                        angles, -hands.HOVER_M * reach.scale * reach.model.tool_pose(angles).rotation[:, 2]
+                    )
+                    for reach, angles in ((giving, offered), (taking, taking.solve(pose, "the hand-over")))
+                ]
+                script.travel(taker, taking.route(script.stances, self._parked(taker, 0.3)), "Make way", 1.0)
+                script.travel(giver, giving.route(script.stances, offered), f"Hold {name} out")
+                taking.check(back[1], script.stances, CLOSE_M, [name])
+                script.travel(taker, taking.route(script.stances, back[1][-1]), f"Come to {name}")
+                script.follow(taker, back[1][::-1], f"Reach around {name}", CAREFUL_M_S)
+                script.grip(taker, 0.0, f"Close on {name}")
+                script.grip(giver, 1.0, f"Let go of {name}")
+                giving.check(back[0], script.stances, CLOSE_M, [name])
+                script.follow(giver, back[0], "Back off", CAREFUL_M_S)
+                return script
+        raise RefusedError(f"the two grippers have no room to hold {name} at once")
+
+    def _takings(
+        self, side: Side, body: MeasuredObject, lean_rad: float | None = None
+    ) -> Iterator[hands.Visit]:
+        reach = self.reaches[side]
+        grasps = hands.grasps(body, reach.gripper, self.world.arms[side].tool)
+        for grasp in grasps[::2] if len(grasps) > _GRASPS_TRIED else grasps:
+            if lean_rad is not None:
+                mount_m, inset_m = np.array(reach.model.arm.mount_m), _INSET * reach.gripper.widest_m
+                grasp = hands.end_grasp(body, grasp, mount_m * (0, 9, 0), lean_rad, inset_m)
+            with self.trying():
+                try:
+                    yield hands.taking(reach, self.alone, body, grasp, self._thorough)
+                except InTheWayError as error:
+                    self._crowding.setdefault(body.name, []).append(error.name)
+                    raise
+
+    def _make_room(self, body: MeasuredObject) -> Iterator[Segment]:
+        """The last resort for an object that is hemmed in: move a neighbour."""
+        self._freed.add(body.name)
+        for name in dict.fromkeys(self._crowding.pop(body.name, ())):
+            if name not in self._freed and not self.world.holder(name):
+                with self.trying():
+                    yield from self.aside(name, f"to reach {body.name}", [body, self.world.bodies[name]])
+
+    def _pick(self, side: Side, visit: hands.Visit) -> Iterator[Segment]:
+        name = visit.load.body.name
+        if held := self.world.arms[side].held:
+            yield from self.aside(held, "to free the gripper", [visit.load.body])
+            return
+
+        def fault(world: TableWorld) -> str:
+            lifted = world.body(name).bottom_m > visit.load.body.bottom_m + 0.005
+            return "" if lifted and world.arms[side].held == name else f"{name} slipped out of the fingers"
+
+        with self.trying():
+            yield self.scripted(side, lambda on: hands.take(on, self.reaches[side], visit)).segment(
+                [name], fault
+            )
+
+    def _handiest(self, side: Side, poses: list[MeasuredObject]) -> list[MeasuredObject]:
+        """In their own order, but those at the end of this arm's reach last: a failed solve costs most."""
+        mount_m, easy_m = self.world.cell.arms[side].mount_m, EASY_REACH[1] * self.world.cell.reach_m
+        return sorted(poses, key=lambda placed: round(max(easy_m, math.dist(mount_m, placed.centre_m)), 2))
+
+    def _leaving(self, side: Side, load: Load, placed: MeasuredObject, goal: Goal) -> hands.Visit | None:
+        with self.trying():
+            what = f"the place for {goal.subject} {goal.wanted()}"
+            return hands.leaving(self.reaches[side], self.alone, load, placed, what, self._thorough)
+        return None
+
+    def _could_leave(self, side: Side, body: MeasuredObject, goal: Goal, poses: list[MeasuredObject]) -> bool:
+        """With the best grasp that the arm could have."""
+        gripper, now = self.reaches[side].gripper, self.world.arms[side].tool
+        return any(
+            self._leaving(
+                side, Load.of(placed, grasp.pose.moved((0, 0, 0.04 * gripper.widest_m))), placed, goal
+            )
+            for placed in poses[:: 4 if len(poses) > 8 else 1]
+            for grasp in hands.grasps(placed, gripper, now)[:4]
+        )
+
+    @cached_property
+    def alone(self) -> Stances:
+        """With the other arm out of the way, as it can be."""
+        return {each: Stance(self._parked(each), 1.0) for each in self.world.arms}
+
+    def _parked(self, side: Side, share: float = 1.0) -> Floats:
+        """Its home pose, swung outwards about its base."""
+        reach, home = self.reaches[side], np.array(self._models[side].arm.home)
+        if len(self.world.arms) == 1:
+            return home
+        pose: Pose = reach.model.tool_pose(home)
+        mount_m = np.array(reach.model.arm.mount_m)
+        turn_rad, arm_m = (0, 0, -math.copysign(share * _ASIDE_RAD, mount_m[1])), pose.position_m - mount_m
+        try:
+            return reach.solve(pose.moved(rotation_matrix(turn_rad) @ arm_m - arm_m, turn_rad), "")
+        except RefusedError:
+            return home
+
+    def _is_long(self, body: MeasuredObject) -> bool:
+        reach = self.reaches["right"]
+        can_lean = len(reach.model.lower) >= 6
+        return can_lean and body.kind == "box" and body.length_m > _LONG_ENOUGH * reach.gripper.widest_m
+
+
+def other_side(side: Side) -> Side:
+    return "left" if side == "right" else "right"

@@ -1,0 +1,89 @@
+"""Score a policy on seeded layouts of a task."""
+
+import argparse
+from contextlib import closing
+
+from robolab_ros.cli.episodes import add_episode_options, chosen_setup
+from robolab_ros.errors import InputError
+from robolab_ros.outputs import check_outputs, replacing, write_text
+from robolab_ros.paths import user_path
+from robolab_ros.records import Record
+from robolab_ros.tasks import Grade
+from robolab_ros.text import printable
+
+_LONGEST_S = 600
+
+
+class ScoredEpisode(Grade):
+    seed: int
+    steps: int
+
+
+class Evaluation(Record):
+    version: int = 1
+    task: str
+    robot: str
+    policy: str
+    episodes: int
+    successes: int
+    results: list[ScoredEpisode]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    # Far from the seeds that `collect` starts at, so that the layouts are new to a policy.
+    add_episode_options(parser, cameras="none", seed=1_000_000)
+    text = "expert, random, idle, MODULE:NAME or FILE.py:NAME (a callable), or a LeRobot checkpoint's folder"
+    parser.add_argument("--policy", required=True, help=text)
+    text = "the Python that has LeRobot, for a checkpoint"
+    parser.add_argument("--lerobot-python", default="", metavar="PATH", help=text)
+    parser.add_argument("--episodes", type=int, default=20, metavar="N", help="Default: %(default)s.")
+    text = "in place of the task's; a policy that learnt from a person is as slow as they were"
+    parser.add_argument("--time-limit", type=float, default=0.0, metavar="SECONDS", help=text)
+    parser.add_argument("--report", type=user_path, metavar="FILE", help="write the results as JSON")
+    parser.add_argument("--video", type=user_path, metavar="FILE.mp4", help="film the episodes")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not 0 <= arguments.time_limit <= _LONGEST_S:
+        raise InputError(f"--time-limit is up to {_LONGEST_S} s, not {arguments.time_limit:g}")
+    given = (
+        arguments.robot,
+        str(arguments.world or ""),
+        *(name.rpartition(":")[0] or name for name in (arguments.task, arguments.policy)),
+    )
+    check_outputs([arguments.report, arguments.video], [name for name in given if user_path(name).is_file()])
+    setup = chosen_setup(
+        arguments,
+        policy=arguments.policy,
+        lerobot_python=arguments.lerobot_python,
+        time_limit_s=arguments.time_limit,
+        film=bool(arguments.video),
+    )
+    from robolab_ros.learning.episode import Video
+    from robolab_ros.learning.rollouts import workers
+
+    with closing(setup.environment()) as env:
+        task, video, results = env.task, Video(), []
+    with workers(setup, arguments.jobs, arguments.scheduler) as attempts:
+        seeds = range(arguments.seed, arguments.seed + arguments.episodes)
+        for seed, each in zip(seeds, attempts(seeds), strict=True):
+            results.append(ScoredEpisode(**dict(each.grade), seed=seed, steps=len(each.episode)))
+            print(f"seed {seed}: {each.grade}", flush=True)
+            for frame in each.film:
+                video.add(frame)
+    report = Evaluation(
+        task=task.name,
+        robot=task.cell.name,
+        policy=printable(arguments.policy),
+        episodes=len(results),
+        successes=sum(result.success for result in results),
+        results=results,
+    )
+    print(f"{report.successes} of {report.episodes} episodes succeeded")
+    if arguments.report:
+        write_text(arguments.report, report.model_dump_json(indent=2) + "\n")
+    if arguments.video:
+        video.finish()
+        with replacing(arguments.video) as draft:
+            draft.write_bytes(video.data)
+    return 0

@@ -1,0 +1,59 @@
+"""The options that `collect` and `evaluate` share."""
+
+import argparse
+import os
+from typing import TYPE_CHECKING, Any
+
+from robolab_ros.cli.options import add_option
+from robolab_ros.errors import InputError
+from robolab_ros.graph.learning_topics import camera_names
+from robolab_ros.graph.robot_options import PACKAGE_PATH, ROBOT
+from robolab_ros.models.world_file import MAX_SEED
+from robolab_ros.paths import user_path
+
+if TYPE_CHECKING:
+    from robolab_ros.learning.rollouts import Setup
+
+_MOST_EPISODES, _MOST_JOBS = 1_000_000, 256
+
+
+def add_episode_options(parser: argparse.ArgumentParser, cameras: str, seed: int) -> None:
+    tasks = "Reach, Lift, PickPlace, Stack, Handover, or yours as FILE.py:NAME"
+    parser.add_argument("--task", required=True, help=tasks)
+    add_option(parser, ROBOT)
+    parser.add_argument(
+        "--arms", type=int, choices=(1, 2), default=0, help="left out, as many as the task needs"
+    )
+    add_option(parser, PACKAGE_PATH)
+    text = "the cameras to observe, with commas between. Default: %(default)s."
+    parser.add_argument("--cameras", default=cameras, metavar="NAMES|none", help=text)
+    parser.add_argument("--world", type=user_path, metavar="FILE", help="a world file, for its cameras")
+    text = "of the first layout; the next ones count up. Default: %(default)s."
+    parser.add_argument("--seed", type=int, default=seed, metavar="N", help=text)
+    parser.add_argument(
+        "--jobs", type=int, default=1, metavar="N", help="processes to use, or -1 for all cores"
+    )
+    text = "run on the workers of this Dask scheduler, as tcp://HOST:PORT"
+    parser.add_argument("--scheduler", default="", metavar="ADDRESS", help=text)
+
+
+def chosen_setup(arguments: argparse.Namespace, **other: Any) -> "Setup":
+    """Raises InputError and MissingDependencyError."""
+    if not 1 <= arguments.episodes <= _MOST_EPISODES:
+        raise InputError(f"--episodes is from 1 to {_MOST_EPISODES}, not {arguments.episodes}")
+    if not 0 <= arguments.seed <= (last := MAX_SEED - arguments.episodes + 1):
+        raise InputError(f"--seed is from 0 to {last}, not {arguments.seed}")
+    if arguments.jobs != -1 and not 1 <= arguments.jobs <= _MOST_JOBS:
+        raise InputError(f"--jobs is from 1 to {_MOST_JOBS}, or -1 for all cores, not {arguments.jobs}")
+    from robolab_ros.learning.rollouts import Setup
+
+    folders = tuple(filter(None, arguments.package_path.split(os.pathsep)))
+    return Setup(
+        arguments.task,
+        arguments.robot,
+        arguments.arms,
+        folders,
+        tuple(camera_names(arguments.cameras)),
+        str(arguments.world or ""),
+        **other,
+    )

@@ -1,0 +1,112 @@
+"""The five tools. They are all that an agent gets: no topic, file or parameter."""
+
+import asyncio
+import io
+import json
+import operator
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from types import GenericAlias
+from typing import Annotated, Any, TypeVar
+
+import anyio
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context, Image
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from PIL import Image as Pillow
+from pydantic import Field
+
+from robolab_ros import __version__
+from robolab_ros.brain.crates.prompt import _json
+from robolab_ros.brain.plan import MAX_STEPS
+from robolab_ros.cli.mcp.lab import Lab, Outcome
+from robolab_ros.errors import RobolabError
+
+_T = TypeVar("_T")
+
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ACTS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+
+
+def make_server(lab: Lab) -> MCPServer[Any]:
+    embodiment, thread, running = lab.embodiment, ThreadPoolExecutor(1), anyio.Lock()
+    instructions = (
+        f"These tools command a simulated robot under real rigid-body physics. They act on {lab.source}. "
+        f"Call `observe` first, for the objects' names.\n\n{embodiment.conventions()}"
+    )
+    server = MCPServer[Any]("robolab", instructions=instructions, version=__version__, log_level="WARNING")
+
+    async def on_lab(work: Callable[..., _T], *arguments: object) -> _T:
+        try:
+            return await asyncio.wrap_future(thread.submit(work, *arguments))
+        except RobolabError as error:
+            raise ToolError(str(error)) from None
+
+    def scene() -> dict[str, Any]:
+        return embodiment.describe(embodiment.measured(*lab.measure()))
+
+    @server.tool(annotations=_READS)
+    async def observe() -> CallToolResult:
+        """List every object by name, with its measured position in metres, and say what the robot holds."""
+        return _result({"scene": embodiment.scene, "source": lab.source, **await on_lab(scene)})
+
+    @server.tool(annotations=_READS)
+    async def look(camera: str = "scene") -> Image:
+        """Take a picture. `scene` shows the robot from the user's side. The table also has `wrist`, and the
+        crate arm `top`."""
+        file = io.BytesIO()
+        Pillow.fromarray((await on_lab(lab.picture, camera)).rgb).save(file, "PNG")
+        return Image(data=file.getvalue(), format="png")
+
+    async def run_skills(skills: list[Any], context: Context[Any, Any]) -> CallToolResult:
+        """Carry out skills in order. All are first rehearsed in a copy of the simulation, and if any fails
+        there, nothing moves. The result is measured: its `state` is succeeded, refused, failed or cancelled,
+        `message` says what was found or why not, and the scene follows."""
+        if running.locked():
+            raise ToolError("other skills are still running; wait for them, or call `stop`")
+        async with running:
+            reported = -1.0
+            try:
+                await on_lab(lab.start, [skill.model_dump(mode="json") for skill in skills])
+                while not isinstance(state := await on_lab(lab.poll), Outcome):
+                    # Progress must rise with each report, so the start of the motion counts as a little.
+                    if (percent := round(1 + 99 * state.share) if state.phase == "moving" else 0) > reported:
+                        await context.report_progress(reported := percent, 100, state.phase)
+            except anyio.get_cancelled_exc_class():
+                with anyio.CancelScope(shield=True):
+                    await on_lab(lab.stop)
+                raise
+            ok = state.state == "succeeded"
+            return _result({"ok": ok, **vars(state), **await on_lab(scene)}, is_error=not ok)
+
+    # The skills are the embodiment's, so their type is known only now.
+    annotated: Any = Annotated
+    skill = annotated[reduce(operator.or_, embodiment.skills), Field(discriminator="skill")]
+    skills = annotated[GenericAlias(list, skill), Field(min_length=1, max_length=MAX_STEPS)]
+    run_skills.__annotations__["skills"] = skills
+    server.add_tool(run_skills, annotations=_ACTS)
+
+    @server.tool(annotations=_ACTS)
+    async def stop() -> CallToolResult:
+        """Brake at once, and end the skills that are running. A grip is kept."""
+        await on_lab(lab.stop)
+        return _result({"ok": True, "message": "the robot was told to stop", **await on_lab(scene)})
+
+    @server.tool(
+        annotations=ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+    )
+    async def reset() -> CallToolResult:
+        """End what is running, and put the robot and every object back where they began."""
+        await on_lab(lab.reset)
+        return _result({"ok": True, "message": "all is as it began", **await on_lab(scene)})
+
+    return server
+
+
+def _result(document: dict[str, Any], is_error: bool = False) -> CallToolResult:
+    text = _json(document)
+    return CallToolResult(
+        content=[TextContent(type="text", text=text)], structured_content=json.loads(text), is_error=is_error
+    )

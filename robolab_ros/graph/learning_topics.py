@@ -1,0 +1,57 @@
+"""The options, topics and services of episodes, simulated cameras and a live policy."""
+
+from robolab_ros.graph.documents import Document
+from robolab_ros.graph.specs import STRING, Parameter, Qos, Service, Topic, document_topic
+from robolab_ros.tasks.episodes import EpisodeEvent, EpisodeFrame, EpisodeStatus
+
+TASK = Parameter(
+    "task",
+    "",
+    "Begin with an episode of Reach, Lift, PickPlace, Stack, Handover, or yours as FILE.py:NAME.",
+    read_only=True,
+)
+CAMERAS = Parameter(
+    "cameras",
+    "",
+    "Simulated cameras to publish, with commas: scene, wrist, or the world file's, which are the default.",
+    read_only=True,
+)
+POLICY = Parameter(
+    "policy",
+    "",
+    "What drives the task's episodes: expert, MODULE:NAME, FILE.py:NAME, or a LeRobot checkpoint's folder.",
+    read_only=True,
+)
+LEROBOT_PYTHON = Parameter(
+    "lerobot_python", "", "The Python that has LeRobot, for a checkpoint.", read_only=True, is_path=True
+)
+
+CHOOSE_TASK = Topic("episode/task", STRING, "The name of the task for the next episodes.", Qos(10))
+EPISODE_STATUS = document_topic(
+    "episode/status",
+    Document("episode_status", EpisodeStatus),
+    "The chosen task, whether it is measured to be done, and how many episodes are kept.",
+)
+EPISODE_EVENTS = document_topic(
+    "episode/events",
+    Document("episode_event", EpisodeEvent),
+    "Each episode's start and end.",
+    Qos(100, latched=True),
+)
+EPISODE_FRAMES = document_topic(
+    "episode/frames",
+    Document("episode_frame", EpisodeFrame),
+    "During an episode, ten times a simulated second: the observation, the setpoints and the grade.",
+    Qos(1000, droppable=True),
+)
+
+START = Service("episode/start", "Put the arms at home, lay the task out anew, and begin an episode.")
+KEEP = Service("episode/keep", "End the episode, and mark it for `robolab export`.")
+REDO = Service("episode/redo", "Drop the episode, and begin again from the same layout.")
+DROP = Service("episode/drop", "End the episode, and leave it out.")
+EPISODE_SERVICES = (START, KEEP, REDO, DROP)
+
+
+def camera_names(option: object) -> list[str]:
+    text = str(option)
+    return [] if text.lower() == "none" else list(dict.fromkeys(text.replace(",", " ").split()))

@@ -1,0 +1,1 @@
+"""The crate arm's plug-ins."""

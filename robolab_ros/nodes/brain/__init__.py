@@ -1,0 +1,1 @@
+"""The brain on the graph, for the crate arm and the table."""

@@ -1,0 +1,1 @@
+"""The piano's nodes and plug-ins."""

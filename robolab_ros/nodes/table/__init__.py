@@ -1,0 +1,1 @@
+"""The teleop demo's nodes and plug-ins."""

@@ -1,0 +1,136 @@
+"""The table's part of `physics_sim`: publishes what is measured on the grippers and the table."""
+
+from geometry_msgs.msg import TransformStamped
+from std_msgs.msg import Float64, String
+
+from robolab_ros.errors import RefusedError, RobolabError
+from robolab_ros.graph import common
+from robolab_ros.graph import learning_topics as learning
+from robolab_ros.graph import teleop_topics as topics
+from robolab_ros.graph.demos.teleop import chosen_table
+from robolab_ros.graph.pose_messages import pose_message
+from robolab_ros.graph.viewing import RECORDER
+from robolab_ros.graph.world_topics import SCENE_STATUS, SEED, SET_POSE, SceneStatus
+from robolab_ros.motion.pose import Pose
+from robolab_ros.nodes.physics_sim import PhysicsSim, WorldPlugin
+from robolab_ros.nodes.scene_publisher import ScenePublisher
+from robolab_ros.physics.cameras import camera_specs, with_optical_frames
+from robolab_ros.physics.world import World
+from robolab_ros.tasks.episodes import EpisodeEvent, Episodes, EpisodeStatus
+
+_PUBLISH_S = 0.02
+
+
+class TeleopWorld(WorldPlugin):
+    simulation: World
+
+    def __init__(self, node: PhysicsSim) -> None:
+        super().__init__(node)
+        cell, spec, task = chosen_table(lambda option: node.parameters[option])
+        self.simulation = World(cell, spec, node.parameters[SEED])
+        specs, names = camera_specs(cell, spec), learning.camera_names(node.parameters[learning.CAMERAS])
+        self._urdf = self.simulation.urdf = with_optical_frames(
+            self.simulation.urdf, {name: specs[name] for name in names if name in specs}
+        )
+        self._poses = {side: node.publisher(topics.POSE[side]) for side in cell.arms}
+        self._grippers = {side: node.publisher(topics.GRIPPER[side]) for side in cell.arms}
+        self._scene = ScenePublisher(node)
+        self._published_s, self._layouts = -1.0, 0
+        self._status_out = node.publisher(SCENE_STATUS)
+        node.serve(topics.RESET, self._reset)
+        node.subscribe(SET_POSE, self._on_set_pose)
+        node.parameters.watch(SEED, self._on_seed)
+        self._episodes = episodes = Episodes(self.simulation, type(task) if task else None, self._on_episode)
+        self._episode_status: EpisodeStatus | None = None
+        self._is_recorded = RECORDER.name in node.parameters[common.EXPECTED_NODES].split(",")
+        self._events_out, self._frames_out = map(
+            node.publisher, (learning.EPISODE_EVENTS, learning.EPISODE_FRAMES)
+        )
+        node.subscribe(learning.CHOOSE_TASK, self._on_task)
+        actions = (episodes.start, episodes.keep, episodes.redo, episodes.drop)
+        for service, action in zip(learning.EPISODE_SERVICES, actions, strict=True):
+            node.serve(service, action)
+        if task:
+            node.post(episodes.start)
+        self._announce()
+        self._publish_episode_status()
+
+    def advance(self, steps: int) -> None:
+        simulation = self.simulation
+        try:
+            for frame in self._episodes.advance(steps):
+                self._frames_out.publish(frame.model_copy(update={"controlled": self.node.is_controlled}))
+                self._publish_episode_status()
+        except RobolabError as error:
+            self.node.refuse(learning.TASK.name, f"the episode is dropped: {error}")
+        if simulation.time_s - self._published_s < _PUBLISH_S - 1e-6:
+            return
+        self._published_s = simulation.time_s
+        for side in self._poses:
+            self._poses[side].publish(pose_message(Pose(*simulation.tool_pose(side)), simulation.time_s))
+            self._grippers[side].publish(Float64(data=simulation.opening(side)))
+        self._publish_scene()
+
+    def _publish_scene(self) -> None:
+        self._scene.offer(self.simulation.objects(), self.simulation.time_s)
+
+    def _announce(self, request: str = "", refusal: str = "") -> None:
+        self._publish_scene()
+        seed, world = self.simulation.seed, self.simulation.spec.model_dump_json(exclude_defaults=True)
+        self._status_out.publish(
+            SceneStatus(seed=seed, request=request, refusal=refusal, layouts=self._layouts, world=world)
+        )
+
+    def _set_out(self, seed: int | None = None) -> None:
+        self.simulation.reset_objects(seed)
+        self._layouts += 1
+        self._announce()
+
+    def _publish_episode_status(self) -> None:
+        if (status := self._episodes.status(self._is_recorded)) != self._episode_status:
+            self._episode_status = status
+            self.node.publisher(learning.EPISODE_STATUS).publish(status)
+
+    def _on_task(self, name: String) -> None:
+        self._episodes.choose(name.data)
+        self._publish_episode_status()
+
+    def _on_episode(self, event: EpisodeEvent) -> None:
+        if self._episodes.world is not self.simulation:
+            self.simulation = self._episodes.world
+            self.simulation.urdf = self._urdf
+            self.node.world_changed()
+            self._layouts += 1
+            self._announce()
+        self._events_out.publish(event)
+        self._publish_episode_status()
+
+    def _reset(self) -> str:
+        if self._episodes.running:
+            return self._episodes.redo()
+        self._set_out()
+        return "the objects are back in their places"
+
+    def _on_seed(self, seed: int) -> None:
+        self._episodes.next_seed = max(seed, 0)
+        if self._episodes.running:
+            self._episodes.drop()
+            self._episodes.start()
+            return
+        self._set_out(seed)
+
+    def _on_set_pose(self, message: TransformStamped) -> None:
+        frame, _, request = message.header.frame_id.partition("#")
+        at, turn = message.transform.translation, message.transform.rotation
+        try:
+            if self._episodes.running:
+                raise RefusedError("during an episode only the arms move objects: keep it or drop it first")
+            if frame.lstrip("/") not in ("", "world"):
+                raise RefusedError(f"a pose must be in the frame 'world', not {frame[:60]!r}")
+            self.simulation.set_pose(
+                message.child_frame_id, (at.x, at.y, at.z), (turn.x, turn.y, turn.z, turn.w)
+            )
+        except RefusedError as error:
+            self._announce(request[:64], str(error))
+            raise
+        self._announce(request[:64])

@@ -1,0 +1,1 @@
+"""From a plan to moving hands: the transport, the controller and live playing."""

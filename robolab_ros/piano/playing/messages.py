@@ -1,0 +1,255 @@
+"""The documents on the piano's topics. A `*_clock_s` is on /clock, and other times on the file's axis."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from robolab_ros.piano.playing.documents import Take
+from robolab_ros.records import ABSENT, Record
+
+Result = Literal["played", "stuck", "missed", "wrong_pitch", "repeat_failure", "unchecked"]
+Stray = Literal["extra", "wrong_pitch"]
+
+
+class PlanNote(Record):
+    start_s: float
+    duration_s: float
+    pitch: int
+    velocity: int
+    hand: Literal["left", "right"] | None
+    finger: int | None
+    link: str | None
+    status: Literal["played", "shortened", "dropped", "skipped"]
+    reason: str
+    section: str
+    departs: Literal["", "hand", "finger", "pin"] = ""
+    """What could not be kept: its staff's hand, its written finger or its pin. `reason` says why."""
+
+
+class PlanTrack(Record):
+    """A track, a staff or a channel of the file."""
+
+    number: int
+    name: str
+    notes: int
+    lowest: int
+    highest: int
+    drums: bool
+    hand: Literal["left", "right"] | None
+    chosen: bool
+
+
+class Pin(Record):
+    """A note, by its index in the plan, and what is to play it. No hand takes the pin out."""
+
+    note: int
+    hand: Literal["left", "right"] | None = None
+    finger: int | None = Field(default=None, ge=1, le=5)
+
+
+class PianoPlan(Record):
+    """Every note of the piece, in order. Those before `from_s` are skipped."""
+
+    id: str
+    name: str
+    keys: int
+    tempo: float
+    transpose: int
+    from_s: float
+    start_s: float
+    end_s: float
+    plan_s: float
+    pedal_spans_s: list[tuple[float, float]]
+    warnings: list[str]
+    notes: list[PlanNote]
+    tracks: list[PlanTrack] = Field(default=[])
+    channels: list[PlanTrack] = Field(default=[])
+    pins: list[Pin] = Field(default=[])
+
+
+class NumberedNote(PlanNote):
+    note: int = Field(ge=0, lt=1_000_000)
+
+
+class LiveNotes(Record):
+    """Notes of a live take's plan that are new or have changed, and its latest presses of the pedal."""
+
+    plan: str
+    notes: list[NumberedNote]
+    pedal_spans_s: list[tuple[float, float]]
+
+
+class PianoEdit(Record):
+    """Changes to the loaded piece: pins, or else which tracks or channels to play. An empty list is all."""
+
+    id: str = Field(default="", max_length=100)
+    pins: list[Pin] = Field(default=[], max_length=1000)
+    tracks: list[int] | None = None
+    channels: list[int] | None = None
+
+
+class UploadAnswer(Record):
+    id: str
+    ok: bool
+    message: str
+
+
+class TransportState(Record):
+    state: Literal["waiting", "planning", "playing", "paused", "finished"]
+    name: str
+    piece: str
+    position_s: float
+    start_s: float
+    end_s: float
+    progress: float | None
+    message: str
+    inspecting: int | None
+    take: Take | None
+    previous_take: Take | None
+    answer: UploadAnswer | None
+    live: bool = False
+
+    @property
+    def takes(self) -> list[Take]:
+        """The earlier first."""
+        return [take for take in (self.previous_take, self.take) if take]
+
+
+class PianoUpload(Record):
+    """A MIDI or MusicXML file, in base64. Its name is only a label."""
+
+    data: str
+    id: str = ""
+    name: str = "upload"
+    tracks: list[int] = Field(default=[])
+    channels: list[int] = Field(default=[])
+
+
+class PianoCommand(Record):
+    """Play a bundled piece, or with none named the loaded one, from `position_s`."""
+
+    id: str = Field(max_length=100)
+    piece: str = ""
+    position_s: float = 0.0
+
+
+class PianoResult(Record):
+    """How a command or an upload ended. It succeeds when the piece has been played to its end."""
+
+    id: str
+    state: Literal["succeeded", "refused", "failed", "cancelled"]
+    ok: bool
+    message: str
+    take: Take | None
+
+
+class NoteCounts(Record):
+    target: int
+    played: int
+    missed: int
+    extra: int
+    wrong_pitch: int
+    repeat_failures: int
+    stuck: int
+    dropped: int
+    shortened: int
+
+
+class OnsetErrors(Record):
+    p50: float | None
+    p95: float | None
+    max: float | None
+
+
+class TimingFigures(Record):
+    notes: NoteCounts
+    onset_error_ms: OnsetErrors
+    chord_spread_ms: float | None
+
+
+class PhraseSections(Record):
+    """The parts of the reference phrase, each by itself. Another piece has none."""
+
+    melody: TimingFigures | None = ABSENT
+    repeated_notes: TimingFigures | None = ABSENT
+    final_chord: TimingFigures | None = ABSENT
+
+
+class PianoFigures(TimingFigures):
+    note_f1: float | None
+    sound_f1: float | None
+    velocity_error: float | None
+    sections: PhraseSections
+    unchecked_notes: int = 0
+
+
+class ExtraStrike(Record):
+    time_s: float
+    pitch: int
+    kind: Stray
+
+
+class TakeFigures(PianoFigures):
+    """`errors_ms` and `held_ms` run from `first_note`, with null for a missed note or a key still down."""
+
+    plan: str
+    from_clock_s: float
+    final: bool = False
+    first_note: int
+    errors_ms: list[float | None]
+    held_ms: list[int | None] = Field(default=[])
+    extras: list[ExtraStrike]
+
+
+class NoteResult(PlanNote):
+    note: int
+    result: Result
+    onset_error_ms: float | None
+    played_start_s: float | None
+    played_end_s: float | None
+    played_velocity: int | None
+    played_link: str | None
+
+
+class PianoReport(PianoFigures):
+    """The figures of every take together, and in `take` those of the latest. Only a file has `per_note`."""
+
+    clock_s: float
+    name: str | None = ABSENT
+    keys: int | None = ABSENT
+    tempo: float | None = ABSENT
+    transpose: int | None = ABSENT
+    plan_s: float | None = ABSENT
+    warnings: list[str] = Field(default=[])
+    takes: int
+    take: TakeFigures | None
+    real_time_factor: float | None = ABSENT
+    per_note: list[NoteResult] | None = ABSENT
+
+
+class KeyContact(Record):
+    pitch: int
+    link: str
+
+
+class KeyContacts(Record):
+    clock_s: float
+    contacts: list[KeyContact]
+
+
+class BundledPiece(Record):
+    id: str
+    title: str
+    composer: str
+    keys: int
+    notes: int
+    duration_s: float
+
+
+class BundledPieces(Record):
+    pieces: list[BundledPiece]
+
+
+class SoundState(Record):
+    sound_card: bool
+    message: str

@@ -1,0 +1,1 @@
+"""What the keys did, compared with what the score asked for."""

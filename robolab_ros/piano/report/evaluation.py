@@ -1,0 +1,220 @@
+"""Compares what the keys did in one take with what its plan asked for."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, SUSTAIN, MidiEvent
+from robolab_ros.piano.playing.documents import PlanSheet, Take, Target
+from robolab_ros.piano.playing.messages import Result, Stray
+from robolab_ros.piano.report.tally import Tally
+from robolab_ros.piano.score.voices import UNISON_S
+from robolab_ros.piano.sound.sounding import ALL_NOTES_OFF, Spans, Strike, listen, overlap_s
+
+ONSET_WINDOW_S = 0.05
+"""A strike of the right key this close to its time counts as the note."""
+STUCK_S = 0.5
+"""A key still down this long after it should have come up is stuck."""
+REPEAT_GAP_S = 0.25
+"""A note is a repetition if its key's last note ended this recently."""
+
+# A note is not called missed until its event has had time to arrive.
+_VERDICT_DELAY_S = 0.25
+
+
+@dataclass
+class NoteMatch:
+    """What became of one note. Times are on the simulation clock."""
+
+    index: int
+    target: Target
+    due_s: float
+    end_s: float
+    strike: Strike | None = None
+    result: Result = "missed"
+
+    @property
+    def error_ms(self) -> float | None:
+        return None if self.strike is None else 1000 * (self.strike.time_s - self.due_s)
+
+
+@dataclass
+class TakeEvaluation:
+    outcomes: list[NoteMatch]
+    extras: list[tuple[Strike, Stray]]
+    """Each strike that is no note of the score, as "extra" or "wrong_pitch"."""
+    tally: Tally = field(default_factory=Tally)
+    sections: dict[str, Tally] = field(default_factory=dict)
+    unchecked: list[NoteMatch] = field(default_factory=list)
+    """Notes that were due while nobody listened. They are not among `outcomes`."""
+    final: bool = False
+    """The take is over, and every note of it has its verdict."""
+
+
+def wanted_sound(sheet: PlanSheet, take: Take) -> Spans:
+    events = []
+    for target in sheet.targets:
+        if target.status != "skipped":
+            # A microsecond early, so that a note's end never sorts after the next strike of its key.
+            end_s = take.clock_s(target.start_s + target.duration_s) - 1e-6
+            events.append(MidiEvent(take.clock_s(target.start_s), (NOTE_ON, target.pitch, 1), ""))
+            events.append(MidiEvent(end_s, (NOTE_OFF, target.pitch, 0), ""))
+    for span_s in sheet.pedal_spans_s:
+        for time_s, value in zip(span_s, (127, 0), strict=True):
+            events.append(MidiEvent(take.clock_s(time_s), (CONTROL_CHANGE, SUSTAIN, value), ""))
+    return listen(sorted(events, key=lambda event: event.time_s))[1]
+
+
+def evaluate(
+    sheet: PlanSheet,
+    take: Take,
+    wanted: Spans,
+    events: Sequence[MidiEvent],
+    since_s: float,
+    clock_s: float,
+    gaps_s: Sequence[tuple[float, float]] = (),
+) -> TakeEvaluation:
+    """The take between two times. A note not yet due, or cut off, counts only if it was struck.
+
+    `gaps_s` are stretches of the clock from which events may have been lost.
+    """
+    horizon_s = min(take.until_clock_s, clock_s - _VERDICT_DELAY_S)
+    # What was sounding when a gap began may have ended unheard.
+    lost = [MidiEvent(from_s, (CONTROL_CHANGE, ALL_NOTES_OFF, 0), "") for from_s, _ in gaps_s]
+    strikes, sound = listen(sorted([*events, *lost], key=lambda event: event.time_s))
+    outcomes = [
+        NoteMatch(index, target, due_s, take.clock_s(target.start_s + target.duration_s))
+        for index, target in enumerate(sheet.targets)
+        if target.status != "skipped" and (due_s := take.clock_s(target.start_s)) <= clock_s + ONSET_WINDOW_S
+    ]
+    unmatched = [strike for strike in _match(outcomes, strikes) if strike.time_s >= since_s]
+    for outcome in outcomes:
+        in_gap = any(from_s - ONSET_WINDOW_S <= outcome.due_s <= until_s for from_s, until_s in gaps_s)
+        if outcome.due_s < since_s or (in_gap and not outcome.strike and outcome.target.status != "dropped"):
+            outcome.result, outcome.strike = "unchecked", None
+    unchecked = [one for one in outcomes if one.result == "unchecked" and one.due_s <= horizon_s]
+    outcomes = [outcome for outcome in outcomes if outcome.result != "unchecked"]
+    # Up to the last note struck, every note has a verdict.
+    last_s = max(
+        (outcome.due_s - ONSET_WINDOW_S for outcome in outcomes if outcome.strike), default=horizon_s
+    )
+    outcomes = [outcome for outcome in outcomes if outcome.strike or outcome.due_s <= max(horizon_s, last_s)]
+    _name_faults(outcomes, clock_s)
+    final = horizon_s >= take.until_clock_s
+    evaluation = TakeEvaluation(outcomes, _name_extras(outcomes, unmatched), unchecked=unchecked, final=final)
+    _count(evaluation, take, clock_s)
+    evaluation.tally.counts["unchecked"] = len(unchecked)
+    if gaps_s:
+        wanted = _audible(sheet, take, {outcome.index for outcome in unchecked}, gaps_s)
+    evaluation.tally.sound_s = sum(overlap_s(one, one, since_s, horizon_s) for one in (wanted, sound))
+    evaluation.tally.shared_sound_s = overlap_s(wanted, sound, since_s, horizon_s)
+    return evaluation
+
+
+def _audible(
+    sheet: PlanSheet, take: Take, unchecked: set[int], gaps_s: Sequence[tuple[float, float]]
+) -> Spans:
+    """The wanted sound, as a listener who lost these gaps would have heard a perfect performance."""
+    cuts_s = sorted(take.score_s(from_s) for from_s, _ in gaps_s)
+
+    def cut_s(start_s: float, end_s: float) -> float:
+        return min([end_s, *cuts_s[bisect_left(cuts_s, start_s) :][:1]])
+
+    targets = tuple(
+        replace(one, duration_s=cut_s(one.start_s, one.start_s + one.duration_s) - one.start_s + 2e-6)
+        if cut_s(one.start_s, math.inf) < one.start_s + one.duration_s
+        else one
+        for index, one in enumerate(sheet.targets)
+        if index not in unchecked
+    )
+    pedal = tuple(
+        (down_s, cut_s(down_s, up_s))
+        for down_s, up_s in sheet.pedal_spans_s
+        if not any(from_s <= take.clock_s(down_s) <= until_s for from_s, until_s in gaps_s)
+    )
+    return wanted_sound(replace(sheet, targets=targets, pedal_spans_s=pedal), take)
+
+
+def _match(outcomes: list[NoteMatch], strikes: list[Strike]) -> list[Strike]:
+    """Pair notes and strikes of each pitch one to one, in order, and give the strikes left over."""
+    waiting: dict[int, list[NoteMatch]] = defaultdict(list)
+    for outcome in reversed(outcomes):
+        waiting[outcome.target.pitch].append(outcome)
+    unmatched = []
+    for strike in strikes:
+        notes = waiting[strike.pitch]
+        while notes and notes[-1].due_s < strike.time_s - ONSET_WINDOW_S:
+            notes.pop()
+        if notes and notes[-1].due_s <= strike.time_s + ONSET_WINDOW_S:
+            notes.pop().strike = strike
+        else:
+            unmatched.append(strike)
+    return unmatched
+
+
+def _name_faults(outcomes: list[NoteMatch], clock_s: float) -> None:
+    previous: dict[int, NoteMatch] = {}
+    # A note that the planner gave up was never tried, so that is its one cause.
+    for outcome in (one for one in outcomes if one.strike or one.target.status != "dropped"):
+        before = previous.get(outcome.target.pitch)
+        if outcome.strike:
+            stuck = min(outcome.strike.release_s, clock_s) > outcome.end_s + STUCK_S
+            outcome.result = "stuck" if stuck else "played"
+        elif before and before.result != "missed" and outcome.due_s - before.end_s <= REPEAT_GAP_S:
+            outcome.result = "repeat_failure"
+        previous[outcome.target.pitch] = outcome
+
+
+def _name_extras(outcomes: list[NoteMatch], unmatched: list[Strike]) -> list[tuple[Strike, Stray]]:
+    """A stray strike at the time of a missed note is that note at the wrong pitch."""
+    missed = [
+        outcome for outcome in outcomes if outcome.result == "missed" and outcome.target.status != "dropped"
+    ]
+    times_s = [outcome.due_s for outcome in missed]
+    extras: list[tuple[Strike, Stray]] = []
+    for strike in unmatched:
+        first = bisect_left(times_s, strike.time_s - ONSET_WINDOW_S)
+        near = missed[first : bisect_right(times_s, strike.time_s + ONSET_WINDOW_S)]
+        if near := [outcome for outcome in near if outcome.result == "missed"]:
+            min(near, key=lambda outcome: abs(outcome.target.pitch - strike.pitch)).result = "wrong_pitch"
+        extras.append((strike, "wrong_pitch" if near else "extra"))
+    return extras
+
+
+def _count(evaluation: TakeEvaluation, take: Take, clock_s: float) -> None:
+    outcomes = evaluation.outcomes
+    evaluation.tally = _tally(outcomes)
+    for section in dict.fromkeys(outcome.target.section for outcome in outcomes if outcome.target.section):
+        evaluation.sections[section] = _tally([one for one in outcomes if one.target.section == section])
+    for strike, _ in evaluation.extras:
+        stuck = min(strike.release_s, clock_s) > max(take.until_clock_s, strike.time_s) + STUCK_S
+        faults = {"extra": 1, "stuck": int(stuck)}
+        evaluation.tally.counts.update(faults)
+        if evaluation.sections:
+            nearest = min(outcomes, key=lambda outcome: abs(outcome.due_s - strike.time_s))
+            evaluation.sections.get(nearest.target.section, Tally()).counts.update(faults)
+
+
+def _tally(outcomes: list[NoteMatch]) -> Tally:
+    tally = Tally()
+    names = {"stuck": "stuck", "wrong_pitch": "wrong_pitch", "repeat_failure": "repeat_failures"}
+    chords: list[tuple[float, list[float]]] = []
+    for outcome in outcomes:
+        tally.counts["target"] += 1
+        tally.counts["played" if outcome.strike else "missed"] += 1
+        if outcome.result in names:
+            tally.counts[names[outcome.result]] += 1
+        if outcome.target.status in ("dropped", "shortened"):
+            tally.counts[outcome.target.status] += 1
+        if outcome.strike and (error_ms := outcome.error_ms) is not None:
+            tally.errors_ms[round(abs(error_ms), 2)] += 1
+            tally.velocity_error_sum += abs(outcome.strike.velocity - outcome.target.velocity)
+            if not chords or outcome.due_s - chords[-1][0] > UNISON_S:
+                chords.append((outcome.due_s, []))
+            chords[-1][1].append(error_ms)
+    for _, errors_ms in chords:
+        if len(errors_ms) > 1:
+            tally.add_chord(max(errors_ms) - min(errors_ms))
+    return tally

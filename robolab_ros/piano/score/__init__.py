@@ -1,0 +1,1 @@
+"""The music to be played: reading it, changing it and writing it."""

@@ -1,0 +1,1 @@
+"""Key and pedal events as sound."""

@@ -1,0 +1,1 @@
+"""The piano hand's kinematics, and the limits on its motion."""

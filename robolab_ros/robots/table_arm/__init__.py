@@ -1,0 +1,1 @@
+"""The built-in six-axis arm, in closed form."""

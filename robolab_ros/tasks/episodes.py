@@ -1,0 +1,243 @@
+"""Episodes in a live world: start, keep, redo and drop, and the documents that tell of them. No ROS."""
+
+import uuid
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from robolab_ros.arrays import Vector3
+from robolab_ros.config import suggestion
+from robolab_ros.errors import RefusedError, RobolabError
+from robolab_ros.models.cell import Cell
+from robolab_ros.models.dual_arms import Side
+from robolab_ros.models.scene import Quaternion, SceneObject
+from robolab_ros.models.world_file import MAX_SEED, CameraSpec
+from robolab_ros.motion.pose import Pose
+from robolab_ros.motion.trajectory import JointSample
+from robolab_ros.records import Record
+from robolab_ros.tasks.features import ENVIRONMENT, FPS, STATE, Features, Observation
+from robolab_ros.tasks.standard import TASKS
+from robolab_ros.tasks.task import Grade, Referee, Snapshot, Task
+
+if TYPE_CHECKING:
+    from robolab_ros.physics.world import World
+
+Verdict = Literal["running", "kept", "dropped"]
+
+_LONGEST_S = 1800.0
+# A replay runs a frame or two behind. So success is told this late, for one who keeps the episode at once.
+_CONFIRMING_FRAMES = 3
+
+
+class EpisodeEvent(Record):
+    """Sent when an episode starts, and again when it ends."""
+
+    episode: str
+    verdict: Verdict
+    task: str
+    instruction: str
+    seed: int
+    robot: str
+    arms: int
+    names: dict[str, list[str]]
+    """The columns of each vector."""
+    cameras: dict[str, CameraSpec]
+
+
+class MeasuredTool(Record):
+    position_m: Vector3
+    orientation: Quaternion
+    opening: float
+    held: str | None
+
+
+class EpisodeFrame(Record):
+    episode: str
+    time_s: float
+    state: list[float]
+    environment_state: list[float]
+    commanded: list[float]
+    """The setpoints now, laid out as an action. They are the action of the frame before."""
+    joints: dict[str, float]
+    tools: dict[str, MeasuredTool]
+    objects: list[SceneObject]
+    grade: Grade
+    controlled: bool = False
+    """Whether `motor_controller` has joined this episode's world, and so takes goals."""
+
+    @property
+    def observation(self) -> Observation:
+        return {
+            STATE: np.array(self.state, np.float32),
+            ENVIRONMENT: np.array(self.environment_state, np.float32),
+        }
+
+    @property
+    def sample(self) -> JointSample:
+        positions = np.array(list(self.joints.values()))
+        return JointSample(self.time_s, tuple(self.joints), positions, 0 * positions, 0 * positions)
+
+    def snapshot(self, cell: Cell) -> Snapshot:
+        tools: dict[Side, MeasuredTool] = {side: self.tools[side] for side in cell.arms}
+        return Snapshot(
+            self.time_s,
+            {side: np.array([self.joints[name] for name in arm.joints]) for side, arm in cell.arms.items()},
+            {side: tool.opening for side, tool in tools.items()},
+            {side: Pose(tool.position_m, tool.orientation) for side, tool in tools.items()},
+            {side: tool.held for side, tool in tools.items()},
+            {item.name: item for item in self.objects},
+        )
+
+
+class EpisodeStatus(Record):
+    tasks: list[str]
+    """Those that this table has the arms for."""
+    task: str
+    instruction: str
+    running: bool
+    success: bool
+    """As measured now, or at the end of the last episode."""
+    kept: int
+    kept_successes: int
+    recorded: bool
+    """Whether this demo records a bag."""
+
+
+class Episodes:
+    """Each episode gets a new `world`, which starts as the environment's does with the same seed.
+
+    `announce` hears each event, after the world has been replaced. A request out of turn raises RefusedError.
+    """
+
+    def __init__(
+        self, world: "World", own: type[Task] | None, announce: Callable[[EpisodeEvent], object]
+    ) -> None:
+        self.world, self._announce, self._cameras = world, announce, world.spec.cameras
+        known = TASKS | ({own.name: own} if own else {})
+        self._tasks = {name: task for name, task in known.items() if task.arms <= len(world.cell.arms)}
+        self._chosen = own or TASKS["PickPlace"]
+        self.next_seed, self._due_s = world.seed or 0, 0.0
+        self._running: EpisodeEvent | None = None
+        self._good_frames, self._kept = 0, list[bool]()
+
+    @property
+    def running(self) -> bool:
+        return self._running is not None
+
+    def status(self, recorded: bool) -> EpisodeStatus:
+        return EpisodeStatus(
+            tasks=list(self._tasks),
+            task=self._chosen.name,
+            instruction=self._chosen.instruction,
+            running=self.running,
+            success=self._good_frames > _CONFIRMING_FRAMES,
+            kept=len(self._kept),
+            kept_successes=sum(self._kept),
+            recorded=recorded,
+        )
+
+    def choose(self, name: str) -> None:
+        if name not in self._tasks:
+            raise RefusedError(f"this table has no task {name[:60]!r}; {suggestion(name, self._tasks)}")
+        self._require_idle()
+        self._chosen, self._good_frames = self._tasks[name], 0
+
+    def start(self) -> str:
+        self._require_idle()
+        seed, task = self.next_seed, self._chosen(self.world.cell)
+        world = type(self.world)(task.cell, task.spec, seed)
+        world.set_clock(self.world.time_s)
+        self.world.close()
+        self.world, self.next_seed, self._due_s = world, (seed + 1) % (MAX_SEED + 1), world.time_s
+        self._features, self._referee, self._good_frames = Features(task), Referee(task), 0
+        self._last_s = world.time_s + _LONGEST_S
+        self._running = EpisodeEvent(
+            episode=uuid.uuid4().hex[:12],
+            verdict="running",
+            task=task.name,
+            instruction=task.instruction,
+            seed=seed,
+            robot=task.cell.name,
+            arms=len(task.cell.arms),
+            names=self._features.names,
+            cameras=task.spec.cameras | self._cameras,
+        )
+        self._announce(self._running)
+        return f"{task.instruction} The layout's seed is {seed}."
+
+    def keep(self) -> str:
+        if self.running and not self._referee.grade().time_s:
+            raise RefusedError("the episode has no frames yet")
+        self._end("kept")
+        return f"kept, as a {'success' if self._kept[-1] else 'failure'}; that makes {len(self._kept)}"
+
+    def drop(self) -> str:
+        self._end("dropped")
+        return "dropped"
+
+    def redo(self) -> str:
+        """Drop it, and start again from the same layout."""
+        self.next_seed = self._end("dropped").seed
+        return self.start()
+
+    def advance(self, steps: int) -> list[EpisodeFrame]:
+        """Step the world. Returns the frames that fell due, exactly a tenth of a second apart.
+
+        If the task's own code fails, it drops the episode and raises RobolabError.
+        """
+        frames = []
+        while (
+            self._running and (ahead := round((self._due_s - self.world.time_s) / self.world.step_s)) <= steps
+        ):
+            if ahead:
+                self.world.advance(ahead)
+            steps, self._due_s = steps - ahead, self.world.time_s + 1 / FPS
+            frames.append(self._frame(self._running.episode))
+            if self.world.time_s >= self._last_s:
+                # The referee holds every frame, so an episode that was forgotten must end.
+                self._end("kept" if self._referee.success else "dropped")
+        if steps:
+            self.world.advance(steps)
+        return frames
+
+    def _frame(self, episode: str) -> EpisodeFrame:
+        now, sample = Snapshot.of(self.world), self.world.joint_sample()
+        try:
+            self._referee.see(now)
+        except RobolabError:
+            self.drop()
+            raise
+        self._good_frames = self._good_frames + 1 if self._referee.success else 0
+        seen = self._features.observe(now)
+        return EpisodeFrame(
+            episode=episode,
+            time_s=now.time_s,
+            state=seen[STATE].tolist(),
+            environment_state=seen[ENVIRONMENT].tolist(),
+            commanded=self._features.pack(sample.joint_names, self.world.servos.setpoint).tolist(),
+            joints=dict(zip(sample.joint_names, sample.positions.tolist(), strict=True)),
+            tools={
+                side: MeasuredTool(
+                    position_m=tool.position_m,
+                    orientation=tool.orientation,
+                    opening=now.openings[side],
+                    held=now.held[side],
+                )
+                for side, tool in now.tools.items()
+            },
+            objects=list(now.objects.values()),
+            grade=self._referee.grade(),
+        )
+
+    def _end(self, verdict: Verdict) -> EpisodeEvent:
+        if not self._running:
+            raise RefusedError("no episode is running: start one first")
+        ended, self._running = self._running.model_copy(update={"verdict": verdict}), None
+        self._kept += [self._referee.success] * (verdict == "kept")
+        self._announce(ended)
+        return ended
+
+    def _require_idle(self) -> None:
+        if self._running:
+            raise RefusedError("an episode is running: keep it or drop it first")

@@ -13,10 +13,15 @@ import harness  # noqa: F401 (it sets the environment)
 os.environ.pop("ROS_DOMAIN_ID", None)
 
 
+def _starts_processes(test):
+    return bool({"live", "robolab"} & set(test.fixturenames)) or hasattr(test.module, "Live")
+
+
 def pytest_collection_modifyitems(items):
     """Whatever starts a process of the lab is slow, and needs no mark to say so."""
     for item in items:
-        if {"live", "robolab"} & set(item.fixturenames) or hasattr(item.module, "Live"):
+        # launch_testing's items are no functions, and have neither fixtures nor a module.
+        if not isinstance(item, pytest.Function) or _starts_processes(item):
             item.add_marker(pytest.mark.slow)
 
 

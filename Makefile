@@ -35,6 +35,7 @@ demo: setup
 # Compiled here, or each node would do it at every start where Python is told to write no bytecode.
 setup: system page packages
 	@$(BIN)/python -m compileall -q robolab_ros
+	@$(BIN)/python -m robolab_ros.compiled
 	@$(BIN)/python -c 'from robolab_ros.piano.planning.compiled import library; library()'
 
 check: setup

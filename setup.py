@@ -87,6 +87,7 @@ setup(
         "matplotlib>=3.6",
         "mcap>=1.6",
         "mido>=1.3",
+        "numba>=0.61",
         "numpy>=1.26",
         "platformdirs>=2.5",
         "psutil>=5.9",

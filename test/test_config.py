@@ -2,19 +2,20 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import Field
 
-from robolab_ros.config import MAX_SETTINGS_BYTES, bounded, load_settings
+from robolab_ros.config import MAX_SETTINGS_BYTES, load_settings
 from robolab_ros.errors import InputError
 
 
 @dataclass(frozen=True)
 class Grip:
-    force_n: float = bounded(0, 100, 60.0)
+    force_n: Annotated[float, Field(ge=0, le=100)] = 60.0
     jaws: int = 2
 
 
@@ -106,7 +107,7 @@ def test_a_section_whose_lines_are_all_commented_out_changes_nothing(tmp_path):
     ("old", "new", "message"),
     [
         ("force_n", "forse_n", r"line 4: unknown key 'grip.forse_n'; did you mean 'force_n'\?"),
-        ("1.0", "1,5", "line 4: grip.force_n must be a number, not '1,5'"),
+        ("1.0", "1,5", "line 4: grip.force_n has '1,5', which looks like a decimal comma: write 1.5"),
         ("1.0", "nan", "must be a number"),
         ("1.0", "101", "grip.force_n must be from 0 to 100, not 101"),
         ("jaws: 3", "jaws: 2.5", "grip.jaws must be a whole number"),

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from robolab_ros.config import decode_text
 from robolab_ros.errors import InputError, MissingDependencyError
+from robolab_ros.markup import decode_text
 from robolab_ros.models import mesh_store
 
 _DAE_PAINT = re.compile(
@@ -20,7 +20,8 @@ def read_mesh(path: Path) -> Any:
         import trimesh
     except ImportError:
         raise MissingDependencyError("meshes need trimesh: pip install 'robolab_ros[robots]'") from None
-    data = io.BytesIO(_tidied(mesh_store.read_mesh_file(path), path.suffix.lower()))
+    mesh_store.check_expansion(path, saved := mesh_store.read_mesh_file(path))
+    data = io.BytesIO(_tidied(saved, path.suffix.lower()))
     try:
         scene = trimesh.load_scene(data, file_type=path.suffix[1:].lower(), skip_materials=True)
         whole = (scene.convert_units("meters") if scene.units else scene).to_mesh()

@@ -15,12 +15,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from robolab_ros.errors import InputError
+from robolab_ros.markup import MAX_DEPTH, read_xml
 from robolab_ros.paths import cache_dir
 
 PACKAGE = "robolab_meshes"
 MATERIALS = "materials.mtl"
 """Beside an OBJ that has a material library."""
 MAX_MESH_BYTES = 64 * 1024**2
+MAX_DAE_ELEMENTS = 200_000
 MAX_ARCHIVE_BYTES = 512 * 1024**2
 
 _PREFIX = f"package://{PACKAGE}/"
@@ -49,9 +51,34 @@ def read_mesh_file(path: Path) -> bytes:
         raise InputError(f"cannot read the mesh {path}: {error.strerror}") from None
 
 
+def check_expansion(path: Path, data: bytes) -> None:
+    """A DAE's nodes can name one another, so a small file can stand for a vast mesh. Raises InputError."""
+    if path.suffix.lower() != ".dae":
+        return
+    root = read_xml(data, str(path))
+    by_id = defaultdict(list)
+    for element in root.iter():
+        by_id[f"#{element.get('id')}"].append(element)
+    size = nodes = 0
+    # Geometry counts where it is used.
+    waiting = [(element, 0) for element in root if not element.tag.endswith("library_geometries")]
+    while waiting:
+        element, depth = waiting.pop()
+        size, nodes = size + len(element.text or ""), nodes + 1
+        waiting += [(child, depth + 1) for child in element]
+        if element.tag.endswith(("instance_node", "instance_geometry", "instance_controller", "skin")):
+            waiting += [(named, depth + 1) for named in by_id[element.get("url", element.get("source", ""))]]
+        if depth > MAX_DEPTH or nodes + len(waiting) > MAX_DAE_ELEMENTS or size > MAX_MESH_BYTES:
+            raise InputError(
+                f"{path} expands past the limit for a mesh: with each repeated part written out, it may have "
+                f"{MAX_DAE_ELEMENTS:,} elements, {MAX_DEPTH} deep, in {MAX_MESH_BYTES // 1024**2} MiB"
+            )
+
+
 def share_file(path: Path) -> str:
     """The name that viewers can fetch this mesh by. Raises InputError."""
     data, beside = read_mesh_file(path), {}
+    check_expansion(path, data)
     if path.suffix.lower() == ".obj" and (library := re.search(rb"^mtllib +(.+\.mtl)\s*$", data, re.M)):
         # Only from the mesh's own folder, or a mesh could have any such file published.
         with suppress(OSError, ValueError):

@@ -3,11 +3,12 @@
 import math
 import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from robolab_ros.config import load_settings, suggestion
+from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.records import Record
 
 MAX_OBJECTS = 64
@@ -32,6 +33,8 @@ COLORS = {
 WALLS = ("far_wall", "near_wall", "left_wall", "right_wall")
 """A container is listed as its floor, under its own name, and as NAME_WALL for each of these."""
 
+HEIGHTS = f"z is measured from the floor, and the table's top is at z = {TABLE_HEIGHT_M:g}"
+
 _Length = Annotated[float, Field(ge=0.001, le=3.0)]
 _Place = Annotated[float, Field(ge=-10.0, le=10.0)]
 _Angle = Annotated[float, Field(ge=-360.0, le=360.0)]
@@ -48,6 +51,11 @@ _SIZES = {
 }
 
 
+def _counted(fewest: int, most: int) -> Any:
+    """For the file's reader, which tells a decimal comma by it. A validator words the refusal."""
+    return Field(json_schema_extra={"minItems": fewest, "maxItems": most})
+
+
 class ObjectSpec(Record):
     """One rigid object. Its frame is in the middle of its bounding box, or of a container's floor.
 
@@ -57,7 +65,7 @@ class ObjectSpec(Record):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     shape: Literal["box", "cylinder", "sphere", "container", "mesh"]
-    position_m: tuple[_Place | tuple[_Place, _Place], ...]
+    position_m: Annotated[tuple[_Place | tuple[_Place, _Place], ...], _counted(2, 3)]
     """x, y and z in `world`. With no z, it rests on the table."""
     rpy_deg: tuple[_Angles, _Angles, _Angles] = (0.0, 0.0, 0.0)
     size_m: tuple[_Length, _Length, _Length] | None = None
@@ -66,7 +74,7 @@ class ObjectSpec(Record):
     wall_m: _Length = 0.005
     file: Path | None = None
     scale: Annotated[float, Field(ge=1e-6, le=1e3)] = 1.0
-    color: str | tuple[_Share, ...] = "grey"
+    color: str | Annotated[tuple[_Share, ...], _counted(3, 4)] = "grey"
     """A word, "#rrggbb", or red, green, blue and perhaps alpha from 0 to 1."""
     mass_kg: Annotated[float, Field(ge=0.001, le=1000.0)] | None = None
     """Left out, it is made of wood."""
@@ -161,7 +169,9 @@ class WorldSpec(Record):
     def _check_cameras(cls, cameras: dict[str, CameraSpec]) -> dict[str, CameraSpec]:
         if len(cameras) > MAX_CAMERAS:
             raise ValueError(f"a world has at most {MAX_CAMERAS} cameras, not {len(cameras)}")
-        for name in cameras:
+        for name, camera in cameras.items():
+            if camera.link == "world" and max(camera.position_m[2], camera.look_at_m[2]) < TABLE_HEIGHT_M:
+                raise ValueError(f"the camera {name} is below the table's top: {HEIGHTS}")
             if not re.fullmatch(r"[a-zA-Z](_?[a-zA-Z0-9]){0,31}", name) or name.lower() == "none":
                 raise ValueError(
                     f"{name[:60]!r} is no camera's name: use a to z, digits and _, a letter first"

@@ -11,10 +11,10 @@ from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError, RefusedError
 from robolab_ros.models.cell import Cell, Gripper, MountedArm
 from robolab_ros.models.default_world import default_world
-from robolab_ros.models.dual_arms import Side
+from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, Side
 from robolab_ros.models.scene import Quaternion, SceneObject
 from robolab_ros.models.urdf import Limit
-from robolab_ros.models.world_file import MAX_SEED, NO_SEED, WorldSpec
+from robolab_ros.models.world_file import HEIGHTS, MAX_SEED, NO_SEED, WorldSpec
 from robolab_ros.physics import cell_urdf
 from robolab_ros.physics.engine import UPRIGHT, Ground, compose, relative
 from robolab_ros.physics.layout import Layout, draw_layout
@@ -281,6 +281,10 @@ class World(RobotSimulation):
         """How deep it is in what, if it is in anything. A fixed object may be in anything but an arm."""
         body, names = self._bodies[name], {body: other for other, body in self._bodies.items()}
         fixed = self._things[name].spec.fixed
+        x_m, y_m, _ = self.pose(name)[0]
+        is_within = (2 * np.abs((x_m, y_m)) < self.cell.table_size_m).all()
+        if is_within and self.engine.bounds_m(body)[1][2] < TABLE_HEIGHT_M - _OVERLAP_M:
+            return f"under the table: {HEIGHTS}"
         for other in (self.body.id,) if fixed else (*names, self.body.id, self._floor):
             depth_m, link = self.engine.overlap(body, other) if other != body else (0.0, 0)
             if depth_m > _OVERLAP_M and not (fixed and self._link_names[link] == "table"):

@@ -11,8 +11,8 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from robolab_ros.config import decode_text
 from robolab_ros.errors import InputError, MissingDependencyError
+from robolab_ros.markup import decode_text
 from robolab_ros.paths import user_path
 from robolab_ros.text import printable
 

@@ -36,6 +36,7 @@ def perform(
     instrument: Instrument,
     *,
     hands: Division = "written",
+    add_pedal: bool = True,
     actuation: bool = True,
     disabled_fingers: Iterable[str] = (),
     observer: Callable[[JointSample], None] | None = None,
@@ -44,12 +45,12 @@ def perform(
 ) -> Performance:
     """Plan `score`, and play it in simulation on `models.instrument.instrument(25)` or `(88)`.
 
-    `hands` is as for `plan_performance`.
+    `hands` and `add_pedal` are as for `plan_performance`.
     `observer` gets the measured joints after every step, and `progress` the share simulated. `engine` is
     "pybullet" or "mujoco".
     """
     began_s = time.perf_counter()
-    plan = plan_performance(score, instrument, hands=hands)
+    plan = plan_performance(score, instrument, hands=hands, add_pedal=add_pedal)
     plan_s = time.perf_counter() - began_s
     first_pose = plan.trajectory(plan.start_s, plan.start_s).positions[0]
     lead_in = transit(instrument, instrument.rest_positions, first_pose, 0.0)

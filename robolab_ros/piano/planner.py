@@ -30,12 +30,14 @@ def plan_performance(
     progress: Callable[[float], None] | None = None,
     *,
     hands: Division = "written",
+    add_pedal: bool = True,
     settled: Sequence[PlannedNote] = (),
 ) -> PerformancePlan:
     """Choose a hand and a finger for each note, and the motion that plays it.
 
     A note's own `hand` and `finger` are kept wherever they can be played. With `hands` "free" only a pinned
     hand is; "left" or "right" gives that hand every note but those pinned to the other.
+    With `add_pedal`, a score with no pedalling gets a touch of the pedal where a hand leaves a note early.
     `settled` are notes of an earlier plan that are in `score` too. They keep their hand, finger and onset.
     `progress` is called now and then with the share done. It may raise to give the work up.
     """
@@ -48,7 +50,7 @@ def plan_performance(
     pedal_s = pedal_spans_s(score.pedal_spans_s if instrument.has_pedal else ())
     demands, timing = _fingered(demands_of(score, reach.abilities, pedal_s, hands, settled), reach, progress)
     added_s = np.empty((0, 2))
-    if instrument.has_pedal and not score.pedal_spans_s:
+    if add_pedal and instrument.has_pedal and not score.pedal_spans_s:
         played = timing.digit != DROPPED
         leaves = (timing.cut_by != NOBODY) & (demands.pitch[timing.cut_by] != demands.pitch)
         pedal_s = added_s = touches_s(

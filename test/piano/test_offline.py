@@ -10,9 +10,11 @@ from robolab_ros.models.instrument import instrument
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON
 from robolab_ros.physics.piano_bullet import BulletPiano
 from robolab_ros.piano.offline import perform
+from robolab_ros.piano.playing.recital import recite
+from robolab_ros.piano.report.text import describe
 from robolab_ros.piano.score.notes import Note, Score
 from robolab_ros.piano.score.pieces import bundled_score
-from robolab_ros.piano.score.transforms import at_tempo
+from robolab_ros.piano.score.transforms import Settings, at_tempo
 
 pytestmark = pytest.mark.slow
 
@@ -93,10 +95,27 @@ def test_two_hands_play_the_ends_of_the_keyboard_and_side_by_side():
     assert_as_written(tune(chords, 0.6, 0.1), GRAND)
 
 
+LEAP = Score(
+    (Note(0.0, 29, 0.5, 80, "left"), Note(0.0, 84, 1.0, 80, "right"), Note(0.5, 57, 0.5, 80, "left"))
+)
+
+
+def test_the_added_pedal_is_counted_and_judged_apart_and_can_be_turned_off():
+    (added, _), (plain, events) = (recite(LEAP, Settings(add_pedal=add)) for add in (True, False))
+    assert (added["added_pedal_presses"], plain["added_pedal_presses"]) == (1, 0)
+    assert CONTROL_CHANGE not in {event.data[0] for event in events}
+    assert added["sound_f1"] > 0.995 and plain["sound_f1"] < 0.98
+    assert added["sound_f1_without_added_pedal"] == pytest.approx(plain["sound_f1"], abs=0.001)
+    assert "presses not in the score: 1" in describe(added) and "pedal" not in describe(plain)
+    written, _ = recite(replace(LEAP, pedal_spans_s=((0.1, 0.5),)))
+    assert (written["added_pedal_presses"], written["sound_f1_without_added_pedal"]) == (
+        0,
+        written["sound_f1"],
+    )
+
+
 def test_a_touch_of_the_pedal_covers_a_leap_and_blurs_nothing():
-    left = [Note(0.0, 29, 0.5, 80, hand="left"), Note(0.5, 57, 0.5, 80, hand="left")]
-    score = Score((*left, Note(0.0, 84, 1.0, 80, hand="right")))
-    performance = audited(score := replace(score, notes=tuple(sorted(score.notes))), GRAND)
+    performance = audited(score := LEAP, GRAND)
     bass = performance.plan.notes[0]
     assert bass.release_s < 0.42 and "a touch of the pedal" in bass.reason
     down, up = heard(performance, CONTROL_CHANGE)

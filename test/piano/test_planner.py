@@ -10,7 +10,9 @@ from robolab_ros.models import hand_dimensions as size
 from robolab_ros.models.hand import FINGER_COLUMNS, SLIDES, WRIST_Y
 from robolab_ros.models.instrument import STEP_S, instrument
 from robolab_ros.piano.planner import plan_performance
+from robolab_ros.piano.planning.preparation import PlanRequest, prepare
 from robolab_ros.piano.score.notes import Note, Score
+from robolab_ros.piano.score.transforms import Settings
 from robolab_ros.robots.piano_hand.governor import spans_m
 from robolab_ros.robots.piano_hand.kinematics import fingertips
 
@@ -65,6 +67,16 @@ def test_notes_off_the_keyboard_are_dropped_with_the_reason():
 def test_a_score_with_nothing_to_play_gives_still_hands(score):
     plan = plan_performance(score, GRAND)
     assert np.ptp(plan.trajectory(plan.start_s, plan.end_s).positions, axis=0).max() < 1e-9
+
+
+@pytest.mark.parametrize(
+    ("written_s", "settings", "pressed"),
+    [((), Settings(), True), ((), Settings(add_pedal=False), False), (((0.1, 0.4),), Settings(), False)],
+)
+def test_after_a_seek_the_pedal_is_added_only_if_wanted_and_the_piece_has_none(written_s, settings, pressed):
+    leap = tuple(replace(note, hand="left") for note in tune([29, 29, 57], 0.5).notes)
+    plan = prepare(PlanRequest(Score(leap, written_s), settings, from_s=0.45)).plan
+    assert plan.trajectory(plan.start_s, plan.end_s).positions[:, -1].any() == pressed
 
 
 def test_planning_reports_progress_and_can_be_given_up():

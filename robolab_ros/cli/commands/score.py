@@ -19,10 +19,10 @@ from robolab_ros.graph.demos.piano import (
 )
 from robolab_ros.piano.playing.documents import VERSION, track_rows
 from robolab_ros.piano.playing.options import chosen_outputs, chosen_score, chosen_settings
-from robolab_ros.piano.report.text import printable
 from robolab_ros.piano.score.notes import Score, Track
 from robolab_ros.piano.score.pieces import bundled_pieces
 from robolab_ros.piano.score.transforms import arranged, pitch_name
+from robolab_ros.text import printable
 
 _LISTED_NOTES = 16
 

@@ -28,6 +28,7 @@ HANDS = Parameter(
     "Which hand plays a note: that of its staff or piano track, whichever suits, or always the same one.",
     choices=("written", "free", "left", "right"),
 )
+ADD_PEDAL = Parameter("add_pedal", True, "In a piece with no pedalling, cover a hand's leaps with the pedal.")
 LOOP = Parameter("loop", False, "Start again at the end.")
 ONCE = Parameter("once", False, "Play the piece through, print the report and exit.", read_only=True)
 POSITION = Parameter("position_s", 0.0, "Set it to seek to this time of the file.")
@@ -63,7 +64,7 @@ MIDI_OUT_PORT = Parameter(
     "midi_out_port", "", "Send what the keys do to this MIDI port: its name, or a part of it.", read_only=True
 )
 
-MUSIC = (PIECE, TRACKS, CHANNELS, KEYS, TEMPO, TRANSPOSE, FOLD, HANDS)
+MUSIC = (PIECE, TRACKS, CHANNELS, KEYS, TEMPO, TRANSPOSE, FOLD, HANDS, ADD_PEDAL)
 """With `score`, what is played. `robolab play` takes these too, as it does `OUTPUTS`."""
 OUTPUTS = (REPORT, CSV, PLOT, MIDI_OUT)
 
@@ -168,7 +169,7 @@ DEMO = Demo(
     writable=(
         *(topics.EDIT, topics.MIDI_IN, topics.SHEET, LIVE),
         *(topics.UPLOAD, topics.COMMAND, topics.PLAY, topics.PAUSE, topics.RESTART, topics.CANCEL),
-        *(PIECE, KEYS, TEMPO, TRANSPOSE, FOLD, HANDS, LOOP, POSITION, INSPECT_NOTE),
+        *(PIECE, KEYS, TEMPO, TRANSPOSE, FOLD, HANDS, ADD_PEDAL, LOOP, POSITION, INSPECT_NOTE),
         *(common.TIME_SCALE, ACTUATION, DISABLED_FINGERS, MUTE, VOLUME),
     ),
     inputs=(common.JOINT_TRAJECTORY, common.CANCEL_GOAL, topics.KEYBOARD),

@@ -55,7 +55,7 @@ class PianoPlanner(LabNode):
         self.serve(piano_topics.PAUSE, self._then_tick(transport.pause))
         self.serve(piano_topics.RESTART, self._then_tick(transport.restart))
         self.serve(piano_topics.CANCEL, self._then_tick(conductor.cancel))
-        for setting in (piano.KEYS, piano.TEMPO, piano.TRANSPOSE, piano.FOLD, piano.HANDS):
+        for setting in (piano.KEYS, piano.TEMPO, piano.TRANSPOSE, piano.FOLD, piano.HANDS, piano.ADD_PEDAL):
             self.parameters.watch(setting, self._then_tick(self._on_setting))
         self.parameters.watch(piano.PIECE, self._then_tick(self._on_piece))
         self.parameters.watch(piano.POSITION, self._then_tick(transport.seek))

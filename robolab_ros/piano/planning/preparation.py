@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from robolab_ros.errors import CancelledError
 from robolab_ros.models.instrument import Instrument, instrument
@@ -58,17 +59,20 @@ def prepare(
     score, keys = _arranged(request)
     piano, plan = instrument(keys), None
     fingering = earlier.fingering if earlier and earlier.request.same_music(request) else ()
+    # What is left after a seek may have no pedalling, though the piece has its own.
+    add_pedal = settings.add_pedal and not score.pedal_spans_s
+    plan_of = partial(
+        plan_performance, instrument=piano, progress=progress, hands=settings.hands, add_pedal=add_pedal
+    )
     if score.notes and not (fingering and request.from_s):
-        plan = plan_performance(
-            at_tempo(starting_at(score, 0.0), settings.tempo), piano, progress, hands=settings.hands
-        )
+        plan = plan_of(at_tempo(starting_at(score, 0.0), settings.tempo))
         fingering = plan.notes
     remainder = at_tempo(starting_at(score, request.from_s), settings.tempo)
     skipped = len(score.notes) - len(remainder.notes)
     if not remainder.notes:
         plan = None
     elif skipped or plan is None:
-        plan = plan_performance(remainder, piano, progress, hands=settings.hands, settled=fingering[skipped:])
+        plan = plan_of(remainder, settled=fingering[skipped:])
     document = plan_document(
         score,
         fingering[skipped:],

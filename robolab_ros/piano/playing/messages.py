@@ -181,6 +181,9 @@ class PianoFigures(TimingFigures):
     velocity_error: float | None
     sections: PhraseSections
     unchecked_notes: int = 0
+    added_pedal_presses: int = 0
+    """Presses of the pedal in a piece that has none written."""
+    sound_f1_without_added_pedal: float | None = None
 
 
 class ExtraStrike(Record):

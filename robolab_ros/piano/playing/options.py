@@ -1,6 +1,7 @@
 """What the options that `robolab play` and the live piano share ask for. Each function raises InputError."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +39,9 @@ def chosen_score(options: Mapping[str, Any], *, may_be_empty: bool = False) -> S
 
 
 def chosen_settings(options: Mapping[str, Any]) -> Settings:
-    hands = options.get("hands", Settings.hands)
-    return Settings(options["keys"], options["tempo"], options["transpose"], options["fold"], hands)
+    return Settings(
+        **{field.name: options[field.name] for field in fields(Settings) if field.name in options}
+    )
 
 
 def chosen_outputs(options: Mapping[str, Any]) -> Outputs:

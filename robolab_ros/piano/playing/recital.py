@@ -38,6 +38,7 @@ def recite(
         at_tempo(starting_at(score, 0.0), settings.tempo),
         piano,
         hands=settings.hands,
+        add_pedal=settings.add_pedal and not score.pedal_spans_s,
         actuation=actuation,
         disabled_fingers=[name for name in disabled_fingers if name.startswith(sides)],
         observer=observer,

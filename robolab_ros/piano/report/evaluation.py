@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, SUSTAIN, MidiEvent
 from robolab_ros.piano.playing.documents import PlanSheet, Take, Target
 from robolab_ros.piano.playing.messages import Result, Stray
-from robolab_ros.piano.report.tally import Tally
+from robolab_ros.piano.report.tally import SoundMatch, Tally
 from robolab_ros.piano.score.voices import UNISON_S
 from robolab_ros.piano.sound.sounding import ALL_NOTES_OFF, Spans, Strike, listen, overlap_s
 
@@ -83,7 +83,8 @@ def evaluate(
     horizon_s = min(take.until_clock_s, clock_s - _VERDICT_DELAY_S)
     # What was sounding when a gap began may have ended unheard.
     lost = [MidiEvent(from_s, (CONTROL_CHANGE, ALL_NOTES_OFF, 0), "") for from_s, _ in gaps_s]
-    strikes, sound = listen(sorted([*events, *lost], key=lambda event: event.time_s))
+    events = sorted([*events, *lost], key=lambda event: event.time_s)
+    strikes, sound = listen(events)
     outcomes = [
         NoteMatch(index, target, due_s, take.clock_s(target.start_s + target.duration_s))
         for index, target in enumerate(sheet.targets)
@@ -108,9 +109,23 @@ def evaluate(
     evaluation.tally.counts["unchecked"] = len(unchecked)
     if gaps_s:
         wanted = _audible(sheet, take, {outcome.index for outcome in unchecked}, gaps_s)
-    evaluation.tally.sound_s = sum(overlap_s(one, one, since_s, horizon_s) for one in (wanted, sound))
-    evaluation.tally.shared_sound_s = overlap_s(wanted, sound, since_s, horizon_s)
+    tally = evaluation.tally
+    tally.sound = tally.sound_without_added_pedal = _sound_match(wanted, sound, since_s, horizon_s)
+    # The planner adds to no pedalling that is written, so in any other piece all that was heard is its own.
+    if not sheet.pedal_spans_s and (pedal := [event for event in events if _is_pedal(event)]):
+        tally.counts["added_pedal"] = sum(one.data[2] >= 64 and one.time_s >= since_s for one in pedal)
+        _, keys_alone = listen(event for event in events if not _is_pedal(event))
+        tally.sound_without_added_pedal = _sound_match(wanted, keys_alone, since_s, horizon_s)
     return evaluation
+
+
+def _is_pedal(event: MidiEvent) -> bool:
+    return (event.data[0] & 0xF0, event.data[1]) == (CONTROL_CHANGE, SUSTAIN)
+
+
+def _sound_match(wanted: Spans, played: Spans, since_s: float, until_s: float) -> SoundMatch:
+    total_s = sum(overlap_s(one, one, since_s, until_s) for one in (wanted, played))
+    return SoundMatch(total_s, overlap_s(wanted, played, since_s, until_s))
 
 
 def _audible(

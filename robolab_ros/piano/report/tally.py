@@ -19,17 +19,32 @@ COUNTS = (
 )
 
 
+@dataclass(frozen=True)
+class SoundMatch:
+    """Seconds of sound, summed over the pitches."""
+
+    total_s: float = 0.0
+    """Wanted and played together."""
+    shared_s: float = 0.0
+
+    def __add__(self, other: "SoundMatch") -> "SoundMatch":
+        return SoundMatch(self.total_s + other.total_s, self.shared_s + other.shared_s)
+
+    @property
+    def f1(self) -> float | None:
+        return round(2 * self.shared_s / self.total_s, 4) if self.total_s else None
+
+
 @dataclass
 class Tally:
     counts: Counter[str] = field(default_factory=Counter)
-    """Those of `COUNTS`, and "unchecked": notes that nobody was listening to, which are in no other."""
+    """Those of `COUNTS`; "added_pedal"; and "unchecked": notes that nobody heard, which are in no other."""
     errors_ms: Counter[float] = field(default_factory=Counter)
     """How many notes had each absolute onset error, to 0.01 ms."""
     chord_spread_ms: float | None = None
     velocity_error_sum: int = 0
-    sound_s: float = 0.0
-    """Wanted and played sound together."""
-    shared_sound_s: float = 0.0
+    sound: SoundMatch = SoundMatch()
+    sound_without_added_pedal: SoundMatch = SoundMatch()
 
     def add(self, other: "Tally") -> None:
         self.counts.update(other.counts)
@@ -37,8 +52,8 @@ class Tally:
         if other.chord_spread_ms is not None:
             self.add_chord(other.chord_spread_ms)
         self.velocity_error_sum += other.velocity_error_sum
-        self.sound_s += other.sound_s
-        self.shared_sound_s += other.shared_sound_s
+        self.sound += other.sound
+        self.sound_without_added_pedal += other.sound_without_added_pedal
 
     def add_chord(self, spread_ms: float) -> None:
         self.chord_spread_ms = max(round(spread_ms, 2), self.chord_spread_ms or 0.0)
@@ -55,7 +70,9 @@ class Tally:
         both = self.counts["target"] + played + self.counts["extra"]
         return {
             "note_f1": round(2 * played / both, 4) if both else None,
-            "sound_f1": round(2 * self.shared_sound_s / self.sound_s, 4) if self.sound_s else None,
+            "sound_f1": self.sound.f1,
+            "added_pedal_presses": self.counts["added_pedal"],
+            "sound_f1_without_added_pedal": self.sound_without_added_pedal.f1,
             "velocity_error": round(self.velocity_error_sum / played, 1) if played else None,
         }
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from robolab_ros.piano.playing.documents import Json
 from robolab_ros.piano.score.transforms import pitch_name
-from robolab_ros.text import printable as printable
+from robolab_ros.text import printable
 
 _LISTED_NOTES = 8
 _DEPARTURES = {"pin": "pin", "finger": "other finger", "hand": "other hand"}
@@ -33,6 +33,11 @@ def describe(report: Json) -> str:
         lines.append(
             f"  match         note F1 {report['note_f1']:.3f}, sound F1 {report['sound_f1'] or 0:.3f},"
             f" velocity error {report['velocity_error']:.1f}"
+        )
+    if presses := report.get("added_pedal_presses"):
+        lines.append(
+            f"  added pedal   presses not in the score: {presses}, sound F1 without them"
+            f" {report['sound_f1_without_added_pedal'] or 0:.3f} (see --no-add-pedal)"
         )
     for name, section in report["sections"].items():
         counts = section["notes"]

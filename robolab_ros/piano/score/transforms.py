@@ -27,6 +27,7 @@ class Settings:
     transpose: int = 0
     fold: bool = False
     hands: Division = "written"
+    add_pedal: bool = True
 
 
 def pitch_name(pitch: int) -> str:

@@ -45,6 +45,8 @@ export function addFiguresPanel({ bridge, layout }: Shell, recital: Recital, sou
   const scope = h("p", { class: "piano-scope muted", "data-readout": "Counting" });
   const total = readout("All passes");
   total.element.hidden = true;
+  const addedPedal = readout("Added pedal presses");
+  addedPedal.element.hidden = true;
   const group = (...elements: HTMLElement[]) => h("div", { class: "piano-group" }, ...elements);
   const sectionGroup = group(...sections.map(({ element }) => element));
   sectionGroup.hidden = true;
@@ -52,7 +54,7 @@ export function addFiguresPanel({ bridge, layout }: Shell, recital: Recital, sou
     { title: "Measured", dock: "right" },
     h("div", { class: "piano-tiles" }, notesTile, onsetTile),
     scope,
-    group(...faults.map(({ element }) => element), total.element),
+    group(...faults.map(({ element }) => element), addedPedal.element, total.element),
     sectionGroup,
     group(spread.element, soundOffset, pace.element),
   );
@@ -65,6 +67,8 @@ export function addFiguresPanel({ bridge, layout }: Shell, recital: Recital, sou
     if (all) total.set(`${played(all)}${all.notes.extra ? `, ${all.notes.extra} extra` : ""}`);
     setText(notes, report ? played(report) : "–");
     setText(onset, milliseconds(report?.onset_error_ms?.p95));
+    addedPedal.element.hidden = !report?.added_pedal_presses;
+    addedPedal.set(`${report?.added_pedal_presses ?? 0}`);
     spread.set(milliseconds(report?.chord_spread_ms));
     for (const fault of faults) {
       fault.set(`${report?.notes[fault.key] ?? "–"}`);

@@ -60,6 +60,7 @@ export function addMusicPanel(shell: Shell, recital: Recital, sound: Sound, edit
     bound(bridge, "piano_planner.tempo", tempoSlider()),
     bound(bridge, "piano_planner.transpose", slider("Transpose", semitones)),
     bound(bridge, "piano_planner.fold", toggle("Fold notes onto the keys")),
+    bound(bridge, "piano_planner.add_pedal", toggle("Add pedal at leaps")),
   );
   layout.panel(
     { title: "Practice", dock: "left", control: true },

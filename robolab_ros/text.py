@@ -1,8 +1,8 @@
-"""Anybody's text, made safe to show: a file's name or a typed command may hold what a terminal would obey."""
+"""Text for people: points and lists in words, and anybody's text made safe for a terminal to show."""
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO, cast
 
@@ -46,3 +46,12 @@ class _Guard:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
+
+
+def point_text(point_m: Iterable[float], digits: int = 2) -> str:
+    return f"({', '.join(f'{round(value, digits) + 0.0:.{digits}f}' for value in point_m)})"
+
+
+def listed(names: Iterable[str], joiner: str = "and") -> str:
+    *others, last = names
+    return f"{', '.join(others)} {joiner} {last}" if others else last

@@ -9,10 +9,10 @@ from pydantic import BaseModel
 
 from robolab_ros.arrays import Floats
 from robolab_ros.brain.crates.judge import Verdict
-from robolab_ros.brain.crates.sequence import Milestone
 from robolab_ros.brain.documents import PlanKeyframe
 from robolab_ros.brain.plan import Plan
 from robolab_ros.brain.planner import Request
+from robolab_ros.manipulation.segments import Milestone
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 

@@ -1,3 +1,5 @@
 """What is true of objects, and how to grasp, carry and place them."""
 
-__all__: list[str] = []
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

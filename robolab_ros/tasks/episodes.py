@@ -9,6 +9,7 @@ import numpy as np
 from robolab_ros.arrays import Vector3
 from robolab_ros.config import suggestion
 from robolab_ros.errors import RefusedError, RobolabError
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.scene import Quaternion, SceneObject
@@ -18,7 +19,7 @@ from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.records import Record
 from robolab_ros.tasks.features import ENVIRONMENT, FPS, STATE, Features, Observation
 from robolab_ros.tasks.standard import TASKS
-from robolab_ros.tasks.task import Grade, Referee, Snapshot, Task
+from robolab_ros.tasks.task import Grade, Referee, Task
 
 if TYPE_CHECKING:
     from robolab_ros.physics.world import World

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 
 from robolab_ros.arrays import Floats, Vector3
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.pose import Pose, rotation_vector
 from robolab_ros.robots.model import MARGIN_M, ArmModel
 from robolab_ros.tasks.features import FPS, yaw_rad
-from robolab_ros.tasks.task import Snapshot, Task
+from robolab_ros.tasks.task import Task
 
 # Lengths and speeds are for an arm of the built-in size.
 _HOVER_M, _DROP_M, _SPEED_M_S, _TURN_RAD_S = 0.08, 0.003, 0.6, 1.8

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import Trajectory
-from robolab_ros.tasks.task import Snapshot, Task
+from robolab_ros.tasks.task import Task
 
 FPS = 10
 """Observations and actions a second, in environments and data sets."""

@@ -8,11 +8,12 @@ from robolab_ros.arrays import Floats
 from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError
 from robolab_ros.imports import load_users_object
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.models.world_file import ObjectSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.tasks.expert import Expert
-from robolab_ros.tasks.task import Snapshot, Task
+from robolab_ros.tasks.task import Task
 
 
 class Reach(Task):

@@ -1,91 +1,24 @@
 """The task seam, and the referee that judges an attempt from measurements alone."""
 
 import math
-from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
-
-import numpy as np
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError, RobolabError
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.default_world import default_world
-from robolab_ros.models.dual_arms import Side
-from robolab_ros.models.scene import SceneObject
 from robolab_ros.models.world_file import CameraSpec, ObjectSpec, WorldSpec
-from robolab_ros.motion.pose import Pose
 from robolab_ros.records import Record
 
 if TYPE_CHECKING:
-    from robolab_ros.physics.world import World
     from robolab_ros.tasks.expert import Expert
 
 Span = tuple[float, float]
 
 _REST_S, _REST_M, _REST_RAD = 0.5, 0.003, math.radians(5)
 _FALL_M = 0.03
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """What is measured at one instant, in the `world` frame. A world gives one, and so does a live frame."""
-
-    time_s: float
-    angles: dict[Side, Floats]
-    openings: dict[Side, float]
-    tools: dict[Side, Pose]
-    held: dict[Side, str | None]
-    objects: dict[str, SceneObject]
-    """A container is its floor, and its walls are objects too."""
-    collisions: Set[tuple[str, str]] = frozenset()
-    """Each link that touches the table, another link or a fixed object, with what it touches."""
-
-    @classmethod
-    def of(cls, world: "World") -> Self:
-        sample, arms = world.joint_sample(), world.cell.arms
-        at = dict(zip(sample.joint_names, sample.positions.tolist(), strict=True))
-        bumps = {
-            (link, name)
-            for name, item in world.spec.objects.items()
-            if item.fixed
-            for link in world.touching(name) - {"table", "floor", *world.spec.objects}
-        }
-        return cls(
-            world.time_s,
-            {side: np.array([at[name] for name in arm.joints]) for side, arm in arms.items()},
-            {side: world.opening(side) for side in arms},
-            {side: Pose(*world.tool_pose(side)) for side in arms},
-            {side: world.held(side) for side in arms},
-            {item.name: item for item in world.objects()},
-            world.collisions() | bumps,
-        )
-
-    def pose(self, name: str) -> Pose:
-        return Pose(self.objects[name].position_m, self.objects[name].orientation)
-
-    def heights_m(self, name: str) -> Span:
-        """Of its lowest and its highest point."""
-        item = self.objects[name]
-        x, y, z, w = item.orientation
-        rises = (
-            (1, 0, 0)
-            if item.shape == "sphere"
-            else (2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y))
-        )
-        half_m = sum(abs(rise) * side_m for rise, side_m in zip(rises, item.size_m, strict=True)) / 2
-        return item.position_m[2] - half_m, item.position_m[2] + half_m
-
-    def holders(self, name: str) -> list[Side]:
-        return [side for side, held in self.held.items() if held == name]
-
-    def is_on(self, name: str, base: str) -> bool:
-        """Whether it is let go, and stands on `base` with its middle over it. On a container means in it."""
-        if self.holders(name) or abs(self.heights_m(name)[0] - self.heights_m(base)[1]) >= _REST_M:
-            return False
-        under = self.pose(base)
-        local_m = np.subtract(self.objects[name].position_m, under.position_m) * (1, 1, 0) @ under.rotation
-        return bool((2 * np.abs(local_m) < self.objects[base].size_m).all())
 
 
 class Task:

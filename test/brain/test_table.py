@@ -92,7 +92,7 @@ def test_a_question_back_is_answered_by_the_next_command_and_the_whole_is_rememb
     assert "not one of those" in session.do("the tray").message
     assert session.do("the yellow one").ok
     world = session.rig.world()
-    assert math.dist(world.arms["right"].tool.position_m[:2], world.position("yellow_block")[:2]) < 0.002
+    assert math.dist(world.tools["right"].position_m[:2], world.position("yellow_block")[:2]) < 0.002
     stored = session.brain.memory.movements()[0]
     assert stored.command == "point at the block"
     assert session.brain.prepare(stored, world).plan == stored.plan
@@ -141,9 +141,5 @@ def test_a_bar_that_only_the_other_arm_can_place_goes_from_hand_to_hand(tmp_path
             outcome.message
         )
         assert session.rig.simulation.pose("red_block")[0][:2] == pytest.approx((-0.1, -0.55), abs=0.005)
-        both = [
-            world
-            for world in session.trace
-            if world.arms["left"].held == world.arms["right"].held == "red_block"
-        ]
+        both = [world for world in session.trace if world.held["left"] == world.held["right"] == "red_block"]
         assert both and np.min([world.position("red_block")[2] for world in both]) > 0.9

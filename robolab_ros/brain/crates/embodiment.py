@@ -12,7 +12,7 @@ from robolab_ros.brain.crates.claims import Claim
 from robolab_ros.brain.crates.judge import Verdict, judge
 from robolab_ros.brain.crates.reader import Context
 from robolab_ros.brain.crates.rig import WATCH_AFTER_S, Rig
-from robolab_ros.brain.crates.sequence import Milestone, MotionSequence
+from robolab_ros.brain.crates.sequence import MotionSequence
 from robolab_ros.brain.crates.skills import compose
 from robolab_ros.brain.crates.world import CrateWorld
 from robolab_ros.brain.documents import ArmPose, PlanKeyframe
@@ -20,6 +20,7 @@ from robolab_ros.brain.plan import SKILLS, Plan
 from robolab_ros.brain.planner import Request
 from robolab_ros.brain.watch import at_rest
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.segments import Milestone
 from robolab_ros.models.arm import GRIP_FORCE_N, JOINTS, ROOM_SIDE_M, arm_robot
 from robolab_ros.models.crates import crate_layout
 from robolab_ros.models.scene import SceneObject

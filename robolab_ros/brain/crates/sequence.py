@@ -11,6 +11,7 @@ from robolab_ros.brain.crates.claims import Claim, first_unmet
 from robolab_ros.brain.crates.routes import TRAVEL_MARGIN_M, find_route, way_out
 from robolab_ros.brain.crates.world import CrateWorld
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.segments import Milestone
 from robolab_ros.models.arm import JOINTS
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.robots.crate_arm.kinematics import link_frames
@@ -21,15 +22,6 @@ _ACCELERATION_RAD_S2 = 4.0
 _KEYFRAME_S = 0.05
 # The springs trail their keyframes by about 0.1 s, and have all but caught up after this long.
 SETTLE_S = 0.3
-
-
-@dataclass(frozen=True, eq=False)
-class Milestone:
-    """A pose that the arm must be measured to pass."""
-
-    time_s: float
-    label: str
-    pose: Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from robolab_ros import text
 from robolab_ros.arrays import Floats
-from robolab_ros.brain import text
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import CLOSED_BELOW_RAD, GRIPPER_M, JOINTS
 from robolab_ros.models.crates import CRATE_SIDE_M

@@ -12,8 +12,8 @@ from robolab_ros.arrays import Floats
 from robolab_ros.brain.language.facts import Facts, NoSuchObjectError
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.planner import AmbiguousError, Request
-from robolab_ros.brain.text import listed
 from robolab_ros.errors import RefusedError
+from robolab_ros.text import listed
 
 _MOST_LISTED = 8
 _SIZES = ("biggest", "smallest", "longest", "shortest")

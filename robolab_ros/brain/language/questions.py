@@ -9,7 +9,7 @@ from robolab_ros.brain.language.facts import NoSuchObjectError
 from robolab_ros.brain.language.grammar import Reading, Roles, phrase
 from robolab_ros.brain.language.phrases import GROUND, Described, PlacePhrase
 from robolab_ros.brain.language.reader import Reader
-from robolab_ros.brain.text import listed
+from robolab_ros.text import listed
 
 Question = Callable[[Reader, Roles], str]
 

@@ -7,18 +7,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from robolab_ros.brain.plan import Home
-from robolab_ros.brain.table import acts, goals, structures
 from robolab_ros.brain.table import skills as skill
-from robolab_ros.brain.table.goals import Goal
+from robolab_ros.brain.table import structures
 from robolab_ros.brain.table.structures import Design
-from robolab_ros.brain.table.world import TableWorld
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import acts, goals
+from robolab_ros.manipulation.goals import Goal
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
 
 _PYRAMIDS = {3: 2, 6: 3, 10: 4}
 
 
-def designs(world: TableWorld, step: skill.TableStep) -> Iterator[Design]:
+def designs(world: Snapshot, step: skill.TableStep) -> Iterator[Design]:
     """Raises RefusedError."""
     match step:
         case skill.Stack():
@@ -57,35 +58,35 @@ def _cut(names: tuple[str, ...], lengths: list[int]) -> list[tuple[str, ...]]:
     ]
 
 
-def _sides(world: TableWorld, arm: str) -> tuple[Side, ...]:
-    if not (sides := tuple(side for side in world.arms if arm in (side, "any"))):
+def _sides(world: Snapshot, arm: str) -> tuple[Side, ...]:
+    if not (sides := tuple(side for side in world.cell.arms if arm in (side, "any"))):
         raise RefusedError(f"there is no {arm} arm: the only arm is `right`")
     return sides
 
 
-def _goals(world: TableWorld, step: skill.TableStep) -> Iterator[Goal]:
+def _goals(world: Snapshot, step: skill.TableStep) -> Iterator[Goal]:
     match step:
         case skill.MoveTo():
-            carrying = tuple(side for side in _sides(world, step.arm) if world.arms[side].held)
+            carrying = tuple(side for side in _sides(world, step.arm) if world.held[side])
             yield acts.ToolAt(carrying or _sides(world, step.arm), np.array([step.x_m, step.y_m, step.z_m]))
         case skill.Grip():
             yield from (acts.Fingers(side, step.closed) for side in _sides(world, step.arm))
         case skill.Gesture():
             yield acts.Shown("right", step.name, step.times)
         case Home():
-            yield from map(acts.AtHome, world.arms)
+            yield from map(acts.AtHome, world.cell.arms)
         case _:
             yield from _object_goals(world, step)
 
 
-def _object_goals(world: TableWorld, step: skill.TableStep) -> Iterator[Goal]:
+def _object_goals(world: Snapshot, step: skill.TableStep) -> Iterator[Goal]:
     body = world.body(name := getattr(step, "object"))  # noqa: B009
     here_m = body.centre_m[:2]
     match step:
         case skill.Pick():
             yield acts.Held(name, None if step.arm == "any" else _sides(world, step.arm)[0])
         case skill.HandOver():
-            if len(world.arms) == 1:
+            if len(world.cell.arms) == 1:
                 raise RefusedError("a hand-over needs two arms, and this table has one")
             if not world.holder(name):
                 yield acts.Passable(name, "left" if step.to == "right" else "right")

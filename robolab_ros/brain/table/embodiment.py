@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.crates.sequence import Milestone
 from robolab_ros.brain.documents import PlanKeyframe
 from robolab_ros.brain.language.literal import is_question
 from robolab_ros.brain.plan import Plan
 from robolab_ros.brain.planner import Request
 from robolab_ros.brain.table import prompt
 from robolab_ros.brain.table.execution import TableExecution
-from robolab_ros.brain.table.goals import Goal
-from robolab_ros.brain.table.moves import unmet
 from robolab_ros.brain.table.reader import TableReader
 from robolab_ros.brain.table.rehearsal import WATCH_AFTER_S, Rehearsal
 from robolab_ros.brain.table.sequence import Aim, TableSequence
 from robolab_ros.brain.table.skills import SKILLS, TablePlan
-from robolab_ros.brain.table.world import TableWorld
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.goals import Goal
+from robolab_ros.manipulation.moves import unmet
+from robolab_ros.manipulation.segments import Milestone
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.models.world_file import NO_SEED, WorldSpec, load_world
@@ -75,21 +75,21 @@ class Table:
             old.close()
         self._given, self.seed = spec, seed
 
-    def measured(self, joints: JointSample, objects: Iterable[SceneObject]) -> TableWorld:
-        return TableWorld.measured(self.cell, self._solids.spec, self._seeing, joints, objects)
+    def measured(self, joints: JointSample, objects: Iterable[SceneObject]) -> Snapshot:
+        return Snapshot.measured(self.cell, self._solids.spec, self._seeing, joints, objects)
 
-    def at_rest(self, earlier: TableWorld, now: TableWorld) -> bool:
+    def at_rest(self, earlier: Snapshot, now: Snapshot) -> bool:
         return now.is_like(earlier, 5e-4, 5e-4)
 
-    def beginnings(self, world: TableWorld) -> dict[str, Floats]:
+    def beginnings(self, world: Snapshot) -> dict[str, Floats]:
         solids = self._solids
         solids.reset_objects(NO_SEED if self.seed is None else self.seed)
-        start = TableWorld.measured(
+        start = Snapshot.measured(
             self.cell, solids.spec, self._models, solids.joint_sample(), solids.objects()
         )
         return {name: start.placing(name) for name in start.bodies}
 
-    def describe(self, world: TableWorld) -> dict[str, Any]:
+    def describe(self, world: Snapshot) -> dict[str, Any]:
         return prompt.describe(world)
 
     def system_prompt(self) -> str:
@@ -98,12 +98,12 @@ class Table:
     def conventions(self) -> str:
         return prompt.conventions(self.cell)
 
-    def reader(self, request: Request[TableWorld]) -> TableReader:
+    def reader(self, request: Request[Snapshot]) -> TableReader:
         return TableReader(request, TableSequence(self._rehearsal, request.world, request.world))
 
     def rehearsed(
         self,
-        world: TableWorld,
+        world: Snapshot,
         plan: Plan,
         claims: Sequence[Goal],
         sequence: TableSequence | None,
@@ -148,10 +148,10 @@ class TableRig:
         self.simulation, self.controller = station.world, station.controller
         self.reset()
 
-    def world(self) -> TableWorld:
+    def world(self) -> Snapshot:
         return self._table.measured(self.simulation.joint_sample(), self.simulation.objects())
 
-    def run(self, seconds: float) -> list[TableWorld]:
+    def run(self, seconds: float) -> list[Snapshot]:
         self._station.wait(seconds)
         return [self.world()]
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.brain.crates.judge import Verdict
-from robolab_ros.brain.table import acts
-from robolab_ros.brain.table.goals import Goal
 from robolab_ros.brain.table.rehearsal import UNDISTURBED_WITHIN_M, disturbed
-from robolab_ros.brain.table.segments import Segment, chores
 from robolab_ros.brain.table.sequence import SEGMENTS_A_GOAL, TableSequence, first_unmet, standing_goals
-from robolab_ros.brain.table.world import TableWorld
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import acts
+from robolab_ros.manipulation.goals import Goal
+from robolab_ros.manipulation.segments import Segment, chores
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.motion.trajectory import Trajectory
 
 MAX_SETBACKS = 5
@@ -45,12 +45,12 @@ class TableExecution:
         left_s = sum(segment.trajectory.end_s for _, segment in self._rehearsed)
         return (self._done_s + share * now_s) / max(self._done_s + now_s + left_s, 1e-6)
 
-    def is_upset(self, world: TableWorld) -> bool:
+    def is_upset(self, world: Snapshot) -> bool:
         return bool(
             self._segment and (disturbed(self._segment, world) or self._has_strayed(self._segment, world))
         )
 
-    def note(self, trace: Sequence[TableWorld]) -> None:
+    def note(self, trace: Sequence[Snapshot]) -> None:
         if segment := self._segment:
             for name in segment.handled[:1]:
                 if not self._sequence.start.holder(name) and any(
@@ -58,7 +58,7 @@ class TableExecution:
                 ):
                     self.moved_from.setdefault(name, segment.start.placing(name))
 
-    def advance(self, trace: Sequence[TableWorld], checkpoint: Callable[[], None]) -> None:
+    def advance(self, trace: Sequence[Snapshot], checkpoint: Callable[[], None]) -> None:
         segment, end = self._segment, trace[-1]
         if segment is None:
             return
@@ -86,7 +86,7 @@ class TableExecution:
             self._met += isinstance(self._goal, acts.Shown)
         self.verdict = self._go_on(end, checkpoint)
 
-    def _go_on(self, world: TableWorld, checkpoint: Callable[[], None]) -> Verdict | None:
+    def _go_on(self, world: Snapshot, checkpoint: Callable[[], None]) -> Verdict | None:
         """Choose the next segment: for the first goal that has come undone, or else for the next."""
         aims, goals = self._sequence.aims, self._sequence.goals
         while self._met < len(goals) and goals[self._met].holds(world):
@@ -119,13 +119,13 @@ class TableExecution:
             return Verdict(False, f"{'; '.join(self._setbacks)}{', and then ' * bool(self._setbacks)}{error}")
         return None
 
-    def _has_strayed(self, segment: Segment, world: TableWorld) -> bool:
+    def _has_strayed(self, segment: Segment, world: Snapshot) -> bool:
         """Whether the object is neither where it was, nor with a gripper, nor where it is to be."""
         for name in segment.handled[:1]:
             body = world.bodies[name]
             reach_m = math.hypot(*body.size_m) / 2 + world.cell.arms["right"].gripper.widest_m
             at_hand = any(
-                math.dist(arm.tool.position_m, body.centre_m) < reach_m for arm in world.arms.values()
+                math.dist(tool.position_m, body.centre_m) < reach_m for tool in world.tools.values()
             )
             return (
                 not at_hand
@@ -134,7 +134,7 @@ class TableExecution:
             )
         return False
 
-    def _account(self, world: TableWorld) -> str:
+    def _account(self, world: Snapshot) -> str:
         goals = self._sequence.goals
         facts = [
             goal.found(world)
@@ -148,7 +148,7 @@ class TableExecution:
         )
 
 
-def _knock(segment: Segment, trace: Sequence[TableWorld], name: str) -> str:
+def _knock(segment: Segment, trace: Sequence[Snapshot], name: str) -> str:
     """An object that creeps off with a gripper beside it was knocked. One that leaps was moved by someone."""
     worlds = [segment.start, *trace]
     first = next(
@@ -163,10 +163,8 @@ def _knock(segment: Segment, trace: Sequence[TableWorld], name: str) -> str:
     )
     body = before.bodies[name]
     gap_m = min(
-        np.linalg.norm(
-            (np.abs((arm.tool.position_m - body.centre_m) @ body.rotation) - body.size_m / 2).clip(0)
-        )
-        for arm in after.arms.values()
+        np.linalg.norm((np.abs((tool.position_m - body.centre_m) @ body.rotation) - body.size_m / 2).clip(0))
+        for tool in after.tools.values()
     )
     # A pile that loses its foot falls by itself.
     fell = any(after.shift_m(before, support) > 0.25 * widest_m for support in before.supports(name))
@@ -175,7 +173,7 @@ def _knock(segment: Segment, trace: Sequence[TableWorld], name: str) -> str:
     return ""
 
 
-def _missed_milestone(segment: Segment, trace: Sequence[TableWorld]) -> str:
+def _missed_milestone(segment: Segment, trace: Sequence[Snapshot]) -> str:
     joints = np.array([world.joints for world in trace])
     for milestone in segment.milestones:
         if np.abs(joints - milestone.pose).max(axis=1).min() > _PASSED_WITHIN_RAD:

@@ -3,10 +3,10 @@ as success."""
 
 from collections.abc import Sequence
 
-from robolab_ros.brain.table import acts
-from robolab_ros.brain.table.goals import Across, Goal, On
 from robolab_ros.brain.table.sequence import TableSequence, standing_goals
 from robolab_ros.brain.table.skills import TablePlan, TableStep, Turn
+from robolab_ros.manipulation import acts
+from robolab_ros.manipulation.goals import Across, Goal, On
 
 
 def narrated(steps: Sequence[TableStep], sequence: TableSequence) -> TablePlan:

@@ -13,13 +13,13 @@ from robolab_ros.brain.language.phrases import PlacePhrase
 from robolab_ros.brain.language.rules import point
 from robolab_ros.brain.plan import crates_named
 from robolab_ros.brain.table import skills as skill
-from robolab_ros.brain.table import spots
 from robolab_ros.brain.table.designs import designs
-from robolab_ros.brain.table.goals import PLACED_WITHIN_M, TURNED_WITHIN_RAD, Goal, Resting
-from robolab_ros.brain.table.world import RESTING_M
-from robolab_ros.brain.text import point_text
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import placements
+from robolab_ros.manipulation.goals import PLACED_WITHIN_M, TURNED_WITHIN_RAD, Goal, Resting
+from robolab_ros.manipulation.relations import RESTING_M
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
+from robolab_ros.text import point_text
 
 if TYPE_CHECKING:
     from robolab_ros.brain.table.reader import TableReader
@@ -98,7 +98,7 @@ def exact_step(reader: "TableReader", name: str, place: PlacePhrase) -> skill.Ta
 def _step_to(reader: "TableReader", name: str, placing: Floats) -> skill.TableStep:
     """To x and y, and perhaps a height and a yaw."""
     world, body = reader.world, reader.world.body(name)
-    rest_m = spots.grounded(world, body.levelled(), placing).centre_m
+    rest_m = placements.grounded(world, body.levelled(), placing).centre_m
     if len(placing) == 2 or abs(placing[2] - rest_m[2]) <= PLACED_WITHIN_M + RESTING_M * (len(placing) == 4):
         yaw_deg = (
             round(math.degrees(placing[3]), 2)
@@ -135,30 +135,30 @@ def _steps(reader: "TableReader", name: str, place: PlacePhrase) -> Iterator[ski
 def _targets_m(reader: "TableReader", name: str, place: PlacePhrase) -> Iterator[Floats]:
     """For a place that leaves a choice."""
     world = reader.world
-    body, here_m, room_m = world.body(name), world.position(name)[:2], spots.finger_room_m(world)
+    body, here_m, room_m = world.body(name), world.position(name)[:2], placements.finger_room_m(world)
     if place.kind == "shift":
         way, width_m = np.array(_WAYS[place.side]), min(body.width_m, 0.05 * world.cell.scale)
         yield from (
             here_m + share * width_m * way for share in (_SLIGHT_SHIFTS if place.slightly else _SHIFTS)
         )
     elif place.kind == "aside":
-        yield from spots.free_spots(world, body, here_m, [replace(body, name="")])
+        yield from placements.free_spots(world, body, here_m, [replace(body, name="")])
     elif place.kind == "apart":
         others = [world.body(other) for other in place.names if other != name]
-        wanted_m = float(spots.clearances_m(body, here_m[None], others)[0]) + 2 * room_m
+        wanted_m = float(placements.clearances_m(body, here_m[None], others)[0]) + 2 * room_m
         yield from (
             at
-            for at in spots.free_spots(world, body, here_m)
-            if spots.clearances_m(body, at[None], others)[0] > wanted_m
+            for at in placements.free_spots(world, body, here_m)
+            if placements.clearances_m(body, at[None], others)[0] > wanted_m
         )
     elif place.kind == "region":
         # The parts of the table are those of what the arms reach.
-        grid_m, words = spots.table_grid(world), place.side.split()
+        grid_m, words = placements.table_grid(world), place.side.split()
         way = np.array([("back" in words) - ("front" in words), ("left" in words) - ("right" in words)])
         if place.detail == "ahead":
             way = np.zeros(2)
         middle_m, halves_m = (grid_m.max(axis=0) + grid_m.min(axis=0)) / 2, np.ptp(grid_m, axis=0) / 2
-        for at in spots.free_spots(world, body, middle_m + 0.75 * way * halves_m):
+        for at in placements.free_spots(world, body, middle_m + 0.75 * way * halves_m):
             offset = (at - middle_m) / halves_m
             if (np.where(way, offset * way > 0.25, np.abs(offset) < 0.6)).all():
                 yield at
@@ -222,7 +222,7 @@ def restore(reader: "TableReader", placings: Mapping[str, Floats]) -> None:
         placed = body.turned(at[3] - body.yaw_rad if len(at) == 4 else 0.0).standing(
             at, at[2] - body.height_m / 2
         )
-        return [each.name for each in spots.in_the_way(reader.world, placed) if each.name in away()]
+        return [each.name for each in placements.in_the_way(reader.world, placed) if each.name in away()]
 
     earlier_steps = len(reader.steps)
     for _ in range(3 * len(placings)):
@@ -242,7 +242,7 @@ def restore(reader: "TableReader", placings: Mapping[str, Floats]) -> None:
             needed = [
                 replace(reader.world.body(each).standing(at, 0.0), name="") for each, at in placings.items()
             ]
-            free_m = islice(spots.free_spots(reader.world, body, body.centre_m, needed), 3)
+            free_m = islice(placements.free_spots(reader.world, body, body.centre_m, needed), 3)
             _first_that_works(
                 reader, (_step_to(reader, body.name, at) for at in free_m), "there is no free table"
             )

@@ -4,16 +4,16 @@ import math
 from typing import Any
 
 from robolab_ros.brain.crates.prompt import _ANSWERING, _REQUESTS
-from robolab_ros.brain.table.goals import PLACED_WITHIN_M
-from robolab_ros.brain.table.spots import EASY_REACH
-from robolab_ros.brain.table.world import TableWorld
-from robolab_ros.brain.text import point_text
 from robolab_ros.brain.tool import TOOL_NAME
+from robolab_ros.manipulation.goals import PLACED_WITHIN_M
+from robolab_ros.manipulation.placements import EASY_REACH
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
+from robolab_ros.text import point_text
 
 
-def describe(world: TableWorld) -> dict[str, Any]:
+def describe(world: Snapshot) -> dict[str, Any]:
     objects = [
         {
             "name": name,
@@ -30,8 +30,8 @@ def describe(world: TableWorld) -> dict[str, Any]:
         for name, body in world.bodies.items()
     ]
     arms = {
-        side: {"gripper": list(arm.tool.position_m), "opening": arm.opening, "held": arm.held}
-        for side, arm in world.arms.items()
+        side: {"gripper": list(tool.position_m), "opening": world.openings[side], "held": world.held[side]}
+        for side, tool in world.tools.items()
     }
     return {"objects": objects, "arms": arms}
 

@@ -15,18 +15,19 @@ from robolab_ros.brain.language.rules import Rule
 from robolab_ros.brain.language.wording import _plain, _spaced
 from robolab_ros.brain.plan import Plan
 from robolab_ros.brain.planner import Request
-from robolab_ros.brain.table import acts, places
+from robolab_ros.brain.table import places
 from robolab_ros.brain.table import skills as skill
-from robolab_ros.brain.table.bodies import MeasuredObject
 from robolab_ros.brain.table.designs import designs
-from robolab_ros.brain.table.goals import At, Goal
 from robolab_ros.brain.table.narration import narrated
 from robolab_ros.brain.table.rules import RULES
 from robolab_ros.brain.table.sequence import TableSequence
-from robolab_ros.brain.table.world import TableWorld
-from robolab_ros.brain.text import listed, point_text
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import acts
+from robolab_ros.manipulation.bodies import MeasuredObject
+from robolab_ros.manipulation.goals import At, Goal
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.world_file import COLORS
+from robolab_ros.text import listed, point_text
 
 _KINDS = {
     "box": "block box cube brick crate square",
@@ -83,12 +84,12 @@ class TableReader(Reader):
         "go home",
     )
 
-    def __init__(self, request: Request[TableWorld], sequence: TableSequence) -> None:
+    def __init__(self, request: Request[Snapshot], sequence: TableSequence) -> None:
         super().__init__(request)
         self.sequence: TableSequence = sequence
 
     @property
-    def world(self) -> TableWorld:
+    def world(self) -> Snapshot:
         return self.sequence.world
 
     @property
@@ -97,7 +98,7 @@ class TableReader(Reader):
 
     @property
     def held(self) -> list[str]:
-        return [arm.held for arm in self.world.arms.values() if arm.held]
+        return [name for name in self.world.held.values() if name]
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -145,11 +146,11 @@ class TableReader(Reader):
         return self.world.body(name).color
 
     def viewpoint_m(self, whose: str) -> Floats:
-        cell, arms = self.world.cell, self.world.arms
+        cell, tools = self.world.cell, self.world.tools
         bases_m: Floats = np.mean([arm.mount_m for arm in cell.arms.values()], axis=0)
         if whose in ("me", "centre"):
             return np.array([-cell.table_size_m[0] * (whose == "me"), 0.0, bases_m[2]])
-        return bases_m if whose == "base" else np.mean([arm.tool.position_m for arm in arms.values()], axis=0)
+        return bases_m if whose == "base" else np.mean([tool.position_m for tool in tools.values()], axis=0)
 
     def axes(self, name: str) -> tuple[Floats, Floats]:
         """As the user sees them."""
@@ -176,8 +177,8 @@ class TableReader(Reader):
     def grippers_text(self) -> str:
         world = self.world
         return "; ".join(
-            f"{world.arm_text(side, 'gripper')} is at {point_text(arm.tool.position_m, 3)}"
-            for side, arm in world.arms.items()
+            f"{world.arm_text(side, 'gripper')} is at {point_text(tool.position_m, 3)}"
+            for side, tool in world.tools.items()
         )
 
     def spoken(self, name: str) -> str:

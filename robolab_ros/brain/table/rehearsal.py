@@ -4,13 +4,13 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from robolab_ros.brain.table import acts, strokes
-from robolab_ros.brain.table.bodies import MeasuredObject
-from robolab_ros.brain.table.goals import Goal, Resting
-from robolab_ros.brain.table.moves import Moves
-from robolab_ros.brain.table.segments import Segment
-from robolab_ros.brain.table.world import TableWorld
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import acts, strokes
+from robolab_ros.manipulation.bodies import MeasuredObject
+from robolab_ros.manipulation.goals import Goal, Resting
+from robolab_ros.manipulation.moves import Moves
+from robolab_ros.manipulation.segments import Segment
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.physics.planning_scene import PlanningScene
 from robolab_ros.robots.model import ArmModel
@@ -21,7 +21,7 @@ WATCH_AFTER_S = 0.2
 _SEGMENTS_TRIED, _CHUNK_STEPS, _LONGEST_SETTLING_S = 3, 48, 3.0
 
 
-def disturbed(segment: Segment, world: TableWorld) -> list[str]:
+def disturbed(segment: Segment, world: Snapshot) -> list[str]:
     """The objects that have moved, though the segment was not to move them."""
     return [
         name
@@ -38,12 +38,12 @@ class Rehearsal:
 
     def next_segment(
         self,
-        world: TableWorld,
+        world: Snapshot,
         goal: Goal,
         speed: float,
         reserved: Sequence[MeasuredObject],
         checkpoint: Callable[[], None],
-    ) -> tuple[Segment, TableWorld]:
+    ) -> tuple[Segment, Snapshot]:
         """The segment, and the world that it left in rehearsal. Raises RefusedError."""
         moves, fault = Moves(world, self._models, self._solids, speed, reserved, checkpoint), ""
         self._set_out(world)
@@ -64,15 +64,15 @@ class Rehearsal:
             fault or str(moves.error or f"no way was found for {goal.subject} to be {goal.wanted()}")
         )
 
-    def _set_out(self, world: TableWorld) -> None:
+    def _set_out(self, world: Snapshot) -> None:
         for name, body in world.bodies.items():
             self._solids.stand(name, body.pose)
 
-    def _run(self, segment: Segment, checkpoint: Callable[[], None]) -> TableWorld:
+    def _run(self, segment: Segment, checkpoint: Callable[[], None]) -> Snapshot:
         """The drives get the path itself. Its speeds are within what the controller passes unchanged."""
         solids, world = self._solids, segment.start
         self._set_out(world)
-        holds = any(arm.held for arm in world.arms.values())
+        holds = any(world.held.values())
         solids.pose_joints(world.joints if holds else segment.essence.positions[0])
         solids.forget_contacts()
         solids.feed(segment.essence.shifted(solids.time_s + solids.step_s))
@@ -82,7 +82,7 @@ class Rehearsal:
             solids.advance(min(_CHUNK_STEPS, math.ceil((end_s - solids.time_s) / solids.step_s)))
         while solids.time_s < end_s + _LONGEST_SETTLING_S and not all(map(solids.is_at_rest, world.standing)):
             solids.advance(_CHUNK_STEPS // 4)
-        return TableWorld.measured(
+        return Snapshot.measured(
             world.cell, solids.spec, self._models, solids.joint_sample(), solids.objects()
         )
 

@@ -10,9 +10,9 @@ from robolab_ros.brain.crates import rules as wording
 from robolab_ros.brain.language.rules import DIRECTIONS, Rule, Words, metres, point, rule
 from robolab_ros.brain.plan import Home
 from robolab_ros.brain.table import skills as skill
-from robolab_ros.brain.text import point_text
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
+from robolab_ros.text import point_text
 
 if TYPE_CHECKING:
     from robolab_ros.brain.table.reader import TableReader
@@ -77,7 +77,7 @@ def _go_to(reader: "TableReader", words: Words) -> None:
 def _shift(reader: "TableReader", words: Words) -> None:
     world = reader.world
     holder = world.holder(reader.find(None)) if "held" in words or len(reader.held) == 1 else None
-    if len(sides := [side for side in world.arms if words.get("arm", holder) in (side, None)]) != 1:
+    if len(sides := [side for side in world.cell.arms if words.get("arm", holder) in (side, None)]) != 1:
         raise RefusedError('say which arm, as in "move the right arm up"')
     way = words.get("way") or {"lower": "down", "extend": "back", "retract": "forward"}.get(
         words["verb"], "up"
@@ -87,7 +87,7 @@ def _shift(reader: "TableReader", words: Words) -> None:
         if "length" in words
         else (0.03 if "slightly" in words else 0.08) * world.cell.scale
     )
-    _move_to(reader, world.arms[sides[0]].tool.position_m + length_m * np.array(DIRECTIONS[way]), sides[0])
+    _move_to(reader, world.tools[sides[0]].position_m + length_m * np.array(DIRECTIONS[way]), sides[0])
 
 
 @rule(RULES, wording.STOP, r"(?:hold|keep)(?: it)? (?:there|steady|up)")

@@ -6,19 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.crates.sequence import Milestone
 from robolab_ros.brain.plan import Speed
-from robolab_ros.brain.table import acts
-from robolab_ros.brain.table.bodies import MeasuredObject
 from robolab_ros.brain.table.designs import designs
-from robolab_ros.brain.table.goals import Across, Goal, On
-from robolab_ros.brain.table.moves import unmet
 from robolab_ros.brain.table.rehearsal import Rehearsal
-from robolab_ros.brain.table.segments import Segment, chores
 from robolab_ros.brain.table.skills import TableStep
 from robolab_ros.brain.table.structures import Design
-from robolab_ros.brain.table.world import TableWorld
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import acts
+from robolab_ros.manipulation.bodies import MeasuredObject
+from robolab_ros.manipulation.goals import Across, Goal, On
+from robolab_ros.manipulation.moves import unmet
+from robolab_ros.manipulation.segments import Milestone, Segment, chores
+from robolab_ros.manipulation.snapshot import Snapshot
 
 MAX_MOTION_S = 300.0
 SEGMENTS_A_GOAL = 24
@@ -56,7 +55,7 @@ def standing_goals(goals: Sequence[Goal]) -> list[Goal]:
     ]
 
 
-def first_unmet(goals: Sequence[Goal], world: TableWorld) -> Goal | None:
+def first_unmet(goals: Sequence[Goal], world: Snapshot) -> Goal | None:
     lasting = (goal for goal in standing_goals(goals) if not isinstance(goal, acts.Shown))
     return next((goal for goal in lasting if not goal.holds(world)), None)
 
@@ -66,8 +65,8 @@ class TableSequence:
     """`applied` returns a longer sequence and leaves this one as it is, so a dead end costs no undoing."""
 
     rehearsal: Rehearsal
-    start: TableWorld
-    world: TableWorld
+    start: Snapshot
+    world: Snapshot
     aims: tuple[Aim, ...] = ()
     segments: tuple[tuple[Goal, Segment], ...] = ()
     notes: tuple[str, ...] = ()

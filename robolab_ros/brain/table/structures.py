@@ -8,11 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.table import spots
-from robolab_ros.brain.table.bodies import MeasuredObject, level_axis
-from robolab_ros.brain.table.goals import Across, At, Goal, On
-from robolab_ros.brain.table.world import TableWorld
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import placements
+from robolab_ros.manipulation.bodies import MeasuredObject, level_axis
+from robolab_ros.manipulation.goals import Across, At, Goal, On
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 
 # It allows for an error in placing, and leaves most of a pyramid's blocks to stand on.
@@ -29,14 +29,14 @@ class Design:
     remark: str = ""
 
 
-def check_members(world: TableWorld, names: Sequence[str], what: str) -> None:
+def check_members(world: Snapshot, names: Sequence[str], what: str) -> None:
     if len(set(names)) != len(names) or len(names) < 2:
         raise RefusedError(f"a {what} needs two or more different objects")
     for name in names:
         world.body(name)
 
 
-def towers(world: TableWorld, names: Sequence[str]) -> Iterator[Design]:
+def towers(world: Snapshot, names: Sequence[str]) -> Iterator[Design]:
     check_members(world, names, "stack")
     upper = tuple(On(name, support) for support, name in pairwise(names))
     yield Design(upper)
@@ -45,13 +45,13 @@ def towers(world: TableWorld, names: Sequence[str]) -> Iterator[Design]:
     for side in world.cell.arms if not body.fixed else ():
         mount_m = np.array(world.cell.arms[side].mount_m)
         near_m = mount_m - np.array([0.38 * world.cell.reach_m, 0.3 * mount_m[1], 0.0])
-        for place_m, _ in zip(spots.free_spots(world, body, near_m), range(1), strict=False):
+        for place_m, _ in zip(placements.free_spots(world, body, near_m), range(1), strict=False):
             yield Design(
                 (At(body.name, place_m), *upper), (), f"{body.name} was moved to where the tower can be built"
             )
 
 
-def courses(world: TableWorld, rows: Sequence[Sequence[str]], along: str) -> Iterator[Design]:
+def courses(world: Snapshot, rows: Sequence[Sequence[str]], along: str) -> Iterator[Design]:
     """`rows` are the courses, bottom first. One that is shorter than the one below lies across its joints."""
     upper: list[Goal] = []
     for below, row in pairwise(rows):
@@ -80,16 +80,16 @@ def courses(world: TableWorld, rows: Sequence[Sequence[str]], along: str) -> Ite
 
 
 def _sites(
-    world: TableWorld, names: Sequence[str], members: Sequence[str], heading_rad: float
+    world: Snapshot, names: Sequence[str], members: Sequence[str], heading_rad: float
 ) -> Iterator[tuple[float, list[MeasuredObject]]]:
     """The best few places for a row, each with its cost. Long objects lie end to end, to be gripped
     across."""
-    axis, room_m = level_axis(heading_rad), spots.finger_room_m(world)
+    axis, room_m = level_axis(heading_rad), placements.finger_room_m(world)
     bodies = [world.body(name).levelled() for name in names]
     bodies = [body.turned(heading_rad - body.length_heading_rad) for body in bodies]
     ends_m = np.cumsum([body.length_m + max(_JOINT_M, _JOINT_SHARE * body.width_m) for body in bodies])
     offsets_m = [end_m - (body.length_m + ends_m[-1]) / 2 for end_m, body in zip(ends_m, bodies, strict=True)]
-    middles_m: Floats = spots.table_grid(world)
+    middles_m: Floats = placements.table_grid(world)
     costs_m = 0.3 * np.linalg.norm(
         middles_m - np.mean([body.centre_m[:2] for body in bodies], axis=0), axis=1
     )
@@ -98,12 +98,14 @@ def _sites(
     own = [body for name, body in world.standing.items() if name in members]
     for body, offset_m in zip(bodies, offsets_m, strict=True):
         places_m = middles_m + offset_m * axis[:2]
-        apart_m = spots.clearances_m(body, places_m, strangers)
-        costs_m += 30 * spots.awkwardness_m(world, places_m) + 20 * (1.3 * room_m - apart_m).clip(0)
-        costs_m += 10 * (1.3 * room_m - spots.clearances_m(body, places_m, own)).clip(0, 1.3 * room_m)
-        costs_m[~spots.is_over_table(world, body, places_m) | (apart_m < 2 * spots.LEAST_GAP_M)] = math.inf
+        apart_m = placements.clearances_m(body, places_m, strangers)
+        costs_m += 30 * placements.awkwardness_m(world, places_m) + 20 * (1.3 * room_m - apart_m).clip(0)
+        costs_m += 10 * (1.3 * room_m - placements.clearances_m(body, places_m, own)).clip(0, 1.3 * room_m)
+        costs_m[~placements.is_over_table(world, body, places_m) | (apart_m < 2 * placements.LEAST_GAP_M)] = (
+            math.inf
+        )
     order = np.argsort(costs_m, kind="stable")[: np.isfinite(costs_m).sum()]
-    for middle_m, _ in zip(spots.spread(middles_m[order], 2 * room_m), range(2), strict=False):
+    for middle_m, _ in zip(placements.spread(middles_m[order], 2 * room_m), range(2), strict=False):
         cost_m = float(costs_m[np.linalg.norm(middles_m - middle_m, axis=1).argmin()])
         places = zip(bodies, offsets_m, strict=True)
         yield (

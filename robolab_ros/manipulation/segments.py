@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.crates.sequence import Milestone
-from robolab_ros.brain.table.reach import Stance, joint_rows, stances_in
-from robolab_ros.brain.table.world import TableWorld
+from robolab_ros.manipulation.reach import Stance, joint_rows, stances_in
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.robots.model import ArmModel
@@ -23,8 +22,17 @@ FAST_M_S, CAREFUL_M_S = 1.2, 0.35
 
 
 @dataclass(frozen=True, eq=False)
+class Milestone:
+    """A pose that the arm must be measured to pass."""
+
+    time_s: float
+    label: str
+    pose: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Segment:
-    start: TableWorld
+    start: Snapshot
     trajectory: Trajectory
     essence: Trajectory
     """What a rehearsal runs: without the waits for the controller, or an empty gripper's way through the
@@ -32,7 +40,7 @@ class Segment:
     milestones: tuple[Milestone, ...]
     handled: tuple[str, ...]
     """The objects that it is meant to move, the one that it touches first."""
-    fault: Callable[[TableWorld], str]
+    fault: Callable[[Snapshot], str]
     """What is wrong with the world after it, if anything is."""
     remark: str = ""
 
@@ -55,13 +63,13 @@ def chores(segments: Sequence[Segment]) -> list[str]:
 class Script:
     """Each call adds to the motion, from rest to rest. One arm moves at a time."""
 
-    def __init__(self, world: TableWorld, models: Mapping[Side, ArmModel], speed: float) -> None:
+    def __init__(self, world: Snapshot, models: Mapping[Side, ArmModel], speed: float) -> None:
         self.stances = stances_in(world)
         self._world, self._models, self._speed = world, models, speed
         self._times_s, self._lags_s, self._first = [0.0], dict[int, float](), 0
-        self._angles = {side: [arm.angles] for side, arm in world.arms.items()}
+        self._angles = {side: [angles] for side, angles in world.angles.items()}
         # Measured fingers stop short of their target by the object's width. Asking for that lets go.
-        self._openings = {side: [0.0 if arm.held else arm.opening] for side, arm in world.arms.items()}
+        self._openings = {side: [0.0 if world.held[side] else at] for side, at in world.openings.items()}
         self._labels: list[tuple[int, str]] = []
 
     def travel(self, side: Side, paths: Iterable[Floats], label: str, opening: float | None = None) -> None:
@@ -73,7 +81,7 @@ class Script:
             self.follow(side, path, said, FAST_M_S, opening if path is longest else None)
         if opening is not None and not moves:
             self.grip(side, opening, "Open the fingers")
-        if opening is not None and not any(arm.held for arm in self._world.arms.values()):
+        if opening is not None and not any(self._world.held.values()):
             self._first = len(self._times_s) - 1
 
     def follow(
@@ -126,9 +134,7 @@ class Script:
         if label:
             self._labels.append((len(self._times_s) - 1, label))
 
-    def segment(
-        self, handled: Iterable[str], fault: Callable[[TableWorld], str], remark: str = ""
-    ) -> Segment:
+    def segment(self, handled: Iterable[str], fault: Callable[[Snapshot], str], remark: str = "") -> Segment:
         angles, openings = (
             {side: np.array(rows) for side, rows in each.items()} for each in (self._angles, self._openings)
         )

@@ -12,11 +12,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.table import spots
-from robolab_ros.brain.table.bodies import MeasuredObject, level_axis
-from robolab_ros.brain.table.world import RESTING_M, TableWorld
-from robolab_ros.brain.text import point_text
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import placements
+from robolab_ros.manipulation.bodies import MeasuredObject, level_axis
+from robolab_ros.manipulation.relations import RESTING_M
+from robolab_ros.manipulation.snapshot import Snapshot
+from robolab_ros.text import point_text
 
 PLACED_WITHIN_M = 0.005
 TURNED_WITHIN_RAD = math.radians(4)
@@ -33,7 +34,7 @@ class Goal(ABC):
     """An object's name, or "" for a goal of the arm's own."""
 
     @abstractmethod
-    def holds(self, world: TableWorld) -> bool: ...
+    def holds(self, world: Snapshot) -> bool: ...
 
     @abstractmethod
     def wanted(self) -> str:
@@ -44,7 +45,7 @@ class Goal(ABC):
         """The other objects that it speaks of."""
         return ()
 
-    def found(self, world: TableWorld) -> str:
+    def found(self, world: Snapshot) -> str:
         """What was measured."""
         return world.whereabouts(self.subject)
 
@@ -54,11 +55,11 @@ class Resting(Goal):
 
     @abstractmethod
     def poses(
-        self, world: TableWorld, body: MeasuredObject, reserved: Sequence[MeasuredObject]
+        self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
     ) -> Iterator[MeasuredObject]:
         """The level `body` as it could rest, the best first. Raises RefusedError if the reason is plain."""
 
-    def blockers(self, world: TableWorld) -> list[str]:
+    def blockers(self, world: Snapshot) -> list[str]:
         """What must be set aside first."""
         return []
 
@@ -73,13 +74,13 @@ def _any_way(body: MeasuredObject) -> list[MeasuredObject]:
     return [body.turned(quarter) for quarter in _QUARTERS]
 
 
-def _fitting(world: TableWorld, placings: Iterable[MeasuredObject]) -> Iterator[MeasuredObject]:
+def _fitting(world: Snapshot, placings: Iterable[MeasuredObject]) -> Iterator[MeasuredObject]:
     for placed in placings:
         with suppress(RefusedError):
-            yield spots.checked(world, placed)
+            yield placements.checked(world, placed)
 
 
-def _is_down(world: TableWorld, name: str) -> bool:
+def _is_down(world: Snapshot, name: str) -> bool:
     """On the table or on a container's floor."""
     return not (world.holder(name) or world.supports(name) or world.has_fallen(name))
 
@@ -104,7 +105,7 @@ class At(Resting):
     """The height of its bottom, where that is not the table's or a container's."""
     may_clear: tuple[str, ...] = ()
 
-    def holds(self, world: TableWorld) -> bool:
+    def holds(self, world: Snapshot) -> bool:
         body = world.body(self.subject)
         rests = _is_down(world, self.subject)
         if self.level_m is not None:
@@ -115,24 +116,24 @@ class At(Resting):
         turn = "" if self.yaw_rad is None else f", at a yaw of {_degrees(self.yaw_rad)}"
         return f"at {point_text(self.place_m, 3)}{turn}"
 
-    def found(self, world: TableWorld) -> str:
+    def found(self, world: Snapshot) -> str:
         yaw_rad = world.body(self.subject).yaw_rad
         turn = f", at a yaw of {_degrees(yaw_rad)}" * (self.yaw_rad is not None and self.period_rad > 6)
         return world.whereabouts(self.subject) + turn + _off_target(self._miss_m(world))
 
     def poses(
-        self, world: TableWorld, body: MeasuredObject, reserved: Sequence[MeasuredObject]
+        self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
     ) -> Iterator[MeasuredObject]:
         placings = self._placings(world, body)
         if not (fitting := list(_fitting(world, placings))):
-            spots.checked(world, placings[0])
+            placements.checked(world, placings[0])
         return iter(fitting)
 
-    def blockers(self, world: TableWorld) -> list[str]:
+    def blockers(self, world: Snapshot) -> list[str]:
         placed = self._placings(world, world.body(self.subject).levelled())[0]
-        return [other.name for other in spots.in_the_way(world, placed) if other.name in self.may_clear]
+        return [other.name for other in placements.in_the_way(world, placed) if other.name in self.may_clear]
 
-    def _placings(self, world: TableWorld, body: MeasuredObject) -> list[MeasuredObject]:
+    def _placings(self, world: Snapshot, body: MeasuredObject) -> list[MeasuredObject]:
         ways = _any_way(body)
         if self.yaw_rad is not None:
             least_rad = math.remainder(self.yaw_rad - body.yaw_rad, self.period_rad)
@@ -140,9 +141,9 @@ class At(Resting):
             ways = [body.turned(least_rad + turn) for turn in turns]
         if self.level_m is not None:
             return [way.standing(self.place_m, self.level_m) for way in ways]
-        return [spots.grounded(world, way, self.place_m) for way in ways]
+        return [placements.grounded(world, way, self.place_m) for way in ways]
 
-    def _miss_m(self, world: TableWorld) -> float:
+    def _miss_m(self, world: Snapshot) -> float:
         return math.dist(world.position(self.subject)[:2], self.place_m)
 
     def _miss_rad(self, body: MeasuredObject) -> float:
@@ -163,7 +164,7 @@ class Free(Resting):
     within_m: float = math.inf
     shared: bool = False
 
-    def holds(self, world: TableWorld) -> bool:
+    def holds(self, world: Snapshot) -> bool:
         near = math.dist(world.position(self.subject)[:2], self.near_m) <= self.within_m + PLACED_WITHIN_M
         return near and world.is_on_table(self.subject)
 
@@ -172,11 +173,13 @@ class Free(Resting):
         return f"on the table{near}"
 
     def poses(
-        self, world: TableWorld, body: MeasuredObject, reserved: Sequence[MeasuredObject]
+        self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
     ) -> Iterator[MeasuredObject]:
-        for place_m in spots.free_spots(world, body, self.near_m, reserved, self.shared):
+        for place_m in placements.free_spots(world, body, self.near_m, reserved, self.shared):
             if math.dist(place_m, self.near_m) <= self.within_m:
-                yield from _fitting(world, (spots.grounded(world, way, place_m) for way in _any_way(body)))
+                yield from _fitting(
+                    world, (placements.grounded(world, way, place_m) for way in _any_way(body))
+                )
 
 
 @dataclass(frozen=True)
@@ -188,14 +191,14 @@ class In(Resting):
     def anchors(self) -> tuple[str, ...]:
         return (self.container,)
 
-    def holds(self, world: TableWorld) -> bool:
+    def holds(self, world: Snapshot) -> bool:
         return world.container_of(self.subject) == self.container
 
     def wanted(self) -> str:
         return f"in {self.container}"
 
     def poses(
-        self, world: TableWorld, body: MeasuredObject, reserved: Sequence[MeasuredObject]
+        self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
     ) -> Iterator[MeasuredObject]:
         base = world.body(self.container)
         if base.kind != "container":
@@ -206,7 +209,7 @@ class In(Resting):
         for pair in (
             ((ways[0], ways[3]), (ways[1], ways[2])) if body.length_m > 1.2 * body.width_m else (ways,)
         ):
-            for place_m, _ in zip(spots.spots_upon(world, pair[0], base), range(8), strict=False):
+            for place_m, _ in zip(placements.spots_upon(world, pair[0], base), range(8), strict=False):
                 yield from (way.standing(place_m, base.bottom_m + base.wall_m) for way in pair)
 
 
@@ -221,18 +224,18 @@ class On(Resting):
     def anchors(self) -> tuple[str, ...]:
         return (self.support,)
 
-    def holds(self, world: TableWorld) -> bool:
+    def holds(self, world: Snapshot) -> bool:
         centred = self._is_wide(world) or self._miss_m(world) <= PLACED_WITHIN_M
         return self.support in world.supports(self.subject) and centred
 
     def wanted(self) -> str:
         return f"on {self.support}"
 
-    def found(self, world: TableWorld) -> str:
+    def found(self, world: Snapshot) -> str:
         measured = self.support in world.supports(self.subject) and not self._is_wide(world)
         return world.whereabouts(self.subject) + _off_target(self._miss_m(world)) * measured
 
-    def blockers(self, world: TableWorld) -> list[str]:
+    def blockers(self, world: Snapshot) -> list[str]:
         if world.holder(self.support) or self.support in world.above(self.subject):
             return [self.support]
         return (
@@ -242,7 +245,7 @@ class On(Resting):
         )
 
     def poses(
-        self, world: TableWorld, body: MeasuredObject, reserved: Sequence[MeasuredObject]
+        self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
     ) -> Iterator[MeasuredObject]:
         _check_top(base := world.body(self.support), self.subject)
         ways = _squared(body, base.yaw_rad)
@@ -250,15 +253,15 @@ class On(Resting):
         ways = _squared(body, base.yaw_rad) if body.length_m < 1.2 * body.width_m else ways
         for place_m in (
             base.centre_m,
-            *(spots.spots_upon(world, ways[0], base) if self._is_wide(world) else ()),
+            *(placements.spots_upon(world, ways[0], base) if self._is_wide(world) else ()),
         ):
             placings = (way.standing(place_m, base.top_m) for way in ways)
-            yield from (placed for placed in placings if not spots.in_the_way(world, placed))
+            yield from (placed for placed in placings if not placements.in_the_way(world, placed))
 
-    def _is_wide(self, world: TableWorld) -> bool:
+    def _is_wide(self, world: Snapshot) -> bool:
         return world.body(self.support).width_m > 2.5 * world.body(self.subject).width_m
 
-    def _miss_m(self, world: TableWorld) -> float:
+    def _miss_m(self, world: Snapshot) -> float:
         return math.dist(world.position(self.subject)[:2], world.position(self.support)[:2])
 
 
@@ -273,7 +276,7 @@ class Beside(Resting):
     def anchors(self) -> tuple[str, ...]:
         return (self.anchor,)
 
-    def holds(self, world: TableWorld) -> bool:
+    def holds(self, world: Snapshot) -> bool:
         body, anchor = world.body(self.subject), world.body(self.anchor)
         offset_m = body.centre_m - anchor.centre_m
         if not _is_down(world, self.subject) or world.holder(self.anchor) or body.gap_m(anchor) < -RESTING_M:
@@ -287,7 +290,7 @@ class Beside(Resting):
             gap_m = float(axis @ offset_m) - body.radius_m(axis) - anchor.radius_m(axis)
         if self.gap_m is not None:
             return abs(gap_m - self.gap_m) <= PLACED_WITHIN_M
-        return -body.width_m / 2 < gap_m <= spots.finger_room_m(world) + 2 * PLACED_WITHIN_M
+        return -body.width_m / 2 < gap_m <= placements.finger_room_m(world) + 2 * PLACED_WITHIN_M
 
     def wanted(self) -> str:
         way = {"any": "beside", "front": "in front of", "behind": "behind"}.get(self.side)
@@ -297,20 +300,20 @@ class Beside(Resting):
             f"{self.anchor}"
         )
 
-    def found(self, world: TableWorld) -> str:
+    def found(self, world: Snapshot) -> str:
         gap_m = max(0.0, world.body(self.subject).gap_m(world.body(self.anchor)))
         relation = Beside(self.subject, self.anchor, self.side).wanted() if self.holds(world) else ""
         return f"{world.whereabouts(self.subject)}, {gap_m * 1000:.0f} mm {relation or f'from {self.anchor}'}"
 
-    def blockers(self, world: TableWorld) -> list[str]:
+    def blockers(self, world: Snapshot) -> list[str]:
         return [self.anchor] if world.holder(self.anchor) or self.anchor in world.above(self.subject) else []
 
     def poses(
-        self, world: TableWorld, body: MeasuredObject, reserved: Sequence[MeasuredObject]
+        self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
     ) -> Iterator[MeasuredObject]:
-        anchor, room_m = world.body(self.anchor), spots.finger_room_m(world)
+        anchor, room_m = world.body(self.anchor), placements.finger_room_m(world)
         placings = [
-            spots.grounded(
+            placements.grounded(
                 world, way, anchor.centre_m + (way.radius_m(axis) + anchor.radius_m(axis) + gap_m) * axis
             )
             for gap_m in ((0.3 * room_m, room_m) if self.gap_m is None else (max(self.gap_m, 0.003),))
@@ -319,13 +322,13 @@ class Beside(Resting):
         ]
         fitting = _fitting(world, placings)
         if (first := next(fitting, None)) is None:
-            others = spots.in_the_way(world, placings[0])
+            others = placements.in_the_way(world, placings[0])
             cause = f"{others[0].name} is there" if others else "the table ends there"
             raise RefusedError(f"there is no room for {self.subject} {self.wanted()}: {cause}")
         yield first
         yield from fitting
 
-    def _axes(self, world: TableWorld, body: MeasuredObject) -> list[Floats]:
+    def _axes(self, world: Snapshot, body: MeasuredObject) -> list[Floats]:
         if self.side != "any":
             return [level_axis(math.atan2(*SIDES[self.side][::-1]))]
         anchor = world.body(self.anchor)
@@ -343,7 +346,7 @@ class Between(Resting):
     def anchors(self) -> tuple[str, ...]:
         return self.first, self.second
 
-    def holds(self, world: TableWorld) -> bool:
+    def holds(self, world: Snapshot) -> bool:
         start_m, span_m = self._line_m(world)
         offset_m, length_m = world.position(self.subject)[:2] - start_m, max(math.hypot(*span_m), 1e-6)
         across_m = abs(float(span_m[0] * offset_m[1] - span_m[1] * offset_m[0])) / length_m
@@ -355,37 +358,39 @@ class Between(Resting):
     def wanted(self) -> str:
         return f"between {self.first} and {self.second}"
 
-    def found(self, world: TableWorld) -> str:
+    def found(self, world: Snapshot) -> str:
         return world.whereabouts(self.subject) + f", {self.wanted()}" * self.holds(world)
 
-    def blockers(self, world: TableWorld) -> list[str]:
+    def blockers(self, world: Snapshot) -> list[str]:
         return [name for name in self.anchors if world.holder(name) or name in world.above(self.subject)]
 
     def poses(
-        self, world: TableWorld, body: MeasuredObject, reserved: Sequence[MeasuredObject]
+        self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
     ) -> Iterator[MeasuredObject]:
         start_m, span_m = self._line_m(world)
         ways = _squared(body, math.atan2(span_m[1], span_m[0]))
         for share in (0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74):
-            yield from _fitting(world, (spots.grounded(world, way, start_m + share * span_m) for way in ways))
+            yield from _fitting(
+                world, (placements.grounded(world, way, start_m + share * span_m) for way in ways)
+            )
 
-    def _line_m(self, world: TableWorld) -> tuple[Floats, Floats]:
+    def _line_m(self, world: Snapshot) -> tuple[Floats, Floats]:
         return (start_m := world.position(self.first)[:2]), world.position(self.second)[:2] - start_m
 
 
 @dataclass(frozen=True)
 class Across(Between):
-    def holds(self, world: TableWorld) -> bool:
+    def holds(self, world: Snapshot) -> bool:
         return set(self.anchors) <= set(world.supports(self.subject))
 
     def wanted(self) -> str:
         return f"across {self.first} and {self.second}"
 
-    def found(self, world: TableWorld) -> str:
+    def found(self, world: Snapshot) -> str:
         return world.whereabouts(self.subject)
 
     def poses(
-        self, world: TableWorld, body: MeasuredObject, reserved: Sequence[MeasuredObject]
+        self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
     ) -> Iterator[MeasuredObject]:
         first, second = map(world.body, self.anchors)
         for base in (first, second):
@@ -403,4 +408,4 @@ class Across(Between):
         for way in _squared(body, heading_rad):
             if 2 * way.radius_m(axis) > 0.9 * body.length_m:
                 middle_m = start_m + (near_m + far_m) / 2 * axis[:2]
-                yield spots.checked(world, way.standing(middle_m, max(first.top_m, second.top_m)))
+                yield placements.checked(world, way.standing(middle_m, max(first.top_m, second.top_m)))

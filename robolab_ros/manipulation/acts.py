@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.table.goals import PLACED_WITHIN_M, Goal
-from robolab_ros.brain.table.world import TableWorld
-from robolab_ros.brain.text import point_text
+from robolab_ros.manipulation.goals import PLACED_WITHIN_M, Goal
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
+from robolab_ros.text import point_text
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,8 @@ class Held(Goal):
     subject: str
     side: Side | None = None
 
-    def holds(self, world: TableWorld) -> bool:
-        return any(arm.held == self.subject and self.side in (side, None) for side, arm in world.arms.items())
+    def holds(self, world: Snapshot) -> bool:
+        return any(self.side in (side, None) for side in world.holders(self.subject))
 
     def wanted(self) -> str:
         return f"in the {self.side} gripper" if self.side else "in a gripper"
@@ -37,18 +37,18 @@ class Pushed(Goal):
     place_m: Floats
     within_m: float
 
-    def holds(self, world: TableWorld) -> bool:
+    def holds(self, world: Snapshot) -> bool:
         return self.miss_m(world) <= self.within_m and not world.holder(self.subject)
 
     def wanted(self) -> str:
         return f"pushed to {point_text(self.place_m, 3)}"
 
-    def found(self, world: TableWorld) -> str:
+    def found(self, world: Snapshot) -> str:
         return (
             f"{world.whereabouts(self.subject)}, pushed to {self.miss_m(world) * 1000:.0f} mm from its target"
         )
 
-    def miss_m(self, world: TableWorld) -> float:
+    def miss_m(self, world: Snapshot) -> float:
         return math.dist(world.position(self.subject)[:2], self.place_m)
 
 
@@ -59,19 +59,19 @@ class ToolAt(Goal):
     point_m: Floats
     subject = ""
 
-    def holds(self, world: TableWorld) -> bool:
+    def holds(self, world: Snapshot) -> bool:
         return self._nearest(world)[0] <= PLACED_WITHIN_M
 
     def wanted(self) -> str:
         return f"at {point_text(self.point_m, 3)}"
 
-    def found(self, world: TableWorld) -> str:
+    def found(self, world: Snapshot) -> str:
         miss_m, side = self._nearest(world)
-        at = point_text(world.arms[side].tool.position_m, 3)
+        at = point_text(world.tools[side].position_m, 3)
         return f"{world.arm_text(side, 'gripper')} is at {at}, {miss_m * 1000:.1f} mm from its target"
 
-    def _nearest(self, world: TableWorld) -> tuple[float, Side]:
-        return min((math.dist(world.arms[side].tool.position_m, self.point_m), side) for side in self.sides)
+    def _nearest(self, world: Snapshot) -> tuple[float, Side]:
+        return min((math.dist(world.tools[side].position_m, self.point_m), side) for side in self.sides)
 
 
 @dataclass(frozen=True)
@@ -79,13 +79,13 @@ class AtHome(Goal):
     side: Side
     subject = ""
 
-    def holds(self, world: TableWorld) -> bool:
-        return bool(np.abs(world.arms[self.side].angles - world.cell.arms[self.side].home).max() < 0.01)
+    def holds(self, world: Snapshot) -> bool:
+        return bool(np.abs(world.angles[self.side] - world.cell.arms[self.side].home).max() < 0.01)
 
     def wanted(self) -> str:
         return "at home"
 
-    def found(self, world: TableWorld) -> str:
+    def found(self, world: Snapshot) -> str:
         return f"{world.arm_text(self.side)} is {'at' if self.holds(world) else 'not at'} home"
 
 
@@ -95,19 +95,17 @@ class Fingers(Goal):
     closed: bool
     subject = ""
 
-    def holds(self, world: TableWorld) -> bool:
-        arm = world.arms[self.side]
-        return bool(arm.held or arm.opening < 0.03) if self.closed else not arm.held and arm.opening > 0.97
+    def holds(self, world: Snapshot) -> bool:
+        held, opening = world.held[self.side], world.openings[self.side]
+        return bool(held or opening < 0.03) if self.closed else not held and opening > 0.97
 
     def wanted(self) -> str:
         return "closed" if self.closed else "open"
 
-    def found(self, world: TableWorld) -> str:
-        arm = world.arms[self.side]
-        gap_m = world.cell.arms[self.side].gripper.gap_m(arm.opening)
-        state = (
-            f"holds {arm.held}" if arm.held else f"is {self.wanted()}" if self.holds(world) else "is stuck"
-        )
+    def found(self, world: Snapshot) -> str:
+        held, opening = world.held[self.side], world.openings[self.side]
+        gap_m = world.cell.arms[self.side].gripper.gap_m(opening)
+        state = f"holds {held}" if held else f"is {self.wanted()}" if self.holds(world) else "is stuck"
         return (
             f"{world.arm_text(self.side, 'gripper')} {state}, with {gap_m * 1000:.0f} mm between its fingers"
         )
@@ -122,11 +120,11 @@ class Shown(Goal):
     times: int
     subject = ""
 
-    def holds(self, world: TableWorld) -> bool:
+    def holds(self, world: Snapshot) -> bool:
         return False
 
     def wanted(self) -> str:
         return f"seen to {self.name}"
 
-    def found(self, world: TableWorld) -> str:
+    def found(self, world: Snapshot) -> str:
         return f"{world.arm_text(self.side)} passed every keyframe of its {self.name}"

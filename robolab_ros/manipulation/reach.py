@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.table.bodies import MeasuredObject
-from robolab_ros.brain.table.world import TableWorld
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.obstacles import Objects
 from robolab_ros.manipulation.routes import RoutePlanner
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, Side
 from robolab_ros.motion.pose import Pose, rotation_vector
 from robolab_ros.physics.planning_scene import PlanningScene
@@ -70,14 +70,18 @@ class Stance:
 Stances = Mapping[Side, Stance]
 
 
-def stances_in(world: TableWorld) -> dict[Side, Stance]:
+def stances_in(world: Snapshot) -> dict[Side, Stance]:
     return {
-        side: Stance(arm.angles, arm.opening, Load.of(world.bodies[arm.held], arm.tool) if arm.held else None)
-        for side, arm in world.arms.items()
+        side: Stance(
+            world.angles[side],
+            world.openings[side],
+            Load.of(world.bodies[held], world.tools[side]) if held else None,
+        )
+        for side, held in world.held.items()
     }
 
 
-def joint_rows(world: TableWorld, angles: Mapping[Side, Floats], openings: Mapping[Side, Floats]) -> Floats:
+def joint_rows(world: Snapshot, angles: Mapping[Side, Floats], openings: Mapping[Side, Floats]) -> Floats:
     """Every joint of the cell, in the order of its limits, for N rows of each arm's angles and openings."""
     cell, columns = world.cell, dict[str, Floats]()
     for side, arm in cell.arms.items():
@@ -95,7 +99,7 @@ def joint_rows(world: TableWorld, angles: Mapping[Side, Floats], openings: Mappi
 class ArmReach:
     """For one arm in one world. Whatever cannot be done raises RefusedError, with the reason."""
 
-    def __init__(self, world: TableWorld, side: Side, model: ArmModel, solids: PlanningScene) -> None:
+    def __init__(self, world: Snapshot, side: Side, model: ArmModel, solids: PlanningScene) -> None:
         self.world, self.side, self.model, self._solids = world, side, model, solids
         self.gripper, self.scale, self.name = model.arm.gripper, model.scale, world.arm_text(side)
 
@@ -142,7 +146,7 @@ class ArmReach:
             raise RefusedError(f"{self.name} would hit {_OBSTACLES[found]}")
         load = stances[self.side].load
         # What it holds now is either its load, or has been put down by then.
-        skipped = {*ignoring, self.world.arms[self.side].held, *([load.body.name] if load else [])}
+        skipped = {*ignoring, self.world.held[self.side], *([load.body.name] if load else [])}
         if not (bodies := [body for name, body in self.world.bodies.items() if name not in skipped]):
             return
         balls_m, radii_m = self.model.balls(rows)
@@ -200,7 +204,9 @@ class ArmReach:
             )
             yield [up, np.array([up[-1], down[-1]]), down[::-1]]
         other = next((stance.angles for side, stance in stances.items() if side != self.side), None)
-        objects = Objects(self.model, self.world.parts, start, 1.0) if self.world.parts else None
+        objects = (
+            Objects(self.model, list(self.world.objects.values()), start, 1.0) if self.world.objects else None
+        )
         search = RoutePlanner(self.model, start, other, objects).route(goal[None], 0)
         try:
             while True:

@@ -10,15 +10,15 @@ from functools import cached_property
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.table import hands
-from robolab_ros.brain.table.acts import Held, Passable
-from robolab_ros.brain.table.bodies import MeasuredObject
-from robolab_ros.brain.table.goals import Free, Goal, Resting
-from robolab_ros.brain.table.reach import CLOSE_M, ArmReach, InTheWayError, Load, Stance, Stances, stances_in
-from robolab_ros.brain.table.segments import CAREFUL_M_S, Script, Segment
-from robolab_ros.brain.table.spots import EASY_REACH
-from robolab_ros.brain.table.world import TableWorld
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import hands
+from robolab_ros.manipulation.acts import Held, Passable
+from robolab_ros.manipulation.bodies import MeasuredObject
+from robolab_ros.manipulation.goals import Free, Goal, Resting
+from robolab_ros.manipulation.placements import EASY_REACH
+from robolab_ros.manipulation.reach import CLOSE_M, ArmReach, InTheWayError, Load, Stance, Stances, stances_in
+from robolab_ros.manipulation.segments import CAREFUL_M_S, Script, Segment
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.pose import Pose, rotation_matrix
 from robolab_ros.physics.planning_scene import PlanningScene
@@ -31,7 +31,7 @@ _LEANS_RAD = np.radians((25.0, 40.0))
 _LONG_ENOUGH, _INSET = 1.5, 0.3
 
 
-def unmet(goal: Goal) -> Callable[[TableWorld], str]:
+def unmet(goal: Goal) -> Callable[[Snapshot], str]:
     return lambda world: "" if goal.holds(world) else f"{goal.found(world)}, but was to be {goal.wanted()}"
 
 
@@ -40,7 +40,7 @@ class Moves:
 
     def __init__(
         self,
-        world: TableWorld,
+        world: Snapshot,
         models: Mapping[Side, ArmModel],
         solids: PlanningScene,
         speed: float,
@@ -81,7 +81,7 @@ class Moves:
     def nearest_first(self, point_m: Floats) -> list[Side]:
         arms = self.world.cell.arms
         return sorted(
-            arms, key=lambda side: (bool(self.world.arms[side].held), math.dist(arms[side].mount_m, point_m))
+            arms, key=lambda side: (bool(self.world.held[side]), math.dist(arms[side].mount_m, point_m))
         )
 
     def put(self, goal: Resting, remark: str = "") -> Iterator[Segment]:
@@ -89,7 +89,7 @@ class Moves:
         body, holder = world.body(name), world.holder(name)
         if not holder:
             # What cannot be grasped is refused before anything is cleared for it.
-            hands.grasps(body, self.reaches["right"].gripper, world.arms["right"].tool)
+            hands.grasps(body, self.reaches["right"].gripper, world.tools["right"])
         blockers = goal.blockers(world)
         if cover := world.above(name)[-1:]:
             yield from self.aside(cover[0], f"to uncover {name}", [body])
@@ -110,7 +110,7 @@ class Moves:
                 yield from (
                     replace(segment, remark=segment.remark or remark) for segment in self._fetch(goal, poses)
                 )
-        if not holder and not any(any(self._takings(side, body)) for side in world.arms):
+        if not holder and not any(any(self._takings(side, body)) for side in world.cell.arms):
             yield from self._make_room(body)
 
     def aside(self, name: str, why: str, reserved: Sequence[MeasuredObject] = ()) -> Iterator[Segment]:
@@ -123,7 +123,7 @@ class Moves:
         if holder:
             yield from self._pass(holder, None)
             return
-        hands.grasps(body, self.reaches["right"].gripper, world.arms["right"].tool)
+        hands.grasps(body, self.reaches["right"].gripper, world.tools["right"])
         if cover := world.above(name)[-1:]:
             yield from self.aside(cover[0], f"to uncover {name}", [body])
             return
@@ -134,7 +134,7 @@ class Moves:
             for side in [goal.side] if goal.side else self.nearest_first(body.centre_m):
                 for visit in self._takings(side, body):
                     yield from self._pick(side, visit)
-            if goal.side and len(world.arms) > 1:
+            if goal.side and len(world.cell.arms) > 1:
                 yield from self._pick_to_pass(other_side(goal.side), body)
         yield from self._make_room(body)
 
@@ -158,7 +158,7 @@ class Moves:
                     if self._leaving(side, tried[index].load, placed, goal):
                         yield from self._pick(side, tried[index])
             takers += [side] * bool(tried)
-        for side in takers if len(self.world.arms) > 1 else ():
+        for side in takers if len(self.world.cell.arms) > 1 else ():
             if self._could_leave(other_side(side), body, goal, poses):
                 yield from self._pick_to_pass(side, body)
 
@@ -176,7 +176,7 @@ class Moves:
             return
         if self._could_leave(side, load.body, goal, poses):
             yield from self.aside(goal.subject, "to be grasped another way", poses[:1])
-        elif len(self.world.arms) > 1 and self._could_leave(other_side(side), load.body, goal, poses):
+        elif len(self.world.cell.arms) > 1 and self._could_leave(other_side(side), load.body, goal, poses):
             yield from self._pass(
                 side, lambda load: any(self._leaving(other_side(side), load, at, goal) for at in poses)
             )
@@ -186,7 +186,7 @@ class Moves:
         world, taker = self.world, other_side(giver)
         load = stances_in(world)[giver].load
         assert load
-        if other := world.arms[taker].held:
+        if other := world.held[taker]:
             yield from self.aside(other, f"to free the {taker} gripper")
             return
         name, mounts_m = load.body.name, [arm.mount_m for arm in world.cell.arms.values()]
@@ -213,7 +213,7 @@ class Moves:
             key=lambda way: (load.tool_for(way).position_m[1] - at_m[1]) * giving.model.arm.mount_m[1],
         )
         offered, name = giving.solve(load.tool_for(shown), "the hand-over"), body.name
-        widest_m, now = taking.gripper.widest_m, self.world.arms[taker].tool
+        widest_m, now = taking.gripper.widest_m, self.world.tools[taker]
         for lean_rad, grasp in itertools.product(_LEANS_RAD, hands.grasps(shown, taking.gripper, now)[:2]):
             with self.trying():
                 pose = hands.end_grasp(
@@ -244,7 +244,7 @@ class Moves:
         self, side: Side, body: MeasuredObject, lean_rad: float | None = None
     ) -> Iterator[hands.Visit]:
         reach = self.reaches[side]
-        grasps = hands.grasps(body, reach.gripper, self.world.arms[side].tool)
+        grasps = hands.grasps(body, reach.gripper, self.world.tools[side])
         for grasp in grasps[::2] if len(grasps) > _GRASPS_TRIED else grasps:
             if lean_rad is not None:
                 mount_m, inset_m = np.array(reach.model.arm.mount_m), _INSET * reach.gripper.widest_m
@@ -266,13 +266,13 @@ class Moves:
 
     def _pick(self, side: Side, visit: hands.Visit) -> Iterator[Segment]:
         name = visit.load.body.name
-        if held := self.world.arms[side].held:
+        if held := self.world.held[side]:
             yield from self.aside(held, "to free the gripper", [visit.load.body])
             return
 
-        def fault(world: TableWorld) -> str:
+        def fault(world: Snapshot) -> str:
             lifted = world.body(name).bottom_m > visit.load.body.bottom_m + 0.005
-            return "" if lifted and world.arms[side].held == name else f"{name} slipped out of the fingers"
+            return "" if lifted and world.held[side] == name else f"{name} slipped out of the fingers"
 
         with self.trying():
             yield self.scripted(side, lambda on: hands.take(on, self.reaches[side], visit)).segment(
@@ -292,7 +292,7 @@ class Moves:
 
     def _could_leave(self, side: Side, body: MeasuredObject, goal: Goal, poses: list[MeasuredObject]) -> bool:
         """With the best grasp that the arm could have."""
-        gripper, now = self.reaches[side].gripper, self.world.arms[side].tool
+        gripper, now = self.reaches[side].gripper, self.world.tools[side]
         return any(
             self._leaving(
                 side, Load.of(placed, grasp.pose.moved((0, 0, 0.04 * gripper.widest_m))), placed, goal
@@ -304,12 +304,12 @@ class Moves:
     @cached_property
     def alone(self) -> Stances:
         """With the other arm out of the way, as it can be."""
-        return {each: Stance(self._parked(each), 1.0) for each in self.world.arms}
+        return {each: Stance(self._parked(each), 1.0) for each in self.world.cell.arms}
 
     def _parked(self, side: Side, share: float = 1.0) -> Floats:
         """Its home pose, swung outwards about its base."""
         reach, home = self.reaches[side], np.array(self._models[side].arm.home)
-        if len(self.world.arms) == 1:
+        if len(self.world.cell.arms) == 1:
             return home
         pose: Pose = reach.model.tool_pose(home)
         mount_m = np.array(reach.model.arm.mount_m)

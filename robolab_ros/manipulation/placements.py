@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from robolab_ros.arrays import Bools, Floats
-from robolab_ros.brain.table.bodies import MeasuredObject
-from robolab_ros.brain.table.world import TableWorld
-from robolab_ros.brain.text import point_text
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.bodies import MeasuredObject
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
+from robolab_ros.text import point_text
 
 LEAST_GAP_M = 0.0015
 
@@ -19,12 +19,12 @@ EASY_REACH = 0.27, 0.66
 _GRID = 45
 
 
-def finger_room_m(world: TableWorld) -> float:
+def finger_room_m(world: Snapshot) -> float:
     """What an open finger needs beside an object."""
     return 0.4 * max(arm.gripper.widest_m for arm in world.cell.arms.values())
 
 
-def awkwardness_m(world: TableWorld, places_m: Floats, every_arm: bool = False) -> Floats:
+def awkwardness_m(world: Snapshot, places_m: Floats, every_arm: bool = False) -> Floats:
     """How far each place is outside the easy reach of the best placed arm, or of the worst."""
     inner_m, outer_m = (share * world.cell.reach_m for share in EASY_REACH)
     offsets_m = places_m[:, None, :2] - np.array([arm.mount_m[:2] for arm in world.cell.arms.values()])
@@ -35,14 +35,14 @@ def awkwardness_m(world: TableWorld, places_m: Floats, every_arm: bool = False) 
     return worst_m
 
 
-def table_grid(world: TableWorld) -> Floats:
+def table_grid(world: Snapshot) -> Floats:
     """Points all over the table that are in easy reach."""
     x_m, y_m = (np.linspace(-side_m / 2, side_m / 2, _GRID) for side_m in world.cell.table_size_m)
     points_m: Floats = np.column_stack([each.ravel() for each in np.meshgrid(x_m, y_m)])
     return np.asarray(points_m[awkwardness_m(world, points_m) == 0])
 
 
-def is_over_table(world: TableWorld, body: MeasuredObject, places_m: Floats) -> Bools:
+def is_over_table(world: Snapshot, body: MeasuredObject, places_m: Floats) -> Bools:
     edges_m = np.abs(places_m[:, :2]) + body.radii_m(np.eye(3)[:2])
     return np.asarray((2 * edges_m <= world.cell.table_size_m).all(axis=1))
 
@@ -63,7 +63,7 @@ def spread(places_m: Floats, apart_m: float) -> Iterator[Floats]:
 
 
 def free_spots(
-    world: TableWorld,
+    world: Snapshot,
     body: MeasuredObject,
     near_m: Floats,
     reserved: Sequence[MeasuredObject] = (),
@@ -80,7 +80,7 @@ def free_spots(
     return spread(places_m[fits][np.argsort(costs_m[fits], kind="stable")], 0.8 * body.width_m)
 
 
-def spots_upon(world: TableWorld, body: MeasuredObject, base: MeasuredObject) -> Iterator[Floats]:
+def spots_upon(world: Snapshot, body: MeasuredObject, base: MeasuredObject) -> Iterator[Floats]:
     """On a container's floor or a wide top. The roomy come first, and of those the ones that leave most
     room."""
     shares = np.linspace(-0.5, 0.5, 17)
@@ -97,7 +97,7 @@ def spots_upon(world: TableWorld, body: MeasuredObject, base: MeasuredObject) ->
     return spread(places_m[fits][np.argsort(costs_m[fits], kind="stable")], 0.5 * body.width_m)
 
 
-def in_the_way(world: TableWorld, placed: MeasuredObject) -> list[MeasuredObject]:
+def in_the_way(world: Snapshot, placed: MeasuredObject) -> list[MeasuredObject]:
     """What it would be inside. A container is in the way of what is not wholly within its walls."""
     return [
         other
@@ -109,7 +109,7 @@ def in_the_way(world: TableWorld, placed: MeasuredObject) -> list[MeasuredObject
     ]
 
 
-def grounded(world: TableWorld, body: MeasuredObject, place_m: Floats) -> MeasuredObject:
+def grounded(world: Snapshot, body: MeasuredObject, place_m: Floats) -> MeasuredObject:
     """Over (x, y), on the table or on the floor of a container that is there."""
     floors_m = [
         other.bottom_m + other.wall_m
@@ -119,7 +119,7 @@ def grounded(world: TableWorld, body: MeasuredObject, place_m: Floats) -> Measur
     return body.standing(place_m, max([TABLE_HEIGHT_M, *floors_m]))
 
 
-def checked(world: TableWorld, placed: MeasuredObject) -> MeasuredObject:
+def checked(world: Snapshot, placed: MeasuredObject) -> MeasuredObject:
     """Raises RefusedError unless there is room for it there."""
     where = f"{placed.name} cannot be set down at {point_text(placed.centre_m[:2], 3)}"
     if not is_over_table(world, placed, placed.centre_m[None])[0]:

@@ -5,6 +5,7 @@ between their shadows on any axis: the separating axis theorem, over a fan of ax
 """
 
 import math
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -12,10 +13,13 @@ from typing import Literal
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.models.scene import SceneObject
+from robolab_ros.models.world_file import WALLS
 from robolab_ros.motion.pose import Pose, rotation_matrix
 
 Kind = Literal["box", "cylinder", "sphere", "container", "mesh"]
 
+_KINDS: dict[str, Kind] = {"cylinder": "cylinder", "sphere": "sphere"}
 _FAN = np.array([(math.cos(a), math.sin(a), 0.0) for a in np.linspace(0, math.pi, 24, endpoint=False)])
 _UP = np.array([[0.0, 0.0, 1.0]])
 _LEVEL = math.cos(math.radians(20))
@@ -151,3 +155,26 @@ class MeasuredObject:
     def standing(self, place_m: Floats, level_m: float) -> "MeasuredObject":
         """Over (x, y), with its bottom at that height."""
         return replace(self, centre_m=np.append(place_m[:2], level_m + self.height_m / 2))
+
+
+def measured_objects(
+    objects: Mapping[str, SceneObject], fixed: Set[str] = frozenset()
+) -> dict[str, MeasuredObject]:
+    """The scene's objects, with each container's floor and walls made one."""
+    containers = [name for name in objects if all(f"{name}_{wall}" in objects for wall in WALLS)]
+    walls = {f"{name}_{wall}" for name in containers for wall in WALLS}
+    bodies = {}
+    for name, item in objects.items():
+        if name in walls:
+            continue
+        kind: Kind = "mesh" if item.mesh else _KINDS.get(item.shape, "box")
+        size_m, centre_m, wall_m = np.array(item.size_m), np.array(item.position_m), 0.0
+        rotation = np.eye(3) if kind == "sphere" else Pose(item.position_m, item.orientation).rotation
+        if name in containers:
+            kind, wall_m, rim_m = "container", item.size_m[2], objects[f"{name}_{WALLS[0]}"].size_m[2]
+            size_m[2] += rim_m
+            centre_m += rim_m / 2 * rotation[:, 2]
+        bodies[name] = MeasuredObject(
+            name, kind, item.color, size_m, centre_m, rotation, name in fixed, wall_m
+        )
+    return bodies

@@ -7,18 +7,18 @@ from functools import partial
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.table import hands, spots
-from robolab_ros.brain.table.acts import AtHome, Fingers, Pushed, Shown, ToolAt
-from robolab_ros.brain.table.bodies import MeasuredObject
-from robolab_ros.brain.table.moves import Moves, unmet
-from robolab_ros.brain.table.reach import CLOSE_M, ArmReach, Stance
-from robolab_ros.brain.table.segments import CAREFUL_M_S, FAST_M_S, Script, Segment
-from robolab_ros.brain.table.world import TableWorld
-from robolab_ros.brain.text import point_text
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import hands, placements
+from robolab_ros.manipulation.acts import AtHome, Fingers, Pushed, Shown, ToolAt
+from robolab_ros.manipulation.bodies import MeasuredObject
+from robolab_ros.manipulation.moves import Moves, unmet
+from robolab_ros.manipulation.reach import CLOSE_M, ArmReach, Stance
+from robolab_ros.manipulation.segments import CAREFUL_M_S, FAST_M_S, Script, Segment
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.motion.pose import Pose
 from robolab_ros.robots.model import MARGIN_M
+from robolab_ros.text import point_text
 
 # On an arm of the built-in size. An object pushed farther in one go would slide off the fingers.
 _PUSH_M_S, _LONGEST_PUSH_M, _RUN_UP_M = 0.2, 0.2, 0.008
@@ -43,23 +43,23 @@ def push(moves: Moves, goal: Pushed) -> Iterator[Segment]:
     shift_m = np.append(goal.place_m - body.centre_m[:2], 0.0)
     for share in np.linspace(1, 0, 20, endpoint=False):
         placed = body.standing(body.centre_m + share * shift_m, body.bottom_m)
-        if others := [each.name for each in spots.in_the_way(world, placed) if each.name not in riders]:
+        if others := [each.name for each in placements.in_the_way(world, placed) if each.name not in riders]:
             raise RefusedError(
                 f"{name} cannot be pushed to {point_text(goal.place_m, 3)}: {others[0]} is in the way"
             )
-    if not spots.is_over_table(world, body, goal.place_m[None])[0]:
+    if not placements.is_over_table(world, body, goal.place_m[None])[0]:
         raise RefusedError(f"{name} would be pushed off the table")
     length_m = math.hypot(*shift_m)
     shift_m /= math.ceil(length_m / (_LONGEST_PUSH_M * world.cell.scale))
 
-    def fault(after: TableWorld) -> str:
+    def fault(after: Snapshot) -> str:
         return "" if goal.miss_m(after) < length_m - 0.002 else f"{name} did not follow the push"
 
     for side in moves.nearest_first(body.centre_m):
         for flip in (1, -1):
             with moves.trying():
                 write = _pushing(moves, moves.reaches[side], body, shift_m, flip, [name, *riders])
-                if held := world.arms[side].held:
+                if held := world.held[side]:
                     yield from moves.aside(
                         held, "to free the gripper", [body, body.standing(goal.place_m, 0)]
                     )
@@ -74,7 +74,7 @@ def _pushing(
     across = flip * np.cross(_UP, way)
     gap_m = min(0.35 * body.width_m, 0.8 * gripper.widest_m)
     opening, jaw_m = gripper.opening_for(gap_m), gripper.fixed_jaw_m
-    stances = {**moves.alone, reach.side: Stance(reach.world.arms[reach.side].angles, opening)}
+    stances = {**moves.alone, reach.side: Stance(reach.world.angles[reach.side], opening)}
     middle_m = body.centre_m - (0.0 if jaw_m is None else jaw_m - math.copysign(gap_m / 2, jaw_m)) * across
     middle_m[2] = (
         body.bottom_m + gripper.fingertip_m + MARGIN_M + 0.002 + 0.04 * gripper.widest_m * (jaw_m is not None)
@@ -123,10 +123,8 @@ def go_to(moves: Moves, goal: ToolAt) -> Iterator[Segment]:
     world, what = moves.world, point_text(goal.point_m, 3)
     if goal.point_m[2] < TABLE_HEIGHT_M:
         raise RefusedError(f"{what} is below the table's top, which is at z = {TABLE_HEIGHT_M:g} m")
-    for side in sorted(
-        goal.sides, key=lambda side: math.dist(world.arms[side].tool.position_m, goal.point_m)
-    ):
-        reach, now = moves.reaches[side], world.arms[side].tool
+    for side in sorted(goal.sides, key=lambda side: math.dist(world.tools[side].position_m, goal.point_m)):
+        reach, now = moves.reaches[side], world.tools[side]
         x, y, _ = now.rotation[:, 0]
         for turn_rad in (0.0, math.pi / 2, -math.pi / 2):
             with moves.trying():
@@ -143,7 +141,7 @@ def go_home(moves: Moves, goal: AtHome) -> Iterator[Segment]:
 
 def move_fingers(moves: Moves, goal: Fingers) -> Iterator[Segment]:
     world, reach = moves.world, moves.reaches[goal.side]
-    if held := world.arms[goal.side].held:
+    if held := world.held[goal.side]:
         yield from moves.aside(held, "before the fingers opened")
         return
 
@@ -158,7 +156,7 @@ def move_fingers(moves: Moves, goal: Fingers) -> Iterator[Segment]:
 def show(moves: Moves, goal: Shown) -> Iterator[Segment]:
     side, reach = goal.side, moves.reaches[goal.side]
     home, label = np.array(reach.model.arm.home), goal.name.capitalize()
-    if goal.name == "clap" and (held := moves.world.arms[side].held):
+    if goal.name == "clap" and (held := moves.world.held[side]):
         raise RefusedError(f"moving the fingers would drop {held}; put it down first")
 
     def write(script: Script) -> None:
@@ -183,5 +181,5 @@ def _travel(reach: ArmReach, angles: Floats, label: str, script: Script) -> None
     script.travel(reach.side, reach.route(script.stances, angles), label)
 
 
-def _carried(world: TableWorld, reach: ArmReach) -> list[str]:
-    return [held] if (held := world.arms[reach.side].held) else []
+def _carried(world: Snapshot, reach: ArmReach) -> list[str]:
+    return [held] if (held := world.held[reach.side]) else []

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.table.bodies import MeasuredObject, level_axis
-from robolab_ros.brain.table.reach import CLOSE_M, ArmReach, InTheWayError, Load, Stance, Stances
-from robolab_ros.brain.table.segments import CAREFUL_M_S, Script
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import grasps as geometry
+from robolab_ros.manipulation.bodies import MeasuredObject, level_axis
+from robolab_ros.manipulation.reach import CLOSE_M, ArmReach, InTheWayError, Load, Stance, Stances
+from robolab_ros.manipulation.segments import CAREFUL_M_S, Script
 from robolab_ros.models.cell import Gripper
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.pose import Pose

@@ -1,0 +1,220 @@
+"""What is true of measured objects: held, let go, on, in and at rest."""
+
+import math
+from collections.abc import Mapping, Set
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from robolab_ros.arrays import Floats
+from robolab_ros.config import suggestion
+from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.bodies import MeasuredObject, measured_objects
+from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, Side
+from robolab_ros.models.scene import SceneObject
+from robolab_ros.motion.pose import Pose
+from robolab_ros.text import point_text
+
+RESTING_M = 0.004
+"""What is this near above a surface rests on it."""
+REST_S = 0.5
+"""An object is at rest when it has stayed where it is for this long."""
+
+# A ball on a slight slope starts slowly, so a loose object may hardly stir. A held one sways with the arm.
+_STIR_M, _SWAY_M = 0.0004, 0.003
+
+
+class Relations:
+    """The objects at one instant, whatever the robot. A subclass measures the attributes below."""
+
+    ground: ClassVar[str] = "table"
+    ground_m: ClassVar[float] = TABLE_HEIGHT_M
+
+    time_s: float
+    joints: Floats
+    objects: Mapping[str, SceneObject]
+    held: Mapping[Side, str | None]
+    touched: Set[str] = frozenset()
+    fixed: Set[str] = frozenset()
+
+    # Where things are
+
+    @cached_property
+    def bodies(self) -> dict[str, MeasuredObject]:
+        """Each object whole: a container with its walls."""
+        return measured_objects(self.objects, self.fixed)
+
+    @cached_property
+    def standing(self) -> dict[str, MeasuredObject]:
+        """All but what is held."""
+        return {name: body for name, body in self.bodies.items() if not self.holder(name)}
+
+    def body(self, name: str) -> MeasuredObject:
+        """Raises RefusedError for an unknown name."""
+        if name not in self.bodies:
+            known = suggestion(name, self.bodies) if self.bodies else "this world has none"
+            raise RefusedError(f"there is no object {name[:60]!r}; {known}")
+        return self.bodies[name]
+
+    def pose(self, name: str) -> Pose:
+        return Pose(self.objects[name].position_m, self.objects[name].orientation)
+
+    def position(self, name: str) -> Floats:
+        return self.body(name).centre_m
+
+    def placing(self, name: str) -> Floats:
+        """x, y, z and yaw: all that it takes to put the object back."""
+        return np.append(self.position(name), self.body(name).yaw_rad)
+
+    def heights_m(self, name: str) -> tuple[float, float]:
+        """Of its lowest and its highest point. For a container, of its floor."""
+        item = self.objects[name]
+        (x, y, z, w), (depth_m, width_m, height_m) = item.orientation, item.size_m
+        rises = 2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)
+        if item.shape == "cylinder":
+            height_m = math.hypot(*rises[:2]) * width_m + abs(rises[2]) * height_m
+        elif item.shape != "sphere":
+            height_m = abs(rises[0]) * depth_m + abs(rises[1]) * width_m + abs(rises[2]) * height_m
+        return item.position_m[2] - height_m / 2, item.position_m[2] + height_m / 2
+
+    # Relations
+
+    def holders(self, name: str) -> list[Side]:
+        return [side for side, held in self.held.items() if held == name]
+
+    def holder(self, name: str) -> Side | None:
+        return next(iter(self.holders(name)), None)
+
+    def is_let_go(self, name: str) -> bool:
+        """No arm holds it, or so much as touches it."""
+        return name not in self.touched and name not in self.held.values()
+
+    def is_on(self, name: str, base: str) -> bool:
+        """Whether it is let go, and stands on `base` with its middle over it. On a container means in it."""
+        item, under = self.objects[name], self.objects[base]
+        apart_m = math.dist(item.position_m[:2], under.position_m[:2])
+        if not self.is_let_go(name) or 2 * apart_m > math.hypot(*under.size_m):
+            return False
+        if base not in self.bodies:
+            return False
+        if self.bodies[base].kind == "container":
+            return self.container_of(name) == base
+        return base in self.supports(name) and self.bodies[base].covers(self.position(name))
+
+    def supports(self, name: str) -> tuple[str, ...]:
+        """What it rests on top of. That is nothing on the table, or on a container's floor."""
+        if name not in self._supports:
+            self._supports[name] = self._find_supports(self.body(name))
+        return self._supports[name]
+
+    def below(self, name: str) -> str | None:
+        return next(iter(self.supports(name)), None)
+
+    def above(self, name: str) -> list[str]:
+        """All that it carries, a container's contents too, lowest first."""
+        base, found = self.body(name), {name}
+        for other in sorted(self.standing.values(), key=lambda body: body.bottom_m):
+            if other.bottom_m > base.bottom_m and (
+                self.container_of(other.name) == name or found.intersection(self.supports(other.name))
+            ):
+                found.add(other.name)
+        return sorted(found - {name}, key=lambda each: (self.bodies[each].bottom_m, each))
+
+    def container_of(self, name: str) -> str | None:
+        """The container that it is in, itself or as part of a pile."""
+        body = self.body(name)
+        if self.holder(name):
+            return None
+        if below := self.below(name):
+            return self.container_of(below)
+        around = [
+            other
+            for other in self.standing.values()
+            if other.kind == "container"
+            and other.bottom_m < body.bottom_m < other.top_m
+            and other.covers(body.centre_m)
+        ]
+        return max(around, key=lambda other: other.bottom_m).name if around else None
+
+    def is_on_table(self, name: str) -> bool:
+        is_level = abs(self.body(name).bottom_m - self.ground_m) < RESTING_M
+        return is_level and not (self.holder(name) or self.supports(name) or self.container_of(name))
+
+    def has_fallen(self, name: str) -> bool:
+        return float(self.body(name).centre_m[2]) < self.ground_m - RESTING_M
+
+    # Against another instant
+
+    def shift_m(self, other: "Relations", name: str) -> float:
+        """How far the object's rim is from where it is in the other snapshot."""
+        here, there = self.objects[name], other.objects[name]
+        shift_m = math.dist(here.position_m, there.position_m)
+        if here.orientation == there.orientation or (here.shape != "cube" and self.bodies[name].rolls):
+            return shift_m
+        alike = abs(sum(a * b for a, b in zip(here.orientation, there.orientation, strict=True)))
+        return max(shift_m, math.acos(min(alike, 1.0)) * max(here.size_m))
+
+    # In words
+
+    def arm_text(self, side: Side, part: str = "arm") -> str:
+        return f"the {side} {part}" if len(self.held) > 1 else f"the {part}"
+
+    def whereabouts(self, name: str) -> str:
+        centre_m = self.position(name)
+        if side := self.holder(name):
+            return f"{name} is held by {self.arm_text(side, 'gripper')} at {point_text(centre_m, 3)}"
+        if self.has_fallen(name):
+            where = f"has fallen off the {self.ground}, and is"
+        elif supports := self.supports(name):
+            where = f"stands on {' and '.join(supports)}"
+        elif container := self.container_of(name):
+            where = f"is in {container}"
+        else:
+            where = f"stands on the {self.ground}"
+        return f"{name} {where} at {point_text(centre_m[:2], 3)}"
+
+    @cached_property
+    def _supports(self) -> dict[str, tuple[str, ...]]:
+        return {}
+
+    def _find_supports(self, body: MeasuredObject) -> tuple[str, ...]:
+        if self.holder(body.name) or body.bottom_m < self.ground_m + min(RESTING_M, body.height_m / 2):
+            return ()
+        lower = [other for other in self.standing.values() if other.bottom_m < body.bottom_m - 1e-3]
+        flush = [other for other in lower if abs(other.top_m - body.bottom_m) < RESTING_M]
+        # On a ramp, or leaning on a neighbour, it is lower than the top of what carries it.
+        sunk = [other for other in lower if other.kind != "container" and other.top_m > body.bottom_m]
+        for candidates in (flush, sunk):
+            if under := tuple(other.name for other in candidates if body.gap_m(other) < -1e-3):
+                return under
+        return ()
+
+
+class RestWatch:
+    """Tells which objects are at rest. Show it each snapshot in turn, ten a second or more.
+
+    It goes by where they are, so a ball that has only begun to roll counts as moving.
+    """
+
+    def __init__(self) -> None:
+        self._since: dict[str, Relations] = {}
+        self._now_s = 0.0
+
+    def see(self, now: Relations) -> None:
+        self._now_s = now.time_s
+        for name in now.objects:
+            since = self._since.setdefault(name, now)
+            if since.objects[name] is not now.objects[name]:
+                within_m = _SWAY_M if name in now.held.values() else _STIR_M
+                if now.shift_m(since, name) > within_m:
+                    self._since[name] = now
+
+    def still_s(self, name: str) -> float:
+        """For how long it has been seen to stay where it is."""
+        return self._now_s - self._since[name].time_s
+
+    @property
+    def moving(self) -> list[str]:
+        """The objects that have not yet stayed where they are for `REST_S`."""
+        return [name for name in self._since if self.still_s(name) < REST_S - 1e-6]

@@ -1,0 +1,127 @@
+"""The one measured scene of a table: its arms and its objects."""
+
+import math
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from robolab_ros.arrays import Floats
+from robolab_ros.manipulation.bodies import MeasuredObject
+from robolab_ros.manipulation.relations import Relations
+from robolab_ros.models.cell import Cell, builtin_cell
+from robolab_ros.models.dual_arms import Side
+from robolab_ros.models.scene import SceneObject
+from robolab_ros.models.world_file import WorldSpec
+from robolab_ros.motion.pose import Pose
+from robolab_ros.motion.trajectory import JointSample
+from robolab_ros.robots.model import ArmModel
+
+if TYPE_CHECKING:
+    from robolab_ros.physics.world import World
+
+_SQUEEZING_SHARE = 1 / 3
+
+
+@dataclass(eq=False)
+class Snapshot(Relations):
+    """What is measured at one instant, in the `world` frame. A world gives one, and so does a live frame."""
+
+    time_s: float
+    angles: dict[Side, Floats]
+    openings: dict[Side, float]
+    tools: dict[Side, Pose]
+    held: dict[Side, str | None]
+    objects: dict[str, SceneObject]
+    """A container is its floor, and its walls are objects too."""
+    collisions: Set[tuple[str, str]] = frozenset()
+    """Each link that touches the table, another link or a fixed object, with what it touches."""
+    touched: Set[str] = frozenset()
+    """The objects that an arm touches."""
+    fixed: Set[str] = frozenset()
+    cell: Cell = field(default_factory=builtin_cell, repr=False)
+    joints: Floats = field(default_factory=lambda: np.empty(0))
+    """In the order of the cell's limits."""
+
+    @classmethod
+    def of(cls, world: "World") -> Self:
+        """With the engine's own contacts."""
+        sample, arms, specs = world.joint_sample(), world.cell.arms, world.spec.objects
+        at = dict(zip(sample.joint_names, sample.positions.tolist(), strict=True))
+        fixed = {name for name, item in specs.items() if item.fixed}
+        links = {name: world.touching(name) - {"table", "floor", *specs} for name in specs}
+        return cls(
+            world.time_s,
+            {side: np.array([at[name] for name in arm.joints]) for side, arm in arms.items()},
+            {side: world.opening(side) for side in arms},
+            {side: Pose(*world.tool_pose(side)) for side in arms},
+            {side: world.held(side) for side in arms},
+            {item.name: item for item in world.objects()},
+            world.collisions() | {(link, name) for name in fixed for link in links[name]},
+            {name for name in specs if links[name]},
+            fixed,
+            world.cell,
+            sample.positions,
+        )
+
+    @classmethod
+    def measured(
+        cls,
+        cell: Cell,
+        spec: WorldSpec,
+        models: Mapping[Side, ArmModel],
+        sample: JointSample,
+        objects: Iterable[SceneObject],
+    ) -> Self:
+        """From `joint_states` and `scene`, which tell of no contacts.
+
+        What lies between a gripper's fingers counts as touched, and as held if they squeeze.
+        """
+        column = {name: index for index, name in enumerate(sample.joint_names)}
+        now = cls(
+            sample.time_s,
+            {},
+            {},
+            {},
+            {},
+            {item.name: item for item in objects},
+            fixed={name for name, item in spec.objects.items() if item.fixed},
+            cell=cell,
+            joints=sample.positions[[column[name] for name in cell.limits]],
+        )
+        for side, arm in cell.arms.items():
+            fingers, gripper = [column[name] for name in arm.gripper.joints], arm.gripper
+            now.angles[side] = sample.positions[[column[name] for name in arm.joints]]
+            now.tools[side] = models[side].tool_pose(now.angles[side])
+            now.openings[side] = gripper.opening(sample.positions[fingers])
+            closing = np.sign(np.subtract(gripper.closed, gripper.open)) * sample.efforts[fingers]
+            efforts = [cell.limits[name].effort for name in gripper.joints]
+            squeezes = (closing / efforts).max() > _SQUEEZING_SHARE and now.openings[side] > 0.02
+            between = between_fingers(now.bodies.values(), now.tools[side], gripper.widest_m)
+            now.held[side] = between if squeezes else None
+            now.touched |= {between} if between else set()
+        return now
+
+    def is_like(self, other: "Snapshot", within_m: float, within_rad: float) -> bool:
+        return (
+            self.objects.keys() == other.objects.keys()
+            and self.held == other.held
+            and all(np.abs(at - other.angles[side]).max() < within_rad for side, at in self.angles.items())
+            and all(self.shift_m(other, name) < within_m for name in self.bodies)
+        )
+
+
+def between_fingers(bodies: Iterable[MeasuredObject], tool: Pose, widest_m: float) -> str | None:
+    """The loose object that most of the line between the open fingers runs through."""
+    line_m = tool.position_m + np.linspace(-0.5, 0.5, 21)[:, None] * widest_m * tool.rotation[:, 0]
+    inside = {
+        body.name: (np.abs((line_m - body.centre_m) @ body.rotation) < body.size_m / 2 + 0.008)
+        .all(axis=1)
+        .sum()
+        for body in bodies
+        if body.kind != "container"
+        and not body.fixed
+        and math.dist(body.centre_m, tool.position_m) < widest_m + math.hypot(*body.size_m)
+    }
+    return max((name for name in inside if inside[name]), key=inside.__getitem__, default=None)

@@ -53,7 +53,7 @@ def _dispatch(words: list[str]) -> int:
     if words[0] == "--version":
         print(f"robolab {__version__}")
         return 0
-    command = _load(words[0])
+    command = load_command(words[0])
     parser = argparse.ArgumentParser(f"robolab {words[0]}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
     return int(command.run(parser.parse_args(words[1:])))
@@ -63,7 +63,7 @@ def _command_names() -> list[str]:
     return [module.name for module in pkgutil.iter_modules([str(_FOLDER)])]
 
 
-def _load(name: str) -> Any:
+def load_command(name: str) -> Any:
     if name in _command_names():
         return importlib.import_module(f"{__package__}.commands.{name}")
     from robolab_ros.cli.demo import DemoCommand

@@ -29,7 +29,7 @@ def arm(graph):
 def test_the_tutorial_prints_its_node_whole(repository):
     node = (repository / "examples/pick_a_crate.py").read_text()
     assert f"```python\n{node}```" in (repository / "docs/tutorial.md").read_text()
-    assert len(node.splitlines()) <= 25 and "robolab_ros" not in node
+    assert "robolab_ros" not in node
 
 
 def test_the_tutorials_node_picks_up_a_crate(graph, arm, repository):

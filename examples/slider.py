@@ -1,13 +1,10 @@
 """A whole demo with a robot, in one file: PYTHONPATH=examples robolab slider:DEMO"""
 
-from robolab_ros.graph.demo import Demo, Timing
-from robolab_ros.graph.specs import Parameter, Plugin
-from robolab_ros.models.shapes import Box, Material, Part
-from robolab_ros.models.urdf import Joint, Limit, Link, Robot
-from robolab_ros.motion.spring import Spring, SpringController
-from robolab_ros.nodes.motor_controller import ControllerPlugin
-from robolab_ros.nodes.physics_sim import WorldPlugin
-from robolab_ros.physics.robot_simulation import STEP_S, RobotSimulation
+from robolab_ros.graph import Demo, Parameter, Plugin, Timing
+from robolab_ros.models import Box, Joint, Limit, Link, Material, Part, Robot
+from robolab_ros.motion import Spring, SpringController
+from robolab_ros.nodes import ControllerPlugin, WorldPlugin
+from robolab_ros.physics import STEP_S, RobotSimulation
 
 BLOCK = Part(Box((0.1, 0.1, 0.1)), material=Material("blue", (0.1, 0.4, 0.9, 1)), mass_kg=1.0, collides=True)
 SLIDE = Joint("slide", "prismatic", "world", "block", axis=(1, 0, 0), limit=Limit(-50, 50, 500, 10))

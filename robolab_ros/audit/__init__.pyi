@@ -1,3 +1,3 @@
-from .audit import Audit
+from .audit import Audit, describe
 
-__all__ = ["Audit"]
+__all__ = ["Audit", "describe"]

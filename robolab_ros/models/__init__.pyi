@@ -1,4 +1,20 @@
 from .scene import SceneObject
+from .shapes import Box, Cylinder, Material, Part, Sphere
+from .urdf import Joint, Limit, Link, Robot
 from .world_file import ObjectSpec, WorldSpec, load_world
 
-__all__ = ["ObjectSpec", "SceneObject", "WorldSpec", "load_world"]
+__all__ = [
+    "Box",
+    "Cylinder",
+    "Joint",
+    "Limit",
+    "Link",
+    "Material",
+    "ObjectSpec",
+    "Part",
+    "Robot",
+    "SceneObject",
+    "Sphere",
+    "WorldSpec",
+    "load_world",
+]

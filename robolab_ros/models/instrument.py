@@ -81,6 +81,7 @@ class Instrument:
 
 @cache
 def instrument(keys: int) -> Instrument:
+    """One hand at 25 keys, or two hands and a pedal at 88."""
     if keys == 25:
         return Instrument(Keyboard(60, 84), (PianoHand("right", (-0.30, 0.30)),), has_pedal=False)
     if keys == 88:

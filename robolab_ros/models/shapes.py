@@ -34,6 +34,8 @@ ALONG_Y: Vector3 = (math.pi / 2, 0.0, 0.0)
 
 @dataclass(frozen=True)
 class Box:
+    """Centred on its frame."""
+
     size_m: Vector3
 
     def inertia_per_kg(self) -> Vector3:
@@ -43,6 +45,8 @@ class Box:
 
 @dataclass(frozen=True)
 class Cylinder:
+    """Centred on its frame, and along its z."""
+
     radius_m: float
     length_m: float
 
@@ -53,6 +57,8 @@ class Cylinder:
 
 @dataclass(frozen=True)
 class Sphere:
+    """Centred on its frame."""
+
     radius_m: float
 
     def inertia_per_kg(self) -> Vector3:

@@ -22,12 +22,16 @@ class Limit:
 
 @dataclass(frozen=True)
 class Link:
+    """A rigid body, made of parts."""
+
     name: str
     parts: tuple[Part, ...] = ()
 
 
 @dataclass(frozen=True)
 class Joint:
+    """How a child link moves against its parent."""
+
     name: str
     kind: Literal["revolute", "prismatic", "fixed"]
     parent: str
@@ -39,6 +43,8 @@ class Joint:
 
 @dataclass(frozen=True)
 class Robot:
+    """A tree of links and joints."""
+
     name: str
     links: tuple[Link, ...]
     joints: tuple[Joint, ...]

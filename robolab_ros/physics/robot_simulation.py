@@ -9,6 +9,7 @@ from robolab_ros.physics.engine import Engine
 from robolab_ros.physics.servo import Servos
 
 STEP_S = 0.005
+"""The period of physics, and of the setpoints that it follows."""
 
 
 class RobotSimulation:

@@ -1,4 +1,5 @@
+from .controller import ArmController
 from .picking import pick_and_place
 from .station import Station
 
-__all__ = ["Station", "pick_and_place"]
+__all__ = ["ArmController", "Station", "pick_and_place"]

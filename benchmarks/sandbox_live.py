@@ -92,7 +92,7 @@ def tracker_overhead_s(video: Path) -> list[float]:
         spent.s = time.time() - began_s
         return found
 
-    def emit(frame: HandFrame, picture: object) -> None:
+    def emit(frame: HandFrame, *_: object) -> None:
         hands_to_message(frame)
         added_s.append(time.time() - frame.stamp_s - spent.s)
 

@@ -10,11 +10,14 @@ from itertools import chain, count
 from pathlib import Path
 
 from robolab_ros.errors import InputError, OutputError
-from robolab_ros.paths import config_dir, data_dir, fixtures_dir
+from robolab_ros.paths import cache_dir, data_dir, own_dirs
 
 Name = str | os.PathLike[str]
 
 _RECORDING_FILE = re.compile(r".*\.(mcap|db3|db3-wal|db3-shm|zstd)|metadata\.yaml", re.DOTALL)
+# With its lock, and the copies that are kept of it.
+_MEMORY_FILE = re.compile(r"(\w+)_memory\..*", re.DOTALL)
+_DATA_SET_PARTS = ("meta", "data", "videos", "images")
 
 
 def check_outputs(
@@ -23,7 +26,8 @@ def check_outputs(
     new_folders: Iterable[Name | None] = (),
     noun: str = "input",
 ) -> None:
-    """Raise InputError for an output that could not be written, or that would destroy an input or another.
+    """Raise InputError for an output that could not be written, or that would destroy an input, another
+    output, or anything that the lab stores.
 
     An input may be a folder, and `noun` is what a refusal calls it.
     Names that are empty or None stand for options that were not given.
@@ -47,6 +51,8 @@ def check_outputs(
 def check_new_folder(folder: Path) -> None:
     """Raise InputError unless `folder` is empty, or can be made."""
     try:
+        if owner := _store(_real(folder)):
+            raise InputError(f"cannot record into {folder}: that is {owner}")
         nearest = next(each for each in (folder, *folder.absolute().parents) if _is_there(each))
         if nearest == folder and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"{folder} already exists, and a recording never overwrites: name a new folder")
@@ -113,7 +119,7 @@ def put_in_place(draft: Path, path: Path) -> None:
 
 def _clash(path: Path, taken: dict[object, str], folders: list[Path]) -> str | None:
     real = _real(path)
-    if owner := taken.get(_identity(path)):
+    if owner := taken.get(_identity(path)) or _store(real):
         return f"that is {owner}"
     for folder in folders:
         if real.is_relative_to(_real(folder)) or _real(folder).is_relative_to(real):
@@ -138,10 +144,26 @@ def _obstacle(path: Path) -> str | None:
     return None
 
 
+def _store(real: Path) -> str | None:
+    """What the lab keeps, or will keep, at this place."""
+    if real.parent == _real(data_dir()) and (memory := _MEMORY_FILE.fullmatch(real.name)):
+        return f"the {memory[1]}'s memory"
+    if real.is_relative_to(_real(cache_dir())):
+        return "in robolab's cache of models and meshes"
+    if real.is_file() and any(real.is_relative_to(_real(folder)) for folder in own_dirs()):
+        return "one of robolab's own files"
+    for part in (real, *real.parents):
+        if part.name in _DATA_SET_PARTS and (part.with_name("meta") / "info.json").is_file():
+            return f"part of the data set {part.parent}"
+    return None
+
+
 def _protected(inputs: Iterable[Name | None], noun: str) -> dict[object, str]:
-    taken: dict[object, str] = {_identity(data_dir() / "arm_memory.json"): "the arm's memory"}
-    for path in (*fixtures_dir().glob("*/*"), *config_dir().glob("*")):
-        taken[_identity(path)] = "one of robolab's own files"
+    """By identity, since a memory or an input may be a link to a file elsewhere."""
+    taken = {
+        _identity(path): f"the {path.name.partition('_memory')[0]}'s memory"
+        for path in data_dir().glob("*_memory.*")
+    }
     for path in (Path(name) for name in inputs if name):
         with suppress(OSError):
             held = list(path.iterdir()) if path.is_dir() else [path]

@@ -27,6 +27,10 @@ def launch_dir() -> Path:
     return _ROOT / "launch"
 
 
+def own_dirs() -> tuple[Path, ...]:
+    return _PACKAGE, config_dir(), urdf_dir(), fixtures_dir(), launch_dir()
+
+
 def page_dir() -> Path:
     """The built page. It is absent where the package was built without npm."""
     return Path(os.environ.get("ROBOLAB_WEB_DIR") or _PACKAGE / "web_dist")

@@ -37,6 +37,12 @@ def files(tmp_path, monkeypatch):
     bag.write(Recorded("/x", b"\0\1\0\0\0", 1, 1))
     bag.close()
     (tmp_path / "empty").mkdir()
+    monkeypatch.setenv("ROBOLAB_CACHE_DIR", str(tmp_path / "cache"))
+    stored = "cache/whisper-tiny-v1/config.json", "set/meta/info.json", "set/data/file-000.parquet"
+    for name in ("table_memory.json", *stored):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("{}")
+    os.link("table_memory.json", "remembered")
     os.link("a.mid", "hard.mid")
     os.link("bag/bag_0.mcap", "hard.wav")
     for name, target in {"soft.mid": "a.mid", "loop": "loop", "lost": "nope/x", "later": "r.json"}.items():
@@ -66,6 +72,14 @@ def files(tmp_path, monkeypatch):
         ("track hands.jsonl.gz --save nope/x.jsonl", "there is no folder nope"),
         ("track hands.jsonl.gz --save=~/hands.jsonl.gz", "that is the input"),
         ("do wave --report arm_memory.json", "the arm's memory"),
+        ("do --scene table home --report table_memory.json", "the table's memory"),
+        ("play --report bag/../table_memory.damaged-1.json", "the table's memory"),
+        ("play --csv remembered", "the table's memory"),
+        ("arm --record arm_memory.json", "the arm's memory"),
+        ("play --report cache/whisper-tiny-v1/config.json", "robolab's cache"),
+        ("analyze bag --report set/meta/info.json", "part of the data set"),
+        ("play --wav set/data/file-000.parquet", "part of the data set"),
+        (f"play --midi-out {fixtures_dir()}/pieces/reference-phrase.mid", "own files"),
     ],
 )
 def test_a_harmful_output_is_refused_before_any_work(files, capsys, line, reason):
@@ -79,7 +93,11 @@ def test_a_harmful_output_is_refused_before_any_work(files, capsys, line, reason
 def test_harmless_outputs_are_allowed(files, tmp_path):
     for _ in range(2):
         assert main(["do", "--scene", "sandbox", "clear all", "--report=~/bag/report.json"]) == 0
-        check_outputs(["bag/report.json", os.devnull, os.devnull], ["bag"], ["new/run"])
+        check_outputs(
+            ["bag/report.json", "set/report.json", "report.json", os.devnull, os.devnull],
+            ["bag"],
+            ["new/run"],
+        )
     assert json.loads((tmp_path / "bag/report.json").read_text())["version"] == 1
 
 

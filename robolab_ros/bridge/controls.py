@@ -19,4 +19,6 @@ class Controls(Protocol):
     async def get_parameters(self, names: Sequence[str]) -> list[Parameter]:
         """No names means all of them. Unknown names are left out."""
 
+    def for_visitors(self, parameters: list[Parameter]) -> list[Parameter]: ...
+
     async def set_parameter(self, name: str, value: object) -> None: ...

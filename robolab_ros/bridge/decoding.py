@@ -54,14 +54,14 @@ def from_fields(message_class: Any, fields: object, path: str = "") -> Any:
     return message
 
 
-def from_cdr(message_class: Any, payload: bytes) -> Any:
+def cdr_fields(message_class: Any, payload: bytes) -> dict[str, object]:
+    """What `from_fields` takes."""
     if payload[:2] not in (b"\0\0", b"\0\1"):
         raise RefusedError("the message does not start with a CDR header")
     try:
-        fields = _CdrReader(payload).message(message_class)
+        return _CdrReader(payload).message(message_class)
     except (struct.error, UnicodeDecodeError):
         raise RefusedError(f"the bytes are not a whole {message_class.__name__} in CDR") from None
-    return from_fields(message_class, fields)
 
 
 def to_fields(value: Any) -> Any:

@@ -3,25 +3,31 @@
 import asyncio
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
 
+from rclpy.serialization import serialize_message
+
+from robolab_ros.bridge import decoding
+from robolab_ros.bridge.access import Access
 from robolab_ros.bridge.ros_controls import RosControls
 from robolab_ros.bridge.schemas import viewer_definition, viewer_schema
 from robolab_ros.bridge.server import Channel, Server
-from robolab_ros.errors import MissingDependencyError
+from robolab_ros.errors import MissingDependencyError, RefusedError
 from robolab_ros.graph import cdr, common
 from robolab_ros.graph.definitions import service_definitions
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.echo import CommandTap, observe
-from robolab_ros.graph.specs import NEWEST, Topic
+from robolab_ros.graph.inputs import HAND_STATUS
+from robolab_ros.graph.privacy import Screen, may_name_path, without_paths
+from robolab_ros.graph.ros_types import interface_class
+from robolab_ros.graph.specs import NEWEST, Topic, is_hidden
 from robolab_ros.graph.taps import (
     PARAMETER_EVENTS,
     Tap,
     TransformFeed,
     demo_topics,
     has_robot_transforms,
-    is_private,
     published_topics,
 )
 from robolab_ros.graph.transforms import TF_TOPIC, TF_TYPE, tf_definition
@@ -56,14 +62,48 @@ class _TransformTaps:
         self._joints.close()
 
 
+class _TopicFeed:
+    """One topic as those in control see it, and as visitors do."""
+
+    def __init__(self, node: LabNode, name: str, topic: Topic, tap: Tap | CommandTap) -> None:
+        self._name, self._topic, self._tap = name, topic, tap
+        self._private = Tap(node, topic.private) if topic.personal else None
+        self._payload = cdr.string_bytes if topic.document else bytes
+
+    def take(self, screen: Screen) -> Iterator[tuple[Access, bytes]]:
+        for taken in self._private.take() if self._private else ():
+            yield Access.CONTROL, self._payload(taken.data)
+        for taken in self._tap.take():
+            payload = self._payload(taken.data)
+            # A node of the user's own may publish a personal topic, and no twin.
+            if not (self._private and self._private.has_publisher):
+                yield Access.CONTROL, payload
+            if self._name != PARAMETER_EVENTS.name and screen.passes(self._name, self._topic, taken.data):
+                with suppress(RefusedError, ValueError, RecursionError):
+                    yield Access.READ_ONLY, self._pathless(payload) if may_name_path(payload) else payload
+
+    def close(self) -> None:
+        for tap in filter(None, (self._tap, self._private)):
+            tap.close()
+
+    def _pathless(self, payload: bytes) -> bytes:
+        if self._topic.document:
+            return json.dumps(without_paths(json.loads(payload))).encode()
+        kind = interface_class(self._topic.type)
+        fields = without_paths(decoding.cdr_fields(kind, payload))
+        return bytes(serialize_message(decoding.from_fields(kind, fields)))
+
+
 class Relay:
     def __init__(self, node: LabNode, server: Server, controls: RosControls) -> None:
         self._node, self._server, self._controls = node, server, controls
         self._own = demo_topics(
-            node, tuple(each for each in node.demo.all_topics if not is_private(each.name))
+            node, tuple(each for each in node.demo.all_topics if not is_hidden(each.name))
         )
         self._others: dict[str, Topic] = {}
-        self._taps: dict[str, tuple[Tap | CommandTap, Callable[[bytes], bytes]]] = {}
+        self._taps: dict[str, _TopicFeed] = {}
+        self._screen = Screen(node.demo, node.parameters[common.CAMERA], node.get_namespace())
+        self._hand_status = Tap(node, HAND_STATUS) if HAND_STATUS in node.demo.all_topics else None
         self._transforms: _TransformTaps | None = None
         self._clock: Tap | None = None
         self._clock_ns = self._announced_ns = 0
@@ -121,9 +161,11 @@ class Relay:
         if self._clock_ns != self._announced_ns and self._is_due("time", _TIME_S, now_s):
             self._announced_ns = self._clock_ns
             server.announce_time()
-        for name, (tap, payload) in self._taps.items():
-            for taken in tap.take():
-                server.forward(name, payload(taken.data))
+        for taken in self._hand_status.take() if self._hand_status else ():
+            self._screen.note_status(taken.data)
+        for name, feed in self._taps.items():
+            for access, payload in feed.take(self._screen):
+                server.forward(name, payload, access)
         if (
             self._transforms
             and self._computing_tf
@@ -134,9 +176,8 @@ class Relay:
     def _follow_viewers(self) -> None:
         topics, watched = {**self._others, **self._own}, self._server.watched()
         for name in (watched & topics.keys()) - self._taps.keys():
-            payload = cdr.string_bytes if topics[name].document else bytes
             tap = observe(self._node, self._node.demo, topics[name], topics[name].qos, self._all_are_up)
-            self._taps[name] = tap, payload
+            self._taps[name] = _TopicFeed(self._node, name, topics[name], tap)
         if TF_TOPIC in watched:
             self._transforms = self._transforms or _TransformTaps(self._node)
         if self._server.count():
@@ -150,7 +191,7 @@ class Relay:
         """Only now and then: each change of subscriptions costs every node of the graph some work."""
         watched = self._server.watched()
         for name in self._taps.keys() - watched:
-            self._taps.pop(name)[0].close()
+            self._taps.pop(name).close()
             self._server.unlatch(name)
         if self._transforms and TF_TOPIC not in watched:
             self._transforms.close()
@@ -168,7 +209,7 @@ class Relay:
         for name in [name for name, topic in self._others.items() if found.get(name) != topic]:
             del self._others[name]
             if name in self._taps:
-                self._taps.pop(name)[0].close()
+                self._taps.pop(name).close()
             if name != TF_TOPIC:
                 await self._server.withdraw(name)
         for name in found.keys() - self._others.keys():
@@ -196,11 +237,11 @@ class Relay:
         self._report()
         events = self._parameter_events.messages()
         if changes := [change for event in events for change in self._controls.changes(event)]:
-            await self._server.update_parameters(changes)
+            self._server.announce_parameters(changes)
 
     async def _refresh_parameters(self) -> None:
         """A restarted node is back at its defaults, and said so before anyone could hear it."""
-        await self._server.update_parameters(await self._controls.get_parameters([]))
+        self._server.announce_parameters(await self._controls.get_parameters([]))
 
     def _report(self) -> None:
         fields = BridgeStatus(

@@ -17,6 +17,7 @@ from robolab_ros.bridge import decoding
 from robolab_ros.bridge.controls import Parameter
 from robolab_ros.bridge.requests import parse_json
 from robolab_ros.errors import InputError, RefusedError
+from robolab_ros.graph.privacy import without_paths
 from robolab_ros.graph.ros_types import interface_class
 from robolab_ros.graph.specs import Service, Topic
 from robolab_ros.graph.taps import demo_topics
@@ -44,11 +45,16 @@ class RosControls:
         }
         prefix = node.get_namespace().rstrip("/")
         self._writable = {f"{prefix}/{owner}.{spec.name}": spec for owner, spec in demo.writable_parameters}
-        # Paths are left out: they tell a visitor about the presenter's disk.
         self._readable = {
             f"{prefix}/{owner.name}": [spec.name for spec in owner.parameters if not spec.is_path]
             for owner in demo.all_nodes
             if demo.name and any(not spec.read_only for spec in owner.parameters)
+        }
+        self._fixed_texts = {
+            f"{prefix}/{owner.name}.{spec.name}"
+            for owner in demo.all_nodes
+            for spec in owner.parameters
+            if spec.read_only and isinstance(spec.default, str) and not spec.choices
         }
         self._getters = {
             owner: node.create_client(GetParameters, f"{owner}/get_parameters") for owner in self._readable
@@ -106,6 +112,10 @@ class RosControls:
                 self._answers[owner] = now_s + _FRESH_S, asyncio.create_task(self._get(owner))
         answers = await asyncio.gather(*(asyncio.shield(self._answers[owner][1]) for owner in owners))
         return [each for answer in answers for each in answer if not names or each["name"] in names]
+
+    def for_visitors(self, parameters: list[Parameter]) -> list[Parameter]:
+        """Text that was given at the start may name the presenter's files, devices and servers."""
+        return [without_paths(each) for each in parameters if each["name"] not in self._fixed_texts]
 
     async def set_parameter(self, name: str, value: object) -> None:
         if name not in self._writable:
@@ -183,9 +193,8 @@ def _check_encoding(encoding: str) -> None:
 
 
 def _decode(message_class: Any, encoding: str, payload: bytes) -> Any:
-    if encoding == "cdr":
-        return decoding.from_cdr(message_class, payload)
-    return decoding.from_fields(message_class, parse_json(payload))
+    fields = decoding.cdr_fields(message_class, payload) if encoding == "cdr" else parse_json(payload)
+    return decoding.from_fields(message_class, fields)
 
 
 def _listed(names: dict[str, Any]) -> str:

@@ -57,7 +57,7 @@ class Channel:
 class _Advertised:
     channel: Channel
     id: int
-    latched: deque[bytes]
+    latched: dict[Access, deque[bytes]]
 
 
 class Server(FoxgloveServer):  # type: ignore[misc]
@@ -99,9 +99,6 @@ class Server(FoxgloveServer):  # type: ignore[misc]
     def count(self, access: Access | None = None) -> int:
         return sum(access in (None, client.connection.access) for client in self._clients)
 
-    def channels(self) -> dict[str, Channel]:
-        return {topic: advertised.channel for topic, advertised in self._topics.items()}
-
     def watched(self) -> set[str]:
         """The topics that at least one client subscribes to."""
         return {topic for topic, advertised in self._topics.items() if self._any_subscribed(advertised.id)}
@@ -116,7 +113,8 @@ class Server(FoxgloveServer):  # type: ignore[misc]
                 "schemaEncoding": "ros2msg" if channel.encoding == "cdr" else "jsonschema",
             }
         )
-        self._topics[channel.topic] = _Advertised(channel, channel_id, deque(maxlen=channel.latch_depth))
+        latched = {access: deque[bytes](maxlen=channel.latch_depth) for access in Access}
+        self._topics[channel.topic] = _Advertised(channel, channel_id, latched)
 
     async def withdraw(self, topic: str) -> None:
         await self.remove_channel(self._topics.pop(topic).id)
@@ -133,16 +131,24 @@ class Server(FoxgloveServer):  # type: ignore[misc]
             }
         await self.add_service(service)
 
-    def forward(self, topic: str, payload: bytes) -> None:
-        """Hand a message to every subscriber, without waiting for any."""
+    def forward(self, topic: str, payload: bytes, only: Access | None = None) -> None:
+        """Hand a message to every subscriber, or to those with one access, without waiting for any."""
         advertised = self._topics[topic]
-        advertised.latched.append(payload)
+        for access in [only] if only else Access:
+            advertised.latched[access].append(payload)
         for client in self._clients:
-            self._deliver(client, advertised, payload)
+            if only in (None, client.connection.access):
+                self._deliver(client, advertised, payload)
 
     def unlatch(self, topic: str) -> None:
         """Forget what is latched, for a topic that is no longer being followed."""
-        self._topics[topic].latched.clear()
+        for latched in self._topics[topic].latched.values():
+            latched.clear()
+
+    def announce_parameters(self, parameters: list[Parameter]) -> None:
+        for client in self._clients:
+            if watched := [each for each in parameters if each["name"] in client.subscribed_params]:
+                self._post_parameters(client.connection, watched, None)
 
     def set_time(self, time_ns: int) -> None:
         self._time_ns = max(time_ns, 0)
@@ -220,7 +226,7 @@ class Server(FoxgloveServer):  # type: ignore[misc]
         await self._handle_client_text_message(client, request)
         for advertised in self._topics.values():
             if advertised.id not in before:
-                for payload in advertised.latched:
+                for payload in advertised.latched[client.connection.access]:
                     self._deliver(client, advertised, payload)
         self.changed.set()
 
@@ -285,7 +291,12 @@ class Server(FoxgloveServer):  # type: ignore[misc]
 
     async def _answer(self, connection: Connection, names: list[str], request: dict[str, Any]) -> None:
         parameters = await self._controls.get_parameters(names)
-        _post(connection, op="parameterValues", parameters=parameters, id=request.get("id"))
+        self._post_parameters(connection, parameters, request.get("id"))
+
+    def _post_parameters(self, connection: Connection, parameters: list[Parameter], id_: str | None) -> None:
+        if connection.access is not Access.CONTROL:
+            parameters = self._controls.for_visitors(parameters)
+        _post(connection, op="parameterValues", parameters=parameters, id=id_)
 
     async def _set_parameters(self, connection: Connection, request: dict[str, Any]) -> None:
         for parameter in request["parameters"]:
@@ -297,7 +308,7 @@ class Server(FoxgloveServer):  # type: ignore[misc]
         names = [parameter["name"] for parameter in request["parameters"]]
         if request.get("id") is not None:
             values: list[Parameter] = await self._controls.get_parameters(names) if names else []
-            _post(connection, op="parameterValues", parameters=values, id=request["id"])
+            self._post_parameters(connection, values, request["id"])
 
 
 async def _no_asset(uri: str) -> bytes:

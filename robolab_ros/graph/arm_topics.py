@@ -54,12 +54,17 @@ DELETE_MEMORY = Topic("arm/memory/delete", STRING, "The id of a stored movement 
 RESTORE_MEMORY = Topic("arm/memory/restore", STRING, "The id of a deleted movement to put back.", EVENTS)
 
 RESULT = document_topic(
-    "arm/result", Document("arm_result", ArmResult), "How each command ended, as measured.", EVENTS
+    "arm/result",
+    Document("arm_result", ArmResult),
+    "How each command ended, as measured.",
+    EVENTS,
+    personal=True,
 )
 STATUS = document_topic(
     "arm/status",
     Document("arm_status", ArmStatus),
     "What the brain is doing, its latest results, and the tokens used since it started.",
+    personal=True,
 )
 PLAN = document_topic(
     "arm/plan",

@@ -26,6 +26,10 @@ def string_bytes(data: bytes) -> bytes:
     return b""
 
 
+def string_text(data: bytes) -> str:
+    return string_bytes(data).decode(errors="replace")
+
+
 def trajectory_outline(data: bytes, most_joints: int) -> tuple[str, int, int]:
     """A JointTrajectory's `frame_id`, and its counts of joints and points. Blank if it is cut short.
 

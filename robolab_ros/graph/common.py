@@ -114,3 +114,9 @@ NODE_TIMEOUT = Parameter(
 EXPECTED_NODES = Parameter(
     "expected_nodes", "", "The nodes to wait for, with commas; the launcher sets it.", read_only=True
 )
+CAMERA = Parameter(
+    "camera",
+    "0",
+    "A camera's number or device, a video, a hand recording, topic:NAME for ROS images, demo, or none.",
+    read_only=True,
+)

@@ -69,6 +69,8 @@ class Demo:
     """`module:function` from a Bag to the fields that `robolab analyze` adds to its report."""
     listeners: tuple[tuple[str, Topic], ...] = ()
     """Nodes that only give out sound, and so run beside a replay, each with the topic that it publishes."""
+    grammar: str = ""
+    """`module:NAME` of the spoken commands. Any other transcript is kept from bags and visitors."""
     offline: str = ""
     """`module:function` for `robolab do`: from the texts, the options and a callback that shows each
     CommandOutcome, to a CommandReport."""

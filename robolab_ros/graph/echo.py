@@ -15,8 +15,8 @@ from rclpy.node import Node
 from robolab_ros.graph import common, viewing
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.inputs import TRANSCRIPT
-from robolab_ros.graph.specs import EVENTS, Qos, Topic
-from robolab_ros.graph.taps import ECHO_PREFIX, Taken, Tap, is_private
+from robolab_ros.graph.specs import EVENTS, Qos, Topic, is_hidden
+from robolab_ros.graph.taps import ECHO_PREFIX, Taken, Tap
 
 # A ByteMultiArray with no layout, whose data is the time at which the command was sent and then its CDR.
 _WRAPPING = struct.Struct("<4sIIIq")
@@ -37,7 +37,7 @@ def command_names(demo: Demo) -> set[str]:
     events = {
         each.name for each in listed if each.qos.reliable and not (each.qos.latched or each.qos.droppable)
     }
-    return {each.name for each in demo.all_topics if each.name in events and not is_private(each.name)}
+    return {each.name for each in demo.all_topics if each.name in events and not is_hidden(each.name)}
 
 
 def echo_topic(node: Node, name: str) -> Topic:

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Literal
 
 from robolab_ros.errors import InputError
+from robolab_ros.graph.common import CAMERA as CAMERA
 from robolab_ros.graph.common import EXPECTED_NODES
 from robolab_ros.graph.demo import DURATION, Options
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import (
     EVENTS,
     NEWEST,
-    PRIVATE,
     STRING,
     NodeSpec,
     Parameter,
@@ -34,6 +34,8 @@ class HandTrackerStatus(Record):
     """The page whose camera is in use."""
     caption: str = ""
     """What the hand recording is showing."""
+    shared: bool = False
+    """Whether visitors and recordings get the picture of the tracker's own camera."""
 
 
 class VoiceStatus(Record):
@@ -65,10 +67,8 @@ class BrowserTopics:
     def of(cls, device: str, kind: str, description: str, qos: Qos) -> "BrowserTopics":
         return cls(
             device,
-            Topic(f"{PRIVATE}/{device}", kind, f"{description} Never recorded, nor shown to viewers.", qos),
-            Topic(
-                f"browser/{device}", kind, f"The same as `{PRIVATE}/{device}`, if its user shares it.", qos
-            ),
+            Topic(f"_browser/{device}", kind, f"{description} Never recorded, nor shown to viewers.", qos),
+            Topic(f"browser/{device}", kind, f"The same as `_browser/{device}`, if its user shares it.", qos),
             document_topic(
                 f"browser/{device}/release", _RELEASE, f"A page lets go of the {device}.", Qos(10)
             ),
@@ -96,7 +96,11 @@ HANDS = Topic(
     Qos(100, droppable=True),
 )
 HAND_PREVIEW = Topic(
-    "hands/preview", "sensor_msgs/msg/CompressedImage", "The mirrored picture with the skeletons.", NEWEST
+    "hands/preview",
+    "sensor_msgs/msg/CompressedImage",
+    "The mirrored picture with the skeletons, while it is shared.",
+    NEWEST,
+    personal=True,
 )
 HAND_STATUS = document_topic(
     "hands/status",
@@ -109,11 +113,10 @@ TRACKER_TIME = Service("hands/time", "The tracker's wall clock in seconds, for s
 CUE = Topic("hands/cue", "std_msgs/msg/Empty", "A hand recording is about to start: set the scene.", Qos(10))
 CUE_READY = Topic("hands/cue_ready", "std_msgs/msg/Empty", "The scene is set for the recording.", Qos(10))
 
-CAMERA = Parameter(
-    "camera",
-    "0",
-    "A camera's number or device, a video, a hand recording, topic:NAME for ROS images, demo, or none.",
-    read_only=True,
+SHARE_PICTURE = Parameter(
+    "share_picture",
+    False,
+    "Let visitors and recordings have the picture of `camera`, and not just the hands.",
 )
 LOOP = Parameter("loop", False, "Repeat the video or hand recording.", read_only=True)
 HAND_MODEL = Parameter(
@@ -132,13 +135,17 @@ PAGE_WAIT = Parameter(
 
 HAND_TOPICS = (HANDS, HAND_PREVIEW, HAND_STATUS, CUE, CUE_READY, *BROWSER_CAMERA.all)
 HAND_SERVICES = (PLAY_DEMO, STOP_DEMO, TRACKER_TIME)
-HAND_OPTIONS = (CAMERA, LOOP, HAND_MODEL, PAGE_WAIT)
+HAND_OPTIONS = (CAMERA, SHARE_PICTURE, LOOP, HAND_MODEL, PAGE_WAIT)
 
-TRANSCRIPT = Topic("voice/transcript", STRING, "One utterance, heard or typed, as plain text.", EVENTS)
+TRANSCRIPT = Topic("voice/transcript", STRING, "A command, heard or typed, as plain text.", EVENTS)
+SPEECH = Topic(
+    "_private/speech", STRING, "What was heard, if `voice` cannot tell that it is a command.", EVENTS
+)
 VOICE_STATUS = document_topic(
     "voice/status",
     Document("voice_status", VoiceStatus),
-    "What the recogniser is doing or what it lacks, and the last thing it heard.",
+    "What the recogniser is doing or what it lacks, and the last command that it heard.",
+    personal=True,
 )
 
 MICROPHONE = Parameter("microphone", "default", "Listen to: default, an audio file, or none.", read_only=True)
@@ -155,7 +162,7 @@ GRAMMAR = Parameter(
     "grammar", "", "The commands to listen for, as module:NAME; empty for free speech.", read_only=True
 )
 
-VOICE_TOPICS = (TRANSCRIPT, VOICE_STATUS, *BROWSER_MICROPHONE.all)
+VOICE_TOPICS = (TRANSCRIPT, SPEECH, VOICE_STATUS, *BROWSER_MICROPHONE.all)
 VOICE_OPTIONS = (MICROPHONE, SPEECH_MODEL)
 
 

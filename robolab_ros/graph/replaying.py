@@ -97,6 +97,7 @@ def replay_of(demo: Demo) -> Replay:
         inputs=demo.inputs,
         outputs=demo.outputs,
         listeners=demo.listeners,
+        grammar=demo.grammar,
     )
 
 

@@ -1,7 +1,7 @@
 """Descriptions of topics, services, parameters and nodes. None of them needs ROS."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic
 
 from typing_extensions import TypeVar
@@ -15,9 +15,6 @@ from robolab_ros.records import Record
 Value = bool | int | float | str
 
 _R = TypeVar("_R", bound=Record, default=Any, covariant=True)
-
-PRIVATE = "_browser"
-"""Topics under this name reach no viewer and no bag. ROS's own tools hide them too, for the underscore."""
 
 STRING = "std_msgs/msg/String"
 TRIGGER = "std_srvs/srv/Trigger"
@@ -55,11 +52,27 @@ class Topic(Generic[_R]):
     qos: Qos = STATE
     document: Document[_R] | None = None
     """What the String holds, if it is JSON."""
+    personal: bool = False
+    """It may lack something that the user has not shared, which only `private` has."""
+    quotes_speech: bool = False
+    """The `text` of its documents repeats what was said, whether that was a command or not."""
+
+    @property
+    def private(self) -> "Topic[_R]":
+        """The hidden twin of a personal topic, which the bridge shows in its place to those in control."""
+        return replace(self, name=f"_private/{self.name}", personal=False)
 
 
-def document_topic(name: str, document: Document[_R], description: str, qos: Qos = LATCHED) -> Topic[_R]:
+def is_hidden(name: str) -> bool:
+    """ROS's rule. Such a topic reaches no bag and no visitor, and ROS's own tools pass over it too."""
+    return "/_" in f"/{name}"
+
+
+def document_topic(
+    name: str, document: Document[_R], description: str, qos: Qos = LATCHED, personal: bool = False
+) -> Topic[_R]:
     """A topic of JSON documents, each in a `std_msgs/String`."""
-    return Topic(name, STRING, description, qos, document)
+    return Topic(name, STRING, description, qos, document, personal)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from sensor_msgs.msg import JointState
 from robolab_ros.errors import InputError
 from robolab_ros.graph import cdr
 from robolab_ros.graph.ros_types import interface_class, qos_profile
-from robolab_ros.graph.specs import EVENTS, PRIVATE, Qos, Topic
+from robolab_ros.graph.specs import EVENTS, Qos, Topic, is_hidden
 from robolab_ros.graph.transforms import TF_PERIOD_S, TF_TOPIC, Transforms
 
 PARAMETER_EVENTS = Topic(
@@ -53,6 +53,10 @@ class Tap:
             raw=True,
         )
 
+    @property
+    def has_publisher(self) -> bool:
+        return bool(self._subscription.get_publisher_count())
+
     def take(self) -> Iterator[Taken]:
         """What has arrived. It stops after one queue's worth, so that a flood cannot hold the caller."""
         handle = self._subscription.handle
@@ -81,7 +85,7 @@ class TransformFeed:
 
     def describe(self, data: bytes) -> None:
         try:
-            self._transforms = Transforms(cdr.string_bytes(data).decode(errors="replace"))
+            self._transforms = Transforms(cdr.string_text(data))
         except InputError:
             self._transforms = None
 
@@ -114,11 +118,6 @@ def has_robot_transforms(node: Node) -> bool:
     return not names.isdisjoint(("physics_sim", "robot_state_publisher"))
 
 
-def is_private(name: str) -> bool:
-    """What a browser sends for its own use is never shown to viewers, nor recorded."""
-    return PRIVATE in name.split("/")
-
-
 def demo_topics(node: Node, topics: tuple[Topic, ...]) -> dict[str, Topic]:
     """By their full names in the node's namespace."""
     return {node.resolve_topic_name(topic.name): topic for topic in topics}
@@ -129,8 +128,7 @@ def published_topics(node: Node, known: set[str]) -> dict[str, Topic]:
     found = {}
     listed = dict(node.get_topic_names_and_types())
     for name, types in listed.items():
-        # As in rosbag2, the topics inside an action are hidden.
-        if name in known or is_private(name) or name.startswith(f"{ECHO_PREFIX}/") or "/_action/" in name:
+        if name in known or is_hidden(name):
             continue
         if ECHO_PREFIX + name in listed and node.count_publishers(ECHO_PREFIX + name):
             found[name] = Topic(name, types[0], "", EVENTS)

@@ -1,6 +1,6 @@
 """What every demo has for watching and recording it."""
 
-from robolab_ros.graph.common import EXPECTED_NODES
+from robolab_ros.graph.common import CAMERA, EXPECTED_NODES
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import NodeSpec, Parameter, Service, Topic
 from robolab_ros.records import Record
@@ -32,10 +32,10 @@ BRIDGE = NodeSpec(
     "bridge",
     "robolab_ros.nodes.bridge:Bridge",
     "Serves the page and Foxglove.",
-    (PORT, SHARE, ORIGINS, EXPECTED_NODES),
+    (PORT, SHARE, ORIGINS, EXPECTED_NODES, CAMERA),
 )
 RECORDER = NodeSpec(
-    "recorder", "robolab_ros.nodes.recorder:Recorder", "Writes the rosbag.", (RECORD,), when="record"
+    "recorder", "robolab_ros.nodes.recorder:Recorder", "Writes the rosbag.", (RECORD, CAMERA), when="record"
 )
 
 NODES: tuple[NodeSpec, ...] = (RECORDER, BRIDGE)

@@ -49,9 +49,12 @@ class _Shot(NamedTuple):
 
 
 class Tracker:
-    """Calls `emit` with each frame, and its picture if it has one, from one thread at a time."""
+    """Calls `emit` with each frame, its picture if it has one, and whether that was lent to be shared.
 
-    def __init__(self, model: str, emit: Callable[[HandFrame, Picture | None], object]) -> None:
+    The calls come from one thread at a time.
+    """
+
+    def __init__(self, model: str, emit: Callable[[HandFrame, Picture | None, bool], object]) -> None:
         self._model, self._emit = model, emit
         self._said: tuple[State, str] = "off", "no camera is in use"
         self._own_said: tuple[State, str] = self._said
@@ -200,11 +203,11 @@ class Tracker:
         if self._playing is stop:
             self._playing = None
 
-    def _send(self, frame: HandFrame, picture: Picture | None = None) -> None:
+    def _send(self, frame: HandFrame, picture: Picture | None = None, lent: bool = False) -> None:
         with self._emitting:
             if not self._closed.is_set():
                 self._hands = len(frame.hands)
-                self._emit(frame, picture)
+                self._emit(frame, picture, lent)
 
     def _farewell(self) -> None:
         for _ in range(_FAREWELL_FRAMES):
@@ -244,7 +247,8 @@ class Tracker:
                 flowing, began_s = shot.era, time.monotonic()
                 detections = self._detector.detect(shot.picture)
                 self._recent.append((began_s, time.monotonic() - began_s))
-                self._send(identities.assign(shot.stamp_s, detections), shot.picture if shot.shown else None)
+                picture = shot.picture if shot.shown else None
+                self._send(identities.assign(shot.stamp_s, detections), picture, shot.arrived_s is not None)
         if self._detector:
             self._detector.close()
 

@@ -58,10 +58,13 @@ class Publisher:
             qos_profile(topic.qos, publishing=True),
             event_callbacks=PublisherEventCallbacks(use_default_callbacks=False),
         )
+        self._private = Publisher(node, topic.private) if topic.personal else None
 
     @property
     def listeners(self) -> int:
-        return int(self._publisher.get_subscription_count())
+        return int(self._publisher.get_subscription_count()) + (
+            self._private.listeners if self._private else 0
+        )
 
     @property
     def topic_name(self) -> str:
@@ -69,6 +72,18 @@ class Publisher:
         return str(self._publisher.topic_name)
 
     def publish(self, message: Any) -> None:
+        if self._private:
+            self._private.publish(message)
+        self._send(message)
+
+    def confide(self, message: Any, public: Any = None) -> None:
+        """On a personal topic: only the user gets `message`. Everyone else gets `public`, if there is one."""
+        assert self._private, f"{self.topic_name} is not personal"
+        self._private.publish(message)
+        if public is not None:
+            self._send(public)
+
+    def _send(self, message: Any) -> None:
         if self._document and isinstance(message, Record | Mapping):
             message = String(data=self._document.encode(message))
         self._publisher.publish(message)

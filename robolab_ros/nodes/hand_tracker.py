@@ -154,7 +154,7 @@ class HandTracker(LabNode):
     def _on_image(self, message: Image | CompressedImage) -> None:
         self._tracker.offer(picture_from_message(message), to_seconds(message.header.stamp) or time.time())
 
-    def _emit(self, frame: HandFrame, picture: Picture | None) -> None:
+    def _emit(self, frame: HandFrame, picture: Picture | None, lent: bool) -> None:
         self._hands_out.publish(hands_to_message(frame))
         if (
             picture is not None
@@ -164,12 +164,15 @@ class HandTracker(LabNode):
             self._previewed_s = time.monotonic()
             preview = CompressedImage(format="jpeg", data=preview_jpeg(picture, frame))
             preview.header.stamp, preview.header.frame_id = to_stamp(frame.stamp_s), HAND_FRAME_ID
-            self._preview_out.publish(preview)
+            shared = lent or self.parameters[inputs.SHARE_PICTURE]
+            self._preview_out.confide(preview, preview if shared else None)
 
     def _report(self) -> None:
         now, before = self._tracker.status, self._reported
         texts: dict[str, Any] = {"message": printable(now.message), "caption": printable(now.caption)}
-        status = HandTrackerStatus(**asdict(now) | texts, holder=self._browser.holder)
+        status = HandTrackerStatus(
+            **asdict(now) | texts, holder=self._browser.holder, shared=self.parameters[inputs.SHARE_PICTURE]
+        )
         if status == before:
             return
         if status.state != "off" and not (before and before.message == status.message):

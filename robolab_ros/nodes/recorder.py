@@ -1,4 +1,4 @@
-"""Records every topic into a rosbag, as the bytes that were published, and adds `/tf`."""
+"""Records every public topic into a rosbag, as the bytes that were published, and adds `/tf`."""
 
 import time
 from contextlib import suppress
@@ -15,13 +15,14 @@ from robolab_ros.graph import cdr, common
 from robolab_ros.graph.definitions import message_definition
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.echo import CommandTap, observe
-from robolab_ros.graph.specs import STATE, Topic
+from robolab_ros.graph.inputs import HAND_STATUS
+from robolab_ros.graph.privacy import Screen
+from robolab_ros.graph.specs import STATE, Topic, is_hidden
 from robolab_ros.graph.taps import (
     Tap,
     TransformFeed,
     demo_topics,
     has_robot_transforms,
-    is_private,
     published_topics,
 )
 from robolab_ros.graph.transforms import TF_TOPIC, TF_TYPE, tf_definition
@@ -43,13 +44,14 @@ class Recorder(LabNode):
         self._folder = Path(self.parameters[RECORD] or time.strftime("rosbag2_%Y_%m_%d-%H_%M_%S"))
         self._bag = BagWriter(self._folder, demo.name, self.get_namespace().rstrip("/"), self.restarts > 0)
         self._bag.add_topic(TF_TOPIC, TF_TYPE, tf_definition(), STATE)
-        self._own = demo_topics(self, tuple(each for each in demo.all_topics if not is_private(each.name)))
+        self._own = demo_topics(self, tuple(each for each in demo.all_topics if not is_hidden(each.name)))
         self._posing = demo_topics(self, (common.ROBOT_DESCRIPTION, common.JOINT_STATES, common.CLOCK))
         self._topics: dict[str, Topic] = {}
         self._taps: dict[str, Tap | CommandTap] = {}
         self._computing_tf, self._demo_is_up = True, False
         self._held: list[Recorded] = []
         self._feed, self._meshes = TransformFeed(), MeshRecorder(self._bag)
+        self._screen = Screen(demo, self.parameters[common.CAMERA], self.get_namespace())
         self._started = False
         self._failed = ""
         for name, topic in self._own.items():
@@ -111,6 +113,10 @@ class Recorder(LabNode):
             self._give_up(error)
 
     def _write(self, message: Recorded) -> None:
+        if self._own.get(message.topic) is HAND_STATUS:
+            self._screen.note_status(message.data)
+        if not self._screen.passes(message.topic, self._topics[message.topic], message.data):
+            return
         self._bag.write(message)
         self._meshes.notice(message)
         if self._own.get(message.topic) is common.HEALTH:

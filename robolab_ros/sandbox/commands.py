@@ -11,6 +11,10 @@ from robolab_ros.models.scene import ShapeName
 from robolab_ros.speech.recogniser import Grammar
 
 MAX_CHARACTERS = 200
+NO_COMMAND = (
+    'not a command: say "create", "make", "add" or "spawn", a colour if you like '
+    f'({", ".join(COLORS)}) and a shape ({", ".join(SHAPES)}); or "delete"; or "clear all"; or "undo"'
+)
 
 # Synonyms, and words that sound exactly alike. Words that merely sound similar are never guessed at.
 _SAME_AS = {"box": "cube", "ball": "sphere", "grey": "gray", "read": "red", "blew": "blue", "ad": "add"}
@@ -48,10 +52,7 @@ def parse_command(text: str) -> Command:
     words = re.findall(r"[\w']+", unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
     match = _COMMAND.fullmatch(" ".join(_SAME_AS.get(word, word) for word in words))
     if match is None:
-        raise RefusedError(
-            'not a command: say "create", "make", "add" or "spawn", a colour if you like '
-            f'({", ".join(COLORS)}) and a shape ({", ".join(SHAPES)}); or "delete"; or "clear all"; or "undo"'
-        )
+        raise RefusedError(NO_COMMAND)
     if match["shape"]:
         return Command("create", match["color"], _SHAPES[match["shape"]])
     return Command("delete" if match["delete"] else "clear all" if match["clear"] else "undo")

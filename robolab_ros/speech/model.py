@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.paths import cache_dir, user_path
 from robolab_ros.speech.libraries import speech_library
 
-MODELS = ("tiny", "base", "small")
+MODELS = ("tiny", "base", "small", "tiny.en", "base.en", "small.en")
+"""The English-only model hears commands better. Without `.en`, the multilingual one may stand in for it."""
 DEFAULT_MODEL = "base"
 MODEL_VARIABLE = "ROBOLAB_SPEECH_MODEL"
 
@@ -36,11 +38,11 @@ def speech_model(choice: str = "auto", progress: Callable[[str], None] = lambda 
                 "model.bin and tokenizer.json"
             )
         return folder
-    folder = _folder(choice)
-    if cached_speech_model(choice):
-        return folder
-    files = _download(choice, progress)
-    progress(f"Converting Whisper {choice}")
+    if cached := cached_speech_model(choice):
+        return cached
+    repository, files = _download(choice, progress)
+    progress(f"Converting {repository}")
+    folder = _folder(repository)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
@@ -48,22 +50,35 @@ def speech_model(choice: str = "auto", progress: Callable[[str], None] = lambda 
             Path(scratch, "model").rename(folder)
     except OSError as error:
         # Another process may have finished the same work first.
-        if not cached_speech_model(choice):
+        if not (folder / "model.bin").is_file():
             raise RobolabError(f"cannot store the speech model in {folder}: {error.strerror}") from error
     return folder
 
 
 def cached_speech_model(name: str = DEFAULT_MODEL) -> Path | None:
-    return _folder(name) if (_folder(name) / "model.bin").is_file() else None
+    for repository in _repositories(name):
+        if (_folder(repository) / "model.bin").is_file():
+            return _folder(repository)
+        # Earlier releases kept either model under this one name, so its content has to say which it is.
+        earlier = cache_dir() / f"whisper-{name.removesuffix('.en')}-v1"
+        with suppress(OSError, ValueError):
+            is_english = not json.loads((earlier / "config.json").read_bytes()).get("lang_ids")
+            if is_english == repository.endswith(".en") and (earlier / "model.bin").is_file():
+                return earlier
+    return None
 
 
-def _download(size: str, progress: Callable[[str], None]) -> dict[str, Path]:
-    """The English-only model hears commands better, but a mirror may hold only the multilingual one."""
+def _repositories(name: str) -> list[str]:
+    """The best first. A mirror may hold only the multilingual model."""
+    return [f"openai/whisper-{name}{suffix}" for suffix in ([""] if name.endswith(".en") else [".en", ""])]
+
+
+def _download(name: str, progress: Callable[[str], None]) -> tuple[str, dict[str, Path]]:
     hub = speech_library("huggingface_hub")
-    for repository in (f"openai/whisper-{size}.en", f"openai/whisper-{size}"):
+    for repository in _repositories(name):
         progress(f"Downloading {repository}")
         try:
-            return {name: Path(hub.hf_hub_download(repository, name)) for name in _FILES}
+            return repository, {file: Path(hub.hf_hub_download(repository, file)) for file in _FILES}
         except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
             reason = f"cannot fetch {repository} from Hugging Face: {error}"
             status = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
@@ -72,8 +87,8 @@ def _download(size: str, progress: Callable[[str], None]) -> dict[str, Path]:
     raise RobolabError(reason)
 
 
-def _folder(name: str) -> Path:
-    return cache_dir() / f"whisper-{name}-v1"
+def _folder(repository: str) -> Path:
+    return cache_dir() / f"{repository.replace('/', '--')}-v1"
 
 
 def _convert(files: dict[str, Path], folder: Path) -> None:

@@ -38,6 +38,9 @@ class Noted(list):
     async def get_parameters(self, names):
         return []
 
+    def for_visitors(self, parameters):
+        return parameters
+
     async def set_parameter(self, name, value):
         self.append(name)
 

@@ -83,7 +83,7 @@ def test_track_names_each_bad_file_and_still_reads_the_rest(robolab, tmp_path):
 
 def test_the_tracker_skips_to_the_newest_picture_and_signs_off_when_they_stop():
     frames, resume, picture = queue.Queue(), threading.Event(), drawn(RIGHT)
-    with closing(Tracker("auto", lambda frame, _: frames.put(frame) or resume.wait())) as tracker:
+    with closing(Tracker("auto", lambda frame, *_: frames.put(frame) or resume.wait())) as tracker:
         tracker.offer(picture, 0)
         wait_until(lambda: tracker.status.message == "waiting for pictures", "the model")
         tracker.offer(picture, 1)

@@ -114,7 +114,9 @@ def test_an_interrupted_command_fails_and_so_does_the_one_behind_it(graph, how):
     results = [under_way(graph, "dance ten times"), send(graph, "bow")]
     graph.wait_for(arm.STATUS, lambda status: status["queued"] == ["bow"])
     if how == "speech":
-        assert send(graph, "Go home, no, stop!", TRANSCRIPT)()["state"] == "cancelled"
+        graph.publish(TRANSCRIPT, String(data="Go home, no, stop!"))
+        said = graph.wait_for(arm.RESULT, lambda result: result["text"] == "(speech)", since=0)
+        assert said["state"] == "cancelled"
     elif how == "goal":
         graph.publish(common.JOINT_TRAJECTORY, goal(("base",), [0.5], [[-0.7]]))
     else:

@@ -41,7 +41,7 @@ def _fetched():
 
 
 def test_the_real_video_moves_the_pointer(live, shared):
-    live.watch(HANDS), live.watch(HAND_PREVIEW), live.watch(STATE)
+    live.watch(HANDS), live.watch(HAND_PREVIEW.private), live.watch(STATE)
     live.start("sandbox", "--camera", shared / "hands/open_hand.mp4", "--loop", "--without", "bridge,voice")
     live.until(lambda: len(live.watch(HANDS)) > 60, "two seconds of hands")
     frames = [hands_from_message(message) for message in live.watch(HANDS)[:]]
@@ -50,7 +50,7 @@ def test_the_real_video_moves_the_pointer(live, shared):
         [state["pointer"]["screen"] for state in live.watch(STATE)[:] if state["pointer"]["screen"]]
     )
     assert np.ptp(aims, axis=0).max() > 0.05 and {state["mode"] for state in live.watch(STATE)[:]} == {"idle"}
-    assert decode_picture(bytes(live.wait_for(HAND_PREVIEW).data)).shape == (180, 320, 3)
+    assert decode_picture(bytes(live.wait_for(HAND_PREVIEW.private).data)).shape == (180, 320, 3)
 
 
 def test_an_image_topic_keeps_its_stamps_and_a_spoken_command_lands_at_the_pointer(live, tmp_path):

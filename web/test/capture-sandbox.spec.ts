@@ -36,7 +36,7 @@ const objects = (page: Page) =>
 test("a spoken command makes a cube, and a filmed hand lifts it", async ({ page, graph }) => {
   await watchDevices(page);
   await open(page, graph);
-  await expect(page.getByText("get your words, not your voice")).toBeVisible();
+  await expect(page.getByText("get your commands, not your voice")).toBeVisible();
   expect(await page.evaluate("streams.length")).toBe(0);
   await stopDrawing(page);
 

@@ -3,7 +3,7 @@
 from robolab_ros.graph import common, inputs
 from robolab_ros.graph.demo import Demo, Options, Timing
 from robolab_ros.graph.documents import Document
-from robolab_ros.graph.specs import EVENTS, NodeSpec, Parameter, Plugin, Qos, Topic, document_topic
+from robolab_ros.graph.specs import EVENTS, STRING, NodeSpec, Parameter, Plugin, Qos, Topic, document_topic
 from robolab_ros.sandbox.documents import SandboxAnswer, SandboxState
 
 EDITS = Topic(
@@ -23,16 +23,20 @@ STATE = document_topic(
     Document("sandbox_state", SandboxState),
     "The gesture, pointer, selection, camera, spawn tiles, and what can be undone.",
 )
-ANSWERS = document_topic(
+ANSWERS = Topic(
     "sandbox/answers",
-    Document("sandbox_answer", SandboxAnswer),
+    STRING,
     "One for each command: refused, or done once the measured scene shows it.",
     Qos(1000, latched=True),
+    Document("sandbox_answer", SandboxAnswer),
+    personal=True,
+    quotes_speech=True,
 )
 
 CONFIG = Parameter(
     "config", "", "A YAML file that overrides config/sandbox.yaml.", read_only=True, is_path=True
 )
+_GRAMMAR = "robolab_ros.sandbox.commands:GRAMMAR"
 
 
 def _prepare(options: Options) -> Options:
@@ -55,7 +59,7 @@ DEMO = Demo(
             (CONFIG,),
         ),
         inputs.hand_tracker_node("sandbox.jsonl.gz"),
-        inputs.voice_node(grammar="robolab_ros.sandbox.commands:GRAMMAR"),
+        inputs.voice_node(grammar=_GRAMMAR),
     ),
     options=(*inputs.HAND_OPTIONS, *inputs.VOICE_OPTIONS, CONFIG),
     topics=(common.SCENE, EDITS, MOUSE, STATE, ANSWERS, *inputs.HAND_TOPICS, *inputs.VOICE_TOPICS),
@@ -64,12 +68,14 @@ DEMO = Demo(
         MOUSE,
         inputs.TRANSCRIPT,
         *inputs.HAND_SERVICES,
+        inputs.SHARE_PICTURE,
         *inputs.BROWSER_CAMERA.all,
         *inputs.BROWSER_MICROPHONE.all,
         common.PAUSED,
         common.TIME_SCALE,
     ),
     inputs=(inputs.HANDS, inputs.CUE, inputs.TRANSCRIPT, MOUSE),
+    grammar=_GRAMMAR,
     offline="robolab_ros.cli.scenes:sandbox",
     prepare=f"{__name__}:_prepare",
 )

@@ -172,6 +172,7 @@ DEMO = Demo(
         learning.CHOOSE_TASK,
         *_TARGETS,
         *inputs.BROWSER_CAMERA.all,
+        inputs.SHARE_PICTURE,
         common.JOINT_TRAJECTORY,
         common.CANCEL_GOAL,
         common.STOP,

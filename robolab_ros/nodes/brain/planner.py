@@ -20,8 +20,9 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.graph import arm_topics as arm
 from robolab_ros.graph import common
 from robolab_ros.graph.demo import Demo
-from robolab_ros.graph.inputs import TRANSCRIPT
+from robolab_ros.graph.inputs import SPEECH, TRANSCRIPT
 from robolab_ros.graph.messages import raw_stamp_s, read_joint_state, trajectory_message
+from robolab_ros.graph.privacy import Overheard
 from robolab_ros.graph.robot_options import ROBOT_OPTIONS, chosen_cell
 from robolab_ros.graph.scene_bytes import scene_from_bytes, scene_stamp_s
 from robolab_ros.graph.specs import NEWEST
@@ -45,6 +46,7 @@ class BrainPlanner(LabNode):
         super().__init__(demo, arm.BRAIN)
         self._brain = brain = self._new_brain()
         self._dispatcher = dispatcher = Dispatcher(brain, self)
+        self._overheard = Overheard()
         self._worker = ThreadPoolExecutor(max_workers=1)
         self._scene, self._scene_s = Tap(self, common.SCENE), -1.0
         self._objects: tuple[SceneObject, ...] = ()
@@ -62,7 +64,8 @@ class BrainPlanner(LabNode):
         self.receive(common.GOALS, dispatcher.on_goal)
         self._watch_joints()
         self.subscribe(arm.COMMAND, lambda message: self._take(message.data))
-        self.subscribe(TRANSCRIPT, lambda message: self._take(message.data, spoken=True))
+        for speech in (TRANSCRIPT, SPEECH):
+            self.subscribe(speech, self._on_speech)
         self.subscribe(arm.REPLAY_MEMORY, lambda message: dispatcher.replay(brain.memory.get(message.data)))
         for setting in (arm.PLANNER, arm.MODEL, arm.API_TIMEOUT):
             self.parameters.watch(setting, lambda _: dispatcher.use(self._chosen_planner()))
@@ -85,7 +88,11 @@ class BrainPlanner(LabNode):
     def announce(self, document: ArmStatus | ArmPlan | ArmResult) -> None:
         if isinstance(document, ArmResult):
             self._memory_topics.refresh()
-        self._documents_out[type(document)].publish(document)
+        self._overheard.note(document)
+        if isinstance(document, ArmPlan):
+            self._documents_out[ArmPlan].publish(document)
+        else:
+            self._documents_out[type(document)].confide(document, self._overheard.public(document))
 
     def in_background(self, work: Callable[[], _T], then: Callable[[Future[_T]], object]) -> None:
         self._worker.submit(work).add_done_callback(lambda done: self.post(lambda: then(done)))
@@ -102,6 +109,10 @@ class BrainPlanner(LabNode):
 
     def _take(self, line: str, spoken: bool = False) -> None:
         self._dispatcher.take(line, spoken)
+
+    def _on_speech(self, message: String) -> None:
+        self._overheard.add(message.data)
+        self._take(message.data, spoken=True)
 
     def _on_physics(self, state: common.PhysicsState) -> None:
         self._controlled = bool(state.controller)

@@ -12,11 +12,12 @@ from robolab_ros.graph import common
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.demos.sandbox import ANSWERS, CONFIG, EDITS, MOUSE, STATE
 from robolab_ros.graph.hand_messages import hands_from_message
-from robolab_ros.graph.inputs import CUE, CUE_READY, HANDS, TRANSCRIPT
+from robolab_ros.graph.inputs import CUE, CUE_READY, HANDS, SPEECH, TRANSCRIPT
 from robolab_ros.graph.sandbox_messages import edit_message, read_mouse
 from robolab_ros.graph.scene_bytes import scene_from_bytes
 from robolab_ros.models.sandbox import MAX_OBJECTS, Edit
 from robolab_ros.nodes.base import LabNode
+from robolab_ros.sandbox.commands import MAX_CHARACTERS, NO_COMMAND
 from robolab_ros.sandbox.controls import HandControl, MouseControl
 from robolab_ros.sandbox.documents import SandboxAnswer, SandboxState
 from robolab_ros.sandbox.editor import Editor
@@ -49,6 +50,7 @@ class Sandbox(LabNode):
         self.subscribe(HANDS, self._on_hands)
         self.subscribe(MOUSE, self._on_mouse)
         self.subscribe(TRANSCRIPT, self._on_transcript)
+        self.subscribe(SPEECH, self._on_speech)
         self.subscribe(CUE, self._on_cue)
         self.every(_TICK_S, self._tick)
 
@@ -101,6 +103,12 @@ class Sandbox(LabNode):
         self._early.append(message.data)
         self._run_commands()
         self._report()
+
+    def _on_speech(self, message: String) -> None:
+        """It is no command, so only the speaker is answered."""
+        self._answers_out.confide(
+            SandboxAnswer(number=0, text=message.data[:MAX_CHARACTERS], ok=False, message=NO_COMMAND)
+        )
 
     def _on_cue(self, _: Empty) -> None:
         self._look()

@@ -54,6 +54,7 @@ export function camera(shell: Shell, video: HTMLVideoElement): Device {
       shared: "Visitors and recordings get your picture too.",
       choice: "Share my picture",
     },
+    shareOwn: "hand_tracker.share_picture",
     pump: (stream, tell, signal) => feedFrames(video, stream.getVideoTracks()[0]!, tell, signal),
   });
   Object.assign(video, { muted: true, autoplay: true, playsInline: true, hidden: true });

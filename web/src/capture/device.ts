@@ -22,6 +22,8 @@ export interface DeviceKind {
   messageType: string;
   /** Where it goes, if its user does not share it and if they do. */
   privacy: { kept: string; shared: string; choice: string };
+  /** The parameter that shares the node's own device. */
+  shareOwn?: string;
   /** Feed the stream to the worker, until `signal` aborts. */
   pump(stream: MediaStream, tell: Tell, signal: AbortSignal): Promise<void>;
 }
@@ -31,6 +33,7 @@ interface NodeStatus {
   message: string;
   holder?: string;
   frames_per_s?: number;
+  shared?: boolean;
 }
 
 const RESUMED_NOTE_MS = 8000;
@@ -88,10 +91,10 @@ export class Device {
   ) {
     const { bridge } = shell;
     this.#devices = h("select", { "aria-label": `Which ${kind.name}`, onchange: () => this.#start() });
-    this.#share = toggle(kind.privacy.choice, false, (on) => this.#setShared(on)).element;
+    this.#share = toggle(kind.privacy.choice, false, (on) => this.#setShared(on));
     this.message = h("p", { class: "capture-message", role: "status", "aria-label": capital(kind.name) });
     this.controls = controls(
-      h("div", { class: "capture" }, this.#button, meter, this.#devices, this.#share, this.#privacy),
+      h("div", { class: "capture" }, this.#button, meter, this.#devices, this.#share.element, this.#privacy),
     );
 
     bridge.subscribe<NodeStatus>(kind.statusTopic, (status) => this.#onStatus(status));
@@ -115,6 +118,14 @@ export class Device {
 
   get #heldElsewhere(): boolean {
     return this.#reachable && !["", PAGE].includes(this.#status?.holder ?? "");
+  }
+
+  /** Whether the switch now stands for the node's own device, and not for the browser's. */
+  get #switchesOwn(): boolean {
+    const status = this.#status;
+    return (
+      !this.#stream && !!this.kind.shareOwn && (!!status?.shared || (status?.state === "tracking" && !status.holder))
+    );
   }
 
   async #start(): Promise<void> {
@@ -155,6 +166,7 @@ export class Device {
   }
 
   #setShared(on: boolean): void {
+    if (this.#switchesOwn) return this.shell.bridge.setParameter(this.kind.shareOwn!, on);
     this.#shared = on;
     this.#uplink?.postMessage({ kind: "share", on } satisfies Order);
     this.#show();
@@ -228,9 +240,11 @@ export class Device {
     relabel(this.#button, `${on ? "Stop" : "Use"} my ${name}`, { icon: on ? Square : icon });
     this.#button.classList.toggle("live", on);
     this.#button.disabled = !on && (this.#heldElsewhere || !this.#reachable);
-    this.#devices.hidden = this.#share.hidden = !this.#stream;
-    setText(this.#privacy, this.#shared ? privacy.shared : privacy.kept);
-    this.#share.hidden &&= !this.#shared;
+    const shared = this.#switchesOwn ? !!this.#status?.shared : this.#shared;
+    this.#devices.hidden = !this.#stream;
+    this.#share.set(shared);
+    this.#share.element.hidden = !(this.#stream || this.#switchesOwn || shared);
+    setText(this.#privacy, shared ? privacy.shared : privacy.kept);
     const [text, tone] = this.#words();
     setText(this.message, text);
     this.message.className = `capture-message ${tone}`;

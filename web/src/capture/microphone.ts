@@ -37,8 +37,8 @@ export function microphone(shell: Shell): HTMLElement {
       statusTopic: "voice/status",
       messageType: "std_msgs/msg/UInt8MultiArray",
       privacy: {
-        kept: "Visitors and recordings get your words, not your voice.",
-        shared: "Visitors and recordings get the sound of your voice too.",
+        kept: "Visitors and recordings get your commands, not your voice or anything else that you say.",
+        shared: "Visitors and recordings get all the sound that your microphone picks up.",
         choice: "Share my sound",
       },
       pump: (stream, tell, signal) => feedSound(stream, tell, signal, level),

@@ -1,14 +1,19 @@
 """What a page's camera and microphone reach, and what they do not. The page's tests use a real browser."""
 
 import base64
+import time
+from pathlib import Path
 
 import cv2
 import numpy as np
 from rosbags.highlevel import AnyReader
 from sensor_msgs.msg import CompressedImage
+from std_msgs.msg import String
 
+import robolab_ros
 from harness.drawn_hands import drawn
 from harness.viewer import Viewer
+from harness.voices import speak
 from robolab_ros.graph.demos.sandbox import STATE
 from robolab_ros.graph.inputs import (
     BROWSER_CAMERA,
@@ -17,12 +22,14 @@ from robolab_ros.graph.inputs import (
     HANDS,
     PLAY_DEMO,
     STOP_DEMO,
+    TRANSCRIPT,
     VOICE_STATUS,
 )
 from robolab_ros.graph.messages import to_seconds
 from robolab_ros.graph.sound_messages import sound_message
 from robolab_ros.hands.model import hand_model
 from robolab_ros.hands.synthetic import HandPose
+from robolab_ros.speech.model import speech_model
 
 JPEG = bytes(cv2.imencode(".jpg", drawn(HandPose(curl=1)))[1])
 
@@ -93,3 +100,33 @@ def test_the_tour_waits_for_a_page_and_a_camera_stays_private_until_shared(live,
         ("/browser/camera", 200),
         ("/hands/preview", 200),
     }
+
+
+def test_the_machines_own_camera_and_microphone_reach_only_their_user(live, tmp_path):
+    hand_model(), speech_model()
+    speak("my sister lives in London", "en-us", tmp_path / "said.wav")
+    (tmp_path / "camera.mjpeg").write_bytes(JPEG * 30)
+    own = "--camera", tmp_path / "camera.mjpeg", "--loop", "--microphone", tmp_path / "said.wav"
+    live.start("sandbox", *own, "--record", tmp_path / "bag")
+    with Viewer(live.port) as page, Viewer(live.port, "/live") as visitor:
+        live.until(lambda: "/rosout" in visitor.channels, "the log to be offered")
+        seen = {name: visitor.subscribe(name) for name in list(visitor.channels)}
+        mine = page.subscribe("/hands/preview"), page.subscribe("/sandbox/answers")
+        live.until(lambda: all(mine) and seen["/hands"] and seen["/rosout"], "the user's picture and words")
+        assert "London" in mine[1][0]["text"]
+        for words in ("he moved to London", "make a red cube"):
+            live.publish(TRANSCRIPT, String(data=words))
+        live.until(lambda: seen["/sandbox/answers"], "the command's answer")
+        everything = repr([seen, visitor.parameters()])
+        assert not seen["/hands/preview"] and "London" not in everything and "red cube" in everything
+        assert str(tmp_path) not in everything and str(Path(robolab_ros.__file__).parent) not in everything
+        shared_s = time.time()
+        assert page.set("/hand_tracker.share_picture", True)
+        live.until(lambda: seen["/hands/preview"], "the shared picture")
+    live.stop()
+
+    with AnyReader([tmp_path / "bag"]) as bag:
+        kept = [(each.topic, at_ns / 1e9, data) for each, at_ns, data in bag.messages()]
+    assert min(at_s for topic, at_s, _ in kept if topic == "/hands/preview") > shared_s
+    assert not [topic for topic, _, data in kept if b"London" in data]
+    assert "/voice/transcript" in [topic for topic, _, data in kept if b"red cube" in data]

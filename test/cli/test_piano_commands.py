@@ -124,10 +124,8 @@ def test_an_independent_judge_agrees_on_the_reference_phrase(robolab, shared, tm
 
 
 @pytest.mark.slow
-def test_sheet_music_is_played_and_written_back_with_its_fingers(robolab, tmp_path, monkeypatch):
-    pytest.importorskip("partitura")
-    (tmp_path / "fluidsynth.py").write_text("raise SystemExit('partitura would download a sound font')")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+def test_sheet_music_is_played_and_written_back_with_its_fingers(robolab, tmp_path):
+    pytest.importorskip("lxml")
     (tmp_path / "tune.mxl").write_bytes(mxl(sheet(written("C4", 1, marks=fingers(2)) + written("E4", 1))))
     done = robolab("play", "tune.mxl", "--score-out", "out.musicxml", "--report", "r.json", cwd=tmp_path)
     played = [row["finger"] for row in json.loads((tmp_path / "r.json").read_text())["per_note"]]

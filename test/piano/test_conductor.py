@@ -184,7 +184,7 @@ def test_tracks_are_chosen_again_from_the_file_and_pins_stay():
 
 
 def test_sheet_music_is_read_behind_the_music_and_a_corrected_file_is_planned_anew():
-    pytest.importorskip("partitura")
+    pytest.importorskip("lxml")
     graph = Graph()
     for finger in (2, 4):
         upload(graph, sheet(written("C4", marks=fingers(finger))))

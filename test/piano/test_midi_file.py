@@ -9,7 +9,7 @@ from harness.midi import END, chunk, melody, midi, note, number, tempo, track
 from robolab_ros.errors import InputError
 from robolab_ros.physics.midi_event import MidiEvent
 from robolab_ros.piano.midi_file import read_score, score_from_bytes, write_performance
-from robolab_ros.piano.score import midi_cleanup
+from robolab_ros.piano.score import formats, midi_events
 
 TWO_NOTES = track(*note(0, 60), *note(0.5, 64))
 PLAIN = midi(TWO_NOTES)
@@ -98,6 +98,13 @@ def test_tracks_and_channels_are_chosen_from_one():
         score_from_bytes(data, tracks=[3])
 
 
+def test_a_track_with_no_name_is_called_by_its_hand_or_its_instrument():
+    numbered = track((0, 0xFF, 0x03, 1, *b"2"), *note(0, 72))
+    tracks = [numbered, track(*note(0, 48)), track((0, 0xC1, 33), *note(0, 36, channel=2))]
+    assert [one.label for one in score_from_bytes(midi(*tracks[:2])).tracks] == ["right hand", "left hand"]
+    assert [one.label for one in score_from_bytes(midi(*tracks)).tracks] == ["piano", "piano", "bass"]
+
+
 def test_delays_of_events_left_out_add_up_past_four_bytes():
     gap = number(0x0FFFFFFF) + b"\xc0\x01"
     data = midi(chunk(b"\x00\xff\x51\x03\x00\x00\x01" + gap * 3 + TWO_NOTES[8:]))
@@ -108,10 +115,10 @@ def test_delays_of_events_left_out_add_up_past_four_bytes():
     ("data", "cause"),
     [
         (b"", "empty"),
-        (b"hello, world and all", "not a MIDI file"),
+        (b"hello, world and all", "not a MIDI or MusicXML file"),
         (b"PK\x03\x04" + PLAIN, "zip archive"),
-        (b"RIFF\0\0\0\0WAVEfmt ", "WAV"),
-        (b"<!DOCTYPE html>", "web page"),
+        (b"RIFF\0\0\0\0WAVEfmt ", "not a MIDI or MusicXML file"),
+        (b"<!DOCTYPE html>", "not a MIDI or MusicXML file"),
         (PLAIN[:10], "truncated"),
         (PLAIN[:-7], "truncated"),
         (midi(TWO_NOTES, tracks=2), "truncated: it holds 1 of its 2 tracks"),
@@ -121,7 +128,7 @@ def test_delays_of_events_left_out_add_up_past_four_bytes():
         (midi(chunk(b"\xff" * 9)), "longer than four bytes"),
         (midi(track(*note(5 * 3600, 60))), "too long"),
         (midi(*[track()] * 1025), "more than 1024 tracks"),
-        (PLAIN + bytes(midi_cleanup.MAX_FILE_BYTES), "too large"),
+        (PLAIN + bytes(formats.MAX_MIDI_BYTES), "too large"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -132,7 +139,7 @@ def test_a_bad_file_is_refused_by_name_with_the_cause(data, cause):
 
 @pytest.mark.parametrize("limit", ["MAX_NOTES", "MAX_EVENTS"])
 def test_too_many_notes_or_events_are_refused(monkeypatch, limit):
-    monkeypatch.setattr(midi_cleanup, limit, 9)
+    monkeypatch.setattr(midi_events, limit, 9)
     with pytest.raises(InputError, match="more than 9"):
         score_from_bytes(melody([60] * 10))
 

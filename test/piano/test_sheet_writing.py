@@ -2,8 +2,9 @@
 
 import random
 import re
+import sys
 import zipfile
-from importlib.resources import files
+from importlib.metadata import distribution
 
 import pytest
 
@@ -17,7 +18,6 @@ from robolab_ros.piano.score.transforms import arrange
 from robolab_ros.piano.score.voices import merge_voices
 from robolab_ros.piano.score.writer import fingered_sheet
 
-partitura = pytest.importorskip("partitura")
 etree = pytest.importorskip("lxml.etree")
 
 OWN = sheet(
@@ -83,12 +83,16 @@ def test_moved_notes_get_a_plain_score_because_the_digits_would_not_fit_the_prin
     assert_same_music(read_score(tmp_path / "out.musicxml"), score)
 
 
-def test_a_plain_score_has_every_note_and_digit_and_gives_the_same_plan(tmp_path):
+def test_a_plain_score_has_every_note_and_digit_and_gives_the_same_plan(tmp_path, monkeypatch):
     score = bundled_score("fur-elise")
     write_score(score, plan := planned(score), path := tmp_path / "out.musicxml")
     read = read_score(path)
     assert_same_music(read, score)
     assert fingering(planned(read).notes) == fingering(plan.notes)
+    # Where it finds FluidSynth's binding, partitura's import downloads a sound font.
+    monkeypatch.setitem(sys.modules, "fluidsynth", None)
+    import partitura
+
     theirs = partitura.load_musicxml(str(path), quiet=True).parts[0].notes_tied
     found = [(one.midi_pitch, int(one.technical[0].fingering)) for one in theirs]
     assert sorted(found) == sorted((one.note.pitch, one.finger) for one in plan.notes)
@@ -130,7 +134,7 @@ def test_any_notes_make_full_bars_that_read_back_as_they_were(seed):
 
 @pytest.mark.slow
 def test_both_kinds_of_score_are_valid_musicxml():
-    text = (files("partitura") / "assets" / "musicxml.xsd").read_text()
+    text = distribution("partitura").locate_file("partitura/assets/musicxml.xsd").read_text()
     # The schema imports two others from the web, for attributes that are not used here.
     text = re.sub(r'<xs:import .*?/>|<xs:attribute ref="(xml|xlink):.*?/>', "", text, flags=re.S)
     schema = etree.XMLSchema(etree.fromstring(text.encode()))

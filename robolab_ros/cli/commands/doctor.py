@@ -92,8 +92,8 @@ def _mujoco() -> str:
 
 
 def _sheet_music() -> str:
-    require("sheet", "lxml", "partitura")
-    return f"partitura {version('partitura')}"
+    require("sheet", "lxml")
+    return f"lxml {version('lxml')}"
 
 
 def _midi_ports() -> str:

@@ -67,9 +67,12 @@ class Track:
 
     @property
     def label(self) -> str:
-        """Its name, or else its kind of instrument."""
-        kind = "drums" if self.drums else "" if self.program is None else _FAMILIES[self.program // 8]
-        return self.name or kind
+        """Its name, or else its hand or its kind of instrument. Editors name a track by its number, too."""
+        if self.name.strip("0123456789: "):
+            return self.name
+        if self.hand:
+            return f"{self.hand} hand"
+        return "drums" if self.drums else _FAMILIES[(self.program or 0) // 8]
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def advice_on_tracks(score: Score, dropped: Sequence[Note]) -> list[str]:
         return []
     counts = Counter(note.channel if score.channels else note.track for note in dropped)
     worst = [chosen[number] for number, _ in counts.most_common(min(2, len(chosen) - 1)) if number in chosen]
-    names = " and ".join(f"{what} {one.number} ({one.label})".removesuffix(" ()") for one in worst)
+    names = " and ".join(f"{what} {one.number} ({one.label})" for one in worst)
     return [
         f"{len(dropped)} of {len(score.notes)} notes were dropped, most of all from {names}. Choose fewer "
         f"{what}s, on the page or with --{what}s; `robolab score` lists them"

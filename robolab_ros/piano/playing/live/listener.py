@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from robolab_ros.errors import RefusedError
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, SUSTAIN, MidiEvent
-from robolab_ros.piano.midi_file import DRUM_CHANNEL
+from robolab_ros.piano.score.midi_events import ALL_NOTES_OFF, ALL_SOUND_OFF, DRUM_CHANNEL, RESET_CONTROLLERS
 
 ACTIVE_SENSING = 0xFE
 """MIDI's "still here". A sender that has said it once is taken to be unplugged when it falls silent."""
@@ -15,7 +15,6 @@ SYSTEM_RESET = 0xFF
 _SILENT_S = 2.5
 _MOST_SENDERS = 16
 _MOST_WAITING = 2000
-_RESET_CONTROLLERS, _ALL_SOUND_OFF, _ALL_NOTES_OFF = 121, 120, 123
 _PHRASE_GAP_S = 1.0
 _CLOCK_CHANGED_S = 2.0
 
@@ -86,9 +85,9 @@ class KeyboardListener:
                 self._events.append(MidiEvent(at_s, (NOTE_ON, number, value), ""))
         elif kind in (NOTE_ON, NOTE_OFF):
             self._release(sender, {(channel, number)}, at_s)
-        elif kind == CONTROL_CHANGE and number in (SUSTAIN, _RESET_CONTROLLERS):
+        elif kind == CONTROL_CHANGE and number in (SUSTAIN, RESET_CONTROLLERS):
             self._set_pedal(sender, number == SUSTAIN and value >= 64, at_s)
-        elif kind == CONTROL_CHANGE and number in (_ALL_SOUND_OFF, _ALL_NOTES_OFF):
+        elif kind == CONTROL_CHANGE and number in (ALL_SOUND_OFF, ALL_NOTES_OFF):
             self._release(sender, {key for key in sender.keys if key[0] == channel}, at_s)
 
     def _release(self, sender: _Sender, keys: set[tuple[int, int]], at_s: float) -> None:

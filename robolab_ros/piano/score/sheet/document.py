@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from lxml import etree
 
 from robolab_ros.errors import InputError
-from robolab_ros.piano.score.formats import MAX_SHEET_BYTES
+from robolab_ros.markup import check_xml
+from robolab_ros.piano.score.formats import MAX_SHEET_BYTES, NOT_A_SCORE
 
 Element = etree._Element
 
@@ -28,12 +29,9 @@ def open_sheet(data: bytes) -> Element:
         members = _unpacked(data)
         data = members[_score_name(members)]
     root = _parsed(data)
-    if root.tag in ("score-partwise", "score-timewise"):
-        return root
-    name = etree.QName(root).localname
-    others = {"museScore": "MuseScore's own format", "mei": "MEI", "opus": "a MusicXML opus, a list of files"}
-    what = others.get(name, f"XML with the root <{name[:40]}>")
-    raise InputError(f"not a MIDI or MusicXML score: it is {what}; export the score as MusicXML")
+    if root.tag not in ("score-partwise", "score-timewise"):
+        raise InputError(NOT_A_SCORE)
+    return root
 
 
 def sheet_bytes(root: Element) -> bytes:
@@ -86,8 +84,9 @@ def add(parent: Element, tag: str, text: object = None, /, **attributes: object)
 
 
 def _parsed(data: bytes) -> Element:
-    if data.count(b"<") > _MAX_TAGS:
-        raise InputError(f"the file is too large: it has more than {_MAX_TAGS:,} XML tags")
+    if data.count(b"<") + data.count(b"=") > _MAX_TAGS:
+        raise InputError(f"the file is too large: it has more than {_MAX_TAGS:,} XML tags and attributes")
+    check_xml(data, "the file")
     # Sibelius declares UTF-16, which a text editor leaves in place when it saves the file as UTF-8.
     encoding = "utf-8" if b"UTF-16" in data[:60].upper() else None
     # The document type names a web address, and an entity could name any file.
@@ -95,7 +94,7 @@ def _parsed(data: bytes) -> Element:
     try:
         return etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        raise InputError(f"the file is truncated or damaged XML: {error.msg[:200]}") from None
+        raise InputError(f"the file is not valid XML: {error.msg[:200]}") from None
 
 
 @contextmanager
@@ -128,9 +127,8 @@ def _score_name(members: dict[str, bytes]) -> str:
     names += [
         name
         for name in members
-        if name.lower().endswith((".xml", ".musicxml", ".mscx"))
-        and not name.startswith(("META-INF", "__MACOSX"))
+        if name.lower().endswith((".xml", ".musicxml")) and not name.startswith(("META-INF", "__MACOSX"))
     ]
     if found := [name for name in names if name in members]:
-        return next((name for name in found if name.endswith(".mscx")), found[0])
-    raise InputError("not a MIDI or MusicXML score: it is a zip archive with no MusicXML inside")
+        return found[0]
+    raise InputError(NOT_A_SCORE)

@@ -1,176 +1,218 @@
-"""Where each note and mark of a score stands in its bar, as partitura reads it.
+"""The score as it stands on the page: each part's notes and marks, bar by bar. Times are in quarter notes."""
 
-As mido does for MIDI, partitura gets a plain copy: pitches and lengths, and an empty rest for each mark.
-It refuses some accidentals and layouts that editors write, and it reads no pedal change, metronome mark
-or offset, so `marks` reads the marks themselves.
-"""
-
-import io
 import re
-import sys
+import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
-
-from lxml import etree
 
 from robolab_ros.errors import InputError
-from robolab_ros.piano.score.midi_cleanup import MAX_NOTES, MAX_TRACKS
-from robolab_ros.piano.score.sheet.document import Element, add, bars_by_part, number
+from robolab_ros.piano.score.formats import MAX_NOTES, MAX_TRACKS
+from robolab_ros.piano.score.sheet.document import Element, bars_by_part, number
+
+SEGNO, CODA = "\U0001d10b", "\U0001d10c"
 
 _MAX_BARS = 50_000
 _MAX_MARKS = 50_000
-_TICKS = 2**6 * 3**3 * 5**2 * 7 * 11 * 13
-"""To a quarter note. Every usual tuplet divides it."""
 _LONGEST_NOTE = 10_000
+_LONGEST_TEXT = 200
+_SEMITONES = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
+# A sign comes as an element, by its SMuFL name, as a SMuFL or Unicode character, or as a music font's letter.
+_SIGNS = {"segno": SEGNO, "coda": CODA, "keyboardPedalPed": "ped", "keyboardPedalUp": "*"}
+_CHARACTERS = {0xE047: SEGNO, 0xE048: CODA, 0xE049: CODA, 0xE650: "ped", 0xE655: "*"}
+_CHARACTERS |= {0x1D1AE: "ped", 0x1D1AF: "*"}
+_MUSIC_FONTS = re.compile(r"opus|inkpen|reprise|helsinki|maestro|petrucci|engraver|jazz", re.I)
+_FONT_LETTERS = str.maketrans({"%": SEGNO, "$": SEGNO, "Ø": CODA, "Þ": CODA, "\ufb01": CODA, "°": "ped"})
 
 
 @dataclass(frozen=True)
-class Item:
-    """A note or a mark. Times are in quarter notes, from the start of its bar."""
-
+class WrittenNote:
     element: Element
     start: float
+    """From the start of its bar."""
     length: float
-    pitch: int | None
-    """As it sounds. None for a mark."""
+    staff: int
+    pitch: int
+    """As it sounds."""
+    doubling: int
+    """Semitones to a second note that sounds with it, or 0."""
     quarters_per_division: float
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A <direction>, or a <sound> that stands alone."""
+
+    element: Element
+    bar: int
+    start: float
+    words: str
+    """In lower case, with its signs as SEGNO, CODA, "ped" and "*"."""
+    times: frozenset[int]
+    """The times through a repeat on which it counts. Empty for all."""
+
+    def sound(self, attribute: str) -> str:
+        return next((value for one in self.element.iter("sound") if (value := one.get(attribute))), "")
+
+
+@dataclass
+class WrittenBar:
+    element: Element
+    notes: list[WrittenNote] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    length: float = 0.0
 
 
 @dataclass
 class ScorePart:
     id: str
-    bars: list[Element]
-    items: list[list[Item]] = field(default_factory=list)
-    """For each bar, in the order of the file."""
-    lengths: list[float] = field(default_factory=list)
-    drum_notes: int = 0
+    bars: list[WrittenBar]
 
 
 def lay_out(root: Element) -> list[ScorePart]:
     """Raises InputError."""
-    parts = [ScorePart(name, bars) for name, bars in bars_by_part(root).items()]
+    parts = bars_by_part(root)
     for what, count, most in (
         ("notes", sum(1 for _ in root.iter("pitch", "unpitched")), MAX_NOTES),
         ("marks", sum(1 for _ in root.iter("direction", "sound")), _MAX_MARKS),
-        ("bars in all its parts", sum(len(part.bars) for part in parts), _MAX_BARS),
+        ("bars in all its parts", sum(map(len, parts.values())), _MAX_BARS),
         ("parts", len(parts), MAX_TRACKS),
     ):
         if count > most:
             raise InputError(f"the file is too large: it has more than {most:,} {what}")
-    # Until version 4, MuseScore wrote every small note as a cue, which the standard keeps silent.
-    cues_sound = bool(re.match(r"MuseScore [0-3]\b", root.findtext("identification/encoding/software") or ""))
-    for part in parts:
-        _read(part, cues_sound)
-    return parts
+    reader = _PartReader(root.findtext("identification/encoding/software") or "")
+    return [ScorePart(name, reader.read(bars)) for name, bars in parts.items()]
 
 
-def _read(part: ScorePart, cues_sound: bool) -> None:
-    copy = _PlainCopy(part, cues_sound)
-    partitura = _partitura()
-    read = partitura.load_musicxml(io.BytesIO(etree.tostring(copy.root)), quiet=True).parts[0]
-    found = {one.id: one for one in read.iter_all(partitura.score.GenericNote, include_subclasses=True)}
-    bars = sorted(read.iter_all(partitura.score.Measure), key=lambda bar: bar.number)
-    for bar, entries in zip(bars, copy.entries, strict=True):
-        part.lengths.append((bar.end.t - bar.start.t) / _TICKS)
-        part.items.append([])
-        for name, element, semitones, per_division in entries:
-            one = found[name]
-            pitch = one.midi_pitch + semitones if element.tag == "note" else None
-            start, length = (one.start.t - bar.start.t) / _TICKS, (one.end.t - one.start.t) / _TICKS
-            part.items[-1].append(Item(element, start, length, pitch, per_division))
+def numbers_in(text: str | None) -> frozenset[int]:
+    """Of a list such as "1, 2" or "1.-3."."""
+    spans = re.findall(r"(\d{1,2})(?:\.? ?[-\u2013] ?(\d{1,2}))?", (text or "")[:_LONGEST_TEXT])
+    return frozenset(one for first, last in spans for one in range(int(first), int(last or first) + 1))
 
 
-@cache
-def _partitura() -> Any:
-    """Imported late, so that a file which is refused does not wait seconds for it."""
-    # Where it finds FluidSynth's binding, as beside RoboPianist, its import downloads a sound font.
-    modules: dict[str, Any] = sys.modules
-    binding, modules["fluidsynth"] = modules.get("fluidsynth"), None
-    try:
-        import partitura
-    finally:
-        del modules["fluidsynth"]
-        modules.update({"fluidsynth": binding} if binding else {})
-    return partitura
+def counts_on(only: frozenset[int], times: Collection[int]) -> bool:
+    """Whether something that is marked `time-only` is played on one of these times through its bar."""
+    return not only or not only.isdisjoint(times)
 
 
-class _PlainCopy:
-    def __init__(self, part: ScorePart, cues_sound: bool) -> None:
-        self.root = etree.Element("score-partwise")
-        self.entries: list[list[tuple[str, Element, int, float]]] = []
-        """For each bar: an id in the copy, its original, its transposition, and the length of a division."""
-        self._part, self._cues_sound = part, cues_sound
-        self._per_division, self._semitones = 1.0, 0
-        add(add(self.root, "part-list"), "score-part", id="P")
-        plain = add(self.root, "part", id="P")
-        for place, bar in enumerate(part.bars, start=1):
-            self.entries.append([])
-            self._bar = add(plain, "measure", number=place)
-            if place == 1:
-                add(add(self._bar, "attributes"), "divisions", _TICKS)
+class _PartReader:
+    def __init__(self, editor: str) -> None:
+        # Until version 4, MuseScore wrote every small note as a cue, which the standard keeps silent.
+        self._cues_sound = bool(re.match(r"MuseScore [0-3]\b", editor))
+        # Its offsets are true places, though it does not say that they are heard.
+        self._offsets_sound = editor.startswith("MuseScore")
+        self._copied_notes = 0
+
+    def read(self, elements: list[Element]) -> list[WrittenBar]:
+        self._bars: list[WrittenBar] = []
+        self._per_division = 1.0
+        # These two are by staff. Staff 0 stands for those that are not named.
+        self._transpositions = {0: (0, 0)}
+        self._repeated_bars: dict[int, int] = {}
+        for element in elements:
             try:
-                self._copy(bar)
+                self._bars.append(self._bar(element))
             except InputError as error:
-                raise InputError(f"{error}, in bar {bar.get('number', str(place))[:20]}") from None
+                name = element.get("number", str(len(self._bars) + 1))
+                raise InputError(f"{error}, in bar {name[:20]}") from None
+        return self._bars
 
-    def _copy(self, bar: Element) -> None:
-        # A mark may stand between two notes of a chord, which a rest must not part.
-        marks: list[Element] = []
-        for element in bar.iterchildren("attributes", "note", "backup", "forward", "direction", "sound"):
-            if element.tag in ("direction", "sound"):
-                marks.append(element)
-                continue
-            while marks and element.find("chord") is None:
-                add(self._listed(marks.pop(0)), "rest")
-            if element.tag == "attributes":
-                self._attributes(element)
-            elif element.tag == "note":
-                self._note(element)
-            else:
-                add(add(self._bar, str(element.tag)), "duration", self._ticks(element))
-        for mark in marks:
-            add(self._listed(mark), "rest")
+    def _bar(self, element: Element) -> WrittenBar:
+        bar, at = WrittenBar(element), 0.0
+        first, chord_start = element, 0.0
+        for child in element:
+            if child.tag == "attributes":
+                self._attributes(child)
+            elif child.tag in ("direction", "sound"):
+                bar.marks.append(self._mark(child, at))
+            elif child.tag == "backup":
+                at = max(0.0, at - self._length(child))
+            elif child.tag == "forward":
+                at += self._length(child)
+            elif child.tag == "note":
+                length = self._length(child)
+                if child.find("chord") is None:
+                    first, chord_start, at = child, at, at + length
+                elif not length or _note_value(child) == _note_value(first) != (None, 0):
+                    # Sibelius can give a tied note of a chord the wrong duration.
+                    length = at - chord_start
+                if child.find("pitch") is not None and (self._cues_sound or child.find("cue") is None):
+                    bar.notes.append(self._note(child, chord_start, length))
+            bar.length = max(bar.length, at)
+        self._fill_repeat_signs(bar)
+        return bar
 
     def _attributes(self, element: Element) -> None:
         if (divisions := number(element.findtext("divisions"), 1 / self._per_division)) <= 0:
             raise InputError("the file is damaged: its divisions are not above zero")
         self._per_division = 1 / divisions
-        if (shift := element.find("transpose")) is not None:
-            octaves = number(shift.findtext("octave-change"))
-            self._semitones = round(number(shift.findtext("chromatic")) + 12 * octaves)
+        for shift in element.iterfind("transpose"):
+            semitones = number(shift.findtext("chromatic")) + 12 * number(shift.findtext("octave-change"))
+            double = shift.find("double")
+            doubling = 0 if double is None else 12 if double.get("above") == "yes" else -12
+            if not (staff := round(number(shift.get("number")))):
+                self._transpositions.clear()
+            self._transpositions[staff] = round(semitones), doubling
+        for style in element.iterfind("measure-style"):
+            if (sign := style.find("measure-repeat")) is not None:
+                count = round(number(sign.text, 1)) if sign.get("type") == "start" else 0
+                self._repeated_bars[round(number(style.get("number")))] = count
 
-    def _note(self, element: Element) -> None:
-        children = {child.tag: child for child in element}
-        ticks = 0 if "grace" in children else self._ticks(element)
-        self._part.drum_notes += "unpitched" in children
-        if "pitch" not in children or ("cue" in children and not self._cues_sound):
-            if "chord" not in children:
-                add(add(self._bar, "forward"), "duration", ticks)
-            return
-        written, note = children["pitch"], self._listed(element)
-        if "chord" in children and len(self._bar) > 1 and self._bar[-2].tag == "forward":
-            # The chord's first note was a silent one.
-            note.addprevious(backup := etree.Element("backup"))
-            add(backup, "duration", ticks)
-        elif "chord" in children and len(self._bar) > 1 and self._bar[-2].find("pitch") is not None:
-            add(note, "chord")
-        step = (written.findtext("step") or "").strip().upper()
-        if step not in tuple("ABCDEFG"):
+    def _fill_repeat_signs(self, bar: WrittenBar) -> None:
+        """Under a sign that repeats the bar before, the standard wants the notes. Editors write a rest."""
+        staves = {note.staff for note in bar.notes}
+        for count in {count for count in self._repeated_bars.values() if 0 < count <= len(self._bars)}:
+            earlier = self._bars[-count]
+            for note in earlier.notes:
+                repeated = self._repeated_bars.get(note.staff, self._repeated_bars.get(0))
+                if repeated == count and note.staff not in staves:
+                    bar.notes.append(note)
+                    bar.length = max(bar.length, earlier.length)
+            self._copied_notes += len(earlier.notes)
+        if self._copied_notes > MAX_NOTES:
+            raise InputError(f"the file is too large: with its repeats it has more than {MAX_NOTES:,} notes")
+
+    def _note(self, element: Element, start: float, length: float) -> WrittenNote:
+        written = {part.tag: part.text for part in element.iterfind("pitch/*")}
+        if (step := (written.get("step") or "").strip().upper()) not in _SEMITONES:
             raise InputError(f"the file is damaged: it has {step[:20]!r} where a note's letter belongs")
-        pitch = add(note, "pitch")
-        add(pitch, "step", step)
-        add(pitch, "alter", round(number(written.findtext("alter"))))
-        add(pitch, "octave", round(number(written.findtext("octave"), 4)))
-        add(note, "duration", ticks)
+        octave, alter = round(number(written.get("octave"), 4)), round(number(written.get("alter")))
+        staff = round(number(element.findtext("staff"), 1))
+        semitones, doubling = self._transpositions.get(staff, self._transpositions[0])
+        pitch = 12 * (octave + 1) + _SEMITONES[step] + alter + semitones
+        return WrittenNote(element, start, length, staff, pitch, doubling, self._per_division)
 
-    def _listed(self, element: Element) -> Element:
-        name = f"{len(self.entries)}-{len(self.entries[-1])}"
-        self.entries[-1].append((name, element, self._semitones, self._per_division))
-        return add(self._bar, "note", id=name)
+    def _mark(self, element: Element, at: float) -> Mark:
+        """An offset counts if the file says so. So does a hairpin's, which is where it is drawn to."""
+        heard = self._offsets_sound or element.tag == "sound" or element.find("*/wedge") is not None
+        offset = element.findtext("sound/offset") or element.findtext(
+            "offset" if heard else "offset[@sound='yes']"
+        )
+        times = numbers_in(next((sound.get("time-only") for sound in element.iter("sound")), ""))
+        start = at + number(offset) * self._per_division
+        return Mark(element, len(self._bars), start, _words(element), times)
 
-    def _ticks(self, element: Element) -> int:
+    def _length(self, element: Element) -> float:
+        if element.find("grace") is not None:
+            return 0.0
         quarters = number(element.findtext("duration")) * self._per_division
         if not 0 <= quarters <= _LONGEST_NOTE:
             raise InputError(f"the file is damaged: it has a length of {quarters:g} quarter notes")
-        return round(quarters * _TICKS)
+        return quarters
+
+
+def _note_value(note: Element) -> tuple[str | None, int]:
+    return note.findtext("type"), len(note.findall("dot"))
+
+
+def _words(mark: Element) -> str:
+    pieces = []
+    for piece in mark.iterfind("direction-type/*"):
+        if piece.tag == "words":
+            text = re.sub(r"<sym>(\w+)</sym>", lambda name: _SIGNS.get(name[1], ""), piece.text or "")
+            in_music_font = _MUSIC_FONTS.search(piece.get("font-family", ""))
+            pieces.append(text.translate(_FONT_LETTERS) if in_music_font else text)
+        else:
+            name = (piece.text or "").strip() if piece.tag == "symbol" else str(piece.tag)
+            pieces.append(_SIGNS.get(name, ""))
+    text = " ".join(" ".join(pieces).split())[:_LONGEST_TEXT]
+    return unicodedata.normalize("NFKC", text.translate(_CHARACTERS)).lower()

@@ -1,25 +1,29 @@
-"""Tempo, dynamics and pedal, from the marks of a score in the order in which they are played.
+"""Tempo, swing, pedal and dynamics, from the marks of a score.
 
-A place is a count of quarter notes since the music began, with repeats written out.
+A place is a count of quarter notes since the music began: on the page, or as played with its repeats.
 """
 
 import math
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from robolab_ros.piano.score.sheet.document import Element, number
+from robolab_ros.piano.score.sheet.layout import Mark
 
-Mark = tuple[float, Element]
+Placed = Sequence[tuple[float, Mark]]
+"""Marks in order, each with its place."""
 
 FORTE_VELOCITY = 90
 """MusicXML gives loudness as a percentage of this."""
-QUARTERS_OF_TYPE: dict[str, float] = {
+DEFAULT_TEMPO = 120.0
+
+_QUARTERS_OF_TYPE: dict[str, float] = {
     name: 8 / 2**place
     for place, name in enumerate(("breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th"))
 }
-
-_DEFAULT_TEMPO = 120.0
 _TEMPO_WORDS = {
     "grave": 40,
     "largo": 50,
@@ -41,7 +45,20 @@ _ACCENT_VELOCITY = 18
 _HAIRPIN_VELOCITY = 16
 # A level this soon after a hairpin's end is the one that it leads to.
 _HAIRPIN_REACH = 2.0
-_NEAR = 1e-6
+_SWING_WORDS = re.compile(
+    r"\W*((very|medium|med|moderate|moderately|slow|fast|up|easy|light|heavy|bright|with|a)\W+)*"
+    r"(?P<feel>swing|swung|shuffle|straight|no swing|even(?= \w))"
+    r"(\W+(?P<unit>16ths?|sixteenths?|semiquavers?))?"
+    r"(\W+(8ths?|eighths?|quavers?|notes|feel|tempo|rhythm))*\W*(=.*)?"
+)
+_PEDAL_WORDS = {"ped": "start", "ped.": "start", "*": "stop", "senza ped.": "stop", "senza pedale": "stop"}
+
+
+class Swing(NamedTuple):
+    pair: float = 1.0
+    """The length of two notes that are played unevenly."""
+    delay: float = 0.0
+    """Of the second of them."""
 
 
 class Clock:
@@ -49,7 +66,7 @@ class Clock:
 
     def __init__(self, tempos: dict[float, float]) -> None:
         """`tempos` are quarter notes a minute, from each place on."""
-        tempos = {0.0: _DEFAULT_TEMPO} | tempos
+        tempos = {0.0: DEFAULT_TEMPO} | tempos
         self._places = sorted(tempos)
         self._quarter_s = [60 / tempos[place] for place in self._places]
         self._times_s = [0.0]
@@ -65,53 +82,83 @@ class Clock:
         return self._places[at] + (time_s - self._times_s[at]) / self._quarter_s[at]
 
 
-def tempos_of(marks: Sequence[Mark]) -> dict[float, float]:
+def tempos_of(marks: Placed) -> Iterator[tuple[Mark, float]]:
     """The editor's own playback tempo if it gives one, else the metronome mark, else a word's usual tempo."""
-    played = {place: tempo for place, mark in marks if (tempo := _sound(mark, "tempo")) and tempo > 0}
-    printed = {place: count for place, mark in marks if (count := _metronome(mark))}
-    numbered = printed | played
-    # Once the file has given a number, a word is a nuance of it.
-    first = min(numbered, default=math.inf)
-    worded = {
-        place: float(_TEMPO_WORDS[word])
-        for place, mark in marks
-        if place < first
-        for word in re.findall(r"[a-z]+", _words(mark))[::-1]
-        if word in _TEMPO_WORDS
-    }
-    return worded | numbered
+    numbered = False
+    for _, group in groupby(marks, lambda placed: round(placed[0], 6)):
+        together = [mark for _, mark in group]
+        printed = [(mark, tempo) for mark in together if (tempo := _metronome(mark.element))]
+        played = [(mark, tempo) for mark in together if (tempo := number(mark.sound("tempo"))) > 0]
+        # Once the file has given a number, a word is a nuance of it.
+        numbered |= bool(printed or played)
+        for mark in () if numbered else together:
+            if known := [word for word in re.findall(r"[a-z]+", mark.words) if word in _TEMPO_WORDS]:
+                yield mark, _TEMPO_WORDS[known[0]]
+        yield from printed + played
 
 
-def pedal_changes(marks: Sequence[Mark]) -> Iterator[tuple[float, bool]]:
-    """Whether the sustain pedal goes down or comes up. Pressing it anew lifts it first."""
+def swings_of(marks: Placed) -> list[tuple[Mark, Swing]]:
+    """The editor's own ratios if it gives any. Else the word, which is all that most editors write."""
+    played = [(mark, _swing(swing)) for _, mark in marks for swing in mark.element.iter("swing")]
+    worded = []
+    for _, mark in marks:
+        if said := _SWING_WORDS.fullmatch(mark.words):
+            pair = 0.5 if said["unit"] else 1.0
+            worded.append(
+                (mark, Swing(pair, pair / 6) if said["feel"] in ("swing", "swung", "shuffle") else Swing())
+            )
+    return played or worded
+
+
+def _swing(swing: Element) -> Swing:
+    first, second = (max(number(swing.findtext(name), 1), 1) for name in ("first", "second"))
+    pair = 0.5 if (swing.findtext("swing-type") or "").strip() == "16th" else 1.0
+    return Swing(pair, pair * (first / (first + second) - 0.5))
+
+
+def pedalling_of(marks: Placed) -> Iterator[tuple[Mark, bool]]:
+    """True where the sustain pedal is pressed anew, and False where it is lifted."""
+    down = False
+    for _, group in groupby(_damper_signs(marks), lambda sign: (round(sign[0], 6), sign[1].times)):
+        # One line's end may be written after the start of the next.
+        signs = {kind: mark for _, mark, kind in group}
+        lift = signs.get("stop") or signs.get("discontinue")
+        # A line that resumes after a Ped. sign is the same press.
+        resume = signs.get("resume") if lift or not down else None
+        press = signs.get("start") or signs.get("change") or resume
+        if mark := press or lift:
+            down = press is not None
+            yield mark, down
+
+
+def _damper_signs(marks: Placed) -> Iterator[tuple[float, Mark, str]]:
+    """Without the lines of the middle pedal, which end as those of the sustain pedal do."""
     sostenuto: set[str] = set()
-    changes: list[tuple[float, bool]] = []
-    down_at = -1.0
     for place, mark in marks:
-        kinds = []
-        for pedal in mark.iter("pedal"):
-            kind, which = pedal.get("type"), pedal.get("number", "1")
-            if kind == "sostenuto" or (kind == "stop" and which in sostenuto):
-                sostenuto ^= {which}
-            else:
-                kinds.append(kind)
-        if not kinds and (damper := _attribute(mark, "damper-pedal")):
-            kinds = ["stop" if damper == "no" or (damper != "yes" and number(damper) < 50) else "start"]
-        if not kinds and (words := _words(mark).strip()) in ("ped.", "ped", "*"):
-            kinds = ["stop" if words == "*" else "start"]
-        for kind in kinds:
-            if kind in ("start", "change"):
-                changes += [(place, False), (down_at := place, True)]
-            # One line's end may be written after the start of the next.
-            elif kind == "stop" and place > down_at + _NEAR:
-                changes.append((place, False))
-    return iter(changes)
+        pedals = list(mark.element.iter("pedal"))
+        for pedal in pedals:
+            kind, line = pedal.get("type", ""), pedal.get("number", "1")
+            # MuseScore 4 says "resume" for a line that begins with Ped. in place of a hook.
+            kind = "start" if kind == "resume" and pedal.get("sign") == "yes" else kind
+            if kind == "sostenuto":
+                sostenuto.add(line)
+                continue
+            if kind == "start" or line not in sostenuto:
+                yield place, mark, kind
+            if kind in ("start", "stop") or (kind == "discontinue" and not pedal.get("number")):
+                sostenuto.discard(line)
+        if not pedals and (damper := mark.sound("damper-pedal")):
+            down = damper == "yes" or (damper != "no" and number(damper) >= 50)
+            yield place, mark, "start" if down else "stop"
+        elif not pedals:
+            kinds = [_PEDAL_WORDS.get(words) for words in (mark.words, mark.words.removeprefix("* "))]
+            yield from ((place, mark, kind) for kind in kinds if kind)
 
 
 class Loudness:
     """One part's MIDI velocity at each place."""
 
-    def __init__(self, marks: Sequence[Mark]) -> None:
+    def __init__(self, marks: Placed) -> None:
         levels: dict[float, float] = {}
         self._accents: set[float] = set()
         for place, mark in marks:
@@ -149,9 +196,11 @@ class Loudness:
             self._places.insert(bisect_left(self._places, place), place)
         self._ramps[place] = level, rise
 
-    def _read(self, place: float, mark: Element, levels: dict[float, float]) -> None:
-        names = [(sign.text or "").strip() or str(sign.tag) for sign in mark.iterfind(".//dynamics/*")]
-        for name in names or [_words(mark).strip()]:
+    def _read(self, place: float, mark: Mark, levels: dict[float, float]) -> None:
+        names = [
+            (sign.text or "").strip() or str(sign.tag) for sign in mark.element.iterfind(".//dynamics/*")
+        ]
+        for name in names or [mark.words]:
             if accent := _ACCENTS.fullmatch(name):
                 self._accents.add(place)
                 if accent[2]:
@@ -159,16 +208,16 @@ class Loudness:
                 return
             if name in _LEVELS or re.fullmatch("p+|f+", name):
                 levels[place] = _LEVELS[name[:3]]
-        if (percent := _sound(mark, "dynamics")) and percent > 0:
+        if (percent := number(mark.sound("dynamics"))) > 0:
             levels[place] = percent * FORTE_VELOCITY / 100
 
 
-def _hairpins(marks: Sequence[Mark]) -> list[tuple[float, float, int]]:
+def _hairpins(marks: Placed) -> list[tuple[float, float, int]]:
     """Start, end, and 1 for a crescendo or -1 for a diminuendo. None overlaps the one before."""
     opened: dict[str, tuple[float, int]] = {}
     hairpins: list[tuple[float, float, int]] = []
     for place, mark in marks:
-        for wedge in mark.iter("wedge"):
+        for wedge in mark.element.iter("wedge"):
             kind, which, place = wedge.get("type"), wedge.get("number", "1"), round(place, 6)
             if kind != "continue" and which in opened and place > opened[which][0]:
                 start, sign = opened.pop(which)
@@ -181,20 +230,8 @@ def _hairpins(marks: Sequence[Mark]) -> list[tuple[float, float, int]]:
 
 def _metronome(mark: Element) -> float | None:
     for metronome in mark.iter("metronome"):
-        unit = QUARTERS_OF_TYPE.get((metronome.findtext("beat-unit") or "").strip())
+        unit = _QUARTERS_OF_TYPE.get((metronome.findtext("beat-unit") or "").strip())
         # It is free text, such as "c. 108-120".
         if unit and (count := re.search(r"\d{1,4}(\.\d+)?", metronome.findtext("per-minute") or "")):
             return float(count[0]) * unit * (2 - math.pow(0.5, len(metronome.findall("beat-unit-dot"))))
     return None
-
-
-def _attribute(mark: Element, name: str) -> str | None:
-    return next((value for sound in mark.iter("sound") if (value := sound.get(name))), None)
-
-
-def _sound(mark: Element, name: str) -> float:
-    return number(_attribute(mark, name))
-
-
-def _words(mark: Element) -> str:
-    return " ".join(words.text or "" for words in mark.iter("words")).lower()

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from robolab_ros.piano.score.notes import Hand, Track
 from robolab_ros.piano.score.sheet.document import Element, number
-from robolab_ros.piano.score.sheet.layout import Item, ScorePart
+from robolab_ros.piano.score.sheet.layout import ScorePart
 from robolab_ros.piano.score.tracks import is_keyboard, with_hands
 from robolab_ros.text import printable
 
@@ -20,10 +20,6 @@ _SOME_OTHER_PROGRAM = 52
 _CLEF_HANDS: dict[str, Hand] = {"G": "right", "F": "left"}
 
 
-def staff_of(part: ScorePart, item: Item) -> Staff:
-    return part.id, round(number(item.element.findtext("staff"), 1))
-
-
 def tracks_of(root: Element, parts: Sequence[ScorePart], chosen: Sequence[int]) -> dict[Staff, Track]:
     """Each staff that has notes, numbered from the top of the score."""
     listed = {entry.get("id", ""): entry for entry in root.iterfind("part-list/score-part")}
@@ -32,12 +28,11 @@ def tracks_of(root: Element, parts: Sequence[ScorePart], chosen: Sequence[int]) 
     own_hands: list[Hand | None] = []
     for part in parts:
         pitches: dict[Staff, list[int]] = defaultdict(list)
-        for item in (item for bar in part.items for item in bar):
-            if item.pitch is not None:
-                pitches[staff_of(part, item)].append(item.pitch)
+        for note in (note for bar in part.bars for note in bar.notes):
+            pitches[part.id, note.staff].append(note.pitch)
         entry = listed.get(part.id, root.makeelement("score-part"))
         name = printable(" ".join((entry.findtext("part-name") or "").split()))[:120]
-        count = max([1, *(staff for _, staff in pitches), *(_staves(bar) for bar in part.bars)])
+        count = max([1, *(staff for _, staff in pitches), *(_staves(bar.element) for bar in part.bars)])
         program = _program(entry, name, like_a_piano=count > 1 or len(parts) <= 2)
         channel = round(number(entry.findtext("midi-instrument/midi-channel"), 1))
         for staff, own in sorted(pitches.items()):
@@ -76,5 +71,6 @@ def _grand_staff_hand(staff: int, count: int) -> Hand | None:
 
 
 def _clef_hand(part: ScorePart) -> Hand | None:
-    signs = {(sign.text or "").strip() for bar in part.bars for sign in bar.iterfind("attributes/clef/sign")}
+    clefs = (sign for bar in part.bars for sign in bar.element.iterfind("attributes/clef/sign"))
+    signs = {(sign.text or "").strip() for sign in clefs}
     return _CLEF_HANDS.get(signs.pop()) if len(signs) == 1 else None

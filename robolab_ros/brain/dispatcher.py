@@ -26,7 +26,7 @@ from robolab_ros.brain.documents import (
     TokenUsage,
 )
 from robolab_ros.brain.jobs import Ending, Job, Port
-from robolab_ros.brain.language.planner import OfflinePlanner, _ends_in_stop, is_stop
+from robolab_ros.brain.language.planner import OfflinePlanner, ends_in_stop, is_stop
 from robolab_ros.brain.memory import Movement
 from robolab_ros.brain.plan import first_fault
 from robolab_ros.brain.planner import AmbiguousError, Answer, Planner, PlannerUnavailableError, Usage
@@ -91,7 +91,7 @@ class Dispatcher:
         elif is_stop(job.text):
             self._stop(_STOPPED)
             self._answer(job, "succeeded", "the arm was told to stop")
-        elif spoken and _ends_in_stop(job.text):
+        elif spoken and ends_in_stop(job.text):
             self._stop(_STOPPED)
             self._answer(job, "cancelled", "stopped, and what was said before the stop was not done")
         else:

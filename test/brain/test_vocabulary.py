@@ -147,7 +147,7 @@ def test_words_that_fit_several_ask_and_those_that_fit_none_refuse(read):
         ("move the ball below the big block", "two ways"),
         ("push the big block up left", "not directions"),
         ("pick up the bal", 'Try "pick up the ball"'),
-        ("hurl the ball on the big block", 'Try "put the ball on the big"'),
+        ("hurl the ball on the big block", 'Try "help"'),
     ):
         with pytest.raises(RefusedError, match=reason):
             read(text)

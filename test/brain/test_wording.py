@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from robolab_ros.brain.crates.world import CrateWorld
-from robolab_ros.brain.language.numbers import with_digits
+from robolab_ros.brain.language.amounts import numeral
 from robolab_ros.brain.language.planner import OfflinePlanner, is_stop
 from robolab_ros.brain.planner import Request
 from robolab_ros.errors import RefusedError
@@ -166,12 +166,12 @@ def test_shuffled_words_give_a_plan_or_a_refusal_and_nothing_else(planned):
         ("three hundred sixty", "360"),
         ("one point two five", "1.25"),
         ("two and a half", "2.5"),
-        ("one two three", "1 2 3"),
-        ("someone often", "someone often"),
+        ("one two three", "1"),
+        ("someone often", ""),
     ],
 )
 def test_numbers_in_words(words, digits):
-    assert with_digits(words) == digits
+    assert numeral([*words.split(), ";"])[1] == digits
 
 
 def test_stop_is_told_from_other_commands():

@@ -7,6 +7,8 @@ from robolab_ros.brain.plan import Gesture, Keyframe
 from robolab_ros.models.arm import HOME
 from robolab_ros.robots.crate_arm.kinematics import UPPER, pitch_joints
 
+DRAWN_IN = dict(zip(("shoulder", "elbow", "wrist"), HOME[1:4], strict=True))
+
 _Pose = tuple[float, float, float, float]
 """The base's turn from where it faces, then shoulder, elbow and wrist."""
 _REST: _Pose = (0.0, HOME[1], HOME[2], HOME[3])

@@ -15,7 +15,6 @@ from robolab_ros.brain.crates.floor import free_spots
 from robolab_ros.brain.crates.skills import check_standing
 from robolab_ros.brain.crates.world import level_of, point_text
 from robolab_ros.brain.language.phrases import PlacePhrase
-from robolab_ros.brain.language.rules import point
 from robolab_ros.brain.plan import Pick, PlaceOn, Step, crates_named
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.crates import CRATE_SIDE_M
@@ -65,7 +64,7 @@ def put(context: "Context", names: list[str], place: PlacePhrase) -> None:
             _each(context, names, 1.3 * way / math.hypot(*way), 0.9)
         case "point":
             for name in names:
-                _at(context, name, centre_m(place.detail))
+                _at(context, name, centre_m(place.point_m))
         case "region":
             raise RefusedError("the middle of the room is where the arm stands")
         case _:
@@ -244,9 +243,9 @@ def _at(context: "Context", name: str, point_m: Floats) -> None:
     context.claim(At(name, point_m))
 
 
-def centre_m(words: str) -> Floats:
+def centre_m(point: tuple[float, ...]) -> Floats:
     """A point is where a crate's centre is to be. One at height 0 is the floor under it."""
-    point_m = point(words)
+    point_m = np.array(point)
     return np.append(point_m[:2], CRATE_SIDE_M / 2) if len(point_m) == 3 and point_m[2] == 0 else point_m
 
 

@@ -1,7 +1,8 @@
 """The crate arm's side of the offline planner: what is known of the crates, and which skills do each verb."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
@@ -12,20 +13,18 @@ from robolab_ros.brain.crates.claims import At, Claim, Held, On, heading, wherea
 from robolab_ros.brain.crates.narration import narrated
 from robolab_ros.brain.crates.sequence import MotionSequence
 from robolab_ros.brain.crates.skills import applied, check_stack
+from robolab_ros.brain.crates.wording import PATTERNS
 from robolab_ros.brain.crates.world import CrateWorld, point_text
+from robolab_ros.brain.language.body import DIRECTIONS
 from robolab_ros.brain.language.facts import NoSuchObjectError
-from robolab_ros.brain.language.grammar import Reading, Vocabulary
+from robolab_ros.brain.language.grammar import Vocabulary
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.language.reader import Reader
-from robolab_ros.brain.language.rules import Rule
-from robolab_ros.brain.plan import MoveTo, Pick, PlaceOn, Plan, Stack, Step
+from robolab_ros.brain.plan import Grip, MoveTo, Pick, PlaceOn, Plan, Stack, Step
 from robolab_ros.brain.planner import Request
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import HOME
-from robolab_ros.robots.crate_arm.kinematics import nearest_turn
-
-ONE = SEVERAL = ANY = r"(?:.+?)"
-"""For a rule's pattern: the words that name crates, which `Context.one` and `Context.several` then read."""
+from robolab_ros.robots.crate_arm.kinematics import nearest_turn, pose_at
 
 _HOVER_M = 0.36
 _NOUNS = "crate box cube block container carton package parcel object thing item"
@@ -36,6 +35,7 @@ class Context(Reader):
     """Each step is composed as it is added, so a later clause sees the world that the earlier ones leave."""
 
     noun, ground = "crate", "floor"
+    patterns = PATTERNS
     shapes = ("stack", "row")
     examples = (
         "pick up {a}",
@@ -74,13 +74,6 @@ class Context(Reader):
         """Say what the words asked for, where the steps alone do not. Raises RefusedError if it is not so."""
         self.sequence = self.sequence.claiming(*claims)
 
-    def one(self, words: str | None, besides: Collection[str] = ()) -> str:
-        """The crate that `words` name. With no words, the one in the jaws."""
-        return self.find(None if words is None else _read(words, "thing"), besides)
-
-    def several(self, words: str, besides: Collection[str] = ()) -> list[str]:
-        return self.find_all(_read(words, "things"), besides)
-
     # What is known
 
     @property
@@ -94,12 +87,6 @@ class Context(Reader):
     @property
     def vocabulary(self) -> Vocabulary:
         return _VOCABULARY
-
-    @property
-    def body_rules(self) -> Sequence[Rule]:
-        from robolab_ros.brain.crates import rules as arm_rules
-
-        return arm_rules.RULES
 
     def fitting(self, thing: Described) -> list[str]:
         if thing.number is None:
@@ -216,7 +203,7 @@ class Context(Reader):
             case "on":
                 return [On(name, place.names[0])]
             case "point":
-                return [At(name, places.centre_m(place.detail))]
+                return [At(name, places.centre_m(place.point_m))]
             case "shift":
                 return [places.shifted(self, name, place)]
         return None
@@ -224,9 +211,36 @@ class Context(Reader):
     def claims_back(self, placings: Mapping[str, Floats]) -> list[Claim]:
         return [At(name, at_m) for name, at_m in placings.items()]
 
+    def grip(self, closed: bool, arm: str) -> None:
+        self.add(Grip(closed=closed))
 
-def _read(words: str, kind: str) -> Described:
-    for roles in Reading(words, _VOCABULARY).whole(f"<what:{kind}>"):
-        described: Described = roles["what"]
-        return described
-    raise RefusedError("those words name no crate")
+    def gesture(self, name: str, times: int | None) -> None:
+        base_rad = float(self.world.pose[0])
+        self.add(gestures.clap(times) if name == "clap" else gestures.figure(name, base_rad, times))
+
+    def go_to(self, point_m: Sequence[float], arm: str) -> None:
+        if max(map(abs, point_m)) > 50:
+            raise RefusedError(f"{point_text(point_m)} is out of reach")
+        if len(point_m) == 2:
+            pile = self.world.pile_at(np.array(point_m))
+            point_m = (*point_m, (self.position(pile[-1])[2] if pile else 0.14) + _HOVER_M)
+        x_m, y_m, z_m = np.round(point_m, 4).tolist()
+        self.add(MoveTo(x_m=x_m, y_m=y_m, z_m=z_m))
+
+    def shift(self, way: str, length_m: float | None, slightly: bool, arm: str) -> None:
+        """Forward and back are along the arm, and left and right across it."""
+        ahead, left, up = DIRECTIONS[{"extend": "forward", "retract": "back"}.get(way, way)]
+        length_m = (0.1 if slightly else 0.25) if length_m is None else length_m
+        cosine, sine = math.cos(self.world.pose[0]), math.sin(self.world.pose[0])
+        along = np.array([ahead * cosine - left * sine, ahead * sine + left * cosine, up])
+        goal_m, outward = self.world.gripper_m + length_m * along, np.array([cosine, sine, 0.0])
+        # The space that the arm reaches is a shell, so a change of height may need a change of reach.
+        for out_m in sorted(np.arange(-0.5, 0.55, 0.05), key=abs) if up else ():
+            with suppress(RefusedError):
+                pose_at(goal_m + out_m * outward, self.world.pose, may_tilt=True)
+                goal_m = goal_m + out_m * outward
+                if abs(out_m) > 0.01:
+                    moved = f"{abs(out_m) * 100:.0f} cm {'outwards' if out_m > 0 else 'inwards'}"
+                    self.remark(f"the gripper was moved {moved} to reach that height")
+                break
+        self.go_to(goal_m.tolist(), arm)

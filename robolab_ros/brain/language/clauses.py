@@ -1,182 +1,149 @@
-"""From a command to its clauses, each with every way to read it; or else to the nearest command that is
-understood."""
+"""From a whole command to its clauses, in the order in which they are to be done."""
 
-import difflib
-import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache, lru_cache, partial
-from itertools import islice
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
-from robolab_ros.brain.language import rearranging  # noqa: F401 (its verbs register themselves)
-from robolab_ros.brain.language.grammar import WORDS, Reading, Vocabulary, compiled
-from robolab_ros.brain.language.phrases import ALL_PATTERNS, singular
+from robolab_ros.brain.language.body import BODY
+from robolab_ros.brain.language.grammar import Roles
+from robolab_ros.brain.language.lexicon import Text
+from robolab_ros.brain.language.phrases import ownness
 from robolab_ros.brain.language.questions import QUESTIONS
-from robolab_ros.brain.language.reader import Reader
-from robolab_ros.brain.language.verbs import VERBS
-from robolab_ros.brain.language.wording import _in_crate_words, _sentences, as_typed
-from robolab_ros.brain.memory import jaccard
+from robolab_ros.brain.language.reader import Deed, Patterns, Reader
+from robolab_ros.brain.language.verbs import VERBS, put_too
 from robolab_ros.errors import RefusedError
 
-_AGAIN = (
-    r"(?:(?:do|repeat)(?: (?:it|that|this|same(?: thing)?|last (?:command|move|movement)))? )?again|repeat"
-    r"(?: (?:it|that|last (?:command|move|movement)))?"
-)
-_PACE = r"\b(?:(?:very|really|nice and) )?(slowly|slow|quickly|fast)\b"
-# These add nothing to what the skills do anyway: what is set beside another is set square to it.
-_SQUARELY = (
-    r" (?:, )?(?:with (?:their )?(?:edges|sides) (?:aligned|lined up|flush)|in (?:same|a straight) "
-    r"(?:row|line) as it)$"
-)
+_GLUE = ",|and|first [of all]|start by|finish by|next"
+_OPENING = f"[(hey|hi|hello|yo|dear) [there] [,]] [ARM|claude|so] ({_GLUE}|;|then)*"
+_CLOSING = f"[, (ARM|claude)] ({_GLUE}|;|then)*"
+_AND = "(,|and) (,|and)*"
+_THEN = f"(,|and|first)* (;|then|(,|and) next) ({_GLUE}|;|then)*"
+_LAST = "last (command|move|movement)"
+_AGAIN = f"[(do|repeat) [it|that|this|same [thing]|{_LAST}]] again|repeat [it|that|{_LAST}]"
+JOINING_PATTERNS = (_OPENING, _THEN, _AGAIN, "after before")
 _MOST_READINGS = 8
-_AMOUNT_WORDS = "mm cm m deg rad turn turns x y z position point coordinate coordinates location spot"
-_BODY_WORDS = "wave nod shake bow dance stretch clap home open close gripper left right degrees stop wait the"
 
 
 @dataclass(frozen=True)
 class Clause:
-    readings: Sequence[tuple[Callable[[Any, Any], object], Any]]
-    """What to do and the words that say to what, the likeliest first."""
-    slowly: bool = False
+    readings: Sequence[tuple[Deed, Roles]]
+    """What to do and the words that say to what, the likeliest first. None at all is "do it again"."""
+    start: int
+    end: int
+    ownness: int = 0
     asks: bool = False
+    slowly: bool = False
 
 
-def clauses_of(text: str, earlier: list[str], reader: Reader) -> list[Clause]:
-    """The whole command is read before any of it is planned. Raises RefusedError."""
-    try:
-        return _read(text, earlier, reader)
-    except _UnreadError as error:
-        quoted = as_typed(error.args[0], text)
-        raise RefusedError(
-            f'the offline planner does not understand "{quoted}". Try "{_nearest(quoted, reader)}", or "help"'
-        ) from None
+_Clauses = tuple[Clause, ...]
+_ByEnd = dict[int, _Clauses]
 
 
-class _UnreadError(RefusedError):
-    pass
+class NotUnderstoodError(RefusedError):
+    """The grammar has no place for some of the words."""
 
 
-def _read(text: str, earlier: list[str], reader: Reader) -> list[Clause]:
+def clauses_of(typed: str, earlier: Sequence[str], reader: Reader) -> list[Clause]:
+    """`earlier` are the commands that "again" may repeat. Raises RefusedError."""
+    text = Text(typed, reader.vocabulary)
+    if any(len(word.lstrip("-").partition(".")[0]) > 9 and word[1].isdecimal() for word in text.words):
+        raise RefusedError("a number in that command is too large")
+    if not (found := _command(text, reader.patterns)):
+        raise NotUnderstoodError(typed)
+    starts = [clause.start for clause in found]
+    slow = {max((start for start in starts if start <= at), default=min(starts)) for at in text.slow}
     clauses: list[Clause] = []
-    for sentence in _sentences(text):
-        if not re.fullmatch(_AGAIN, sentence):
-            clauses += _split(sentence, text, reader, follows=bool(clauses))
-        elif clauses:
-            clauses.append(clauses[-1])
-        elif earlier:
-            clauses += _read(earlier[-1], earlier[:-1], reader)
+    for clause in found:
+        if clause.readings:
+            meant = [clause]
+        elif clauses or earlier:
+            meant = clauses[-1:] or clauses_of(earlier[-1], earlier[:-1], reader)
         else:
             raise RefusedError("there is no earlier command to repeat")
-    if not clauses:
-        raise RefusedError(
-            f'the offline planner found nothing to do in that. Try "{reader.sayings()[0]}", or "help"'
-        )
+        clauses += [replace(each, slowly=each.slowly or clause.start in slow) for each in meant]
     return clauses
 
 
-def _split(sentence: str, typed: str, reader: Reader, follows: bool) -> list[Clause]:
-    """Commas and "and" join objects too, so the longest clause that leaves a readable rest wins."""
-    pieces, quote = re.split(r" (and|,) ", sentence), partial(as_typed, sentence, typed)
-    # For each piece, the clauses from there to the end. None where the rest cannot be read.
-    rest: dict[int, list[Clause] | None] = {len(pieces) + 1: []}
-    for start in range(len(pieces) - 1, -1, -2):
-        rest[start] = None
-        for end in range(len(pieces), start, -2):
-            if (later := rest[end + 1]) is not None and (
-                found := _clause(" ".join(pieces[start:end]), reader, bool(start) or follows, quote)
+def is_empty(text: Text) -> bool:
+    return bool(text.whole(_OPENING))
+
+
+def _command(text: Text, own_patterns: Patterns) -> _Clauses:
+    openings = sorted({end for end, _ in text.match(_OPENING, 0)})
+
+    @cache
+    def clause(start: int) -> _ByEnd:
+        return _clause(text, start, own_patterns, follows=start not in openings)
+
+    @cache
+    def clauses(start: int) -> _ByEnd:
+        return _series(text, start, clause, _AND)
+
+    @cache
+    def sentence(start: int) -> _ByEnd:
+        found = dict(clauses(start))
+        for end, clauses_in_order in _reordered(text, start, clauses):
+            _offer(found, end, clauses_in_order)
+        return found
+
+    whole: _ByEnd = {}
+    # "Hello, wave" greets and waves once, so the longest opening is tried first.
+    for start in reversed(openings):
+        for end, found in _series(text, start, sentence, _THEN).items():
+            is_whole = any(last == len(text.words) for last, _ in text.match(_CLOSING, end))
+            if is_whole and (
+                not whole or _rank(found)[0] >= _rank(whole[0])[0] + (len(found) > len(whole[0]))
             ):
-                rest[start] = [found, *later]
-                break
-    if (clauses := rest[0]) is None:
-        unread = (
-            piece
-            for piece in pieces[::2]
-            if not _clause(piece, reader, True, quote)
-            and not any(Reading(piece, reader.vocabulary).whole("<things>"))
-        )
-        raise _UnreadError(next(unread, sentence))
-    return clauses
+                whole[0] = found
+    return whole.get(0, ())
 
 
-def _clause(words: str, reader: Reader, follows: bool, quote: Callable[[], str]) -> Clause | None:
-    slowly = any(word.startswith("slow") for word in re.findall(_PACE, words))
-    words = " ".join(re.sub(f"{_PACE}|{_SQUARELY}", "", words).split())
-    plain = _in_crate_words(words)
-    for rule in reader.body_rules:
-        if (found := rule.match(plain)) is not None:
-            return Clause([(rule.action, found)], slowly)
-    reading = _reading(words, reader.vocabulary)
-    if not all(_is_known(word, reader.vocabulary) for word in reading.words):
-        return None
-    for table in (VERBS, QUESTIONS):
-        every = (
-            (deed, roles | {"typed": quote}) for pattern, deed in table for roles in reading.whole(pattern)
-        )
-        if readings := list(islice(every, _MOST_READINGS)):
-            return Clause(readings, slowly, table is QUESTIONS)
+def _rank(clauses: _Clauses) -> tuple[int, list[int]]:
+    """The world's own names come first. Commas and "and" join objects too, so then the longest clause wins."""
+    return sum(clause.ownness for clause in clauses), sorted(clause.end for clause in clauses)
+
+
+def _offer(found: _ByEnd, end: int, clauses: _Clauses) -> None:
+    if end not in found or _rank(clauses) > _rank(found[end]):
+        found[end] = clauses
+
+
+def _series(text: Text, start: int, item: Callable[[int], _ByEnd], joiner: str) -> _ByEnd:
+    found = dict(item(start))
+    for middle in range(start, len(text.words)):
+        for after, _ in text.match(joiner, middle) if middle in found else ():
+            for end, more in item(after).items():
+                _offer(found, end, found[middle] + more)
+    return found
+
+
+def _reordered(text: Text, start: int, clauses: Callable[[int], _ByEnd]) -> Iterable[tuple[int, _Clauses]]:
+    """ "After you A, B" and "B after A", and the same with "before"."""
+    order = "(order= after|before) [you]"
+    for middle, roles in text.match(order, start):
+        for comma, side in clauses(middle).items():
+            for after, _ in text.match(",", comma):
+                for end, main in clauses(after).items():
+                    yield end, side + main if roles["order"] == "after" else main + side
+    for middle, main in clauses(start).items():
+        for after, roles in text.match(f"[,] {order}", middle):
+            for end, side in clauses(after).items():
+                yield end, side + main if roles["order"] == "after" else main + side
+
+
+def _clause(text: Text, start: int, own_patterns: Patterns, follows: bool) -> _ByEnd:
+    """For each end, the readings that make most of the world's own names, from the first list that has any."""
+    found = {end: (Clause((), start, end),) for end, _ in text.match(_AGAIN, start)}
     # A clause may have no verb of its own, as in "put 1 on 2 and 3 on 4".
-    if follows and any(roles["place"].anchors for roles in reading.whole("<thing> <place>")):
-        return _clause(f"put {words}", reader, False, quote)
-    return None
-
-
-_reading = lru_cache(maxsize=64)(Reading)
-
-
-@cache
-def _grammar_words() -> frozenset[str]:
-    for pattern in (*ALL_PATTERNS, *(pattern for pattern, _ in (*VERBS, *QUESTIONS))):
-        compiled(pattern)
-    return frozenset((*WORDS, *_AMOUNT_WORDS.split()))
-
-
-def _is_known(word: str, vocabulary: Vocabulary) -> bool:
-    named = word in vocabulary.adjectives or singular(word, vocabulary.nouns)
-    return bool(named or word in _grammar_words() or not word.isalpha())
-
-
-@lru_cache(maxsize=256)
-def _mended(word: str, vocabulary: Vocabulary) -> str:
-    known = sorted({*_grammar_words(), *vocabulary.nouns, *vocabulary.adjectives, *_BODY_WORDS.split()})
-    return next(
-        iter(difflib.get_close_matches(word, [each for each in known if each[0] == word[0]], 1, 0.75)), word
-    )
-
-
-def _nearest(typed: str, reader: Reader) -> str:
-    """The same words with their spelling mended, or without those that are unknown, or else the example
-    most like them."""
-    words, vocabulary = re.findall(r"[\w'.,-]+", typed.casefold())[:30], reader.vocabulary
-    plain = " ".join(_sentences_of(typed)).split()
-    strange = [index for index, word in enumerate(words) if word in plain and not _is_known(word, vocabulary)]
-    mended = [_mended(word, vocabulary) if index in strange else word for index, word in enumerate(words)]
-    shorter = [word for index, word in enumerate(words) if index not in strange]
-    for attempt in (mended, shorter) if strange else ():
-        with suppress(RefusedError):
-            _read(" ".join(attempt), [], reader)
-            return " ".join(attempt)
-    said = " ".join(_sentences_of(" ".join(mended)))
-    return max(reader.sayings(_mentioned(said, reader)), key=lambda each: jaccard(each, f"{typed} {said}"))
-
-
-@lru_cache(maxsize=256)
-def _sentences_of(text: str) -> list[str]:
-    with suppress(RefusedError):
-        return _sentences(text)
-    return []
-
-
-def _mentioned(said: str, reader: Reader) -> list[str]:
-    reading, names = Reading(said, reader.vocabulary), list[str]()
-    for start in range(len(reading.words)):
-        for _, thing in reading.phrases("thing", start):
-            with suppress(RefusedError):
-                if (
-                    thing.traits
-                    and len(fitting := reader.fitting(thing)) == 1
-                    and not reader.is_furniture(fitting[0])
-                ):
-                    names += fitting
-    return list(dict.fromkeys(names))
+    verbless: Patterns = [("<what:thing> <place>", put_too)] if follows else []
+    for patterns in (BODY, own_patterns, VERBS, QUESTIONS, verbless):
+        by_end: dict[int, list[tuple[Deed, Roles]]] = {}
+        for pattern, deed in patterns:
+            for end, roles in text.match(pattern, start):
+                if deed is not put_too or roles["place"].anchors:
+                    by_end.setdefault(end, []).append((deed, roles | {"typed": text.quote(start, end)}))
+        for end, readings in by_end.items():
+            most = max(ownness(roles.values()) for _, roles in readings)
+            best = [(deed, roles) for deed, roles in readings if ownness(roles.values()) == most]
+            _offer(found, end, (Clause(best[:_MOST_READINGS], start, end, most, patterns is QUESTIONS),))
+    return found

@@ -1,4 +1,4 @@
-"""Patterns over whole words, which give every way to read a clause.
+"""A chart parser: patterns over a lattice of words, which give every way to read a stretch of text.
 
     put [down] <what:things> (on|to) (side= left|right) +flag
 
@@ -7,21 +7,15 @@ another kind, `(role= ...)` keeps the words that it matched, and `+role` only se
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 Roles = dict[str, Any]
-Found = list[tuple[int, Roles]]
-"""For each way to match: the index of the next word, and the roles."""
-_Matcher = Callable[["Reading", int], Found]
-_Phrase = Callable[["Reading", int], Iterable[tuple[int, Any]]]
+Edges = Mapping[str, Sequence[int]]
+"""For each word that can be read at a position, where the text goes on after it."""
 
-WORDS: set[str] = set()
-"""Every word of the patterns that have been used so far."""
-
-_PHRASES: dict[str, _Phrase] = {}
 # Phrases nest, and "a on b on c on ..." has more readings than anyone could mean.
 _READINGS_KEPT = 6
 
@@ -30,41 +24,50 @@ _READINGS_KEPT = 6
 class Vocabulary:
     """The words that a scene has for its objects."""
 
-    nouns: frozenset[str]
-    adjectives: frozenset[str]
+    nouns: frozenset[str] = frozenset()
+    adjectives: frozenset[str] = frozenset()
     names: frozenset[tuple[str, ...]] = frozenset()
+    """The world's own names, each as its words."""
+    own_nouns: frozenset[str] = frozenset()
+    """The nouns that those end in."""
 
 
-class Reading:
-    """One clause. Each phrase is looked for once at each word."""
+class Match(NamedTuple):
+    end: int
+    roles: Roles
+    said: tuple[str, ...] = ()
 
-    def __init__(self, clause: str, vocabulary: Vocabulary) -> None:
-        self.words, self.vocabulary = tuple(clause.split()), vocabulary
-        self.at = (*self.words, "")
+
+class Chart:
+    """Each phrase is looked for once at each position."""
+
+    def __init__(self, words: Sequence[str], edges: Sequence[Edges], vocabulary: Vocabulary) -> None:
+        self.words, self.edges, self.vocabulary = words, [*edges, {}], vocabulary
         self._found: dict[tuple[str, int], list[tuple[int, Any]]] = {}
+
+    def match(self, pattern: str, start: int) -> list[tuple[int, Roles]]:
+        return [(end, roles) for end, roles, _ in _compiled(pattern).match(self, Match(start, {}))]
 
     def phrases(self, kind: str, start: int) -> list[tuple[int, Any]]:
         """The shortest first."""
         if (kind, start) not in self._found:
             by_end: dict[int, list[Any]] = {}
-            for end, value in _PHRASES[kind](self, start) if start < len(self.words) else ():
+            for end, value in _PHRASES[kind](self, start):
                 if len(kept := by_end.setdefault(end, [])) < _READINGS_KEPT and value not in kept:
                     kept.append(value)
             self._found[kind, start] = [(end, each) for end in sorted(by_end) for each in by_end[end]]
         return self._found[kind, start]
 
-    def whole(self, pattern: str) -> Iterator[Roles]:
-        return (roles for end, roles in self.match(pattern, 0) if end == len(self.words))
-
-    def match(self, pattern: str, start: int) -> Found:
-        return compiled(pattern).match(self, start)
-
     def text(self, start: int, end: int) -> str:
         return " ".join(self.words[start:end])
 
 
+_Phrase = Callable[[Chart, int], Iterable[tuple[int, Any]]]
+_PHRASES: dict[str, _Phrase] = {}
+
+
 def phrase(kind: str) -> Callable[[_Phrase], _Phrase]:
-    """Register what `<role:kind>` looks for."""
+    """Register what `<role:kind>` looks for. It gives the end and the value of each reading."""
 
     def register(parser: _Phrase) -> _Phrase:
         _PHRASES[kind] = parser
@@ -73,35 +76,33 @@ def phrase(kind: str) -> Callable[[_Phrase], _Phrase]:
     return register
 
 
-def regex_phrase(kind: str, pattern: str, value: Callable[[str], Any], most_words: int = 1) -> None:
-    """For amounts, which have a digit in their first three words."""
-
-    def parser(reading: Reading, start: int) -> Iterator[tuple[int, Any]]:
-        if not any(map(str.isdigit, "".join(reading.words[start : start + min(most_words, 3)]))):
-            return
-        for end in range(start + 1, min(start + most_words, len(reading.words)) + 1):
-            if re.fullmatch(pattern, text := reading.text(start, end)):
-                yield end, value(text)
-
-    _PHRASES[kind] = parser
+def literal_words(patterns: Iterable[str]) -> set[str]:
+    return {token for pattern in patterns for token in _tokens(pattern) if token.isalpha()}
 
 
 @dataclass(frozen=True)
-class _Node:
-    match: _Matcher
+class _Pattern:
+    match: Callable[[Chart, Match], list[Match]]
+    """Every way to go on from a match so far."""
     firsts: frozenset[str] | None = None
-    """The words that a match must begin with, where that is known. It spares most of the work."""
+    """The words that it must begin with, where that is known. It spares most of the work."""
+
+    def may_begin(self, chart: Chart, at: int) -> bool:
+        return self.firsts is None or not self.firsts.isdisjoint(chart.edges[at])
+
+
+def _tokens(pattern: str) -> list[str]:
+    return re.findall(r"<[\w:]+>|[()\[\]|*]|[^\s()\[\]|*]+", pattern)
 
 
 @cache
-def compiled(pattern: str) -> _Node:
-    tokens = re.findall(r"<[\w:]+>|[()\[\]|*]|[^\s()\[\]|*]+", pattern)
-    return _choice(tokens[::-1])
+def _compiled(pattern: str) -> _Pattern:
+    return _choice(_tokens(pattern)[::-1])
 
 
-def _choice(tokens: list[str]) -> _Node:
+def _choice(tokens: list[str]) -> _Pattern:
     """`tokens` are reversed, and are used up as far as the closing bracket."""
-    options: list[list[_Node]] = [[]]
+    options: list[list[_Pattern]] = [[]]
     while tokens and (token := tokens.pop()) not in ")]":
         if token == "|":
             options.append([])
@@ -112,71 +113,68 @@ def _choice(tokens: list[str]) -> _Node:
             options[-1].append(_group(_choice(tokens), role, optional=token == "["))
         else:
             options[-1].append(_leaf(token))
-    openings = [parts[0].firsts for parts in options]
-    anywhere = [parts for parts in options if parts[0].firsts is None]
-    words = frozenset().union(*(each or () for each in openings))
-    by_word = {word: [parts for parts in options if word in (parts[0].firsts or (word,))] for word in words}
+    anywhere = {index for index, parts in enumerate(options) if parts[0].firsts is None}
+    by_word: dict[str, set[int]] = {}
+    for index, parts in enumerate(options):
+        for word in parts[0].firsts or ():
+            by_word.setdefault(word, set()).add(index)
 
-    def match(reading: Reading, start: int) -> Found:
-        return [
-            found
-            for parts in by_word.get(reading.at[start], anywhere)
-            for found in _in_turn(parts, reading, start)
-        ]
+    def match(chart: Chart, so_far: Match) -> list[Match]:
+        likely = anywhere.union(*(by_word.get(word, ()) for word in chart.edges[so_far.end]))
+        return [found for index in sorted(likely) for found in _in_turn(options[index], chart, so_far)]
 
-    return _Node(match, None if anywhere else words)
+    return _Pattern(match, None if anywhere else frozenset(by_word))
 
 
-def _in_turn(parts: list[_Node], reading: Reading, start: int) -> Found:
-    found: Found = [(start, {})]
+def _in_turn(parts: list[_Pattern], chart: Chart, so_far: Match) -> list[Match]:
+    found = [so_far]
     for part in parts:
-        if not (
-            found := [
-                (end, roles | more if more else roles)
-                for middle, roles in found
-                if part.firsts is None or reading.at[middle] in part.firsts
-                for end, more in part.match(reading, middle)
-            ]
-        ):
+        found = [
+            more for each in found if part.may_begin(chart, each.end) for more in part.match(chart, each)
+        ]
+        if not found:
             break
     return found
 
 
-def _group(inner: _Node, role: str, optional: bool) -> _Node:
-    def match(reading: Reading, start: int) -> Found:
-        found = (
-            inner.match(reading, start) if inner.firsts is None or reading.at[start] in inner.firsts else []
-        )
+def _group(inner: _Pattern, role: str, optional: bool) -> _Pattern:
+    def match(chart: Chart, so_far: Match) -> list[Match]:
+        found = inner.match(chart, so_far) if inner.may_begin(chart, so_far.end) else []
         if role:
-            found = [(end, roles | {role: reading.text(start, end)}) for end, roles in found]
-        return [*found, (start, {})] if optional else found
+            skipped = len(so_far.said)
+            found = [Match(end, roles | {role: " ".join(said[skipped:])}, said) for end, roles, said in found]
+        return [*found, so_far] if optional else found
 
-    return _Node(match, None if optional else inner.firsts)
+    return _Pattern(match, None if optional else inner.firsts)
 
 
-def _repeated(inner: _Node) -> _Node:
-    def match(reading: Reading, start: int) -> Found:
-        found: Found = [(start, {})]
-        for middle, roles in found:
-            found += [
-                (end, roles | more) for end, more in inner.match(reading, middle) if end not in dict(found)
-            ]
+def _repeated(inner: _Pattern) -> _Pattern:
+    def match(chart: Chart, so_far: Match) -> list[Match]:
+        found, ends = [so_far], {so_far.end}
+        for each in found:
+            for more in inner.match(chart, each):
+                if more.end not in ends:
+                    found.append(more)
+                    ends.add(more.end)
         return found
 
-    return _Node(match)
+    return _Pattern(match)
 
 
-def _leaf(token: str) -> _Node:
-    if token.startswith("+"):
-        return _Node(lambda reading, start: [(start, {token[1:]: True})])
-    if token.startswith("<"):
-        role, _, kind = token[1:-1].partition(":")
-        return _Node(
-            lambda reading, start: [
-                (end, {role: value}) for end, value in reading.phrases(kind or role, start)
-            ]
-        )
-    WORDS.add(token)
-    return _Node(
-        lambda reading, start: [(start + 1, {})] if reading.at[start] == token else [], frozenset([token])
-    )
+def _leaf(token: str) -> _Pattern:
+    role, _, kind = token.strip("+<>").partition(":")
+
+    def flag(chart: Chart, so_far: Match) -> list[Match]:
+        return [so_far._replace(roles=so_far.roles | {role: True})]
+
+    def nested(chart: Chart, so_far: Match) -> list[Match]:
+        found = chart.phrases(kind or role, so_far.end)
+        return [Match(end, so_far.roles | {role: value}, so_far.said) for end, value in found]
+
+    def word(chart: Chart, so_far: Match) -> list[Match]:
+        ends = chart.edges[so_far.end].get(token, ())
+        return [Match(end, so_far.roles, (*so_far.said, token)) for end in ends]
+
+    if token[0] in "+<":
+        return _Pattern(flag if token[0] == "+" else nested)
+    return _Pattern(word, frozenset([token]))

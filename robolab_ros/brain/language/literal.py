@@ -8,7 +8,7 @@ from typing import Any
 
 from robolab_ros.brain.embodiment import embodiment_of
 from robolab_ros.brain.language import verbs
-from robolab_ros.brain.language.clauses import Clause, _read
+from robolab_ros.brain.language.clauses import Clause, clauses_of
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.language.questions import sounds_like_question
 from robolab_ros.brain.language.reader import Reader
@@ -19,7 +19,9 @@ from robolab_ros.errors import RefusedError
 def is_question(request: Request[Any]) -> bool | None:
     """None if the grammar cannot read it, and it only sounds like one."""
     try:
-        return all(clause.asks for clause in _read(request.text, [], embodiment_of(request).reader(request)))
+        return all(
+            clause.asks for clause in clauses_of(request.text, [], embodiment_of(request).reader(request))
+        )
     except RefusedError:
         return None if sounds_like_question(request.text) else False
 
@@ -29,7 +31,7 @@ def literal_claims(request: Request[Any]) -> list[Any]:
     claims: dict[str, tuple[Any, tuple[str, ...]]] = {}
     try:
         reader = embodiment_of(request).reader(request)
-        clauses = _read(request.text, [], reader)
+        clauses = clauses_of(request.text, [], reader)
         for index, clause in enumerate(clauses):
             if (found := _claims_of(reader, clause, index == 0, index == len(clauses) - 1)) is None:
                 return []
@@ -57,7 +59,7 @@ def _claims_of(
 ) -> tuple[list[Any], tuple[str, ...]] | None:
     """With the objects that they lean on. None if the clause leaves a choice, or depends on earlier ones."""
     deed, roles = clause.readings[0]
-    if deed not in {each for _, each in verbs.VERBS} or deed is verbs.hover:
+    if deed not in {verbs.put_too, *(each for _, each in verbs.VERBS)} or deed is verbs.hover:
         return [], ()
     what: Described | None = roles.get("what")
     place = (
@@ -67,7 +69,7 @@ def _claims_of(
         known = first and what and (_is_plain(reader, what) or (what.plural and not what.pronoun))
         return (reader.claims_back(verbs.places_before(reader, roles, place.detail)), ()) if known else None
     if (
-        deed not in (verbs.pick, verbs.put, verbs.put_on)
+        deed not in (verbs.pick, verbs.put, verbs.put_on, verbs.put_too)
         or not what
         or what.members
         or not _is_plain(reader, what)

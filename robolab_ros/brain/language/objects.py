@@ -187,7 +187,7 @@ class Finder(Facts):
     def _keys(self, thing: Described, names: list[str]) -> dict[str, tuple[float, ...]]:
         """Distances are from the gripper, unless the words name the base or an object."""
         anchor = self.find(thing.anchor) if isinstance(thing.anchor, Described) else None
-        from_m = self.position(anchor) if anchor else self.viewpoint_m(str(thing.anchor or "gripper"))
+        from_m = self.position(anchor) if anchor else self.viewpoint_m(str(thing.anchor or "gripper").lower())
         middle_m = np.mean([self.position(name)[:2] for name in names], axis=0)
 
         def key(name: str) -> tuple[float, ...]:

@@ -1,11 +1,11 @@
 """The words for objects and for places, read into descriptions that mean the same in any scene."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from robolab_ros.brain.language.grammar import Reading, Roles, phrase, regex_phrase
-from robolab_ros.brain.language.rules import ANGLE, LENGTH, NUMBER, POINT, metres
+from robolab_ros.brain.language.grammar import Chart, Roles, Vocabulary, phrase
+from robolab_ros.brain.language.lexicon import singular
 
 _LONGEST_THING = 24
 
@@ -14,7 +14,7 @@ _LONGEST_THING = 24
 class Described:
     """A noun phrase."""
 
-    words: str
+    words: str = field(default="", compare=False)
     traits: tuple[str, ...] = ()
     """Nouns, in the singular, and adjectives. Each must fit."""
     plural: bool = False
@@ -34,6 +34,8 @@ class Described:
     members: tuple["Described", ...] = ()
     last: int | None = None
     """Of a range that begins at `number`."""
+    ownness: int = 0
+    """How much of it is one of the world's own names."""
 
     @property
     def is_several(self) -> bool:
@@ -55,7 +57,8 @@ class PlacePhrase:
     """A length in widths of the object, as in "one block's width"."""
     slightly: bool = False
     detail: str = ""
-    """A point's words, which earlier place "back" is, or "flat" for "above" and "below"."""
+    """Which earlier place "back" is, or "flat" for "above" and "below"."""
+    point_m: tuple[float, ...] = ()
     names: tuple[str, ...] = ()
     """The anchors, once they have been found in a world."""
 
@@ -64,12 +67,16 @@ class PlacePhrase:
         return self.kind == "shift"
 
 
-regex_phrase("number", r"\d{1,9}", int)
-regex_phrase("nth", r"\d{1,9}th", lambda word: int(word[:-2]))
-regex_phrase("amount", NUMBER, float)
-regex_phrase("length", LENGTH, metres, 2)
-regex_phrase("angle", ANGLE, str, 2)
-regex_phrase("point", POINT, str, 12)
+def ownness(values: Iterable[object]) -> int:
+    """Of two readings, the one that makes more of the world's own names is meant."""
+    total = 0
+    for value in values:
+        if isinstance(value, Described):
+            total += value.ownness + ownness((value.anchor, value.where, *value.members))
+        elif isinstance(value, PlacePhrase):
+            total += ownness(value.anchors)
+    return total
+
 
 _EXTREMES = {
     **{word: word for word in "nearest farthest leftmost rightmost highest lowest top bottom middle".split()},  # noqa: SIM905
@@ -84,23 +91,27 @@ _EXTREMES = {
 _EXTREME = f"(extreme= {'|'.join(_EXTREMES)})"
 _DISTANCE = "(extreme= nearest|farthest|leftmost|rightmost|highest|lowest)"
 _RANK = "[<rank:nth>|next +next]"
-_FROM = "[(to|from) ((anchor= you|me|arm|gripper|base|centre)|<anchor:thing>)]"
-_NOUN = "(<traits> [1]|1)"
+_FROM = "[(to|from) ((anchor= you|me|ARM|GRIPPER|base|centre)|<anchor:thing>)]"
+_NOUN = "(<traits> [1]|1|THE_ONE)"
+_NUMBERED = "[with] (number|numbers)"
 _ONE = (
     "<number>",
-    "<traits> <number>",
+    f"<traits> [{_NUMBERED}] <number>",
+    "number <number> +numbered",
+    "the <number> <traits> +single",
+    "THE_ONE",
     "<number:nth> (<traits>|1) +by_order",
     "it +it",
     f"(that|this|same) [same] [{_NOUN}] +it",
     f"(held|grasped|gripped|lifted|picked [up]|grabbed) {_NOUN} +held",
-    f"({_NOUN}|what|whatever) (held|in gripper|you (have|hold|picked up|grabbed)) +held",
+    f"({_NOUN}|what|whatever) (held|in GRIPPER|you (have|hold|picked up|grabbed)) +held",
     f"(last [moved] {_NOUN}|{_NOUN} you [last] moved [last]) +moved",
     f"{_RANK} {_EXTREME} {_NOUN} {_FROM}",
     f"[{_NOUN}] {_RANK} {_DISTANCE} {_FROM}",
-    f"(top|upper|bottom) +stack {_NOUN} (of|in) stack",
+    f"(end= top|upper|bottom) {_NOUN} (of|in) stack",
     "<traits>",
     "<adjectives> 1",
-    f"((a|an|any|some) [random] <traits>|(1|any) of <traits>|any 1|something|anything) +any",  # noqa: F541
+    "((a|an|any|some) [random] <traits>|(1|any) of <traits>|any 1|something|anything) +any",
     f"(another [{_NOUN}]|a different {_NOUN}) +another",
     f"other [{_NOUN}] +other",
     f"(a|an|any) {_EXTREME} <traits> +any",
@@ -112,7 +123,7 @@ _SEVERAL = (
     f"<count:number> <traits> {_DISTANCE} {_FROM}",
     "[any|1th +first] <count:number> [of|nearby] <traits>",
     "a (couple|pair) [of] <traits> +pair",
-    "<traits> <number> (to|through|thru) [<traits>] <last:number>",
+    f"(<traits> [{_NUMBERED}]|number|numbers) <number> (to|through|thru) [<traits>] <last:number>",
     "<number> (through|thru) [<traits>] <last:number>",
     "(everything [else +other]|(every|each) <traits>|all [of] [<count:number>] [other +other] <traits>) +all",
     "[both +pair of|all of] them [all|both +pair] +them",
@@ -125,42 +136,37 @@ _FLAGS = {
 }
 
 
-def singular(word: str, nouns: frozenset[str]) -> str | None:
-    endings = (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("dice", "die"))
-    stems = (word.removesuffix(end) + new for end, new in endings if word.endswith(end))
-    return next((stem for stem in stems if stem in nouns), None)
-
-
 @phrase("adjectives")
-def _adjectives(reading: Reading, start: int) -> Iterator[tuple[int, Any]]:
-    for end, word in enumerate(reading.words[start : start + 4], start + 1):
-        if word not in reading.vocabulary.adjectives:
-            return
-        yield end, (reading.words[start:end], False)
+def _adjectives(chart: Chart, start: int) -> list[tuple[int, Any]]:
+    found: list[tuple[int, tuple[str, ...]]] = [(start, ())]
+    for middle, words in found:
+        for word, ends in chart.edges[middle].items():
+            if word in chart.vocabulary.adjectives and len(words) < 4:
+                found += [(end, (*words, word)) for end in ends]
+    return [(end, (words, False)) for end, words in found[1:]]
 
 
 @phrase("traits")
-def _traits(reading: Reading, start: int) -> Iterator[tuple[int, Any]]:
-    """Adjectives and then a noun, or an object's own name. The value says whether it is plural, too."""
-    for name in reading.vocabulary.names:
-        if reading.words[start : start + len(name)] == name:
-            yield start + len(name), (name, False)
-    for middle, (adjectives, _) in [(start, ((), False)), *reading.phrases("adjectives", start)]:
+def _traits(chart: Chart, start: int) -> Iterator[tuple[int, Any]]:
+    """An object's own name, or adjectives and then a noun. The value says whether it is plural, too."""
+    for name in sorted(name for name in chart.vocabulary.names if name[0] in chart.edges[start]):
+        ends = [start]
+        for word in name:
+            ends = [end for middle in ends for end in chart.edges[middle].get(word, ())]
+        yield from ((end, (name, False)) for end in ends)
+    for middle, (adjectives, _) in [(start, ((), False)), *chart.phrases("adjectives", start)]:
         if adjectives:
             yield middle, (adjectives, False)
-        for word in reading.words[middle : middle + 1]:
-            if noun := singular(word, reading.vocabulary.nouns):
-                yield middle + 1, ((*adjectives, noun), noun != word)
+        for word, (end, *_) in chart.edges[middle].items():
+            if noun := singular(word, chart.vocabulary.nouns):
+                yield end, ((*adjectives, noun), noun != word)
 
 
-def _described(words: str, roles: Roles) -> Described:
+def _described(words: str, roles: Roles, vocabulary: Vocabulary) -> Described:
     traits, plural = roles.get("traits") or roles.get("adjectives") or ((), False)
-    flags = {
-        field: next((flag for flag in options if flag in roles), "") for field, options in _FLAGS.items()
-    }
-    extreme = _EXTREMES.get(roles.get("extreme", ""), "")
-    if "stack" in roles:
-        extreme = "bottom" if "bottom" in words else "top"
+    flags = {kind: next((flag for flag in options if flag in roles), "") for kind, options in _FLAGS.items()}
+    name = (*traits, str(roles["number"])) if "number" in roles else traits
+    is_name = name in vocabulary.names and (not plural or "number" in roles)
     return Described(
         words,
         traits,
@@ -170,73 +176,76 @@ def _described(words: str, roles: Roles) -> Described:
         flags["pronoun"],
         flags["quantifier"],
         roles.get("count", 2 if "pair" in roles else None),
-        extreme,
-        0 if "next" in roles else roles.get("rank", None) and roles["rank"],
+        _EXTREMES.get(roles.get("extreme") or roles.get("end", ""), ""),
+        0 if "next" in roles else roles.get("rank"),
         roles.get("anchor"),
         last=roles.get("last"),
+        ownness=2 * len(name) if is_name else int(not vocabulary.own_nouns.isdisjoint(traits[-1:])),
     )
 
 
 def _qualified(
-    reading: Reading, start: int, patterns: tuple[str, ...], several: bool
+    chart: Chart, start: int, patterns: tuple[str, ...], several: bool
 ) -> Iterator[tuple[int, Described]]:
-    for pattern in patterns:
-        for middle, roles in reading.match(pattern, start):
-            thing = _described(reading.text(start, middle), roles)
-            has_noun = any(word in reading.vocabulary.nouns for word in thing.traits)
-            # "The red one" is not number 1, and "4 block" counts nothing.
-            if (thing.number is not None and thing.traits and not has_noun) or roles.get("rank") == 0:
-                continue
-            if "count" in roles and thing.traits and not thing.plural and thing.count != 1:
-                continue
-            if thing.is_several != several and not (several and thing.count == 0):
-                continue
-            yield middle, thing
-            if not thing.pronoun and not (thing.number is not None and not thing.traits):
-                for end, roles in reading.match("[that|which] [is|are] <where>", middle):
-                    if end - start <= _LONGEST_THING:
-                        yield end, replace(thing, words=reading.text(start, end), where=roles["where"])
+    for middle, roles in chart.match("|".join(patterns), start):
+        thing = _described(chart.text(start, middle), roles, chart.vocabulary)
+        lacks_noun = thing.traits and thing.traits[-1] not in chart.vocabulary.nouns
+        # "The red one" is not number 1, "4 block" counts nothing, and "the 4 blocks" does.
+        if (thing.number is not None and lacks_noun) or roles.get("rank") == 0:
+            continue
+        if "count" in roles and thing.traits and not thing.plural and thing.count != 1:
+            continue
+        if "single" in roles and thing.plural:
+            continue
+        if thing.is_several != several and not (several and thing.count == 0):
+            continue
+        yield middle, thing
+        if not thing.pronoun and (thing.number is None or thing.traits or "numbered" in roles):
+            for end, roles in chart.match("[that|which] [is|are] <where>", middle):
+                if end - start <= _LONGEST_THING:
+                    yield end, replace(thing, words=chart.text(start, end), where=roles["where"])
 
 
 @phrase("thing")
-def _thing(reading: Reading, start: int) -> Iterator[tuple[int, Described]]:
-    return _qualified(reading, start, _ONE, several=False)
+def _thing(chart: Chart, start: int) -> list[tuple[int, Described]]:
+    return sorted(_qualified(chart, start, _ONE, several=False), key=lambda found: -ownness(found))
+
+
+@phrase("named")
+def _named(chart: Chart, start: int) -> list[tuple[int, Described]]:
+    """After "by", a bare number is a distance that has lost its unit."""
+    return [(end, thing) for end, thing in chart.phrases("thing", start) if thing.traits or not thing.number]
 
 
 @phrase("several")
-def _several(reading: Reading, start: int) -> Iterator[tuple[int, Described]]:
-    yield from _qualified(
-        reading, start, (*_SEVERAL, "<traits>", f"{_EXTREME} <traits>", "other <traits> +other +all"), True
-    )
-    first = start + (reading.words[start] == "both")
-    lists: dict[int, tuple[Described, ...]] = {
-        end: (thing,) for end, thing in reversed(reading.phrases("thing", first))
-    }
-    for middle in range(first, len(reading.words)):
+def _several(chart: Chart, start: int) -> Iterator[tuple[int, Described]]:
+    patterns = (*_SEVERAL, "<traits>", f"{_EXTREME} <traits>", "other <traits> +other +all")
+    yield from _qualified(chart, start, patterns, several=True)
+    lists: dict[int, tuple[Described, ...]] = {}
+    for end, roles in chart.match("[both] <thing>|numbers <thing>", start):
+        lists.setdefault(end, (roles["thing"],))
+    for middle in range(start, len(chart.words)):
         if members := lists.get(middle):
             # Only numbers may follow each other with nothing between.
-            bare = members[-1].number is not None and reading.words[middle].isdigit()
+            bare = members[-1].number is not None and chart.phrases("number", middle)
             # "The red and green blocks" ends in a plural that counts both.
-            for end, roles in reading.match(
-                "[,|and] <thing>" if bare else "(,|and) (<thing>|<traits>)", middle
-            ):
-                last = roles.get("thing") or Described(reading.text(middle + 1, end), roles["traits"][0])
+            for end, roles in chart.match("<thing>" if bare else "(, [and]|and) (<thing>|<traits>)", middle):
+                last = roles.get("thing") or Described(chart.text(middle, end), roles["traits"][0])
                 if end not in lists and ("thing" in roles or len(last.traits) > 1):
                     lists[end] = (*members, last)
-                    yield end, Described(reading.text(start, end), members=lists[end])
+                    yield end, Described(chart.text(start, end), members=lists[end])
 
 
 @phrase("list")
-def _list(reading: Reading, start: int) -> list[tuple[int, Described]]:
-    return [(end, thing) for end, thing in reading.phrases("several", start) if len(thing.members) == 2]
+def _list(chart: Chart, start: int) -> list[tuple[int, Described]]:
+    return [(end, thing) for end, thing in chart.phrases("several", start) if len(thing.members) == 2]
 
 
 @phrase("things")
-def _things(reading: Reading, start: int) -> list[tuple[int, Described]]:
-    return [*reading.phrases("thing", start), *reading.phrases("several", start)]
+def _things(chart: Chart, start: int) -> list[tuple[int, Described]]:
+    return [*chart.phrases("thing", start), *chart.phrases("several", start)]
 
 
-GROUND = "(floor|table|board|tabletop|desk|workspace)"
 _SIDE_WORDS = {
     "left": "left", "west": "left", "right": "right", "east": "right",
     "front": "front", "beside": "front", "bottom": "front", "lower": "front", "south": "front",
@@ -257,15 +266,14 @@ _LENGTH = (
 _HOW_FAR = f"([by] {_LENGTH}|slightly +slightly)"
 _SPOT = "(spot|space|place|area|floor|location|position)"
 _NEIGHBOUR = (
-    f"beside <first:thing> [,] (on|to|at) {_SIDE} [side]",
-    "beside <first:thing>",
+    f"(beside <first:thing>|by <first:named>) [[,] (on|to|at) {_SIDE} [side]]",
     f"[{_LENGTH}|slightly] [away] [to|on|at|in] [direct|immediate] {_SIDE} [side|edge] (of|from) "
     "<first:thing>",
     f"[{_LENGTH}|slightly] (behind|in (side= front) of) <first:thing> +behind",
     f"(on|to|at) <first:thing> 's {_SIDE} [side]",
 )
 _RELATIONS = {
-    "floor": f"(on|to) {GROUND} [surface]",
+    "floor": "(on|to) GROUND [surface]",
     "top": "(on|to|in) [that|highest] stack|(on|to) top [of stack]",
     "on": "(on|over|above +flat) <first:thing>",
     "under": "(under|below +flat) <first:thing>",
@@ -274,13 +282,13 @@ _RELATIONS = {
     "between": "([in] between|(in|to) middle of|(halfway|midway) between) <pair:several>",
     "across": "across <pair:several>|on <pair:list>",
 }
-_OF_GROUND = f"[[of] (you|arm|base|room|me|{GROUND})]"
+_OF_GROUND = "[[of] (you|ARM|base|room|me|GROUND)]"
 _REGION = (
     f"(to|on|at|in|into|around to) [far] ({_SIDE} [side|edge|corner|part|end]|(side= "
     "top|bottom|far|beside) (side|edge|end)"
-    f"|(side= top|bottom) of {GROUND}|(side= [{_DEEP}|{_ACROSS}] (centre|middle) [{_DEEP}|{_ACROSS}])) "
+    f"|(side= top|bottom) of GROUND|(side= [{_DEEP}|{_ACROSS}] (centre|middle) [{_DEEP}|{_ACROSS}])) "
     f"{_OF_GROUND}"
-    "|(side= behind) [you|arm|base]|in (side= front) of (you|arm) +ahead"
+    "|(side= behind) [you|ARM|base]|in (side= front) of (you|ARM) +ahead"
 )
 _WAS = (
     "(was= where (it|they) (was|were|came from|belong|belongs|started|began|stood) [before|originally]"
@@ -290,7 +298,7 @@ _WAS = (
 )
 _TARGETS = {
     **_RELATIONS,
-    "floor": f"(on|to) {GROUND} [somewhere|anywhere]",
+    "floor": "(on|to) GROUND [somewhere|anywhere]",
     "down": "here|there|anywhere",
     "point": "(to|at|on) <point>",
     "beside": f"[(to|in|into|at|on) [empty|open] {_SPOT}|to side of +near|(up|over) to +near] "
@@ -303,16 +311,16 @@ _TARGETS = {
     f"|(to|on|in|at) [a|an|any|some|nearest] (free|empty|open|clear|different|new|other) {_SPOT}",
     "apart": "[slightly] (away|apart|farther|further [away]) from <first:things>",
     "back": f"back [down] [[to|in|into] {_WAS}]|[to|in] {_WAS}",
-    "shift": f"{_HOW_FAR} [to] {_WAY} [away|out]|[to] {_WAY} [away|out] [{_HOW_FAR}]",
+    "shift": f"{_HOW_FAR} [to +to] {_WAY} [away|out]|[to +to] {_WAY} [away|out] [{_HOW_FAR}]",
     "region": _REGION,
 }
 for _kind in ("point", "beside", "between", "aside", "shift", "region"):
-    _TARGETS[_kind] = f"[(on|to) {GROUND}] ({_TARGETS[_kind]}) [(on|to) {GROUND}]"
+    _TARGETS[_kind] = f"[(on|to) GROUND] ({_TARGETS[_kind]}) [(on|to) GROUND]"
 _WHERE = {
     **_RELATIONS,
-    "region": "(on|at) (side= left|right) [side]|in (side= front|middle|centre) [of (you|arm)]",
+    "region": "(on|at) (side= left|right) [side]|in (side= front|middle|centre) [of (you|ARM)]",
 }
-ALL_PATTERNS = (*_ONE, *_SEVERAL, *_TARGETS.values(), *_WHERE.values())
+PHRASE_PATTERNS = (*_ONE, *_SEVERAL, *_TARGETS.values(), *_WHERE.values())
 
 
 def _place(kind: str, roles: Roles) -> PlacePhrase:
@@ -320,28 +328,27 @@ def _place(kind: str, roles: Roles) -> PlacePhrase:
     side = " ".join(sorted(filter(None, sides))) or ("centre" if sides else "back" * ("behind" in roles))
     anchors = (roles[role] for role in ("first", "pair") if role in roles)
     widths = roles.get("widths", 1.0 if "one" in roles else 0.5 if "half" in roles else None)
-    detail = roles.get("point") or roles.get("was") or next(iter({"ahead", "flat"} & roles.keys()), "")
+    detail = roles.get("was") or next(iter({"ahead", "flat"} & roles.keys()), "")
     if kind == "base":
         return PlacePhrase("region", side="back", detail="base")
     if kind == "touching":
         return PlacePhrase("beside", tuple(anchors), side, 0.0)
-    return PlacePhrase(
-        kind, tuple(anchors), roles.get("way", side), roles.get("length"), widths, "slightly" in roles, detail
-    )
+    side, slightly, point_m = roles.get("way", side), "slightly" in roles, roles.get("point", ())
+    return PlacePhrase(kind, tuple(anchors), side, roles.get("length"), widths, slightly, detail, point_m)
 
 
 @phrase("where")
-def _where(reading: Reading, start: int) -> Iterator[tuple[int, PlacePhrase]]:
+def _where(chart: Chart, start: int) -> Iterator[tuple[int, PlacePhrase]]:
     """What can follow a noun: "the block in the tray"."""
     for kind, pattern in _WHERE.items():
-        if reading.words[start] != "to" or kind == "beside":
-            yield from ((end, _place(kind, roles)) for end, roles in reading.match(pattern, start))
+        if "to" not in chart.edges[start] or kind == "beside":
+            yield from ((end, _place(kind, roles)) for end, roles in chart.match(pattern, start))
 
 
 @phrase("place")
-def _target(reading: Reading, start: int) -> Iterator[tuple[int, PlacePhrase]]:
+def _target(chart: Chart, start: int) -> Iterator[tuple[int, PlacePhrase]]:
     for kind, pattern in _TARGETS.items():
-        for end, roles in reading.match(pattern, start):
+        for end, roles in chart.match(pattern, start):
             # "To the back" is a part of the room, and "back" alone a direction.
-            if not (kind == "shift" and roles["way"] == "back" and "to" in reading.words[start:end]):
+            if not (kind == "shift" and roles["way"] == "back" and "to" in roles):
                 yield end, _place(kind, roles)

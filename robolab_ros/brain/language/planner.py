@@ -1,16 +1,16 @@
 """The offline planner. It does a command only if every word of it has found a place in the grammar."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
-from robolab_ros.brain.crates import rules as arm_rules
 from robolab_ros.brain.embodiment import embodiment_of
-from robolab_ros.brain.language.clauses import Clause, clauses_of
+from robolab_ros.brain.language.body import STOP
+from robolab_ros.brain.language.clauses import Clause, NotUnderstoodError, clauses_of
 from robolab_ros.brain.language.facts import NoSuchObjectError
-from robolab_ros.brain.language.grammar import Reading
+from robolab_ros.brain.language.grammar import Vocabulary
+from robolab_ros.brain.language.lexicon import Text
 from robolab_ros.brain.language.reader import Reader
-from robolab_ros.brain.language.wording import _sentences, sentences
+from robolab_ros.brain.language.suggestions import explanation
 from robolab_ros.brain.plan import Speed
 from robolab_ros.brain.planner import AmbiguousError, Answer, Request, TryOut, Unclear
 from robolab_ros.errors import RefusedError
@@ -18,21 +18,18 @@ from robolab_ros.errors import RefusedError
 
 def is_stop(text: str) -> bool:
     """Whether a command only asks the arm to stop. That must not wait for a planner."""
-    try:
-        parts = [part for sentence in sentences(text[:200]) for part in sentence.split(" , ")]
-    except RefusedError:
-        return False
-    return bool(parts) and all(re.fullmatch(rf"(?:(?:{arm_rules.STOP}) ?)+", part) for part in parts)
+    return bool(Text(text[:200], Vocabulary()).whole(f"(hey|ARM|,|;)* ({STOP}) ({STOP}|,|;|then)*"))
 
 
-def _ends_in_stop(speech: str) -> bool:
+def ends_in_stop(speech: str) -> bool:
     """Whether the last thing said was to stop, whatever came before it: "pick up crate three, no, stop"."""
-    words = " ".join(re.findall(r"[\w']+", speech[-200:].casefold().replace("’", "'")))
-    ending = (
-        r"(?: (?:it|that|now|right|there|please|the|arm|robot|moving|everything|thanks|thank you|unclear))*"
-    )
-    return bool(
-        re.search(rf"(?<!n't )(?<!dont )(?<!not )(?<!never )\b(?:stop|halt|freeze|abort){ending}$", words)
+    text = Text(speech[-200:], Vocabulary())
+    ending = "(stop|halt|freeze|abort) (it|that|right|there|ARM|move|everything|unclear|,|;)*"
+    return any(
+        word in ("stop", "halt", "freeze", "abort")
+        and not (start and text.words[start - 1].endswith(("n't", "dont", "not", "never")))
+        and any(end == len(text.words) for end, _ in text.match(ending, start))
+        for start, word in enumerate(text.words)
     )
 
 
@@ -57,6 +54,8 @@ class OfflinePlanner:
                 reader.add(*pace[:1])
                 _carry_out(reader, clause)
                 reader.add(*pace[1:])
+        except NotUnderstoodError:
+            raise RefusedError(explanation(text, reader)) from None
         except AmbiguousError as error:
             error.unclear = Unclear(text, error.words, error.names, tuple(reader.choices))
             raise
@@ -82,8 +81,8 @@ def _with_answer(reader: Reader) -> tuple[str, Sequence[tuple[str, str]]]:
     request = reader.request
     if not (unclear := request.turns[-1].unclear if request.turns else None):
         return request.text, ()
-    reading = Reading(" ".join(_sentences(request.text)), reader.vocabulary)
-    for roles in reading.whole("[i (mean|meant)|use|it is] <what:thing>"):
+    answers = Text(request.text, reader.vocabulary).whole("[i (mean|meant)|use|it is] <what:thing>")
+    for roles in answers[:1]:
         try:
             if (name := reader.find(roles["what"], among=unclear.names)) not in unclear.names:
                 raise AmbiguousError(f"{name} is not one of those. Which do you mean?", "", unclear.names)

@@ -1,46 +1,31 @@
 """Questions about the measured world. Each function gives the answer, and nothing moves."""
 
 import math
-import re
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from robolab_ros.brain.language.facts import NoSuchObjectError
-from robolab_ros.brain.language.grammar import Reading, Roles, phrase
-from robolab_ros.brain.language.phrases import GROUND, Described, PlacePhrase
-from robolab_ros.brain.language.reader import Reader
+from robolab_ros.brain.language.grammar import Chart, Roles, Vocabulary, phrase
+from robolab_ros.brain.language.lexicon import Text
+from robolab_ros.brain.language.phrases import Described, PlacePhrase
+from robolab_ros.brain.language.reader import Patterns, Reader, meaning
 from robolab_ros.text import listed
 
-Question = Callable[[Reader, Roles], str]
-
-QUESTIONS: list[tuple[str, Question]] = []
+QUESTIONS: Patterns = []
+question = partial(meaning, QUESTIONS)
 
 _ASK = "[tell me|say|do you know|show me]"
 _WHICH = f"{_ASK} (what|which) [<traits>|1|ones]"
-_OPENINGS = (
-    r"(?:what|which|where|who|why|when|how(?! about)|is|are|was|were|does|did|has|have you|do (?:you|we|i))\b"
-    r"|(?:tell|describe|list|count|explain|help)\b"
+_OPENING = (
+    "(hey|hi|so|and|ARM|,|;)* (what|which|where|who|why|when|how|is|are|was|were|does|did|has|have you"
+    "|do (you|we|i)|tell|describe|list|count|explain|help)"
 )
 
 
-def sounds_like_question(text: str) -> bool:
-    """ "Could you ...?" is an order, and so is "why don't you ..."."""
-    plain = re.sub(
-        r"^\W*(?:(?:please|hey|hi|ok|okay|so|and|now|robot|(?:can|could|would) you)\b\W*)*",
-        "",
-        text.casefold(),
-    )
-    return bool(re.match(_OPENINGS, plain)) and not re.match(
-        r"why (?:don|not)|is it possible|are you able|do you mind|when you", plain
-    )
-
-
-def question(*patterns: str) -> Callable[[Question], Question]:
-    def register(answer: Question) -> Question:
-        QUESTIONS.extend((pattern, answer) for pattern in patterns)
-        return answer
-
-    return register
+def sounds_like_question(typed: str) -> bool:
+    """ "Could you ...?" is an order, and so is "why not ..."."""
+    text = Text(typed, Vocabulary())
+    return bool(text.match(_OPENING, 0)) and not text.match("why not|is it possible|when you", 0)
 
 
 def _fitting(reader: Reader, roles: Roles) -> list[str]:
@@ -72,18 +57,18 @@ def _where(reader: Reader, roles: Roles) -> str:
     return "; ".join(map(reader.whereabouts, _about(reader, reader.find_all(roles["what"]))))
 
 
-@question(f"{_ASK} where (is (gripper|arm)|are you|(gripper|arm) is)")
+@question(f"{_ASK} where (is (GRIPPER|ARM)|are you|(GRIPPER|ARM) is)")
 def _where_gripper(reader: Reader, roles: Roles) -> str:
     return reader.grippers_text()
 
 
 @question(
     f"{_WHICH} (are you (holding|carrying|gripping)|held|is held|is being held|do you (hold|have [in "
-    "gripper]))",
-    f"{_WHICH} (is|are) in [left|right] gripper",
-    f"{_WHICH} is [left|right] (gripper|arm) (holding|carrying)",
-    "(are you|is (gripper|arm)) (holding|carrying) (anything|something|(a|an|any) <traits>)",
-    "is gripper empty",
+    "GRIPPER]))",
+    f"{_WHICH} (is|are) in [left|right] GRIPPER",
+    f"{_WHICH} is [left|right] (GRIPPER|ARM) (holding|carrying)",
+    "(are you|is (GRIPPER|ARM)) (holding|carrying) (anything|something|(a|an|any) <traits>)",
+    "is GRIPPER empty",
 )
 def _held(reader: Reader, roles: Roles) -> str:
     return "; ".join(map(reader.whereabouts, _about(reader, reader.held))) or "nothing is held"
@@ -105,7 +90,7 @@ def _moved(reader: Reader, roles: Roles) -> str:
 
 @question(
     f"{_WHICH} ((is|are) (there|here)|(do you|can i) see|see)",
-    f"(list|describe|name) ([all] <traits>|everything|scene|world|{GROUND})",
+    "(list|describe|name) ([all] <traits>|everything|scene|world|GROUND)",
 )
 def _everything(reader: Reader, roles: Roles) -> str:
     return "; ".join(map(reader.whereabouts, _fitting(reader, roles))) or "there is nothing"
@@ -182,7 +167,7 @@ def _size(reader: Reader, roles: Roles) -> str:
     return f"{name} measures {' × '.join(f'{side_m * 100:.3g}' for side_m in reader.size_m(name))} cm"
 
 
-@question(f"{_ASK} how far [away] is <what:thing> [from (<other:thing>|you|gripper)]")
+@question(f"{_ASK} how far [away] is <what:thing> [from (<other:thing>|you|GRIPPER)]")
 def _distance(reader: Reader, roles: Roles) -> str:
     (name,) = _about(reader, [reader.find(roles["what"])])
     other = reader.find(roles["other"], [name]) if "other" in roles else None
@@ -201,12 +186,12 @@ def _which(reader: Reader, roles: Roles) -> str:
 
 
 @phrase("choice")
-def _choice(reading: Reading, start: int) -> list[tuple[int, Described]]:
+def _choice(chart: Chart, start: int) -> list[tuple[int, Described]]:
     """A phrase that picks one out by comparing: "the nearest", "the biggest block"."""
-    found = [(end, thing) for end, thing in reading.phrases("thing", start) if thing.extreme]
+    found = [(end, thing) for end, thing in chart.phrases("thing", start) if thing.extreme]
     # "What is crate nearest" does not say to what.
-    found = [(end, thing) for end, thing in found if thing.anchor or not thing.words.startswith(thing.traits)]
-    sizes = reading.match("(size= biggest|largest|smallest|longest|shortest)", start)
+    found = [(end, thing) for end, thing in found if thing.anchor or not chart.phrases("traits", start)]
+    sizes = chart.match("(size= biggest|largest|smallest|longest|shortest)", start)
     return found + [
         (end, Described(roles["size"], extreme=roles["size"].replace("largest", "biggest")))
         for end, roles in sizes

@@ -1,15 +1,28 @@
 """The plan so far, and the skills that a scene supplies for each verb."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from robolab_ros.arrays import Floats
+from robolab_ros.brain.language.grammar import Roles
 from robolab_ros.brain.language.objects import Finder
 from robolab_ros.brain.language.phrases import PlacePhrase
-from robolab_ros.brain.language.rules import Rule
-from robolab_ros.brain.plan import MAX_STEPS, Plan, crates_named
+from robolab_ros.brain.plan import MAX_STEPS, Home, Plan, crates_named
 from robolab_ros.errors import RefusedError
+
+Deed = Callable[[Any, Roles], object]
+"""What a pattern means. It gets the scene's reader, and gives the answer if the pattern is a question."""
+Patterns = list[tuple[str, Deed]]
+_Deed = TypeVar("_Deed", bound=Deed)
+
+
+def meaning(table: Patterns, *patterns: str) -> Callable[[_Deed], _Deed]:
+    def register(deed: _Deed) -> _Deed:
+        table.extend((pattern, deed) for pattern in patterns)
+        return deed
+
+    return register
 
 
 class Reader(Finder):
@@ -20,10 +33,23 @@ class Reader(Finder):
     shapes: tuple[str, ...]
     """What it can build."""
 
-    @property
+    patterns: Patterns
+    """The clauses that only this scene understands."""
+
+    def home(self) -> None:
+        self.add(Home())
+
     @abstractmethod
-    def body_rules(self) -> Sequence[Rule]:
-        """Clauses that move only the robot."""
+    def grip(self, closed: bool, arm: str) -> None: ...
+
+    @abstractmethod
+    def gesture(self, name: str, times: int | None) -> None: ...
+
+    @abstractmethod
+    def go_to(self, point_m: Sequence[float], arm: str) -> None: ...
+
+    @abstractmethod
+    def shift(self, way: str, length_m: float | None, slightly: bool, arm: str) -> None: ...
 
     @abstractmethod
     def applied(self, step: Any) -> Any:

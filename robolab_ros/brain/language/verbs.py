@@ -2,63 +2,52 @@
 
 import math
 import re
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from robolab_ros.arrays import Floats
+from robolab_ros.brain.language.amounts import radians
 from robolab_ros.brain.language.facts import NoSuchObjectError
 from robolab_ros.brain.language.grammar import Roles
-from robolab_ros.brain.language.phrases import GROUND, Described, PlacePhrase
-from robolab_ros.brain.language.reader import Reader
+from robolab_ros.brain.language.phrases import Described, PlacePhrase
+from robolab_ros.brain.language.reader import Patterns, Reader, meaning
 from robolab_ros.errors import RefusedError
 
-Deed = Callable[[Reader, Roles], object]
-
-VERBS: list[tuple[str, Deed]] = []
+VERBS: Patterns = []
 """Where a clause fits several patterns, the earlier is meant."""
+verb = partial(meaning, VERBS)
 
 _MOVED_M = 0.005
 _PICK = (
-    "[go] "
-    "(pick|grab|lift|take|get|fetch|grasp|grip|hold|raise|seize|collect|retrieve|snatch|hoist|clutch|elevate"
-    "|scoop)"
+    "[go [and]] (pick|pickup|grab|lift|take|get|fetch|grasp|grip|hold [on]|raise|seize|collect|retrieve|snatch"
+    "|hoist|clutch|elevate|scoop)"
 )
 _PUT = (
     "(put|place|set|carry|bring|take|drop|lay|leave|deposit|position|transfer|relocate|lower|stack|stick|rest"
     "|transport|plop|pop|lift|balance|add|deliver|release|store|insert|get|clear|load|pack|line up|align)"
 )
-_MOVE = "[go] (move|shift|scoot|(slide|nudge|push|sweep|shove|drag|pull) +pushing)"
-_ARM = "[(with|using) (arm= left|right) (arm|gripper)]"
+_MOVE = "[go [and]] (move|shift|scoot|(slide|nudge|push|sweep|shove|drag|pull) +pushing)"
+_ARM = "[(with|using) (arm= left|right) (ARM|GRIPPER)]"
 _FROM = (
-    f"[(from|off [of]|down from|from on|out of|from inside|from in) ((source= {GROUND}|[a|top of] "
+    "[(from|off [of]|down from|from on|out of|from inside|from in) ((source= GROUND|[a|top of] "
     "stack)|<source:thing>)]"
 )
 _WHAT = f"[down] [<what:things>] {_FROM} (over|across|(up|down) +vertical)*"
 _BUILD = "(build|make|create|form|construct|assemble|erect) [me] [a|an]"
 _SO = (
-    "(so [that]|such that|till) (it|they|<again:thing>) (is|are|sits|rests|lies|ends up) "
+    "(so [that]|such that|till|until) (it|they|<again:thing>) (is|are|sits|rests|lies|ends up) "
     "[sitting|placed|lined up]"
 )
 # Where the end is given, the way there is the planner's business.
 _ROUTE = "(up|down|over|straight|and|[to] (left|right))*"
-_SIZE = (
-    "(size= 3 through 2 through 1|2 through 1|4 through 3 through 2 through 1|3 2 1|2 1|<number> (by|x) "
-    "<number>)"
-)
+_SIZE = "((size= [[4 through] 3 through] 2 through 1|[3] 2 1)|<across:number> (by|x) <up:number>)"
 _SHAPE = (
     "[tall|small|little|single|straight|neat] (detail= [horizontal|vertical]) (shape= "
     "stack|row|line|wall|pyramid)"
 )
 _ORDER = "(up|together|vertically|[,] in [that|this] order|[,] [from] (bottom to top|left to right))*"
+_LOWEST = "(lowest|(on|at) [very] (bottom|base)|as base)"
 _SITE = "[<site:place>]"
-
-
-def verb(*patterns: str) -> Callable[[Deed], Deed]:
-    def register(deed: Deed) -> Deed:
-        VERBS.extend((pattern, deed) for pattern in patterns)
-        return deed
-
-    return register
 
 
 def subjects(reader: Reader, roles: Roles, besides: tuple[str, ...] = ()) -> list[str]:
@@ -137,7 +126,7 @@ def places_before(reader: Reader, roles: Roles, was: str) -> dict[str, Floats]:
 @verb(
     f"(take|get|move|unstack|lift) (off|out|away) <what:things> {_FROM}",
     "(take|get|move|unstack|empty) <what:things> (off|out|(from|off [of]|down from|from on|out of) "
-    f"((source= {GROUND}|[a|top of] stack)|<source:thing>))",
+    "((source= GROUND|[a|top of] stack)|<source:thing>))",
     f"(remove|unload) <what:things> {_FROM} +removing",
 )
 def take_off(reader: Reader, roles: Roles) -> None:
@@ -165,7 +154,7 @@ def empty(reader: Reader, roles: Roles) -> None:
 @verb(
     f"{_PICK} [up|me] <what:things> [up] {_FROM} [up|upward|(in|into) air|again] {_ARM}",
     "(i want|i need|i'd like) <what:thing> (picked up|lifted)",
-    "use (arm= left|right) (arm|gripper) to (pick|grab|lift|grasp) [up] <what:thing> [up]",
+    "use (arm= left|right) (ARM|GRIPPER) to (pick|grab|lift|grasp) [up] <what:thing> [up]",
 )
 def pick(reader: Reader, roles: Roles) -> None:
     first, *others = subjects(reader, roles)
@@ -196,12 +185,12 @@ def put_on_both(reader: Reader, roles: Roles) -> None:
 
 @verb(
     f"stack [up] <what:several> {_ORDER} [(in|into) (a|1) [single] stack] {_ORDER} {_SITE}",
-    "stack [up] <what:several> [,] with (<first:thing> lowest|<last:thing> on top)",
+    f"stack [up] <what:several> [,] with (<first:thing> {_LOWEST}|<last:thing> on top)",
     f"(put|place|arrange|set) <what:several> together {_SITE}",
     "(put|place|arrange|set|stack|lay [out]|line [up]|move) <what:several> [up|out] (in|into|as) "
     f"(a|an|1) [{_SIZE}] {_SHAPE} {_ORDER} {_SITE}",
     "(line +row up <what:several>|line +row <what:several> up|(put|place|arrange) <what:several> side "
-    f"(by|beside) side +row) {_ORDER} {_SITE}",
+    f"by side +row) {_ORDER} {_SITE}",
     f"{_BUILD} [{_SIZE}] {_SHAPE} (of|from|with|using|out of) (<count:number> [high "
     f"+height]|<what:several>) {_ORDER} {_SITE}",
     f"{_BUILD} [{_SIZE}|<count:number> (<traits>|(high|tall|level|storey|story) +height) [(high|tall) "
@@ -212,17 +201,19 @@ def build(reader: Reader, roles: Roles) -> None:
     shape = {"line": "row"}.get(said := roles.get("shape", "row" if "row" in roles else "stack"), said)
     if shape not in reader.shapes:
         raise RefusedError(
-            f'this arm cannot "{roles["typed"]()}": a {shape} needs a wrist that turns, as at the table'
+            f'this arm cannot "{roles["typed"]}": a {shape} needs a wrist that turns, as at the table'
         )
     site: PlacePhrase | None = roles.get("site")
     if site and site.kind in ("on", "top") and "shape" not in roles:
         put(reader, roles | {"place": site})
         return
-    sizes = [int(number) for number in re.findall(r"\d+", roles.get("size", ""))]
-    count = roles.get(
-        "count", (math.prod(sizes) if re.search("by|x", roles["size"]) else sum(sizes)) if sizes else None
+    is_grid, sizes = (
+        "across" in roles,
+        [int(word) for word in roles.get("size", "").split() if word.isdigit()],
     )
-    if sizes and shape != ("wall" if re.search("by|x", roles["size"]) else "pyramid"):
+    sizes = [roles["across"], roles["up"]] if is_grid else sizes
+    count = roles.get("count", (math.prod(sizes) if is_grid else sum(sizes)) if sizes else None)
+    if sizes and shape != ("wall" if is_grid else "pyramid"):
         raise RefusedError(f"a {shape} cannot have that size")
     names = reader.find_all(roles["what"]) if "what" in roles else []
     if names and count not in (None, len(names)):
@@ -251,8 +242,8 @@ def put_on(reader: Reader, roles: Roles) -> None:
 
 
 @verb(
-    f"[pick&] {_MOVE} {_WHAT} [back] <place> [again] +moving",
-    f"[pick&] {_PUT} {_WHAT} [back] <place> [again]",
+    f"[pick [up] and] {_MOVE} {_WHAT} [back] <place> [again] +moving",
+    f"[pick [up] and] {_PUT} {_WHAT} [back] <place> [again]",
     f"({_PUT}|{_MOVE}) {_WHAT} ([{_ROUTE}] {_SO}|to be) <place>",
     f"(slightly +slightly {_MOVE} <what:things> <place>|{_MOVE} <place> <what:things> +inverted) +moving",
     "<what:thing> (goes|(should|must|has to|needs to) (go|be [moved|placed|put])) <place>",
@@ -301,6 +292,11 @@ def put_edge_to_edge(reader: Reader, roles: Roles) -> None:
     )
 
 
+def put_too(reader: Reader, roles: Roles) -> None:
+    """For a clause that has no verb of its own."""
+    put(reader, roles)
+
+
 def as_meant(reader: Reader, roles: Roles) -> PlacePhrase:
     """ "Move it to the left" is from where it is, and "put it to the left" is a side of the room."""
     place: PlacePhrase = roles["place"]
@@ -335,7 +331,7 @@ def put_down(reader: Reader, roles: Roles) -> None:
     reader.put(subjects(reader, roles), PlacePhrase("down"))
 
 
-@verb("(pick& (place|move)|relocate) <what:things>")
+@verb("(pick [up] and (place|move)|relocate) <what:things>")
 def put_aside(reader: Reader, roles: Roles) -> None:
     put(reader, roles | {"place": PlacePhrase("aside")})
 
@@ -349,14 +345,72 @@ def separate(reader: Reader, roles: Roles) -> None:
 
 
 @verb(
-    "((go|move|reach|come|head|travel|hover|point|aim) [arm|gripper]|(bring|put|position|send|take) "
-    "(arm|gripper)|look)"
+    "((go|move|reach|come|head|travel|hover|point|aim) [ARM|GRIPPER]|(bring|put|position|send|take) "
+    "(ARM|GRIPPER)|look)"
     " [over|up] (to|over|above|at|for|beside) <what:thing>",
     "(approach|show me|indicate) <what:thing>",
-    "(face|(turn|rotate|swing|swivel|pivot) [arm|base] to [face]) <what:thing> +facing",
+    "(face|(turn|rotate|swing|swivel|pivot) [ARM|base] to [face]) <what:thing> +facing",
 )
 def hover(reader: Reader, roles: Roles) -> None:
     if (name := reader.find(roles["what"])) in reader.held:
         raise RefusedError(f"{name} is in the gripper already")
     reader.hover(name, "facing" in roles)
     reader.topic = (name,)
+
+
+@verb(
+    "(unstack|dismantle|disassemble|collapse|take apart|take down|tear down|break down) "
+    "[[that|this] stack [of <traits>]|[all] stacks +all|<what:things>]",
+    "take ([that|this] stack|<what:things>) (apart|down)",
+)
+def unstack(reader: Reader, roles: Roles) -> None:
+    what: Described = roles.get("what") or Described("it", pronoun="it")
+    is_general = what.plural and not (what.members or what.where or what.count) and what.number is None
+    if "all" in roles or (is_general and what.quantifier == "all"):
+        piles = reader.piles()
+    elif is_general and not what.pronoun:
+        spoken = reader.spoken_pile()
+        piles = (
+            [spoken] if spoken else [pile for pile in reader.piles() if set(pile) & set(reader.fitting(what))]
+        )
+    else:
+        piles = (
+            [reader.tower()] if what.pronoun in ("it", "them") else [*map(reader.pile, reader.find_all(what))]
+        )
+    if not (raised := list(dict.fromkeys(name for pile in piles for name in pile[1:]))):
+        raise RefusedError(f"{piles[0][0]} is not in a stack" if piles else "nothing is stacked")
+    reader.put(raised, PlacePhrase("down"))
+
+
+@verb(
+    "(swap|switch|exchange) [(places|positions) of] (<what:several>|<what:thing> (with|for) <by:thing>) "
+    "[around]"
+)
+def swap(reader: Reader, roles: Roles) -> None:
+    names = reader.find_all(roles["what"])
+    names += [reader.find(roles["by"], names)] if "by" in roles else []
+    if len(names) != 2 or len(set(names) - set(reader.held)) != 2:
+        raise RefusedError(f"a swap needs two different {reader.noun}s, neither of them in the gripper")
+    reader.restore({name: reader.placing(other)[:3] for name, other in (names, names[::-1])})
+
+
+_TURNING = "[[by] <angle>|slightly +slightly]"
+
+
+@verb(
+    f"(turn|rotate|spin|twist) <what:thing> {_TURNING} [[to] (way= left|right)|around +about] {_TURNING}",
+    f"(turn|rotate|spin|twist) [to] (way= left|right) <what:thing> {_TURNING}",
+)
+def turn(reader: Reader, roles: Roles) -> None:
+    usual_rad = math.radians(180 if "about" in roles else 20 if "slightly" in roles else 90)
+    angle_rad = radians(roles["angle"]) if "angle" in roles else usual_rad
+    reader.turn(reader.find(roles["what"]), -angle_rad if roles.get("way") == "right" else angle_rad)
+
+
+@verb(
+    "(hand|pass|give|transfer|move) [over] [<what:thing>] [over] [from (left|right|1) (ARM|GRIPPER)] "
+    "to (arm= left|right|other) (ARM|GRIPPER|1)",
+    "(hand|pass) (over [<what:thing>]|<what:thing> over)",
+)
+def hand_over(reader: Reader, roles: Roles) -> None:
+    reader.hand_over(reader.find(roles.get("what")), roles.get("arm", "other"))

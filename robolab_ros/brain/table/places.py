@@ -10,7 +10,6 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.brain.language.phrases import PlacePhrase
-from robolab_ros.brain.language.rules import point
 from robolab_ros.brain.plan import crates_named
 from robolab_ros.brain.table import skills as skill
 from robolab_ros.brain.table.designs import designs
@@ -89,7 +88,7 @@ def exact_step(reader: "TableReader", name: str, place: PlacePhrase) -> skill.Ta
         case "shift" if length_m is not None:
             return _by(skill.MoveBy, name, length_m * np.array(_WAYS[place.side]))
         case "point":
-            if np.abs(point_m := point(place.detail)).max() > 50:
+            if np.abs(point_m := np.array(place.point_m)).max() > 50:
                 raise RefusedError(f"{point_text(point_m)} is out of reach")
             return _step_to(reader, name, point_m if len(point_m) == 3 and point_m[2] else point_m[:2])
     return None

@@ -2,30 +2,30 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.brain.language.body import DIRECTIONS
 from robolab_ros.brain.language.facts import NoSuchObjectError
 from robolab_ros.brain.language.grammar import Vocabulary
+from robolab_ros.brain.language.lexicon import name_words, vocabulary_of
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.language.reader import Reader
-from robolab_ros.brain.language.rules import Rule
-from robolab_ros.brain.language.wording import _plain, _spaced
 from robolab_ros.brain.plan import Plan
 from robolab_ros.brain.planner import Request
 from robolab_ros.brain.table import places
 from robolab_ros.brain.table import skills as skill
 from robolab_ros.brain.table.designs import designs
 from robolab_ros.brain.table.narration import narrated
-from robolab_ros.brain.table.rules import RULES
 from robolab_ros.brain.table.sequence import TableSequence
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import acts
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.goals import At, Goal
 from robolab_ros.manipulation.snapshot import Snapshot
+from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.models.world_file import COLORS
 from robolab_ros.text import listed, point_text
 
@@ -41,18 +41,13 @@ _ANYTHING, _LONG = ("object", "thing", "item"), ("bar", "beam", "plank", "rod", 
 _NOUNS = frozenset((*" ".join(_KINDS.values()).split(), *_ANYTHING, *_LONG)) - _ADJECTIVES
 
 
-@lru_cache(maxsize=256)
-def _name_words(name: str) -> tuple[str, ...]:
-    return tuple(_plain(_spaced(name)).split())
-
-
 def _is_long(body: MeasuredObject) -> bool:
     return bool(body.kind != "container" and body.size_m.max() > 1.8 * np.median(body.size_m))
 
 
 def _traits(body: MeasuredObject) -> set[str]:
     return {
-        *_name_words(body.name),
+        *name_words(body.name),
         body.color,
         *_KINDS[body.kind].split(),
         *_ANYTHING,
@@ -86,6 +81,7 @@ class TableReader(Reader):
 
     def __init__(self, request: Request[Snapshot], sequence: TableSequence) -> None:
         super().__init__(request)
+        self.patterns = []
         self.sequence: TableSequence = sequence
 
     @property
@@ -102,18 +98,7 @@ class TableReader(Reader):
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        """The last word of a name is a noun, and the others are adjectives. A number is read as a number."""
-        names = [_name_words(name) for name in self.names]
-        worded = [words for name in names if (words := [word for word in name if not word.isdigit()])]
-        nouns = _NOUNS | {words[-1] for words in worded} - _ADJECTIVES
-        adjectives = _ADJECTIVES | {word for words in worded for word in words[:-1]}
-        return Vocabulary(
-            nouns, adjectives, frozenset(name for name in names if name and not name[-1].isdigit())
-        )
-
-    @property
-    def body_rules(self) -> Sequence[Rule]:
-        return RULES
+        return vocabulary_of(self.names, _NOUNS, _ADJECTIVES)
 
     def fitting(self, thing: Described) -> list[str]:
         words = (*thing.traits, *(() if thing.number is None else (str(thing.number),)))
@@ -125,11 +110,11 @@ class TableReader(Reader):
         if "cube" in words:
             names = [name for name in names if not _is_long(bodies[name])] or names
         # An object's own name means that object, and "the cans" are those called so, if any are.
-        exact = [name for name in names if _name_words(name) == words and not thing.is_several]
+        exact = [name for name in names if name_words(name) == words and not thing.is_several]
         loose = {"block", "box", "cube", *_ANYTHING}.issuperset(set(words) - _ADJECTIVES)
         return (
             exact
-            or [name for name in names if not loose and set(_name_words(name)).issuperset(words)]
+            or [name for name in names if not loose and set(name_words(name)).issuperset(words)]
             or names
         )
 
@@ -265,6 +250,30 @@ class TableReader(Reader):
             giver = self.world.holder(name) or ("left" if self.position(name)[1] > 0 else "right")
             arm = "right" if giver == "left" else "left"
         self.add(skill.HandOver.model_validate({"object": name, "to": arm}))
+
+    def grip(self, closed: bool, arm: str) -> None:
+        self.add(skill.Grip.model_validate({"closed": closed, "arm": arm}))
+
+    def gesture(self, name: str, times: int | None) -> None:
+        self.add(skill.Gesture.model_validate({"name": name, "times": times or 2}))
+
+    def go_to(self, point_m: Sequence[float], arm: str) -> None:
+        if max(map(abs, point_m)) > 50:
+            raise RefusedError(f"{point_text(point_m)} is out of reach")
+        if len(point_m) == 2:
+            tops_m = [body.top_m for body in self.world.standing.values() if body.covers(np.array(point_m))]
+            point_m = (*point_m, max([TABLE_HEIGHT_M, *tops_m]) + 0.12 * self.world.cell.scale)
+        x_m, y_m, z_m = np.round(point_m, 4).tolist()
+        self.add(skill.MoveTo.model_validate({"x_m": x_m, "y_m": y_m, "z_m": z_m, "arm": arm}))
+
+    def shift(self, way: str, length_m: float | None, slightly: bool, arm: str) -> None:
+        world = self.world
+        wanted = world.holder(self.held[0]) if arm == "any" and len(self.held) == 1 else arm
+        if len(sides := [side for side in world.held if wanted in (side, "any")]) != 1:
+            raise RefusedError('say which arm, as in "move the right arm up"')
+        length_m = (0.03 if slightly else 0.08) * world.cell.scale if length_m is None else length_m
+        along = np.array(DIRECTIONS[{"extend": "back", "retract": "forward"}.get(way, way)])
+        self.go_to((world.tools[sides[0]].position_m + length_m * along).tolist(), sides[0])
 
     def claims(self, name: str, place: PlacePhrase | None) -> list[Goal] | None:
         if place is None:

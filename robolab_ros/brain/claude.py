@@ -1,6 +1,7 @@
 """A model as the planner: Claude, or any other behind the Messages API. The key goes to the SDK and
 nowhere else."""
 
+import json
 import os
 import threading
 from concurrent.futures import Future, wait
@@ -23,6 +24,8 @@ _MAX_TOKENS = 16_000
 _POLL_S = 0.05
 # A small local model that has lost its way writes on until it is stopped.
 _MAX_TOKENS_ELSEWHERE = 4000
+_TOO_LARGE = ("grammar is too large", "too complex", "too many optional parameters", "with union types")
+_REDACTED, _SECRET_PART = "[the key]", 8
 _NO_TOOLS = (
     "A model plans by calling a tool, and words alone move nothing. If it never calls one, choose a model "
     "that can (llama.cpp needs --jinja), or use the offline planner"
@@ -54,12 +57,14 @@ class ClaudePlanner:
         # The HTTP library would quote a key that cannot go in a header.
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError("the API key holds a character that no key has; copy it again")
+        # The SDK adds these to every request, and they may hold a gateway's credentials.
+        lines = os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").split("\n")
+        custom = dict(line.split(":", 1) for line in lines if ":" in line)
+        self._secrets = [key, os.environ.get("ANTHROPIC_AUTH_TOKEN", ""), *map(str.strip, custom.values())]
         self._headers: dict[str, Any] = {}
+        self._strict = True
         if endpoint:
-            # The SDK adds these to every request, and they may hold a gateway's credentials.
-            custom = os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").split("\n")
-            names = [line.partition(":")[0].strip() for line in custom if ":" in line]
-            self._headers = dict.fromkeys(names, anthropic.omit)
+            self._headers = {name.strip(): anthropic.omit for name in custom}
             self._headers["Authorization"] = f"Bearer {key}" if key else anthropic.omit
         # Given a key, even a dummy, the SDK looks for no other.
         self._client = anthropic.Anthropic(
@@ -80,7 +85,9 @@ class ClaudePlanner:
             try:
                 if [call.name for call in calls] != [TOOL_NAME]:
                     raise RefusedError(f"the answer must be exactly one call of {TOOL_NAME}")
-                plan = plan_from(calls[0].input, embodiment_of(request).plan_type)
+                plan = plan_from(
+                    json.loads(self._redacted(json.dumps(calls[0].input))), embodiment_of(request).plan_type
+                )
                 if all(isinstance(step, Speed) for step in plan.steps):
                     break
                 if asks:
@@ -106,7 +113,8 @@ class ClaudePlanner:
     def _in_words(self, answer: Message, was_asked: bool) -> Answer:
         """Words answer a question. After a command they are a refusal, or a question back, whatever they
         claim."""
-        if not (said := " ".join(block.text for block in answer.content if block.type == "text").strip()):
+        texts = (block.text for block in answer.content if block.type == "text")
+        if not (said := self._redacted(" ".join(texts)).strip()):
             raise self._refusal(f"{self._name}'s answer was empty")
         if was_asked:
             return Answer(self._safe(said))
@@ -124,7 +132,6 @@ class ClaudePlanner:
                 name=TOOL_NAME,
                 description="Rehearse a movement of the arm and, if it works, carry it out.",
                 input_schema=input_schema(embodiment_of(request).skills),
-                strict=True,
             ),
         )
 
@@ -160,7 +167,7 @@ class ClaudePlanner:
                 max_tokens=_MAX_TOKENS_ELSEWHERE if self._endpoint else _MAX_TOKENS,
                 # A breakpoint on the system prompt caches the tool too, which comes before it.
                 system=[{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}],
-                tools=[tool],
+                tools=[{**tool, "strict": True} if self._strict else tool],
                 # The newest models reject a forced choice of tool.
                 tool_choice={"type": "auto", "disable_parallel_tool_use": True},
                 messages=messages,
@@ -175,9 +182,16 @@ class ClaudePlanner:
                 f"{server} could not be reached; check the network, or use the offline planner"
             ) from None
         except anthropic.APIStatusError as error:
-            cause = (_STATUSES_ELSEWHERE if self._endpoint else _STATUSES).get(
-                error.status_code, error.message
-            )
+            if (
+                self._strict
+                and error.status_code == 400
+                and any(each in error.message for each in _TOO_LARGE)
+            ):
+                # The call is validated here in any case.
+                self._strict = False
+                return self._create(messages, system, tool)
+            known = _STATUSES_ELSEWHERE if self._endpoint else _STATUSES
+            cause = known.get(error.status_code) or self._redacted(error.message)
             advice = f". {_NO_TOOLS}" if self._endpoint and "tool" in cause else ""
             raise self._unavailable(f"{server} answered {error.status_code}: {cause[:400]}{advice}") from None
         except (anthropic.AnthropicError, ValueError):
@@ -194,4 +208,24 @@ class ClaudePlanner:
         return RefusedError(self._safe(reason))
 
     def _safe(self, text: str) -> str:
-        return (text.replace(self._key, "[the key]") if self._key else text)[:1000]
+        text = self._redacted(text)
+        return (text.replace(self._key, _REDACTED) if self._key else text)[:1000]
+
+    def _redacted(self, text: str) -> str:
+        """All that a server says comes through here before it is cut, quoted or stored. The server may have
+        cut a key itself, so a part of one counts too."""
+        parts = {
+            secret[start : start + _SECRET_PART]
+            for secret in self._secrets
+            for start in range(len(secret) - _SECRET_PART + 1)
+        }
+        hidden = {
+            at
+            for start in range(len(text))
+            if text[start : start + _SECRET_PART] in parts
+            for at in range(start, start + _SECRET_PART)
+        }
+        return "".join(
+            _REDACTED * (at - 1 not in hidden) if at in hidden else character
+            for at, character in enumerate(text)
+        )

@@ -183,6 +183,29 @@ def test_a_failure_is_named_and_the_arm_stays_still(api, start, answers, words):
     assert not api.answers
 
 
+@pytest.mark.parametrize("padding", [0, 260, 340, 960])
+def test_no_part_of_the_key_gets_out_wherever_a_message_is_cut(api, start, padding):
+    echo, session = f"{'x' * padding} {KEY} and {KEY[:20]}...", start()
+    api.answers += [
+        Rejected(400, "invalid_request_error", echo),
+        {"content": [{"type": "text", "text": echo}], "stop_reason": "end_turn"},
+        *[tool_call([{"skill": echo[-70:]}]) for _ in range(MAX_ATTEMPTS)],
+        tool_call([{"skill": "grip", "closed": False}], movement_plan=echo, educational_note=echo),
+    ]
+    outcomes = [session.do("open up") for _ in range(4)]
+    assert [outcome.ok for outcome in outcomes] == [False, False, False, True]
+    told = repr(outcomes) + session.brain.memory.path.read_text()
+    assert not any(KEY[start : start + 8] in told for start in range(len(KEY) - 7))
+
+
+def test_a_schema_too_large_to_be_strict_is_sent_again_without(api, start):
+    too_large = Rejected(400, "invalid_request_error", "The compiled grammar is too large.")
+    api.answers += [too_large, *(tool_call([{"skill": "grip", "closed": each}]) for each in (False, True))]
+    session = start()
+    assert session.do("open up").ok and session.do("close it").ok
+    assert [request["tools"][0].get("strict") for request in api.requests] == [True, None, None]
+
+
 def test_a_wrong_key_or_model_and_a_silent_or_absent_server(api, start, monkeypatch):
     assert_refused_and_still(start(model="claude-0"), "model was not found")
     api.answers += [None, None]

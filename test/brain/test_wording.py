@@ -177,3 +177,23 @@ def test_numbers_in_words(words, digits):
 def test_stop_is_told_from_other_commands():
     assert all(map(is_stop, ("STOP!", "stop, stop", "please halt now", "freeze", "hold still")))
     assert not any(map(is_stop, ("don't stop", "wave then stop", "", "stopwatch")))
+
+
+@pytest.mark.parametrize(
+    ("text", "suggestion"),
+    [
+        ("crate 1, on top of crate 2", "put crate 1 on top of crate 2"),
+        ("crate 2 under crate 1", "put crate 2 under crate 1"),
+        ("pik up crate 3", "pick up crate 3"),
+        ("put the heavy crate on crate 2", "put the crate on crate 2"),
+        ("put crate 2 on crate 1 tomorrow", "put crate 2 on crate 1"),
+        ("put the banana on crate 2", None),
+        ("demolish the tower", None),
+        ("yank crate 22 off crate 14", None),
+        ("put crate 1 somewhere below crate 2 tomorrow", None),
+    ],
+)
+def test_a_suggestion_is_well_formed_and_turns_nothing_round(planned, text, suggestion):
+    with pytest.raises(RefusedError, match="does not understand") as refusal:
+        planned(text)
+    assert str(refusal.value).endswith(f'Try "{suggestion}", or "help"' if suggestion else 'Try "help"')

@@ -45,6 +45,9 @@ def test_an_agent_builds_a_tower_is_refused_an_unsafe_move_and_stops_a_motion(tm
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
             assert set(tools) == {"observe", "look", "run_skills", "stop", "reset"}
             assert "PlaceAcross" in tools["run_skills"].input_schema["$defs"]
+            assert len(client.instructions.encode()) < 2000
+            assert tools["run_skills"].annotations.destructive_hint
+            assert "x points away" in (await client.call_tool("observe")).structured_content["conventions"]
             start = await places(client)
             assert set(start) == {"red_block", "green_block", "yellow_block", "purple_block", "tray"}
 

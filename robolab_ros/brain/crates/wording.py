@@ -16,7 +16,7 @@ from robolab_ros.robots.crate_arm.kinematics import LOWER, UPPER, nearest_turn
 _MAX_WAIT_S = 60
 _SELF = "[ARM|GRIPPER]"
 _TURN = "(turn|rotate|swing|swivel|pivot|spin|pan|twist) [ARM|base [joint]]"
-_SIDE = "(way= left|right)"
+_SIDE = "(way= left|right) [side]"
 _JOINT = "(joint= base|shoulder|elbow|wrist) [joint|angle]"
 _BEND = "(way= up|down|forward|back|backward|left|right)"
 _HOW_FAR = "([by] <angle>|slightly +slightly)"
@@ -58,7 +58,8 @@ def _turn(reader: Reader, roles: Roles) -> None:
     PATTERNS,
     f"{DO} [full|complete] (spin|twirl|pirouette|360|rotation|revolution) [ARM|base] [all way] "
     f"[around|round|in a circle] [{_SIDE}] [<times>]",
-    f"({_TURN}|do|make) [in] [a|1] ((full|complete) (circle|turn)|all way (around|round)) [{_SIDE}] [<times>]",
+    f"({_TURN}|do|make) [in] [a|1] ((full|complete) (circle|turn)|all way (around|round)) "
+    f"[{_SIDE}] [<times>]",
 )
 def _spin(reader: Reader, roles: Roles) -> None:
     way = roles.get("way", "right" if _angle_rad(reader, "base") > 0.1 else "left")
@@ -81,7 +82,8 @@ def _face(reader: Reader, roles: Roles) -> None:
 
 @meaning(
     PATTERNS,
-    f"(point|look|reach|stretch|stand) {_SELF} [straight] (up [high|straight]|(at|to|for) (ceiling|sky))|salute",
+    f"(point|look|reach|stretch|stand) {_SELF} [straight] (up [high|straight]|(at|to|for) (ceiling|sky))",
+    "salute",
 )
 def _point_up(reader: Reader, roles: Roles) -> None:
     reader.add(gestures.pose("point up", shoulder=0.3, elbow=0.55, wrist=-0.85))

@@ -124,7 +124,7 @@ def _point(chart: Chart, start: int) -> Iterator[tuple[int, tuple[float, ...]]]:
     for end, roles in chart.match(f"{name} {x} [,|and] {y} [[,] [and] {z}]", start):
         axes = [axis for axis in "xyz" if axis in roles]
         last_unit = roles.get(f"{axes[-1]}_unit", "m")
-        yield end, tuple(roles[axis] * _METRES[roles.get(f"{axis}_unit", last_unit)] for axis in axes)
+        yield end, tuple(roles[axis] * _METRES[roles.get(f"{axis}_unit") or last_unit] for axis in axes)
 
 
 def radians(angle: Angle) -> float:

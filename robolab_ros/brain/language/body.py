@@ -8,7 +8,8 @@ BODY: Patterns = []
 
 MAX_REPEATS = 10
 SELF = "[[(arm= left|right)|both] (ARM|GRIPPER)]"
-GO = f"((go|move|reach|come|head|travel) {SELF}|(bring|put|position|send|take) [arm= left|right] (ARM|GRIPPER))"
+_BRING = "(bring|put|position|send|take) [arm= left|right] (ARM|GRIPPER)"
+GO = f"((go|move|reach|come|head|travel) {SELF}|{_BRING})"
 DO = "[(do|perform|give|take|make|show) [me|us]] [a|an] [little|big|quick|small|friendly|happy|victory|deep]"
 STOP = (
     "[emergency] (stop|halt|freeze|abort|cancel) [it|that|ARM|move|everything]|(stay|hold|keep|stand) still"
@@ -23,7 +24,7 @@ DIRECTIONS = {
 }
 
 _HOME = "(home|rest|resting|start|starting|initial|neutral|default|original|ready|idle) [position|pose|state]"
-_WAY = "(way= up|down|left|right|forward|ahead|back|backward|higher|lower)"
+_WAY = "(way= up|down|left|right|forward|ahead|back|backward|higher|lower) [side]"
 _HOW_FAR = "([by] <length>|slightly +slightly)"
 _AUDIENCE = "[(at|to|for) (me|us|everyone|everybody|camera|audience|class|crowd|visitors)]"
 _GESTURES = {
@@ -89,7 +90,8 @@ def _go_to(reader: Reader, roles: Roles) -> None:
 def _shift(reader: Reader, roles: Roles) -> None:
     if "held" in roles:
         reader.find(None)
-    way = roles.get("way") or {"raise": "up", "lift": "up", "lower": "down"}.get(roles["verb"], roles["verb"])
+    said: str = roles.get("way") or roles["verb"]
+    way = {"raise": "up", "lift": "up"}.get(said, said)
     reader.shift(way, roles.get("length"), "slightly" in roles, roles.get("arm", "any"))
 
 

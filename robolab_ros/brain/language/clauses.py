@@ -86,20 +86,18 @@ def _command(text: Text, own_patterns: Patterns) -> _Clauses:
             _offer(found, end, clauses_in_order)
         return found
 
-    whole: _ByEnd = {}
-    # "Hello, wave" greets and waves once, so the longest opening is tried first.
-    for start in reversed(openings):
-        for end, found in _series(text, start, sentence, _THEN).items():
-            is_whole = any(last == len(text.words) for last, _ in text.match(_CLOSING, end))
-            if is_whole and (
-                not whole or _rank(found)[0] >= _rank(whole[0])[0] + (len(found) > len(whole[0]))
-            ):
-                whole[0] = found
-    return whole.get(0, ())
+    readings = [
+        found
+        for start in reversed(openings)
+        for end, found in _series(text, start, sentence, _THEN).items()
+        if any(last == len(text.words) for last, _ in text.match(_CLOSING, end))
+    ]
+    # "Hello, wave" greets, and waves once.
+    return max(readings, key=lambda found: (_rank(found)[0], -len(found)), default=())
 
 
 def _rank(clauses: _Clauses) -> tuple[int, list[int]]:
-    """The world's own names come first. Commas and "and" join objects too, so then the longest clause wins."""
+    """The world's own names come first. Then the longest clause wins, since "and" joins objects too."""
     return sum(clause.ownness for clause in clauses), sorted(clause.end for clause in clauses)
 
 
@@ -132,8 +130,8 @@ def _reordered(text: Text, start: int, clauses: Callable[[int], _ByEnd]) -> Iter
 
 
 def _clause(text: Text, start: int, own_patterns: Patterns, follows: bool) -> _ByEnd:
-    """For each end, the readings that make most of the world's own names, from the first list that has any."""
-    found = {end: (Clause((), start, end),) for end, _ in text.match(_AGAIN, start)}
+    """For each end, the readings that make most of the world's own names. Else the earlier list wins."""
+    found: _ByEnd = {end: (Clause((), start, end),) for end, _ in text.match(_AGAIN, start)}
     # A clause may have no verb of its own, as in "put 1 on 2 and 3 on 4".
     verbless: Patterns = [("<what:thing> <place>", put_too)] if follows else []
     for patterns in (BODY, own_patterns, VERBS, QUESTIONS, verbless):

@@ -29,13 +29,14 @@ _ARTICLE = "(the|your|its|my|our)"
 _COURTESIES = (
     "if you (do not|would not|don't|wouldn't) mind|(when|whenever) (you are|you're) ready",
     "when you (can|get a chance)|why don't you|how about [you]|(would|do) you mind|are you able to",
+    "you (can|should|may|must|need to)|um|umm|uh|uhh",
     "(would|could|will) you be (so kind as|able|kind enough) to|(can|could|would|will) (you|u|we)",
-    "(is it|would it be) possible [for you] to|do me a (favor|favour) [and]|you (can|should|may|must|need to)",
+    "(is it|would it be) possible [for you] to|do me a (favor|favour) [and]",
     "((i|we) would|i'd|we'd) (like|love) [for] [you|the (arm|robot)] to [see you]",
     "(i|we) (want|need) [you|the (arm|robot)] to [see you]|(make|have|tell) the (arm|robot) [to]",
     "go ahead and|let ('s|us)|lets|try (to|and)|[it ('s|is)] time to|for (me|us)|[right|for] now|right away",
     "please|pls|plz|kindly|[many] thanks [a lot]|thank you [(very|so) much]|cheers|excuse me",
-    "good (morning|afternoon|evening|job)|ok|okay|alright|all right|great|nice|well done|perfect|um|umm|uh|uhh",
+    "good (morning|afternoon|evening|job)|ok|okay|alright|all right|great|nice|well done|perfect",
     "just|also|carefully|gently|neatly|nicely|safely|squarely|directly|exactly",
 )
 # These add nothing to what the skills do anyway: what is set beside another is set square to it.
@@ -57,9 +58,9 @@ ENTRIES = {
     + "|(a hold|ahold|hold) of|sitting|standing|located|lying|[very|really|nice and] (quickly|fast)",
     "SLOWLY": "[very|really|nice and] (slowly|slow)",
     # An article that has lost its noun, which no pattern takes.
-    "DANGLING": f"{_ARTICLE} (in|into|on|onto|to|at|over|up|down|off|out|under|beside|between|across|and|,|;)",
-    "GRIPPER": "claw|claws|jaw|jaws|fingers|fork|forks|gripper|grippers|hand|hands|end effector|pincer|pincers"
-    "|grabber",
+    "DANGLING": f"{_ARTICLE} (in|into|on|onto|to|at|over|up|down|off|out|under|between|and|,|;)",
+    "GRIPPER": "claw|claws|jaw|jaws|fingers|fork|forks|gripper|grippers|hand|hands|end effector"
+    "|pincer|pincers|grabber",
     "ARM": "[robot|robotic] arm|robot|yourself|arms",
     "GROUND": "floor|ground|table|board|tabletop|desk|workspace",
     "THE_ONE": "the one",

@@ -1,7 +1,7 @@
 """Why a command was not understood, and what to say in its place.
 
-A suggestion is the user's own sentence, mended, and the grammar must read it. No verb is guessed and no object
-changes its place, since a word that is not known may mean the opposite of any guess.
+A suggestion is the user's own sentence, mended, and the grammar must read it. No unknown verb is guessed
+at, since it may mean the opposite of any guess, and no object changes its place.
 """
 
 import difflib
@@ -67,7 +67,7 @@ def _grammar_words() -> set[str]:
 
 
 def _mendings(text: Text, reader: Reader) -> Iterator[str]:
-    """With its spelling mended; without an unknown adjective; without commas; with "put" for a missing verb."""
+    """With its spelling mended, without an unknown adjective, without commas, and with a missing "put"."""
     vocabulary = reader.vocabulary
     known = _grammar_words() | literal_words(pattern for pattern, _ in reader.patterns)
     known |= vocabulary.nouns | vocabulary.adjectives

@@ -19,8 +19,8 @@ verb = partial(meaning, VERBS)
 
 _MOVED_M = 0.005
 _PICK = (
-    "[go [and]] (pick|pickup|grab|lift|take|get|fetch|grasp|grip|hold [on]|raise|seize|collect|retrieve|snatch"
-    "|hoist|clutch|elevate|scoop)"
+    "[go [and]] (pick|pickup|grab|lift|take|get|fetch|grasp|grip|hold [on]|raise|seize|collect|retrieve"
+    "|snatch|hoist|clutch|elevate|scoop)"
 )
 _PUT = (
     "(put|place|set|carry|bring|take|drop|lay|leave|deposit|position|transfer|relocate|lower|stack|stick|rest"

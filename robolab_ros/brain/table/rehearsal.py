@@ -9,6 +9,7 @@ from robolab_ros.manipulation import acts, strokes
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.goals import Goal, Resting
 from robolab_ros.manipulation.moves import Moves
+from robolab_ros.manipulation.relations import RestWatch
 from robolab_ros.manipulation.segments import Segment
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
@@ -49,12 +50,14 @@ class Rehearsal:
         self._set_out(world)
         try:
             for segment in itertools.islice(_offers(moves, goal), _SEGMENTS_TRIED):
-                end = self._run(segment, checkpoint)
+                self._run(segment, checkpoint)
+                end, moving = self._settled(segment)
                 knocked = [
                     f"{name} was knocked {end.shift_m(world, name) * 100:.1f} cm"
                     for name in disturbed(segment, end)
                 ]
-                if not (found := segment.fault(end) or next(iter(knocked), "")):
+                restless = [f"{name} did not come to rest" for name in moving]
+                if not (found := segment.fault(end) or next(iter(knocked + restless), "")):
                     return segment, end
                 fault = fault or f"in rehearsal, {found}"
                 self._set_out(world)
@@ -68,7 +71,7 @@ class Rehearsal:
         for name, body in world.bodies.items():
             self._solids.stand(name, body.pose)
 
-    def _run(self, segment: Segment, checkpoint: Callable[[], None]) -> Snapshot:
+    def _run(self, segment: Segment, checkpoint: Callable[[], None]) -> None:
         """The drives get the path itself. Its speeds are within what the controller passes unchanged."""
         solids, world = self._solids, segment.start
         self._set_out(world)
@@ -80,11 +83,24 @@ class Rehearsal:
         while solids.time_s < end_s:
             checkpoint()
             solids.advance(min(_CHUNK_STEPS, math.ceil((end_s - solids.time_s) / solids.step_s)))
-        while solids.time_s < end_s + _LONGEST_SETTLING_S and not all(map(solids.is_at_rest, world.standing)):
+
+    def _settled(self, segment: Segment) -> tuple[Snapshot, list[str]]:
+        """The world once it is at rest, or else what still moves. What can roll may begin to very slowly."""
+        solids, watch, began_s = self._solids, RestWatch(), self._solids.time_s
+        while True:
+            end = Snapshot.measured(
+                segment.start.cell, solids.spec, self._models, solids.joint_sample(), solids.objects()
+            )
+            watch.see(end)
+            moving = [
+                name
+                for name, body in end.standing.items()
+                if not solids.is_at_rest(name)
+                or (body.rolls and name in segment.handled and name in watch.moving)
+            ]
+            if not moving or solids.time_s > began_s + _LONGEST_SETTLING_S:
+                return end, moving
             solids.advance(_CHUNK_STEPS // 4)
-        return Snapshot.measured(
-            world.cell, solids.spec, self._models, solids.joint_sample(), solids.objects()
-        )
 
 
 def _offers(moves: Moves, goal: Goal) -> Iterator[Segment]:

@@ -27,14 +27,16 @@ from robolab_ros.errors import RobolabError
 _T = TypeVar("_T")
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-_ACTS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_CHANGES = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+_BRAKES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
 
 def make_server(lab: Lab) -> MCPServer[Any]:
     embodiment, thread, running = lab.embodiment, ThreadPoolExecutor(1), anyio.Lock()
+    # Clients cut the instructions at 2 kB, and the tools' descriptions too.
     instructions = (
         f"These tools command a simulated robot under real rigid-body physics. They act on {lab.source}. "
-        f"Call `observe` first, for the objects' names.\n\n{embodiment.conventions()}"
+        f"Call `observe` first, for the objects' names, and for the conventions that `run_skills` follows."
     )
     server = MCPServer[Any]("robolab", instructions=instructions, version=__version__, log_level="WARNING")
 
@@ -49,8 +51,10 @@ def make_server(lab: Lab) -> MCPServer[Any]:
 
     @server.tool(annotations=_READS)
     async def observe() -> CallToolResult:
-        """List every object by name, with its measured position in metres, and say what the robot holds."""
-        return _result({"scene": embodiment.scene, "source": lab.source, **await on_lab(scene)})
+        """List every object by name, with its measured position in metres, and say what the robot holds.
+        `conventions` explains the frame, the robot and its skills."""
+        about = {"scene": embodiment.scene, "source": lab.source, "conventions": embodiment.conventions()}
+        return _result(about | await on_lab(scene))
 
     @server.tool(annotations=_READS)
     async def look(camera: str = "scene") -> Image:
@@ -86,17 +90,15 @@ def make_server(lab: Lab) -> MCPServer[Any]:
     skill = annotated[reduce(operator.or_, embodiment.skills), Field(discriminator="skill")]
     skills = annotated[GenericAlias(list, skill), Field(min_length=1, max_length=MAX_STEPS)]
     run_skills.__annotations__["skills"] = skills
-    server.add_tool(run_skills, annotations=_ACTS)
+    server.add_tool(run_skills, annotations=_CHANGES)
 
-    @server.tool(annotations=_ACTS)
+    @server.tool(annotations=_BRAKES)
     async def stop() -> CallToolResult:
         """Brake at once, and end the skills that are running. A grip is kept."""
         await on_lab(lab.stop)
         return _result({"ok": True, "message": "the robot was told to stop", **await on_lab(scene)})
 
-    @server.tool(
-        annotations=ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
-    )
+    @server.tool(annotations=_CHANGES)
     async def reset() -> CallToolResult:
         """End what is running, and put the robot and every object back where they began."""
         await on_lab(lab.reset)

@@ -81,7 +81,7 @@ class TaskEnv(gymnasium.Env[Observation, ArrayLike]):
         self.action_names = (
             [f"{s}_{p}" for s in cell.arms for p in parts] if self._by_tool else names["action"]
         )
-        ones = np.ones(len(self.action_names))
+        self._ones = ones = np.ones(len(self.action_names))
         self.action_space = _box(-ones, ones) if self._by_tool else _box(lower, upper)
         far = np.full(len(names[ENVIRONMENT]), _FARTHEST)
         # Contact can push a joint a little past its limit.
@@ -132,6 +132,11 @@ class TaskEnv(gymnasium.Env[Observation, ArrayLike]):
             raise InputError('the expert needs action_type="joints"')
         return Expert(self.task, self._controller.models, lambda: self.snapshot)
 
+    def hindrances(self) -> list[str]:
+        """What the controller says is holding an arm back."""
+        messages = {side: self._controller.status(side).message for side in self.task.cell.arms}
+        return [f"{self.snapshot.arm_text(side)}: {text}" for side, text in messages.items() if text]
+
     def close(self) -> None:
         self.world.close()
         if "cameras" in vars(self):
@@ -146,7 +151,7 @@ class TaskEnv(gymnasium.Env[Observation, ArrayLike]):
         return observation | {IMAGES + name: self.picture(name).rgb for name in self._watched}
 
     def _joints(self, action: ArrayLike) -> Floats:
-        rows, parts = np.clip(checked(action, self.action_names), -1, 1).reshape(-1, 7), []
+        rows, parts = checked(action, self.action_names, -self._ones, self._ones).reshape(-1, 7), []
         for (side, model), row in zip(self._controller.models.items(), rows, strict=True):
             # From the last aim, so that the steps add up; unless the arm is held far back from it.
             aim, measured = self._aims[side], self.snapshot.angles[side]

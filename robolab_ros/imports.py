@@ -34,7 +34,7 @@ def load_users_object(reference: str) -> Any:
             spec.loader.exec_module(loaded)
             return getattr(loaded, name)
         return load_object(f"{module}:{name}")
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"cannot load {reference}: {type(error).__name__}: {error}") from error
 
 

@@ -45,6 +45,7 @@ def analyze(bag: Bag, demo: Demo | None = None) -> Fields:
             "piano/midi, piano/plan and piano/transport"
         )
     events = [bag.name_of(topic) for topic in (demo.all_topics if demo else ()) if not topic.qos.droppable]
+    topics = traffic(bag, events)
     about = BagFacts(
         demo=demo.name if demo else None,
         namespace=bag.namespace,
@@ -52,7 +53,7 @@ def analyze(bag: Bag, demo: Demo | None = None) -> Fields:
         duration_s=round(bag.duration_s, 3),
         warnings=[printable(warning) for warning in dict.fromkeys(bag.warnings)],
     )
-    shared = BagAnalysis.model_validate({"bag": about, "topics": traffic(bag, events), "summary": summary})
+    shared = BagAnalysis.model_validate({"bag": about, "topics": topics, "summary": summary})
     return {"version": shared.version, **own, **shared.model_dump()}
 
 

@@ -1,5 +1,6 @@
 """Recorded bytes as messages and documents, without ROS."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -10,6 +11,9 @@ from rosbags.typesys import Stores, get_typestore
 from robolab_ros.bags.reader import Bag
 from robolab_ros.errors import InputError
 from robolab_ros.graph.specs import Topic
+
+JOINT_TYPES = ("sensor_msgs/msg/JointState",)
+IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 
 # Kilted's serialize_message pads a message by this much, and ROS reads it all the same.
 _PADDING_BYTES = 8
@@ -45,3 +49,12 @@ def contents(bag: Bag, topics: Iterable[Topic], from_ns: int = 0) -> Iterator[tu
 
 def stamp_s(stamp: Any) -> float:
     return float(stamp.sec + stamp.nanosec / 1_000_000_000)
+
+
+def joint_positions(state: Any) -> dict[str, float]:
+    """The finite ones of a JointState."""
+    if len(state.name) != len(state.position):
+        return {}
+    return {
+        name: at for name, at in zip(state.name, state.position.tolist(), strict=True) if math.isfinite(at)
+    }

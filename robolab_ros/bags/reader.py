@@ -12,9 +12,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-import yaml
+import numpy as np
 import zstandard
 
+from robolab_ros.arrays import Floats
 from robolab_ros.bags.format import (
     DEMO_KEY,
     FORMAT_VERSION,
@@ -29,6 +30,7 @@ from robolab_ros.bags.mcap_file import McapFile
 from robolab_ros.errors import InputError
 from robolab_ros.graph.demos import demo_names, load_demo
 from robolab_ros.graph.specs import Topic
+from robolab_ros.markup import read_yaml
 
 _STORAGE = re.compile(r".+\.(mcap|db3)(\.zstd)?")
 _ROS1_MAGIC = b"#ROSBAG V"
@@ -93,6 +95,13 @@ class Bag:
         found = self.topics.get(self.name_of(topic))
         return found is not None and found.type == topic.type
 
+    def topics_of(self, types: Collection[str]) -> list[str]:
+        return [name for name, topic in self.topics.items() if topic.type in types]
+
+    def times_s(self, name: str) -> Floats:
+        """When each of a topic's messages was received, from the start of the recording."""
+        return (np.sort(np.array(self.times_ns.get(name, ()), np.int64)) - self.start_ns) / 1e9
+
     def messages(self, names: Collection[str] | None = None, from_ns: int = 0) -> Iterator[Recorded]:
         for file, last_ns in self._files:
             for message in file.messages(from_ns) if last_ns >= from_ns else ():
@@ -127,10 +136,9 @@ class Bag:
             raise InputError(
                 f"{self.path} is not a rosbag: that is an .mcap or .db3 file, or a folder of them"
             )
-        with suppress(OSError, yaml.YAMLError, LookupError, TypeError):
-            listed = yaml.safe_load((folder / METADATA_FILE).read_bytes())[METADATA_ROOT][
-                "relative_file_paths"
-            ]
+        with suppress(OSError, InputError, LookupError, TypeError):
+            metadata = read_yaml((folder / METADATA_FILE).read_bytes(), METADATA_FILE)
+            listed = metadata[METADATA_ROOT]["relative_file_paths"]
             self.warnings += [
                 f"{name} is missing from the bag" for name in listed if Path(name).name not in found
             ]

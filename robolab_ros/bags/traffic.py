@@ -3,17 +3,47 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 
+from robolab_ros.bags.contents import IMAGE_TYPES, JOINT_TYPES, contents, joint_positions
 from robolab_ros.bags.reader import Bag
 from robolab_ros.bags.report import TopicLatency, TopicTraffic
 from robolab_ros.graph.documents import Fields
+from robolab_ros.graph.specs import Topic
 
 GAP_PERIODS = 3.0
 """An interval this many times the usual one is a gap."""
 
-_MIN_FOR_A_RATE = 10
+_MIN_FOR_A_RATE, _LISTED = 10, 10
+# However fast or slow a sensor is, a silence under the first is jitter, and one over the second is a stop.
+_SILENCE_S = 0.25, 1.5
+
+
+class Silence(NamedTuple):
+    sensor: str
+    from_s: float
+    until_s: float
+
+    def __str__(self) -> str:
+        return f"{self.sensor} is silent from {self.from_s:.1f} to {self.until_s:.1f} s"
+
+
+def silences(bag: Bag, name: str) -> list[Silence]:
+    """When a topic of pictures or joints had stopped, or one joint of it: several nodes may share a topic."""
+    joints_s: dict[str, list[float]] = defaultdict(list)
+    if bag.topics[name].type in JOINT_TYPES and not bag.recorded_demo:
+        for _, at_s, state in contents(bag, [Topic(name, bag.topics[name].type, "")]):
+            for joint in joint_positions(state):
+                joints_s[joint].append(at_s)
+    found: dict[tuple[float, float], str] = {}
+    for joint, times_s in {"": bag.times_s(name).tolist(), **joints_s}.items():
+        usual_s = np.median(np.diff(times_s)) if len(times_s) > 1 else np.inf
+        edges_s = np.append(times_s, bag.duration_s)
+        for at in np.flatnonzero(np.diff(edges_s) > np.clip(GAP_PERIODS * usual_s, *_SILENCE_S)):
+            found.setdefault((edges_s[at], edges_s[at + 1]), f"{joint} on {name}" if joint else name)
+    return [Silence(sensor, *span) for span, sensor in found.items()]
 
 
 def traffic(bag: Bag, events: Collection[str]) -> list[Fields]:
@@ -30,7 +60,9 @@ def traffic(bag: Bag, events: Collection[str]) -> list[Fields]:
             latencies_ms[name].append((received_ns - sent_ns) / 1e6)
     rows = []
     for name, topic in sorted(bag.topics.items()):
-        intervals_s = np.diff(np.sort(bag.times_ns[name])) / 1e9
+        if topic.type in JOINT_TYPES + IMAGE_TYPES and not topic.latched and name not in events:
+            bag.warnings += map(str, silences(bag, name)[:_LISTED])
+        intervals_s = np.diff(bag.times_s(name))
         span_s, latency_ms = float(intervals_s.sum()), None
         if name in latencies_ms:
             ranks = np.percentile(latencies_ms[name], [50, 95, 100]).round(3).tolist()

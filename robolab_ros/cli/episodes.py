@@ -1,4 +1,4 @@
-"""The options that `collect` and `evaluate` share."""
+"""The options that `collect`, `evaluate` and `export` share."""
 
 import argparse
 import os
@@ -10,8 +10,10 @@ from robolab_ros.graph.learning_topics import camera_names
 from robolab_ros.graph.robot_options import PACKAGE_PATH, ROBOT
 from robolab_ros.models.world_file import MAX_SEED
 from robolab_ros.paths import user_path
+from robolab_ros.tasks.features import ENVIRONMENT
 
 if TYPE_CHECKING:
+    from robolab_ros.learning.dataset import StoredDataset
     from robolab_ros.learning.rollouts import Setup
 
 _MOST_EPISODES, _MOST_JOBS = 1_000_000, 256
@@ -35,6 +37,19 @@ def add_episode_options(parser: argparse.ArgumentParser, cameras: str, seed: int
     )
     text = "run on the workers of this Dask scheduler, as tcp://HOST:PORT"
     parser.add_argument("--scheduler", default="", metavar="ADDRESS", help=text)
+
+
+def add_dataset_options(parser: argparse.ArgumentParser, resume: str) -> None:
+    parser.add_argument("--out", type=user_path, required=True, metavar="DIR", help="a new folder")
+    parser.add_argument("--resume", action="store_true", help=resume)
+    text = "store the objects' true poses beside the pictures; LeRobot then feeds them to the policy"
+    parser.add_argument("--true-poses", action="store_true", help=text)
+
+
+def wants_true_poses(arguments: argparse.Namespace, stored: "StoredDataset | None") -> bool:
+    """With no camera they are all that a policy has to go by. A data set that has them goes on with them."""
+    has_them = stored is not None and ENVIRONMENT in stored.names
+    return arguments.true_poses or has_them or not camera_names(arguments.cameras)
 
 
 def chosen_setup(arguments: argparse.Namespace, **other: Any) -> "Setup":

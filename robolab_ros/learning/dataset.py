@@ -1,13 +1,15 @@
 """Writes LeRobot's v3.0 format with PyArrow alone.
 
-Each episode has files of its own, so nothing that is stored is written again but the three summaries. All
-are drafted first and then renamed, with `meta/info.json` last: its count is what a reader goes by.
+Each episode has files of its own, so nothing that is stored is written again but the summaries. All are
+written under other names and then renamed, with `meta/info.json` last: its count is what a reader goes by.
 """
 
 import json
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,28 +18,65 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
+from pydantic_core import to_json
 
-from robolab_ros.errors import InputError
-from robolab_ros.learning.episode import Episode, Video
+from robolab_ros.arrays import Floats
+from robolab_ros.errors import InputError, OutputError
+from robolab_ros.learning import statistics
+from robolab_ros.learning.episode import Episode
 from robolab_ros.outputs import naming_failures
+from robolab_ros.records import Record
 from robolab_ros.tasks import FPS
 
 _CHUNK = 1000
 _FILE = "chunk-{chunk_index:03d}/file-{file_index:03d}"
-_DATA, _EPISODES, _VIDEO = (
-    f"data/{_FILE}.parquet",
-    f"meta/episodes/{_FILE}.parquet",
-    f"videos/{{video_key}}/{_FILE}.mp4",
-)
-_INFO, _OURS, _DRAFTS = "meta/info.json", "meta/robolab.json", ".drafts"
-_QUANTILES = {f"q{percent:02d}": percent / 100 for percent in (1, 10, 50, 90, 99)}
+_DATA, _EPISODES = f"data/{_FILE}.parquet", f"meta/episodes/{_FILE}.parquet"
+_VIDEO = f"videos/{{video_key}}/{_FILE}.mp4"
+_INFO, _STATS, _OURS, _PARTIAL = "meta/info.json", "meta/stats.json", "meta/robolab.json", ".drafts"
 # LeRobot reads the tasks with pandas, and finds each one's text in the index.
 _TASK_COLUMN = {"name": "task", "pandas_type": "unicode", "numpy_type": "object", "metadata": None}
 _TASK_IS_INDEX = {"pandas": json.dumps({"index_columns": ["task"], "columns": [_TASK_COLUMN]})}
+_LABELS = {"seed": pa.int64(), "success": pa.bool_()}
 
-_DAMAGE = (OSError, ValueError, KeyError, TypeError)
+_Columns = dict[str, NDArray[Any]]
 
-_Stats = dict[str, Any]
+
+class Provenance(Record):
+    """`meta/robolab.json`. An engine is None for an episode that the lab did not simulate."""
+
+    version: int = 1
+    engine: str | None = "pybullet"
+    """Of the first episode, and of all that `other_engines` does not list."""
+    other_engines: dict[int, str | None] = {}  # noqa: RUF012
+
+
+@dataclass(frozen=True)
+class StoredDataset:
+    """What a data set holds, and so what an episode must be like to join it."""
+
+    robot: str
+    fps: int
+    names: dict[str, list[str]]
+    cameras: dict[str, list[int]]
+    provenance: Provenance
+    episodes: list[dict[str, Any]]
+
+
+def read_dataset(folder: Path, resume: bool) -> StoredDataset | None:
+    """None if the folder has no episode yet. Raises InputError if a writer may not use it."""
+    _check_folder(folder, resume)
+    if not (folder / _INFO).exists() and not (folder / _DATA.format(**_place(1))).exists():
+        return None
+    with _naming_damage(folder):
+        provenance = Provenance.model_validate_json((folder / _OURS).read_bytes())
+        if provenance.version != 1:
+            raise InputError(f"{folder} was written by a later release")
+        info = json.loads((folder / _INFO).read_bytes())
+        features = info["features"].items()
+        cameras = {key: each["shape"] for key, each in features if each["dtype"] == "video"}
+        names = {key: each["names"] for key, each in features if each["names"] and key not in cameras}
+        rows = [_read(folder, _EPISODES, index).to_pylist()[0] for index in range(info["total_episodes"])]
+        return StoredDataset(info["robot_type"], info["fps"], names, cameras, provenance, rows)
 
 
 class DatasetWriter:
@@ -55,24 +94,33 @@ class DatasetWriter:
         fps: int = FPS,
         resume: bool = False,
     ) -> None:
-        self.folder, self._names, self._robot_type, self._fps = Path(folder), names, robot_type, fps
+        self.folder, self._robot_type, self._fps = Path(folder), robot_type, fps
+        self._names = {key: list(each) for key, each in names.items()}
         self.episodes: list[dict[str, Any]] = []
         """The rows of `meta/episodes`. Ours add `task`, `seed`, `source` and `success` to LeRobot's."""
         self.cameras: dict[str, list[int]] = {}
         """The shape of each key's pictures, from the first episode on."""
-        self._columns: dict[str, NDArray[Any]] = {}
-        drafts = self.folder / _DRAFTS
+        self._provenance, self._tasks = Provenance(), list[str]()
+        self._frames: list[Floats] = []
+        self._totals, self._shapes = np.empty(0), dict[str, tuple[int, ...]]()
+        self._row_type: Any = None
+        self._has_grown = False
         _check_folder(self.folder, resume)
-        self._lock = filelock.FileLock(drafts / "lock", timeout=0)
+        self._lock = filelock.FileLock(self.folder / _PARTIAL / "lock", timeout=0)
         try:
-            drafts.mkdir(parents=True, exist_ok=True)
+            (self.folder / _PARTIAL).mkdir(parents=True, exist_ok=True)
             self._lock.acquire()
         except filelock.Timeout:
             raise InputError(f"another program is writing to {folder}") from None
         except OSError as error:
             raise InputError(f"cannot write to {folder}: {error.strerror}") from None
         try:
-            self._read()
+            if stored := read_dataset(self.folder, resume):
+                self._take_up(stored)
+            # A kill between two renames leaves files of an episode that was never counted.
+            for pattern in (_DATA, _EPISODES, _VIDEO):
+                for path in self.folder.glob(pattern.format(video_key="*", **_place(len(self)))):
+                    path.unlink()
         except BaseException:
             self.close()
             raise
@@ -86,183 +134,207 @@ class DatasetWriter:
     def __len__(self) -> int:
         return len(self.episodes)
 
+    @property
+    def frame_count(self) -> int:
+        return self.episodes[-1]["dataset_to_index"] if self.episodes else 0
+
     def add(self, episode: Episode) -> None:
         """Store a finished episode. Raises OutputError if the disk is full."""
         cameras = {key: list(video.shape) for key, video in episode.videos.items()}
         if self.episodes and cameras != self.cameras:
             raise InputError(f"{self.folder} has the cameras {self.cameras}, and this episode has {cameras}")
-        tasks = list(dict.fromkeys([*(row["tasks"][0] for row in self.episodes), episode.instruction]))
-        index, first = len(self), len(self._columns.get("index", ()))
-        own = self._frames(episode, first, tasks.index(episode.instruction))
-        place = _place(index)
-        row: dict[str, Any] = {"episode_index": index, "tasks": [episode.instruction], "length": len(episode)}
-        row |= {"dataset_from_index": first, "dataset_to_index": first + len(episode), "task": episode.task}
-        row["source"] = episode.source
-        row |= {f"{part}/{key}": value for part in ("data", "meta/episodes") for key, value in place.items()}
-        span = {"from_timestamp": 0.0, "to_timestamp": len(episode) / self._fps}
-        row |= {
-            f"videos/{camera}/{key}": value for camera in cameras for key, value in (place | span).items()
-        }
-        stats = {key: _stats(values) for key, values in own.items()}
-        stats |= {key: _picture_stats(video, len(episode)) for key, video in episode.videos.items()}
-        row |= {f"stats/{key}/{name}": value for key in stats for name, value in stats[key].items()}
-        labels = {
-            "seed": pa.array([episode.seed], pa.int64()),
-            "success": pa.array([episode.success], pa.bool_()),
-        }
-        rows = [*self.episodes, row | {"seed": episode.seed, "success": episode.success}]
-        columns = {key: np.concatenate([self._columns.get(key, each[:0]), each]) for key, each in own.items()}
-        totals = {key: _stats(values) for key, values in columns.items()}
-        task_table = pa.table({"task_index": range(len(tasks)), "task": tasks}, metadata=_TASK_IS_INDEX)
-        self._commit(
-            {
-                _OURS: {"version": 1},
-                **{
-                    _VIDEO.format(video_key=key, **place): video.data for key, video in episode.videos.items()
-                },
-                _DATA.format(**place): pa.table({key: _arrow(values) for key, values in own.items()}),
-                _EPISODES.format(**place): pa.table({key: [value] for key, value in row.items()} | labels),
-                "meta/tasks.parquet": task_table,
-                "meta/stats.json": totals | {key: _merged(rows, key) for key in cameras},
-                _INFO: self._info(columns, cameras, len(rows), len(tasks)),
-            }
+        self.cameras = self.cameras if self.episodes else cameras
+        tasks = list(dict.fromkeys([*self._tasks, episode.instruction]))
+        columns, place = self._columns(episode, tasks.index(episode.instruction)), _place(len(self))
+        self._shapes = {key: values[0].reshape(-1).shape for key, values in columns.items()}
+        self._shapes |= dict.fromkeys(self.cameras, (3, 1, 1))
+        frames = _side_by_side(columns)
+        pictures = [statistics.of_histogram(episode.videos[key].histogram) for key in self.cameras]
+        own = np.hstack([statistics.of_frames(frames), *pictures])
+        row, totals = self._row(episode, own), self._pooled(own, len(episode))
+        provenance = self._provenance if self.episodes else Provenance(engine=episode.engine)
+        if episode.engine != provenance.engine:
+            others = provenance.other_engines | {len(self): episode.engine}
+            provenance = Provenance(engine=provenance.engine, other_engines=others)
+        # Ours goes first, since it is what marks the folder as a data set that may be resumed.
+        files = {} if provenance is self._provenance else {_OURS: to_json(provenance)}
+        files |= {_VIDEO.format(video_key=key, **place): each.data for key, each in episode.videos.items()}
+        files[_DATA.format(**place)] = _parquet(
+            pa.table({key: _arrow(each) for key, each in columns.items()})
         )
-        self.episodes, self._columns, self.cameras = rows, columns, cameras
+        files[_EPISODES.format(**place)] = _parquet(self._row_table(row))
+        if tasks != self._tasks:
+            table = pa.table({"task_index": range(len(tasks)), "task": tasks}, metadata=_TASK_IS_INDEX)
+            files["meta/tasks.parquet"] = _parquet(table)
+        files[_STATS] = to_json(self._by_key(totals, row["dataset_to_index"]), indent=1)
+        files[_INFO] = to_json(self._info(columns, row["dataset_to_index"], len(tasks)), indent=1)
+        self._commit(files)
+        self.episodes.append(row)
+        self._frames.append(frames)
+        self._totals, self._tasks, self._provenance, self._has_grown = totals, tasks, provenance, True
 
     def close(self) -> None:
-        shutil.rmtree(self.folder / _DRAFTS, ignore_errors=True)
+        """Makes the quantiles exact. Until now they were means of the episodes' own, as LeRobot's are."""
+        if self._has_grown:
+            self._has_grown, exact = False, statistics.of_frames(np.vstack(self._frames))
+            self._totals[:, : exact.shape[1]] = exact
+            with suppress(OutputError):
+                self._commit({_STATS: to_json(self._by_key(self._totals, self.frame_count), indent=1)})
+        shutil.rmtree(self.folder / _PARTIAL, ignore_errors=True)
         self._lock.release()
 
-    def _frames(self, episode: Episode, first: int, task_index: int) -> dict[str, NDArray[Any]]:
+    def _columns(self, episode: Episode, task_index: int) -> _Columns:
         frames = np.arange(len(episode))
-        columns: dict[str, NDArray[Any]] = {key: np.array(rows) for key, rows in episode.vectors.items()}
+        vectors: _Columns = {key: np.array(rows) for key, rows in episode.vectors.items()}
         shapes = {key: (len(episode), len(names)) for key, names in self._names.items()}
-        if {key: values.shape for key, values in columns.items()} != shapes or episode.fps != self._fps:
+        if {key: values.shape for key, values in vectors.items()} != shapes or episode.fps != self._fps:
             raise InputError(
                 f"an episode needs a frame or more of {', '.join(shapes)}, at {self._fps} a second"
             )
-        if not all(np.isfinite(values).all() for values in columns.values()):
+        if not all(np.isfinite(values).all() for values in vectors.values()):
             raise InputError("the episode holds NaN or an infinite value")
         if not all(video.data for video in episode.videos.values()):
             raise InputError("finish an episode before it is stored")
-        return columns | {
+        return vectors | {
             "next.success": (frames == frames[-1]) & bool(episode.success),
             "timestamp": (frames / self._fps).astype(np.float32),
             "frame_index": frames,
             "episode_index": np.full_like(frames, len(self)),
-            "index": first + frames,
+            "index": self.frame_count + frames,
             "task_index": np.full_like(frames, task_index),
         }
 
-    def _info(
-        self, columns: dict[str, NDArray[Any]], cameras: dict[str, list[int]], episodes: int, tasks: int
-    ) -> dict[str, Any]:
+    def _row(self, episode: Episode, own: Floats) -> dict[str, Any]:
+        row: dict[str, Any] = {
+            "episode_index": len(self),
+            "tasks": [episode.instruction],
+            "length": len(episode),
+            "dataset_from_index": self.frame_count,
+            "dataset_to_index": self.frame_count + len(episode),
+            "task": episode.task,
+            "source": episode.source,
+        }
+        place = _place(len(self))
+        span = {"from_timestamp": 0.0, "to_timestamp": len(episode) / self._fps}
+        groups: dict[str, Mapping[str, Any]] = {"data": place, "meta/episodes": place}
+        groups |= {f"videos/{key}": place | span for key in self.cameras}
+        groups |= {f"stats/{key}": each for key, each in self._by_key(own, len(episode)).items()}
+        row |= {f"{group}/{name}": value for group, each in groups.items() for name, value in each.items()}
+        return row | {"seed": episode.seed, "success": episode.success}
+
+    def _row_table(self, row: dict[str, Any]) -> Any:
+        # Finding the types of a hundred columns costs more than writing them, so it is done once.
+        self._row_type = self._row_type or pa.struct(
+            [(key, _LABELS.get(key) or pa.infer_type([value])) for key, value in row.items()]
+        )
+        return pa.Table.from_struct_array(pa.array([row], self._row_type))
+
+    def _pooled(self, own: Floats, frames: int) -> Floats:
+        share = frames / (self.frame_count + frames)
+        return statistics.pooled(self._totals, own, share) if self.episodes else own
+
+    def _by_key(self, matrix: Floats, frames: int) -> dict[str, dict[str, Any]]:
+        """Statistics as LeRobot has them."""
+        found, at = {}, 0
+        for key, shape in self._shapes.items():
+            rows = matrix[:, at : (at := at + shape[0])].reshape(-1, *shape).tolist()
+            found[key] = dict(zip(statistics.NAMES, rows, strict=True), count=[frames])
+        return found
+
+    def _info(self, columns: _Columns, frames: int, tasks: int) -> dict[str, Any]:
         features: dict[str, Any] = {
-            key: {"dtype": str(values.dtype), "shape": values.shape[1:] or [1], "names": self._names.get(key)}
+            key: {"dtype": values.dtype.name, "shape": self._shapes[key], "names": self._names.get(key)}
             for key, values in columns.items()
         }
-        for key, shape in cameras.items():
+        for key, shape in self.cameras.items():
             video = {"height": shape[0], "width": shape[1], "channels": 3, "fps": self._fps, "codec": "h264"}
             video |= {"pix_fmt": "yuv420p", "is_depth_map": False}
             info = {f"video.{name}": value for name, value in video.items()} | {"has_audio": False}
-            features[key] = {
-                "dtype": "video",
-                "shape": shape,
-                "names": ["height", "width", "channels"],
-                "info": info,
-            }
+            names = ["height", "width", "channels"]
+            features[key] = {"dtype": "video", "shape": shape, "names": names, "info": info}
         return {
             "codebase_version": "v3.0",
             "robot_type": self._robot_type,
             "fps": self._fps,
-            "total_episodes": episodes,
-            "total_frames": len(columns["index"]),
+            "total_episodes": len(self) + 1,
+            "total_frames": frames,
             "total_tasks": tasks,
             "chunks_size": _CHUNK,
             "data_files_size_in_mb": 100,
             "video_files_size_in_mb": 200,
-            "splits": {"train": f"0:{episodes}"},
+            "splits": {"train": f"0:{len(self) + 1}"},
             "data_path": _DATA,
-            "video_path": _VIDEO if cameras else None,
+            "video_path": _VIDEO if self.cameras else None,
             "features": features,
         }
 
-    def _commit(self, files: dict[str, Any]) -> None:
-        drafts = {
-            self.folder / _DRAFTS / str(number): self.folder / name for number, name in enumerate(files)
-        }
+    def _commit(self, files: dict[str, bytes]) -> None:
+        partial = [self.folder / _PARTIAL / str(number) for number in range(len(files))]
         with naming_failures(self.folder):
-            for draft, content in zip(drafts, files.values(), strict=True):
-                with draft.open("wb") as file:
-                    if isinstance(content, pa.Table):
-                        pq.write_table(content, file)
-                    else:
-                        file.write(
-                            content if isinstance(content, bytes) else json.dumps(content, indent=1).encode()
-                        )
+            for path, content in zip(partial, files.values(), strict=True):
+                with path.open("wb") as file:
+                    file.write(content)
                     file.flush()
                     os.fsync(file.fileno())
-            for draft, path in drafts.items():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                draft.replace(path)
+            for path, name in zip(partial, files, strict=True):
+                (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+                path.replace(self.folder / name)
 
-    def _read(self) -> None:
-        if not (self.folder / _INFO).exists():
-            return
-        try:
-            if json.loads((self.folder / _OURS).read_bytes())["version"] != 1:
-                raise InputError(f"{self.folder} was written by a later release")
-            info = json.loads((self.folder / _INFO).read_bytes())
-            features, tables = info["features"], []
-            names = {
-                key: each["names"]
-                for key, each in features.items()
-                if each["dtype"] != "video" and each["names"]
-            }
-            for what, theirs, ours in (
-                ("robot", info["robot_type"], self._robot_type),
-                ("frame rate", info["fps"], self._fps),
-                *((key, names.get(key), list(self._names.get(key, ()))) for key in {*names, *self._names}),
-            ):
-                if theirs != ours:
-                    raise InputError(f"cannot resume {self.folder}: its {what} is {theirs}, not {ours}")
-            for place in map(_place, range(info["total_episodes"])):
-                self.episodes += pq.read_table(self.folder / _EPISODES.format(**place)).to_pylist()
-                tables.append(pq.read_table(self.folder / _DATA.format(**place)))
-            frames = pa.concat_tables(tables).to_pydict()
-            self._columns = {key: np.array(values, features[key]["dtype"]) for key, values in frames.items()}
-            self.cameras = {key: each["shape"] for key, each in features.items() if each["dtype"] == "video"}
-        except _DAMAGE as error:
-            raise InputError(f"cannot resume {self.folder}: it is damaged ({error})") from None
-        # A kill between two renames leaves files of an episode that was never counted.
-        for name in (_DATA, _EPISODES):
-            (self.folder / name.format(**_place(len(self)))).unlink(missing_ok=True)
-
-
-def stored_sources(folder: Path, resume: bool) -> list[str]:
-    """The `source` of each episode that a writer would go on from. Raises InputError where it would."""
-    _check_folder(folder, resume)
-    try:
-        count = (
-            json.loads((folder / _INFO).read_bytes())["total_episodes"] if (folder / _INFO).exists() else 0
-        )
-        return [
-            pq.read_table(folder / _EPISODES.format(**_place(n)))["source"][0].as_py() for n in range(count)
-        ]
-    except _DAMAGE as error:
-        raise InputError(f"cannot resume {folder}: it is damaged ({error})") from None
+    def _take_up(self, stored: StoredDataset) -> None:
+        for what, theirs, ours in (
+            ("robot", stored.robot, self._robot_type),
+            ("frame rate", stored.fps, self._fps),
+            *((key, stored.names.get(key), self._names.get(key)) for key in stored.names | self._names),
+        ):
+            if theirs != ours:
+                raise InputError(f"cannot resume {self.folder}: its {what} is {theirs}, not {ours}")
+        self.cameras = stored.cameras
+        with _naming_damage(self.folder):
+            for index, row in enumerate(stored.episodes):
+                columns = _read(self.folder, _DATA, index).to_pydict()
+                self._frames.append(_side_by_side(columns))
+                own = [
+                    np.concatenate([np.ravel(row[f"stats/{key}/{name}"]) for key in columns | self.cameras])
+                    for name in statistics.NAMES
+                ]
+                self._totals = self._pooled(np.array(own), row["length"])
+                self.episodes.append(row)
+        self._tasks = list(dict.fromkeys(row["tasks"][0] for row in self.episodes))
+        others = {at: engine for at, engine in stored.provenance.other_engines.items() if at < len(self)}
+        self._provenance = Provenance(engine=stored.provenance.engine, other_engines=others)
+        if self._provenance != stored.provenance:
+            self._commit({_OURS: to_json(self._provenance)})
 
 
 def _check_folder(folder: Path, resume: bool) -> None:
-    if folder.exists() and (not folder.is_dir() or set(folder.iterdir()) - {folder / _DRAFTS}):
-        if not (folder / _OURS).is_file():
-            raise InputError(f"{folder} already exists, and is no data set of ours: name a new folder")
-        if not resume:
-            raise InputError(f"{folder} already holds a data set: name a new folder, or add --resume")
+    files = (path for path in folder.rglob("*") if not path.is_dir() and path.parent != folder / _PARTIAL)
+    if not folder.is_file() and not any(files):
+        return
+    if not (folder / _OURS).is_file():
+        raise InputError(f"{folder} already exists, and is no data set of ours: name a new folder")
+    if not resume:
+        raise InputError(f"{folder} already holds a data set: name a new folder, or add --resume")
+
+
+@contextmanager
+def _naming_damage(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(f"cannot resume {folder}: it is damaged ({error})") from None
 
 
 def _place(episode_index: int) -> dict[str, int]:
     return {"chunk_index": episode_index // _CHUNK, "file_index": episode_index % _CHUNK}
+
+
+def _read(folder: Path, pattern: str, episode_index: int) -> Any:
+    with (folder / pattern.format(**_place(episode_index))).open("rb") as file:
+        return pq.ParquetFile(file).read(use_threads=False)
+
+
+def _side_by_side(columns: Mapping[str, Any]) -> Floats:
+    return np.column_stack(list(columns.values())).astype(np.float64)
 
 
 def _arrow(values: NDArray[Any]) -> Any:
@@ -271,39 +343,8 @@ def _arrow(values: NDArray[Any]) -> Any:
     return pa.FixedSizeListArray.from_arrays(values.ravel(), width) if width > 1 else values.ravel()
 
 
-def _stats(values: NDArray[Any]) -> _Stats:
-    rows = values.reshape(len(values), -1).astype(np.float64)
-    found = {
-        "min": rows.min(axis=0),
-        "max": rows.max(axis=0),
-        "mean": rows.mean(axis=0),
-        "std": rows.std(axis=0),
-    }
-    found |= zip(_QUANTILES, np.quantile(rows, list(_QUANTILES.values()), axis=0), strict=True)
-    return {name: value.tolist() for name, value in found.items()} | {"count": [len(rows)]}
-
-
-def _picture_stats(video: Video, frames: int) -> _Stats:
-    """For each colour, from 0 to 1, and in the shape 3 × 1 × 1."""
-    shares, levels = video.histogram / video.histogram[0].sum(), np.arange(256) / 255
-    found = {
-        "mean": shares @ levels,
-        "std": np.sqrt(np.maximum(shares @ levels**2 - (shares @ levels) ** 2, 0)),
-    }
-    for name, share in (_QUANTILES | {"min": 1e-12, "max": 1 - 1e-12}).items():
-        found[name] = levels[(shares.cumsum(axis=1) >= share).argmax(axis=1)]
-    return {name: value.reshape(3, 1, 1).tolist() for name, value in found.items()} | {"count": [frames]}
-
-
-def _merged(rows: list[dict[str, Any]], key: str) -> _Stats:
-    """A camera's statistics over all episodes. The quantiles are means of the episodes' own."""
-    each = {
-        name: np.array([row[f"stats/{key}/{name}"] for row in rows])
-        for name in ("min", "max", "mean", "std", *_QUANTILES)
-    }
-    lengths = [row["length"] for row in rows]
-    found = {name: np.average(values, axis=0, weights=lengths) for name, values in each.items()}
-    spread = each["std"] ** 2 + (each["mean"] - found["mean"]) ** 2
-    found |= {"min": each["min"].min(axis=0), "max": each["max"].max(axis=0)}
-    found["std"] = np.sqrt(np.average(spread, axis=0, weights=lengths))
-    return {name: value.tolist() for name, value in found.items()} | {"count": [sum(lengths)]}
+def _parquet(table: Any) -> bytes:
+    """The tables are so small that dictionaries, compression and indexes would cost time and save no room."""
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, use_dictionary=False, compression="none", write_statistics=False)
+    return bytes(sink.getvalue())

@@ -50,8 +50,15 @@ class Video:
 class Episode:
     """Frames of an observation and the action that was commanded after it."""
 
-    def __init__(self, instruction: str, fps: int = FPS, seed: int | None = None, task: str = "") -> None:
-        self.instruction, self.fps, self.seed, self.task = instruction, fps, seed, task
+    def __init__(
+        self,
+        instruction: str,
+        fps: int = FPS,
+        seed: int | None = None,
+        task: str = "",
+        engine: str | None = None,
+    ) -> None:
+        self.instruction, self.fps, self.seed, self.task, self.engine = instruction, fps, seed, task, engine
         self.success: bool | None = None
         self.source = ""
         """What it was made from, so that an export which is resumed does not store it again."""

@@ -3,20 +3,25 @@
 import base64
 import json
 import os
+import socket
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from robolab_ros.errors import InputError, RobolabError
-from robolab_ros.imports import load_users_object
+from robolab_ros.learning import policy_server
 from robolab_ros.paths import user_path
 from robolab_ros.tasks.features import Observation
+
+POLICY_TIMEOUT_S = 30.0
+# Loading may take this many times as long as an action.
+_LOADING = 5
+_CLOSING_S = 2.0
 
 
 class Policy:
@@ -35,87 +40,102 @@ class Policy:
         getattr(self._act, "close", lambda: None)()
 
 
-def load_policy(name: str, lerobot_python: str = "", instruction: str = "") -> Policy:
+def load_policy(
+    name: str, lerobot_python: str = "", instruction: str = "", timeout_s: float = POLICY_TIMEOUT_S
+) -> Policy:
     """`MODULE:NAME`, `FILE.py:NAME`, or the folder of a LeRobot checkpoint or training run.
 
     NAME is a callable, or a class of callables. `lerobot_python` has LeRobot installed. Raises InputError.
+    The policy runs in a process of its own until `close`. If it fails, ends, or takes over `timeout_s` for an
+    action, the call raises RobolabError.
     """
-    if (folder := user_path(name)).is_dir():
-        for inner in ("", "pretrained_model", "checkpoints/last/pretrained_model"):
-            if (folder / inner / "config.json").is_file():
-                return Policy(_Checkpoint(folder / inner, lerobot_python or sys.executable, instruction))
-        raise InputError(f"{name} holds no LeRobot checkpoint")
-    if ":" not in name:
-        raise InputError(
-            f"there is no policy {name!r}: give MODULE:NAME, FILE.py:NAME or a checkpoint's folder"
-        )
-    found = load_users_object(name)
-    try:
-        found = found() if isinstance(found, type) else found
-    except Exception as error:
-        raise InputError(f"cannot make {name}: {type(error).__name__}: {error}") from error
-    if not callable(found):
-        raise InputError(f"{name} is not a callable from an observation to an action")
-    return Policy(found)
-
-
-class _Checkpoint:
-    def __init__(self, folder: Path, python: str, instruction: str) -> None:
-        self._folder, self._instruction = folder, instruction
-        self._log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
-        # A sourced ROS would put packages for another Python first.
-        environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
-        command: list[Path | str] = [
-            user_path(python),
-            "-P",
-            Path(__file__).with_name("lerobot_server.py"),
-            folder,
-        ]
-        pipe, self._hint = subprocess.PIPE, " (--lerobot-python names the Python that has LeRobot)"
-        try:
-            self._server = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=self._log, env={"OMP_NUM_THREADS": "1"} | environment
+    if not (folder := user_path(name)).is_dir():
+        if ":" not in name:
+            raise InputError(
+                f"there is no policy {name!r}: give MODULE:NAME, FILE.py:NAME or a checkpoint's folder"
             )
+        ours = {"PYTHONPATH": os.pathsep.join(sys.path)}
+        return Policy(_Process(sys.executable, ours, "callable", name, instruction, timeout_s))
+    for inner in ("", "pretrained_model", "checkpoints/last/pretrained_model"):
+        if (folder / inner / "config.json").is_file():
+            # A sourced ROS would put packages for another Python first.
+            theirs = {"PYTHONPATH": "", "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}
+            python = str(user_path(lerobot_python or sys.executable))
+            return Policy(_Process(python, theirs, "checkpoint", str(folder / inner), instruction, timeout_s))
+    raise InputError(f"{name} holds no LeRobot checkpoint")
+
+
+class _Process:
+    """The lab's end of `policy_server`."""
+
+    def __init__(
+        self, python: str, variables: dict[str, str], kind: str, name: str, instruction: str, timeout_s: float
+    ) -> None:
+        self._name, (self._channel, far_end) = name, socket.socketpair()
+        self._answers = self._channel.makefile("rb")
+        words = [str(os.getpid()), str(far_end.fileno()), kind, name, instruction]
+        try:
+            with far_end:
+                self._server = subprocess.Popen(
+                    [python, "-P", "-u", policy_server.__file__, *words],
+                    pass_fds=[far_end.fileno()],
+                    env=os.environ | variables,
+                )
         except OSError as error:
-            self._log.close()
             raise InputError(f"cannot run {python}: {error.strerror}") from None
-        self._inputs: dict[str, list[int]] = self._answer(InputError)
-        self._hint = ""
+        try:
+            self._channel.settimeout(_LOADING * timeout_s)
+            self._shapes: dict[str, list[int]] | None = self._answer()
+        except RobolabError as error:
+            self.close()
+            hint = " (--lerobot-python names the Python that has LeRobot)" * (kind == "checkpoint")
+            raise InputError(f"{error}{hint}") from None
+        self._channel.settimeout(timeout_s)
 
     def __call__(self, observation: Observation) -> ArrayLike:
-        request: dict[str, Any] = {"task": self._instruction}
-        for key, shape in self._inputs.items():
+        for key, shape in (self._shapes or {}).items():
             if key not in observation:
                 raise InputError(f"the checkpoint needs {key}; a camera is chosen with --cameras")
-            if (values := observation[key]).ndim == 1 and [len(values)] != shape:
+            if observation[key].ndim == 1 and [len(observation[key])] != shape:
                 raise InputError(
-                    f"the checkpoint's {key} is {shape[0]} numbers, not {len(values)}: "
+                    f"the checkpoint's {key} is {shape[0]} numbers, not {len(observation[key])}: "
                     "it was trained for another robot or task"
                 )
-            request[key] = values.dtype.name, values.shape, base64.b64encode(values.tobytes()).decode()
-        self._send(request)
-        action: list[float] = self._answer(RobolabError)
+        arrays = {key: np.asarray(observation[key]) for key in self._shapes or observation}
+        action: ArrayLike = self._ask(
+            {
+                key: (values.dtype.name, values.shape, base64.b64encode(values.tobytes()).decode())
+                for key, values in arrays.items()
+            }
+        )
         return action
 
     def reset(self) -> None:
-        self._send(None)
+        self._ask(None)
 
     def close(self) -> None:
+        self._answers.close()
+        self._channel.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._server.wait(_CLOSING_S)
         self._server.kill()
-        self._server.communicate()
-        self._log.close()
+        self._server.wait()
 
-    def _send(self, request: object) -> None:
-        assert self._server.stdin
-        # If it has ended, the next answer says why.
-        with suppress(BrokenPipeError):
-            self._server.stdin.write(json.dumps(request).encode() + b"\n")
-            self._server.stdin.flush()
+    def _ask(self, request: object) -> Any:
+        # If it has ended, the missing answer says so.
+        with suppress(OSError):
+            self._channel.sendall(json.dumps(request).encode() + b"\n")
+        return self._answer()
 
-    def _answer(self, failure: type[RobolabError]) -> Any:
-        assert self._server.stdout
-        with suppress(ValueError):
-            return json.loads(self._server.stdout.readline())
-        self._log.seek(0)
-        cause = self._log.read().strip().rpartition("\n")[2] or "its process ended"
-        raise failure(f"cannot run {self._folder}: {cause}{self._hint}")
+    def _answer(self) -> Any:
+        try:
+            reply = json.loads(self._answers.readline())
+        except TimeoutError:
+            self._server.kill()
+            reply = {"error": f"it gave no answer in {self._channel.gettimeout():g} s"}
+        except (OSError, ValueError):
+            self.close()
+            reply = {"error": f"its process ended with status {self._server.returncode}"}
+        if "error" in reply:
+            raise RobolabError(f"the policy {self._name} failed: {reply['error']}")
+        return reply["answer"]

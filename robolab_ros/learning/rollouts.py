@@ -1,5 +1,6 @@
 """Runs a policy on seeded layouts, here or through joblib. An episode depends on its seed alone."""
 
+import os
 import secrets
 import threading
 import warnings
@@ -13,10 +14,14 @@ import numpy as np
 from robolab_ros.envs import TaskEnv
 from robolab_ros.errors import InputError, MissingDependencyError, RobolabError
 from robolab_ros.learning.episode import Episode
-from robolab_ros.learning.policies import Policy, load_policy
+from robolab_ros.learning.policies import POLICY_TIMEOUT_S, Policy, load_policy
+from robolab_ros.learning.policy_server import end_with
 from robolab_ros.robots import load_robot
-from robolab_ros.tasks import FPS, Grade, load_task
+from robolab_ros.tasks import FPS, Expert, Grade, load_task
 from robolab_ros.tasks.features import STATE
+from robolab_ros.tasks.task import blaming
+
+_OVERSHOOT = 0.01
 
 _worker = threading.local()
 
@@ -31,8 +36,11 @@ class Setup:
     package_paths: tuple[str, ...] = ()
     cameras: tuple[str, ...] = ()
     world: str = ""
+    true_poses: bool = True
+    """Whether the objects' poses are observed beside the cameras."""
     policy: str = "expert"
     lerobot_python: str = ""
+    policy_timeout_s: float = POLICY_TIMEOUT_S
     time_limit_s: float = 0.0
     """In place of the task's."""
     film: bool = False
@@ -43,8 +51,9 @@ class Setup:
     def environment(self) -> TaskEnv:
         task = load_task(self.task)
         cell = load_robot(self.robot, self.arms or task.arms, self.package_paths)
+        seen = "state" if self.true_poses or not self.cameras else "pixels"
         mode = "rgb_array" if self.film else None
-        return TaskEnv(task, cell, cameras=self.cameras, render_mode=mode, world=self.world)
+        return TaskEnv(task, cell, obs_type=seen, cameras=self.cameras, render_mode=mode, world=self.world)
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,13 @@ class Attempt:
     episode: Episode
     grade: Grade
     film: list[np.typing.NDArray[np.uint8]]
+    clamped: int
+    """How many of the actions were past a limit."""
+    error: str
+    """What broke it off, if the policy's or the task's code failed."""
+
+
+Attempts = Callable[[Iterable[int]], Iterator[Attempt]]
 
 
 def attempt(setup: Setup, seed: int) -> Attempt:
@@ -61,29 +77,37 @@ def attempt(setup: Setup, seed: int) -> Attempt:
         env = _worker.env = setup.environment()
         _worker.policy, _worker.setup = _policy(setup, env), setup
     env, policy, film = _worker.env, _worker.policy, []
-    episode = Episode(env.task.instruction, seed=seed, task=env.task.name)
+    episode, error = Episode(env.task.instruction, FPS, seed, env.task.name, "pybullet"), ""
+    observation, _ = env.reset(seed=seed)
     try:
-        observation, _ = env.reset(seed=seed)
-        policy.reset()
-        while len(episode) < (setup.time_limit_s or env.task.time_limit_s) * FPS and not env.referee.success:
-            if setup.film:
-                film.append(env.render())
-            action = policy({key: value.copy() for key, value in observation.items()})
-            seen, (observation, *_) = observation, env.step(action)
-            episode.add(seen, action)
-    except RobolabError:
+        with blaming(f"seed {seed}"):
+            policy.reset()
+            while (
+                len(episode) < (setup.time_limit_s or env.task.time_limit_s) * FPS and not env.referee.success
+            ):
+                if setup.film:
+                    film.append(env.render())
+                action = policy(observation)
+                seen, (observation, *_) = observation, env.step(action)
+                episode.add(seen, action)
+    except InputError:
         raise
-    except Exception as error:
-        what = f"the policy {setup.policy} or the task {env.task.name}"
-        raise RobolabError(f"{what} failed on seed {seed}: {type(error).__name__}: {error}") from error
+    except RobolabError as cause:
+        error = str(cause)
+        _worker.setup = None
     episode.finish(env.referee.success)
-    return Attempt(episode, env.referee.grade(), film)
+    actions = np.reshape(episode.vectors["action"], (len(episode), len(env.action_names)))
+    beyond = np.maximum(actions - env.features.upper, env.features.lower - actions)
+    clamped, grade = int((beyond > _OVERSHOOT).any(axis=1).sum()), env.referee.grade()
+    if not grade.success:
+        causes = [grade.reason, getattr(policy, "failure", ""), *env.hindrances()]
+        causes += [f"{clamped} of {len(episode)} actions were past a limit"] * bool(clamped)
+        grade.reason = error.partition(": ")[2] or "; ".join(filter(None, causes))
+    return Attempt(episode, grade, film, clamped, error)
 
 
 @contextmanager
-def workers(
-    setup: Setup, jobs: int, scheduler: str
-) -> Iterator[Callable[[Iterable[int]], Iterator[Attempt]]]:
+def workers(setup: Setup, jobs: int, scheduler: str) -> Iterator[Attempts]:
     """A function from seeds to their attempts, in order. `scheduler` is the address of a Dask scheduler."""
     with ExitStack() as stack:
         stack.callback(_release)
@@ -102,22 +126,24 @@ def workers(
             except (OSError, ValueError) as error:
                 raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from None
             stack.enter_context(joblib.parallel_config("dask"))
+        else:
+            stack.enter_context(joblib.parallel_config("loky", initializer=end_with, initargs=(os.getpid(),)))
         parallel = joblib.Parallel(-1 if scheduler else jobs, return_as="generator", batch_size=1)
         yield lambda seeds: parallel(joblib.delayed(attempt)(setup, seed) for seed in seeds)
 
 
-def _policy(setup: Setup, env: TaskEnv) -> Policy:
+def _policy(setup: Setup, env: TaskEnv) -> Policy | Expert:
     match setup.policy:
         case "expert":
-            return Policy(env.expert())
+            return env.expert()
         case "idle":
             return Policy(lambda observation: observation[STATE])
         case "random":
             return Policy(lambda _: env.np_random.uniform(env.features.lower, env.features.upper))
-    return load_policy(setup.policy, setup.lerobot_python, env.task.instruction)
+    return load_policy(setup.policy, setup.lerobot_python, env.task.instruction, setup.policy_timeout_s)
 
 
 def _release() -> None:
     vars(_worker).pop("setup", None)
     while vars(_worker):
-        vars(_worker).popitem()[1].close()
+        getattr(vars(_worker).popitem()[1], "close", lambda: None)()

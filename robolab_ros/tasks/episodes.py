@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -18,17 +19,22 @@ from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.records import Record
 from robolab_ros.tasks.features import ENVIRONMENT, FPS, STATE, Features, Observation
+from robolab_ros.tasks.referee import Grade, Referee
 from robolab_ros.tasks.standard import TASKS
-from robolab_ros.tasks.task import Grade, Referee, Task
+from robolab_ros.tasks.task import Task
 
 if TYPE_CHECKING:
     from robolab_ros.physics.world import World
 
 Verdict = Literal["running", "kept", "dropped"]
 
+IDLE = 0.01
+"""An episode in which no number of the action changes by this much has no motion."""
+
 _LONGEST_S = 1800.0
 # A replay runs a frame or two behind. So success is told this late, for one who keeps the episode at once.
 _CONFIRMING_FRAMES = 3
+_SEEDS_A_LIFE = 10_000
 
 
 class EpisodeEvent(Record):
@@ -44,6 +50,11 @@ class EpisodeEvent(Record):
     names: dict[str, list[str]]
     """The columns of each vector."""
     cameras: dict[str, CameraSpec]
+    engine: str = "pybullet"
+    frames: int | None = None
+    """At its end, how many were sent, so that a recording which lacks some is found out."""
+    grade: Grade | None = None
+    """At its end."""
 
 
 class MeasuredTool(Record):
@@ -109,16 +120,22 @@ class Episodes:
     """Each episode gets a new `world`, which starts as the environment's does with the same seed.
 
     `announce` hears each event, after the world has been replaced. A request out of turn raises RefusedError.
+    After `restarts` of its process it cannot know which seeds were used, so it begins far past them.
     """
 
     def __init__(
-        self, world: "World", own: type[Task] | None, announce: Callable[[EpisodeEvent], object]
+        self,
+        world: "World",
+        own: type[Task] | None,
+        announce: Callable[[EpisodeEvent], object],
+        restarts: int = 0,
     ) -> None:
         self.world, self._announce, self._cameras = world, announce, world.spec.cameras
         known = TASKS | ({own.name: own} if own else {})
         self._tasks = {name: task for name, task in known.items() if task.arms <= len(world.cell.arms)}
         self._chosen = own or TASKS["PickPlace"]
-        self.next_seed, self._due_s = world.seed or 0, 0.0
+        self.next_seed = ((world.seed or 0) + restarts * _SEEDS_A_LIFE) % (MAX_SEED + 1)
+        self._due_s, self._has_moved = 0.0, False
         self._running: EpisodeEvent | None = None
         self._good_frames, self._kept = 0, list[bool]()
 
@@ -152,7 +169,8 @@ class Episodes:
         self.world.close()
         self.world, self.next_seed, self._due_s = world, (seed + 1) % (MAX_SEED + 1), world.time_s
         self._features, self._referee, self._good_frames = Features(task), Referee(task), 0
-        self._last_s = world.time_s + _LONGEST_S
+        self._last_s, self._has_moved = world.time_s + _LONGEST_S, False
+        self._home = self._features.pack(tuple(task.cell.limits), world.servos.setpoint)
         self._running = EpisodeEvent(
             episode=uuid.uuid4().hex[:12],
             verdict="running",
@@ -168,8 +186,8 @@ class Episodes:
         return f"{task.instruction} The layout's seed is {seed}."
 
     def keep(self) -> str:
-        if self.running and not self._referee.grade().time_s:
-            raise RefusedError("the episode has no frames yet")
+        if self.running and not self._has_moved:
+            raise RefusedError("no arm has moved in this episode, so there is nothing to keep")
         self._end("kept")
         return f"kept, as a {'success' if self._kept[-1] else 'failure'}; that makes {len(self._kept)}"
 
@@ -210,13 +228,15 @@ class Episodes:
             self.drop()
             raise
         self._good_frames = self._good_frames + 1 if self._referee.success else 0
+        commanded = self._features.pack(sample.joint_names, self.world.servos.setpoint)
+        self._has_moved |= not np.allclose(commanded, self._home, 0, IDLE)
         seen = self._features.observe(now)
         return EpisodeFrame(
             episode=episode,
             time_s=now.time_s,
             state=seen[STATE].tolist(),
             environment_state=seen[ENVIRONMENT].tolist(),
-            commanded=self._features.pack(sample.joint_names, self.world.servos.setpoint).tolist(),
+            commanded=commanded.tolist(),
             joints=dict(zip(sample.joint_names, sample.positions.tolist(), strict=True)),
             tools={
                 side: MeasuredTool(
@@ -228,13 +248,18 @@ class Episodes:
                 for side, tool in now.tools.items()
             },
             objects=list(now.objects.values()),
-            grade=self._referee.grade(),
+            grade=self._referee.grade(with_reason=False),
         )
 
     def _end(self, verdict: Verdict) -> EpisodeEvent:
         if not self._running:
             raise RefusedError("no episode is running: start one first")
-        ended, self._running = self._running.model_copy(update={"verdict": verdict}), None
+        grade = self._referee.grade(with_reason=False)
+        # An episode must end even if the task cannot say what is amiss.
+        with suppress(RobolabError):
+            grade = self._referee.grade()
+        outcome = {"verdict": verdict, "frames": len(self._referee.seen), "grade": grade}
+        ended, self._running = self._running.model_copy(update=outcome), None
         self._kept += [self._referee.success] * (verdict == "kept")
         self._announce(ended)
         return ended

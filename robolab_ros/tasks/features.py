@@ -16,6 +16,9 @@ from robolab_ros.tasks.task import Task
 FPS = 10
 """Observations and actions a second, in environments and data sets."""
 STATE, ENVIRONMENT, IMAGES = "observation.state", "observation.environment_state", "observation.images."
+# An overshoot is clamped. This far past a limit, the action is in other units.
+_FAR_OUTSIDE = math.tau
+
 Observation = dict[str, NDArray[np.float32] | NDArray[np.uint8]]
 
 
@@ -57,8 +60,8 @@ class Features:
         return np.array(action, np.float32)
 
     def goal(self, action: ArrayLike, now_s: float) -> Trajectory:
-        """For the controller. Values past a limit are clamped. Raises RefusedError for a malformed action."""
-        rest, parts = np.clip(checked(action, self.names["action"]), self.lower, self.upper), []
+        """For the controller. Raises RefusedError as `checked` does."""
+        rest, parts = checked(action, self.names["action"], self.lower, self.upper), []
         for arm in self._arms.values():
             count = len(arm.joints)
             parts += [rest[:count], arm.gripper.positions(rest[count])]
@@ -66,18 +69,28 @@ class Features:
         return Trajectory(self._joints, np.array([now_s + 1 / FPS]), np.concatenate(parts)[None])
 
 
-def checked(action: ArrayLike, names: Sequence[str]) -> Floats:
-    """Rounded to float32 as a data set stores it, so that a replay is exact."""
+def checked(action: ArrayLike, names: Sequence[str], lower: Floats, upper: Floats) -> Floats:
+    """Within the limits, and rounded to float32 as a data set stores it, so that a replay is exact.
+
+    Raises RefusedError for an action that is malformed, or far outside them.
+    """
     try:
-        values = np.asarray(action, np.float32).astype(np.float64)
+        values = np.asarray(action, np.float32)
     except (TypeError, ValueError):
-        values = np.empty(0)
-    if values.shape != (len(names),):
+        values = np.empty(0, np.float32)
+    if values.shape != lower.shape:
         given = f"of shape {values.shape}" if values.size > 1 else f"{action!r:.60}"
         raise RefusedError(f"an action is {len(names)} numbers ({', '.join(names)}), not {given}")
-    if not np.isfinite(values).all():
-        raise RefusedError("the action holds NaN or an infinite value")
-    return values
+    within: Floats = np.minimum(np.maximum(values, lower), upper)
+    if not math.dist(within.tolist(), values.tolist()) < _FAR_OUTSIDE:
+        if not np.isfinite(values).all():
+            raise RefusedError("the action holds NaN or an infinite value")
+        if (excess := np.abs(values - within))[at := int(excess.argmax())] > _FAR_OUTSIDE:
+            raise RefusedError(
+                f"the action's {names[at]} is {values[at]:g}, far outside {lower[at]:.3g} to "
+                f"{upper[at]:.3g}: is it in other units, such as degrees or percent?"
+            )
+    return within
 
 
 def yaw_rad(pose: Pose) -> float:

@@ -1,15 +1,18 @@
-"""The five built-in tasks. Their sizes, places and tolerances are our own choice."""
+"""The five built-in tasks. Their sizes, places and tolerances are our own choice.
+
+Each dense reward runs from -1 to 0, and rises with every part of the job: reach, grip, carry and let go.
+"""
 
 import itertools
 import math
 from collections.abc import Iterator, Sequence
 
-from robolab_ros.arrays import Floats
+from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError
 from robolab_ros.imports import load_users_object
 from robolab_ros.manipulation.snapshot import Snapshot
-from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
+from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, Side
 from robolab_ros.models.world_file import ObjectSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.tasks.expert import Expert
@@ -28,14 +31,22 @@ class Reach(Task):
         is_still = bool(before) and math.dist(tool_m, before[-1].tools["right"].position_m) <= (
             0.05 * self.cell.scale * (now.time_s - before[-1].time_s)
         )
-        return is_still and math.dist(tool_m, self._target(now).position_m) < 0.02 * self.cell.scale
+        return is_still and math.dist(tool_m, self._target_m(now)) < 0.02 * self.cell.scale
+
+    def reward(self, now: Snapshot) -> float:
+        return self.nearness(now.tools["right"].position_m, self._target_m(now)) - 1
+
+    def shortfall(self, now: Snapshot, before: Sequence[Snapshot]) -> str:
+        away_m = math.dist(now.tools["right"].position_m, self._target_m(now))
+        moving = "moving, " * (away_m < 0.02 * self.cell.scale)
+        return f"the gripper is {moving}{1000 * away_m:.0f} mm from the point above red_block"
 
     def demonstrate(self, expert: Expert) -> Iterator[Floats]:
-        yield from expert.move(self._target(expert.now))
+        yield from expert.move(Pose(self._target_m(expert.now)))
 
-    def _target(self, now: Snapshot) -> Pose:
+    def _target_m(self, now: Snapshot) -> Vector3:
         x_m, y_m, _ = now.objects["red_block"].position_m
-        return Pose((x_m, y_m, now.heights_m("red_block")[1] + 0.05 * self.cell.scale))
+        return x_m, y_m, now.heights_m("red_block")[1] + 0.05 * self.cell.scale
 
 
 class Lift(Task):
@@ -46,8 +57,11 @@ class Lift(Task):
         return {"red_block": self.block("red")}
 
     def is_done(self, now: Snapshot, before: Sequence[Snapshot]) -> bool:
-        height_m = now.heights_m("red_block")[0] - TABLE_HEIGHT_M
-        return bool(now.holders("red_block")) and height_m > 0.06 * self.cell.scale
+        return bool(now.holders("red_block")) and _lifted(now, "red_block") > 1
+
+    def reward(self, now: Snapshot) -> float:
+        lifted = min(_lifted(now, "red_block"), 1) if now.holders("red_block") else 0
+        return (_gripped(self, now, "red_block") + lifted) / 2 - 1
 
     def demonstrate(self, expert: Expert) -> Iterator[Floats]:
         yield from expert.pick("red_block")
@@ -55,30 +69,35 @@ class Lift(Task):
 
 class PickPlace(Task):
     instruction = "Put the red block in the tray."
+    base = "tray"
 
     def objects(self) -> dict[str, ObjectSpec]:
         return {"red_block": self.block("red"), "tray": self.tray()}
 
     def is_done(self, now: Snapshot, before: Sequence[Snapshot]) -> bool:
-        return now.is_on("red_block", "tray")
+        return now.is_on("red_block", self.base)
+
+    def reward(self, now: Snapshot) -> float:
+        if now.is_on("red_block", self.base):
+            return 0.0
+        block, (x_m, y_m, _) = now.objects["red_block"], now.objects[self.base].position_m
+        spot_m = x_m, y_m, now.heights_m(self.base)[1] + block.size_m[2] / 2
+        carried = self.nearness(block.position_m, spot_m)
+        # Over the spot, opening the fingers must cost nothing.
+        gripped = 1.0 if carried > 0.8 else _gripped(self, now, "red_block")
+        return 0.4 * gripped + 0.5 * carried - 1
 
     def demonstrate(self, expert: Expert) -> Iterator[Floats]:
         yield from expert.pick("red_block")
-        yield from expert.place("tray")
+        yield from expert.place(self.base)
 
 
-class Stack(Task):
+class Stack(PickPlace):
     instruction = "Put the red block on the green block."
+    base = "green_block"
 
     def objects(self) -> dict[str, ObjectSpec]:
         return {"red_block": self.block("red"), "green_block": self.block("green", left=(-0.24, -0.02))}
-
-    def is_done(self, now: Snapshot, before: Sequence[Snapshot]) -> bool:
-        return now.is_on("red_block", "green_block")
-
-    def demonstrate(self, expert: Expert) -> Iterator[Floats]:
-        yield from expert.pick("red_block")
-        yield from expert.place("green_block")
 
 
 class Handover(Task):
@@ -101,6 +120,13 @@ class Handover(Task):
             return False
         return any(then.holders("red_bar") == ["left"] for then in itertools.takewhile(is_up, before[::-1]))
 
+    def reward(self, now: Snapshot) -> float:
+        lifted, holders = min(_lifted(now, "red_bar"), 1), now.holders("red_bar")
+        if "right" in holders and lifted > 1 / 3:
+            return -0.1 * ("left" in holders)
+        passed = lifted * (1 + _gripped(self, now, "red_bar")) if holders == ["left"] else 0
+        return 0.3 * (_gripped(self, now, "red_bar", "left") + passed) - 1
+
     def demonstrate(self, expert: Expert) -> Iterator[Floats]:
         scale, (x_m, _, _) = self.cell.scale, self.cell.arms["left"].mount_m
         yield from expert.pick("red_bar", "left", (0, 0.1 * scale, 0))
@@ -108,6 +134,17 @@ class Handover(Task):
         yield from expert.carry(Pose(middle_m, (0, 0, 0, 1)), "left")
         yield from expert.grasp("red_bar", "right", (0, -0.1 * scale, 0))
         yield from expert.release("left")
+
+
+def _gripped(task: Task, now: Snapshot, name: str, side: Side = "right") -> float:
+    """1 if that gripper holds it, and up to a half for being near."""
+    near = task.nearness(now.tools[side].position_m, now.objects[name].position_m)
+    return 1.0 if now.held[side] == name else near / 2
+
+
+def _lifted(now: Snapshot, name: str) -> float:
+    """Its height above the table, as a share of 6 cm × the robot's scale."""
+    return max(now.heights_m(name)[0] - TABLE_HEIGHT_M, 0) / (0.06 * now.cell.scale)
 
 
 TASKS: dict[str, type[Task]] = {task.name: task for task in (Reach, Lift, PickPlace, Stack, Handover)}

@@ -1,8 +1,9 @@
-"""The task seam, and the referee that judges an attempt from measurements alone."""
+"""The task seam: a seeded start, an instruction, and a goal that is measured."""
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from contextlib import contextmanager
+from typing import Any, ClassVar
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError, RobolabError
@@ -10,15 +11,21 @@ from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.default_world import default_world
 from robolab_ros.models.world_file import CameraSpec, ObjectSpec, WorldSpec
-from robolab_ros.records import Record
-
-if TYPE_CHECKING:
-    from robolab_ros.tasks.expert import Expert
 
 Span = tuple[float, float]
 
-_REST_S, _REST_M, _REST_RAD = 0.5, 0.003, math.radians(5)
-_FALL_M = 0.03
+_HALF_NEAR_M = 0.1
+
+
+@contextmanager
+def blaming(what: str, kind: type[RobolabError] = RobolabError) -> Iterator[None]:
+    """Around a user's code, whose mistake or `sys.exit` must end the command as a failure, with its cause."""
+    try:
+        yield
+    except RobolabError as error:
+        raise type(error)(f"{what}: {error}") from error
+    except (Exception, SystemExit) as error:
+        raise kind(f"{what}: {type(error).__name__}: {error}") from error
 
 
 class Task:
@@ -45,23 +52,37 @@ class Task:
             raise InputError(f"{self.name} needs {self.arms} arms")
         self.cell = cell
         spacing_m = cell.arms["right"].gripper.widest_m
-        try:
+        with blaming(f"the objects of {self.name}", InputError):
             self.spec = WorldSpec(objects=self.objects(), spacing_m=spacing_m, cameras=self.cameras)
-        except RobolabError:
-            raise
-        except Exception as error:
-            raise InputError(f"the objects of {self.name}: {type(error).__name__}: {error}") from error
 
     def objects(self) -> dict[str, ObjectSpec]:
         """By name, with a range wherever the seed is to choose."""
         raise NotImplementedError
 
     def is_done(self, now: Snapshot, before: Sequence[Snapshot]) -> bool:
-        """Whether the goal holds. The referee adds that it must go on holding with everything at rest."""
+        """Whether the goal holds. The referee adds that it must last, with everything at rest and let go."""
         raise NotImplementedError
 
-    def demonstrate(self, expert: "Expert") -> Iterator[Floats]:
-        """The expert's actions: `yield from expert.pick("red_block")`, and so on."""
+    def reward(self, now: Snapshot) -> float:
+        """A step's dense reward, to which success adds 1. Keep it below 0, or an agent puts success off."""
+        raise InputError("a dense reward needs this method of the task")
+
+    def shortfall(self, now: Snapshot, before: Sequence[Snapshot]) -> str:
+        """What to tell the user while the goal does not hold."""
+        touched = [name for name in self.spec.objects if not all(then.is_let_go(name) for then in before)]
+        told = [
+            now.whereabouts(name) + ("" if any(then.holders(name) for then in before) else ", never gripped")
+            for name in touched
+            if name not in now.fixed
+        ]
+        return "the goal is not met: " + ("; ".join(told) or "no arm has touched a loose object")
+
+    def nearness(self, first_m: Sequence[float], second_m: Sequence[float]) -> float:
+        """For `reward`: 1 where two points meet, a half at 10 cm × `cell.scale`, and 0 far apart."""
+        return 1 / (1 + math.dist(first_m, second_m) / (_HALF_NEAR_M * self.cell.scale))
+
+    def demonstrate(self, expert: Any) -> Iterator[Floats]:
+        """The actions of an `Expert`: `yield from expert.pick("red_block")`, and so on."""
         raise InputError(f"{self.name} has no expert: give it a `demonstrate` method")
 
     def with_cameras_of(self, other: WorldSpec | None) -> WorldSpec:
@@ -86,61 +107,3 @@ class Task:
         position_m = [sorted(base_m - self.cell.scale * end for end in span) for base_m, span in spans]
         usual = default_world(self.cell, drawn=True).objects[name].model_dump()
         return ObjectSpec.model_validate(usual | {"position_m": position_m} | changes)
-
-
-class Grade(Record):
-    """How an attempt went."""
-
-    success: bool
-    time_s: float
-    """Until the goal was met for good, or else the whole attempt."""
-    drops: int
-    """How often an object fell from a gripper."""
-    collisions: int
-    """How often an arm came to touch the table, a fixed object, itself or the other arm."""
-
-    def __str__(self) -> str:
-        outcome = f"succeeded in {self.time_s:.1f} s" if self.success else f"failed after {self.time_s:.1f} s"
-        return f"{outcome}; drops {self.drops}, collisions {self.collisions}"
-
-
-class Referee:
-    """Judges one attempt. Show it a snapshot ten times a second or more."""
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self.success = False
-        """The goal has held for the last half second, in which no object moved 3 mm or turned 5°."""
-        self._seen: list[Snapshot] = []
-        self._done_since: Snapshot | None = None
-        self._still_since: Snapshot | None = None
-        self._held_at_m: dict[str, float] = {}
-        self._drops = self._collisions = 0
-
-    def see(self, now: Snapshot) -> None:
-        """Raises RobolabError if the task's own code fails."""
-        try:
-            is_done = self.task.is_done(now, self._seen)
-        except Exception as error:
-            raise RobolabError(f"{self.task.name}.is_done: {type(error).__name__}: {error}") from error
-        if not is_done:
-            self._done_since = self._still_since = None
-        elif not self._still_since or not all(
-            now.pose(name).is_near(self._still_since.pose(name), _REST_M, _REST_RAD)
-            for name in self.task.spec.objects
-        ):
-            self._done_since, self._still_since = self._done_since or now, now
-        self.success = bool(self._still_since and now.time_s - self._still_since.time_s > _REST_S - 1e-6)
-        self._collisions += bool(now.collisions) and not (self._seen and self._seen[-1].collisions)
-        self._held_at_m |= {name: now.heights_m(name)[0] for name in now.held.values() if name in now.objects}
-        for name, height_m in list(self._held_at_m.items()):
-            if height_m - now.heights_m(name)[0] > _FALL_M * self.task.cell.scale:
-                self._drops += 1
-                del self._held_at_m[name]
-        self._seen.append(now)
-
-    def grade(self) -> Grade:
-        """Of the attempt so far."""
-        end = self._done_since if self.success else self._seen[-1] if self._seen else None
-        time_s = round(end.time_s - self._seen[0].time_s, 3) if end else 0.0
-        return Grade(success=self.success, time_s=time_s, drops=self._drops, collisions=self._collisions)

@@ -1,19 +1,22 @@
 import errno
 import json
 import os
+import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import av
 import numpy as np
+import psutil
 import pyarrow.parquet as pq
 import pytest
 
+from harness.waiting import wait_until
 from robolab_ros.cli.main import main
 from robolab_ros.envs import TaskEnv
 from robolab_ros.errors import InputError, OutputError
-from robolab_ros.learning import DatasetWriter, Episode, load_policy
+from robolab_ros.learning import DatasetWriter, Episode
 
 NAMES = {"observation.state": ["a", "b"], "action": ["a", "b"]}
 EXAMPLE = Path(__file__).parents[2] / "examples/sort_task.py"
@@ -49,6 +52,7 @@ def test_frames_videos_and_statistics_agree(tmp_path):
     assert frames["index"].to_pylist() == list(range(10))
     assert frames["task_index"].to_pylist() == [0] * 4 + [1] * 6
     assert stats["action"]["std"] == pytest.approx(np.std(frames["action"].to_pylist(), axis=0))
+    assert stats["action"]["q10"] == pytest.approx(np.quantile(frames["action"].to_pylist(), 0.1, axis=0))
     reds = np.array([50] * 4 + [200] * 6) / 255
     seen = stats["observation.images.top"]
     assert [seen[name][0][0][0] for name in ("min", "mean", "std")] == pytest.approx(
@@ -61,13 +65,14 @@ def test_frames_videos_and_statistics_agree(tmp_path):
     assert [green for _, green in decoded] == pytest.approx(range(0, 240, 40), abs=5)
 
 
-@pytest.mark.parametrize(("call", "after"), [("fsync", 0), ("fsync", 6), *(("replace", n) for n in range(7))])
+@pytest.mark.parametrize("stored", [0, 1])
+@pytest.mark.parametrize(("call", "after"), [("fsync", 0), ("fsync", 4), *(("replace", n) for n in range(5))])
 def test_a_failure_at_any_write_loses_one_episode_and_resumes_to_the_same_bytes(
-    tmp_path, monkeypatch, call, after
+    tmp_path, monkeypatch, stored, call, after
 ):
     with DatasetWriter(tmp_path / "whole", NAMES, "toy") as data:
-        data.add(episode(1))
-        data.add(episode(2))
+        for level in range(stored + 1):
+            data.add(episode(level))
     calls = iter([getattr(Path if call == "replace" else os, call)] * after)
 
     def failing(*arguments):
@@ -76,14 +81,29 @@ def test_a_failure_at_any_write_loses_one_episode_and_resumes_to_the_same_bytes(
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with DatasetWriter(tmp_path / "cut", NAMES, "toy") as data, monkeypatch.context() as patch:
-        data.add(episode(1))
+        for level in range(stored):
+            data.add(episode(level))
         patch.setattr(Path if call == "replace" else os, call, failing)
+        lost = episode(9, 7)
+        lost.engine = "mujoco"
         with pytest.raises(OutputError, match="No space"):
-            data.add(episode(9, 7))
+            data.add(lost)
     with DatasetWriter(tmp_path / "cut", NAMES, "toy", resume=True) as data:
-        assert len(data) == 1 and pq.read_table(tmp_path / "cut/data").num_rows == 4
-        data.add(episode(2))
+        assert len(data) == stored
+        data.add(episode(stored))
     assert files(tmp_path / "cut") == files(tmp_path / "whole")
+
+
+def test_each_episodes_engine_is_recorded(tmp_path):
+    for engine in ("mujoco", "pybullet", "mujoco"):
+        with DatasetWriter(tmp_path, NAMES, "toy", resume=True) as data:
+            (made := episode(1)).engine = engine
+            data.add(made)
+    assert read(tmp_path, "robolab.json") == {
+        "version": 1,
+        "engine": "mujoco",
+        "other_engines": {"1": "pybullet"},
+    }
 
 
 def test_nothing_is_overwritten_or_mixed(tmp_path):
@@ -119,30 +139,46 @@ def test_collected_actions_replay_exactly_however_they_were_collected(tmp_path):
     assert info["is_success"]
 
 
-@pytest.mark.slow
-def test_evaluate_scores_and_films_a_policy(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    Path("my_policies.py").write_text(
-        "still = lambda seen: seen['observation.state']\nbad = lambda seen: 1 / 0"
+@pytest.mark.parametrize("asked", [[], ["--true-poses"]])
+def test_a_data_set_with_cameras_has_true_poses_only_if_asked_and_resumes_as_it_is(tmp_path, asked):
+    command = ["collect", "--task", "Reach", "--cameras", "wrist", "--out", str(tmp_path), "--episodes"]
+    assert main([*command, "1", *asked]) == 0 and main([*command, "2", "--resume"]) == 0
+    assert ("observation.environment_state" in read(tmp_path, "info.json")["features"]) == bool(asked)
+
+
+def test_a_demonstration_that_drops_the_block_is_left_out(tmp_path, capsys):
+    (tmp_path / "clumsy.py").write_text(
+        "from robolab_ros.tasks import TASKS\n"
+        "class Clumsy(TASKS['Lift']):\n"
+        "    tries = 0\n"
+        "    def demonstrate(self, expert):\n"
+        "        yield from expert.pick('red_block')\n"
+        "        self.tries += 1\n"
+        "        if self.tries == 1:\n"
+        "            yield from expert.release()\n"
+        "            yield from expert.pick('red_block')\n"
     )
-    command = ["evaluate", "--task", "Reach", "--episodes", "1", "--report", "r.json", "--policy"]
-    for policy, successes in (
-        (["my_policies:still", "--time-limit", "1"], 0),
-        (["expert", "--video", "v.mp4"], 1),
-    ):
-        assert main([*command, *policy]) == 0
-        report = json.loads(Path("r.json").read_text())
-        assert (report["episodes"], report["successes"]) == (1, successes)
-        assert successes or report["results"][0]["steps"] == 10
-    with av.open("v.mp4") as video:
-        assert video.streams.video[0].frames == report["results"][0]["steps"]
-    assert main([*command, "my_policies.py:bad"]) == 1
-    assert "ZeroDivisionError" in capsys.readouterr().err
-    assert main([*command, "my_policies:absent"]) == 2
+    options = ["--cameras", "none", "--episodes", "1", "--out", str(tmp_path / "set")]
+    assert main(["collect", "--task", f"{tmp_path}/clumsy.py:Clumsy", *options]) == 0
+    assert "dropped something: seeds 0" in capsys.readouterr().out
+    assert pq.read_table(tmp_path / "set/meta/episodes")["seed"].to_pylist() == [1]
 
 
-def test_a_checkpoint_without_lerobot_says_which_option_to_give(tmp_path):
-    (tmp_path / "config.json").write_text("{}")
-    with pytest.raises(InputError, match="--lerobot-python"):
-        load_policy(str(tmp_path))
+@pytest.mark.slow
+def test_a_killed_collect_leaves_no_worker(tmp_path):
+    options = ["--task", "Reach", "--cameras", "none", "--episodes", "9999", "--jobs", "2", "--out", tmp_path]
+    with subprocess.Popen([sys.executable, "-m", "robolab_ros", "collect", *options]) as collect:
+        wait_until(lambda: (tmp_path / "meta/info.json").exists() or collect.poll(), "an episode")
+        workers = psutil.Process(collect.pid).children(recursive=True)
+        collect.kill()
+    try:
+        wait_until(lambda: not any(map(is_alive, workers)), "the workers to end")
+    finally:
+        for worker in filter(is_alive, workers):
+            worker.kill()
+    assert len(workers) >= 2
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE

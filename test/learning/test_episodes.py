@@ -6,9 +6,12 @@ from contextlib import closing
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+from rclpy.serialization import serialize_message
 from std_msgs.msg import String
 
 from harness.live import Live
+from robolab_ros.bags.format import Recorded
+from robolab_ros.bags.writer import BagWriter
 from robolab_ros.cli.main import main
 from robolab_ros.envs import TaskEnv
 from robolab_ros.errors import RefusedError, RobolabError
@@ -19,14 +22,21 @@ from robolab_ros.graph.specs import Topic
 from robolab_ros.graph.transforms import Transforms
 from robolab_ros.models.cell import builtin_cell
 from robolab_ros.motion.pose import Pose
+from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.physics.world import World
-from robolab_ros.tasks import TASKS
-from robolab_ros.tasks.episodes import Episodes
+from robolab_ros.robots.table_arm.model import arm_models
+from robolab_ros.tasks import TASKS, Expert, Features, Snapshot
+from robolab_ros.tasks.episodes import EpisodeEvent, EpisodeFrame, Episodes
 
 WORLD = """version: 1
 cameras:
   top: {position_m: [-0.3, 0.1, 1.5], look_at_m: [-0.1, 0.1, 0.8], width: 200, height: 160}
 """
+
+
+def nudge(world):
+    goal = np.array([world.cell.home_positions]) - 0.02
+    world.feed(Trajectory(tuple(world.cell.limits), np.array([world.time_s + 0.05]), goal))
 
 
 def test_episodes_take_turns_and_start_as_the_environment_does():
@@ -40,7 +50,7 @@ def test_episodes_take_turns_and_start_as_the_environment_does():
     episodes.choose("Stack")
     assert episodes.advance(7) == []
     episodes.start()
-    for request, cause in ((episodes.start, "is running"), (episodes.keep, "no frames")):
+    for request, cause in ((episodes.start, "is running"), (episodes.keep, "no arm has moved")):
         with pytest.raises(RefusedError, match=cause):
             request()
     frames = [frame for steps in (3, 30, 11) for frame in episodes.advance(steps)]
@@ -51,12 +61,94 @@ def test_episodes_take_turns_and_start_as_the_environment_does():
         )
     episodes.redo()
     episodes.advance(25)
+    with pytest.raises(RefusedError, match="no arm has moved"):
+        episodes.keep()
+    nudge(episodes.world)
+    episodes.advance(25)
     assert "as a failure" in episodes.keep()
     episodes.start()
     episodes.world.close()
     verdicts = ["running", "dropped", "running", "kept", "running"]
     assert [(each.seed, each.verdict) for each in events] == list(zip([4, 4, 4, 4, 5], verdicts, strict=True))
     assert (episodes.status(False).kept, episodes.status(False).kept_successes) == (1, 0)
+
+
+def test_seeds_do_not_repeat_after_a_restart():
+    with World(builtin_cell(1), seed=4) as world:
+        assert [Episodes(world, None, print, restarts).next_seed for restarts in range(3)] == [
+            4,
+            10004,
+            20004,
+        ]
+
+
+@pytest.fixture(scope="module")
+def lifted():
+    """What the demo publishes while the expert lifts the block and the episode is kept."""
+    sent = []
+    episodes = Episodes(World(builtin_cell(1)), TASKS["Lift"], sent.append)
+    episodes.start()
+    world, task = episodes.world, TASKS["Lift"](episodes.world.cell)
+    expert = Expert(task, arm_models(task.cell), lambda: Snapshot.of(world))
+    while not episodes.status(False).success:
+        world.feed(Features(task).goal(expert(), world.time_s))
+        sent += episodes.advance(20)
+    episodes.keep()
+    world.close()
+    return sent
+
+
+def exported(folder, sent, *options):
+    """Records them a tenth of a second apart. None stands for one that the recorder missed."""
+    bag = BagWriter(folder / "bag", "teleop")
+    topics = {EpisodeEvent: learning.EPISODE_EVENTS, EpisodeFrame: learning.EPISODE_FRAMES}
+    for topic in topics.values():
+        bag.add_topic(f"/{topic.name}", topic.type, "string data", topic.qos)
+    for number, each in enumerate(sent, 1):
+        if topic := topics.get(type(each)):
+            data = serialize_message(String(data=topic.document.encode(each)))
+            bag.write(Recorded(f"/{topic.name}", data, number * 10**8, number * 10**8))
+    bag.close()
+    status = main(
+        ["export", str(folder / "bag"), "--out", str(folder / "data"), "--cameras", "none", *options]
+    )
+    return [] if status else pq.read_table(folder / "data/meta/episodes").to_pylist()
+
+
+def as_released(event):
+    return event.model_copy(update={"frames": None, "grade": None})
+
+
+@pytest.mark.parametrize(
+    ("cut", "labels", "told"),
+    [
+        (lambda sent: sent, [True], ""),
+        (lambda sent: [*sent[:-1], as_released(sent[-1])], [True], ""),
+        (lambda sent: sent[:-1], [True], "was never ended, and is kept as a success"),
+        (lambda sent: sent[:12], [], "was neither kept nor done"),
+        (lambda sent: [*sent[:12], sent[-1]], [], "is missing frames"),
+        (lambda sent: [*sent[:12], *[None] * 15, as_released(sent[-1])], [], "is missing frames"),
+        (lambda sent: [sent[0], *sent[6:-1], as_released(sent[-1])], [], "is missing frames"),
+        (lambda sent: [*sent[:9], *sent[10:]], [], "is missing frames"),
+        (lambda sent: [sent[0], sent[-1]], [], "is missing frames"),
+    ],
+)
+def test_only_whole_episodes_are_exported_and_the_rest_are_named(tmp_path, capsys, lifted, cut, labels, told):
+    assert [row["success"] for row in exported(tmp_path, cut(lifted))] == labels
+    assert told in capsys.readouterr().err
+
+
+def test_an_export_at_another_rate_passes_through_the_recorded_frames(tmp_path, lifted):
+    tables = []
+    for fps in ("10", "30"):
+        exported(tmp_path / fps, lifted, "--fps", fps, "--cameras", "wrist")
+        tables.append(pq.read_table(tmp_path / fps / "data/data").to_pydict())
+    slow, fast = tables
+    assert (
+        fast["observation.state"][::3] == slow["observation.state"] and fast["action"][2::3] == slow["action"]
+    )
+    assert np.allclose(fast["action"][3], np.average(slow["action"][:2], 0, [2, 1]))
+    assert "observation.environment_state" not in fast
 
 
 def test_a_mistake_in_a_task_drops_the_episode_and_the_world_goes_on():

@@ -1,6 +1,7 @@
 """Bags that this lab did not record, as data sets."""
 
 import io
+import json
 
 import av
 import numpy as np
@@ -48,13 +49,18 @@ def picture(encoding):
 def record(path, encoding="bgr8", start_s=100):
     """A second of a joint at 50 Hz, a gripper that another node reports, a leader arm and a late camera."""
     timed = [(n / 50, "/arm/joints", joints(elbow=n / 50)) for n in range(51)]
-    timed += [(0.01, "/arm/joints", joints(jaw=7)), (0.15, "/cam/color", picture(encoding))]
+    timed += [(0.01 + n / 10, "/arm/joints", joints(jaw=7)) for n in range(10)]
+    timed += [(0.15 + n / 10, "/cam/color", picture(encoding)) for n in range(9)]
     timed += [(0.45, "/leader", joints(elbow=5)), (0.15, "/cam/depth", picture("16UC1"))]
     second = message("builtin_interfaces/Duration", 1, 0)
     point = message(
         "trajectory_msgs/JointTrajectoryPoint", np.array([17.0]), NOTHING, NOTHING, NOTHING, second
     )
     timed.append((0.3, "/goal", message("trajectory_msgs/JointTrajectory", HEADER, ["jaw"], [point])))
+    return written(path, timed, start_s)
+
+
+def written(path, timed, start_s=100):
     with Writer(path, version=9) as writer:
         kinds = {topic: each.__msgtype__ for _, topic, each in timed}
         connections = {
@@ -76,6 +82,7 @@ def export(folder, *words):
     [
         (["--action", "/leader"], [[0.3], [0.4], [5], [5]]),
         (["--action", "/goal"], [[7], [8], [9], [10]]),
+        (["--action", "/goal", "--action", "/leader"], [[0.3, 7], [0.4, 8], [5, 9], [5, 10]]),
         ([], [[0.3, 7], [0.4, 7], [0.5, 7], [0.6, 7]]),
     ],
 )
@@ -116,3 +123,65 @@ def test_a_resumed_export_adds_only_what_is_new_in_any_order(tmp_path):
 def test_a_wrong_topic_is_named_and_nothing_is_written(tmp_path, capsys, words, cause):
     assert export(tmp_path, record(tmp_path / "bag"), *words) == 2
     assert cause in capsys.readouterr().err and not (tmp_path / "data").exists()
+
+
+def stream(topic, make, times_s):
+    return [(time_s, topic, make(time_s)) for time_s in times_s]
+
+
+def stored(folder):
+    features = json.loads((folder / "data/meta/info.json").read_text())["features"]
+    return pq.read_table(folder / "data/data").to_pydict(), features["action"]["names"]
+
+
+ALWAYS = [n / 10 for n in range(50)]
+PAUSED = ALWAYS[:10] + ALWAYS[40:]
+
+
+@pytest.mark.parametrize(
+    ("pan", "elbow", "camera", "told", "episodes"),
+    [
+        (ALWAYS, ALWAYS, ALWAYS[:10], "/cam is silent from 0.9 to 4.9 s", 1),
+        (ALWAYS, ALWAYS, PAUSED, "/cam is silent from 0.9 to 4.0 s", 2),
+        (PAUSED, PAUSED, ALWAYS, "/arm/joints is silent from 0.9 to 4.0 s", 2),
+        (ALWAYS, PAUSED, ALWAYS, "elbow on /arm/joints is silent from 0.9 to 4.0 s", 2),
+    ],
+)
+def test_no_frame_is_written_while_a_sensor_has_stopped(tmp_path, capsys, pan, elbow, camera, told, episodes):
+    timed = stream("/arm/joints", lambda time_s: joints(pan=time_s), pan)
+    timed += stream("/arm/joints", lambda time_s: joints(elbow=time_s), elbow)
+    bag = written(tmp_path / "bag", timed + stream("/cam", lambda _: picture("rgb8"), camera))
+    for again in ([], ["--resume"]):
+        assert export(tmp_path, bag, *again) == 0 and told in capsys.readouterr().err
+    frames, _ = stored(tmp_path)
+    assert frames["episode_index"][-1] == episodes - 1
+    for state, action in zip(frames["observation.state"], frames["action"], strict=True):
+        assert np.subtract(action, state) == pytest.approx(0.1, abs=1e-5) and not 0.95 < state[0] < 3.95
+    assert main(["analyze", bag]) == 0 and told in capsys.readouterr().out
+
+
+def test_joints_are_matched_by_name_and_one_with_no_action_is_named(tmp_path, capsys):
+    bags = []
+    for number, at in enumerate([{"pan": 1, "elbow": 2, "grip": 3}, {"grip": 3, "elbow": 2, "pan": 1}] * 2):
+        timed = stream("/arm/joints", lambda _, at=at: joints(**at), ALWAYS[:4])
+        timed += stream("/goal", lambda _: joints(elbow=20, pan=10), ALWAYS[:4])
+        bags.append(written(tmp_path / f"bag{number}", timed))
+    assert export(tmp_path, *bags[:2], "--action", "/goal") == 0
+    assert "no --action commands grip" in capsys.readouterr().err
+    assert export(tmp_path, bags[3], "--action", "/goal", "--resume") == 0
+    frames, names = stored(tmp_path)
+    assert frames["observation.state"] == [[1, 2, 3]] * 6 and frames["action"] == [[10, 20]] * 6
+    assert names == ["pan", "elbow"]
+
+
+def test_columns_with_no_names_must_be_named(tmp_path, capsys):
+    layout = message("std_msgs/MultiArrayLayout", [], 0)
+    numbers = message("std_msgs/Float64MultiArray", layout, np.array([10.0, 20.0]))
+    timed = stream("/arm/joints", lambda _: joints(elbow=2, pan=1), ALWAYS[:4])
+    bag = written(tmp_path / "bag", timed + stream("/commands", lambda _: numbers, ALWAYS[:4]))
+    for given in ("/commands", "pan=/commands"):
+        assert export(tmp_path, bag, "--action", given) == 2
+        assert "--action JOINT,JOINT,...=/commands" in capsys.readouterr().err
+    assert export(tmp_path, bag, "--action", "pan,elbow=/commands") == 0
+    frames, names = stored(tmp_path)
+    assert (names, frames["action"][0]) == (["elbow", "pan"], [20, 10])

@@ -1,3 +1,4 @@
+import math
 import subprocess
 import sys
 from contextlib import closing
@@ -79,7 +80,12 @@ def test_end_effector_actions_add_up_along_the_worlds_axes():
         moved = observation["observation.environment_state"][:4] - start
         assert moved == pytest.approx([0.06, 0, -0.12, 0.3], abs=0.004)
         assert observation["observation.state"][-1] < 0.01
-        for action, cause in (([0] * 6, "7 numbers"), (None, "7 numbers"), ([np.nan] * 7, "NaN")):
+        for action, cause in (
+            ([0] * 6, "7 numbers"),
+            (None, "7 numbers"),
+            ([np.nan] * 7, "NaN"),
+            ([40] * 7, "units"),
+        ):
             with pytest.raises(RefusedError, match=cause):
                 env.step(action)
 
@@ -101,9 +107,9 @@ def test_a_step_gives_the_setpoints_that_the_live_controller_gives_tick_by_tick(
     assert (abs(features.pack(whole.joint_names, rows[-1])[8] - action[8]) > 0.5) == (shoulder_rad > 1)
 
 
-def judge(name, frames):
-    """Each frame is where the red thing is, from the last object's start, and who holds it."""
-    task = TASKS[name](builtin_cell(2))
+def judge(task, frames):
+    """Each frame is where the red thing is, from the last object's start, and who holds it or touches it."""
+    task = TASKS.get(task, task)(builtin_cell(2))
     with World(task.cell, task.spec, 0) as world:
         start = Snapshot.of(world)
     red, *_, base = [*task.spec.objects] * 2
@@ -111,8 +117,32 @@ def judge(name, frames):
     for index, (shift_m, holders) in enumerate(frames):
         item = replace(start.objects[red], position_m=tuple(np.add(start.objects[base].position_m, shift_m)))
         held = {side: red if side in holders else None for side in start.held}
-        referee.see(replace(start, time_s=index / 10, objects=start.objects | {red: item}, held=held))
+        changes = {
+            "objects": start.objects | {red: item},
+            "held": held,
+            "touched": {red} if holders else set(),
+        }
+        referee.see(replace(start, time_s=index / 10, **changes))
     return referee.grade()
+
+
+class Over(TASKS["Stack"]):
+    def is_done(self, now, before):
+        return math.dist(now.position("red_block")[:2], now.position("green_block")[:2]) < 0.02
+
+
+class High(TASKS["Stack"]):
+    def is_done(self, now, before):
+        return now.heights_m("red_block")[0] > 0.95
+
+
+def test_a_users_task_must_be_let_go_too_unless_its_goal_needs_the_grip():
+    on_top, aloft = (0, 0, 0.045), (0, 0, 0.2)
+    assert judge(Over, [(on_top, "")] * 7).success and judge(High, [(aloft, "right")] * 7).success
+    for frame in ((on_top, "a finger"), (on_top, "right"), (aloft, "right")):
+        assert judge(Over, [frame] * 7).reason == "an arm has not let go of red_block"
+    creeping = [((0.0002 * n, 0, 0.045), "") for n in range(12)]
+    assert judge(Over, creeping).reason == "red_block has not come to rest"
 
 
 def test_success_needs_the_goal_to_hold_at_rest_and_let_go():
@@ -120,6 +150,7 @@ def test_success_needs_the_goal_to_hold_at_rest_and_let_go():
     assert judge("Stack", [((0, 0.2, 0), "")] * 3 + [(on_top, "")] * 6).time_s == 0.3
     assert not judge("Stack", [(on_top, "")] * 5).success
     assert not judge("Stack", [(on_top, "right")] * 9).success
+    assert not judge("Stack", [(on_top, "a finger")] * 9).success
     assert not judge("Stack", [((0, 0.04, 0.045), "")] * 9).success
     assert not judge("Stack", [((0.001 * n, 0, 0.045), "") for n in range(12)]).success
     assert not judge("Stack", [(on_top, "")] * 9 + [((0, 0.1, 0), "")]).success
@@ -130,7 +161,7 @@ def test_a_handover_must_be_in_the_air_and_a_fall_is_a_drop():
     assert judge("Handover", [(up, "left"), (up, "left right")] + [(up, "right")] * 6).success
     assert not judge("Handover", [(up, "left")] + [(up, "left right")] * 9).success
     dropped = judge("Handover", [(up, "left"), (down, ""), (down, "")] + [(up, "right")] * 9)
-    assert (dropped.success, dropped.drops) == (False, 1)
+    assert (dropped.success, dropped.drops) == (False, 1) and "red_bar was dropped at 0.1 s" in dropped.reason
 
 
 def test_bad_tasks_are_refused_by_name(tmp_path):

@@ -2,11 +2,15 @@
 
 import argparse
 from contextlib import closing
+from typing import TYPE_CHECKING
 
-from robolab_ros.cli.episodes import add_episode_options, chosen_setup
+from robolab_ros.cli.episodes import add_dataset_options, add_episode_options, chosen_setup, wants_true_poses
 from robolab_ros.errors import InputError, RobolabError
-from robolab_ros.paths import user_path
-from robolab_ros.tasks.features import IMAGES
+from robolab_ros.tasks.features import ENVIRONMENT, IMAGES
+
+if TYPE_CHECKING:
+    from robolab_ros.learning import DatasetWriter
+    from robolab_ros.learning.rollouts import Attempts
 
 _MOST_FAILURES_IN_A_ROW = 10
 
@@ -14,45 +18,51 @@ _MOST_FAILURES_IN_A_ROW = 10
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_episode_options(parser, cameras="scene,wrist", seed=0)
     parser.add_argument("--episodes", type=int, required=True, metavar="N", help="how many successes to keep")
-    parser.add_argument("--out", type=user_path, required=True, metavar="DIR", help="a new folder")
-    parser.add_argument("--resume", action="store_true", help="add to the data set in DIR until it has N")
+    add_dataset_options(parser, resume="add to the data set in DIR until it has N")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    setup = chosen_setup(arguments)
-    from tqdm import tqdm
-
-    from robolab_ros.learning import DatasetWriter
+    from robolab_ros.learning.dataset import DatasetWriter, read_dataset
     from robolab_ros.learning.rollouts import workers
 
+    stored = read_dataset(arguments.out, arguments.resume)
+    setup = chosen_setup(arguments, true_poses=wants_true_poses(arguments, stored))
+    if stored and (had := {key.removeprefix(IMAGES) for key in stored.cameras}) != set(setup.cameras):
+        raise InputError(f"cannot resume {arguments.out}: it has --cameras {','.join(sorted(had)) or 'none'}")
     with closing(setup.environment()) as env:
-        names, robot = env.features.names, env.task.cell.name
-    wanted, failed, in_a_row = arguments.episodes, [], 0
-    with DatasetWriter(arguments.out, names, robot, resume=arguments.resume) as data:
-        if len(data) and (had := {key.removeprefix(IMAGES) for key in data.cameras}) != set(setup.cameras):
-            raise InputError(
-                f"cannot resume {arguments.out}: it has --cameras {','.join(sorted(had)) or 'none'}"
-            )
-        used = [
-            row["seed"] for row in data.episodes if row["task"] == env.task.name and row["seed"] is not None
-        ]
-        seed = max(arguments.seed, max(used, default=-1) + 1)
-        with (
-            workers(setup, arguments.jobs, arguments.scheduler) as attempts,
-            tqdm(total=max(wanted, len(data)), initial=len(data), unit="episode") as bar,
-        ):
-            while len(data) < wanted:
-                for each in attempts(range(seed, seed := seed + wanted - len(data))):
-                    if each.grade.success:
-                        data.add(each.episode)
-                        bar.update()
-                    else:
-                        failed.append(str(each.episode.seed))
-                    if (in_a_row := 0 if each.grade.success else in_a_row + 1) == _MOST_FAILURES_IN_A_ROW:
-                        raise RobolabError(
-                            f"the expert failed {in_a_row} times in a row; {len(data)} episodes are kept"
-                        )
-    print(f"{arguments.out}: {len(data)} episodes, {sum(row['length'] for row in data.episodes)} frames")
-    if failed:
-        print(f"Left out, because the expert failed: seeds {', '.join(failed)}")
+        task, names = env.task, env.features.names
+    names = {key: each for key, each in names.items() if setup.true_poses or key != ENVIRONMENT}
+    with (
+        DatasetWriter(arguments.out, names, task.cell.name, resume=arguments.resume) as data,
+        workers(setup, arguments.jobs, arguments.scheduler) as attempts,
+    ):
+        used = [row["seed"] for row in data.episodes if row["task"] == task.name and row["seed"] is not None]
+        left_out = _fill(data, arguments.episodes, attempts, max(arguments.seed, max(used, default=-1) + 1))
+    print(f"{arguments.out}: {len(data)} episodes, {data.frame_count} frames")
+    if left_out:
+        print(f"Left out, because the expert failed or dropped something: seeds {', '.join(left_out)}")
     return 0
+
+
+def _fill(data: "DatasetWriter", wanted: int, attempts: "Attempts", seed: int) -> list[str]:
+    """Returns the seeds that were left out."""
+    from tqdm import tqdm
+
+    left_out, in_a_row = [], 0
+    with tqdm(total=max(wanted, len(data)), initial=len(data), unit="episode") as bar:
+        while len(data) < wanted:
+            for each in attempts(range(seed, seed := seed + wanted - len(data))):
+                if each.error:
+                    raise RobolabError(each.error)
+                if each.grade.success and not each.grade.drops:
+                    data.add(each.episode)
+                    bar.update()
+                    in_a_row = 0
+                    continue
+                left_out.append(str(each.episode.seed))
+                if (in_a_row := in_a_row + 1) == _MOST_FAILURES_IN_A_ROW:
+                    raise RobolabError(
+                        f"the expert failed or dropped something {in_a_row} times in a row, and {len(data)} "
+                        f"episodes are kept. Seed {each.episode.seed} {each.grade}"
+                    )
+    return left_out

@@ -4,19 +4,21 @@ import argparse
 from contextlib import closing
 
 from robolab_ros.cli.episodes import add_episode_options, chosen_setup
-from robolab_ros.errors import InputError
+from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.outputs import check_outputs, replacing, write_text
 from robolab_ros.paths import user_path
 from robolab_ros.records import Record
 from robolab_ros.tasks import Grade
 from robolab_ros.text import printable
 
-_LONGEST_S = 600
+_LONGEST_S, _LONGEST_WAIT_S = 600, 24 * 3600
 
 
 class ScoredEpisode(Grade):
     seed: int
     steps: int
+    clamped: int = 0
+    """How many of its actions were past a limit."""
 
 
 class Evaluation(Record):
@@ -27,6 +29,8 @@ class Evaluation(Record):
     episodes: int
     successes: int
     results: list[ScoredEpisode]
+    error: str = ""
+    """What ended the run early, in the last of these episodes."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--episodes", type=int, default=20, metavar="N", help="Default: %(default)s.")
     text = "in place of the task's; a policy that learnt from a person is as slow as they were"
     parser.add_argument("--time-limit", type=float, default=0.0, metavar="SECONDS", help=text)
+    text = "how long to wait for each action of your policy. Default: 30."
+    parser.add_argument("--policy-timeout", type=float, default=30.0, metavar="SECONDS", help=text)
     parser.add_argument("--report", type=user_path, metavar="FILE", help="write the results as JSON")
     parser.add_argument("--video", type=user_path, metavar="FILE.mp4", help="film the episodes")
 
@@ -46,6 +52,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not 0 <= arguments.time_limit <= _LONGEST_S:
         raise InputError(f"--time-limit is up to {_LONGEST_S} s, not {arguments.time_limit:g}")
+    if not 0 < arguments.policy_timeout <= _LONGEST_WAIT_S:
+        raise InputError(f"--policy-timeout is over 0 and up to a day, not {arguments.policy_timeout:g}")
     given = (
         arguments.robot,
         str(arguments.world or ""),
@@ -56,6 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
         arguments,
         policy=arguments.policy,
         lerobot_python=arguments.lerobot_python,
+        policy_timeout_s=arguments.policy_timeout,
         time_limit_s=arguments.time_limit,
         film=bool(arguments.video),
     )
@@ -67,10 +76,14 @@ def run(arguments: argparse.Namespace) -> int:
     with workers(setup, arguments.jobs, arguments.scheduler) as attempts:
         seeds = range(arguments.seed, arguments.seed + arguments.episodes)
         for seed, each in zip(seeds, attempts(seeds), strict=True):
-            results.append(ScoredEpisode(**dict(each.grade), seed=seed, steps=len(each.episode)))
+            each.grade.reason = printable(each.grade.reason)
+            steps = len(each.episode)
+            results.append(ScoredEpisode(**dict(each.grade), seed=seed, steps=steps, clamped=each.clamped))
             print(f"seed {seed}: {each.grade}", flush=True)
             for frame in each.film:
                 video.add(frame)
+            if each.error:
+                break
     report = Evaluation(
         task=task.name,
         robot=task.cell.name,
@@ -78,12 +91,15 @@ def run(arguments: argparse.Namespace) -> int:
         episodes=len(results),
         successes=sum(result.success for result in results),
         results=results,
+        error=printable(each.error),
     )
     print(f"{report.successes} of {report.episodes} episodes succeeded")
     if arguments.report:
         write_text(arguments.report, report.model_dump_json(indent=2) + "\n")
-    if arguments.video:
-        video.finish()
-        with replacing(arguments.video) as draft:
-            draft.write_bytes(video.data)
+    video.finish()
+    if video.data:
+        with replacing(arguments.video) as partial:
+            partial.write_bytes(video.data)
+    if report.error:
+        raise RobolabError(report.error)
     return 0

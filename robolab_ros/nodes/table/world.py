@@ -40,7 +40,8 @@ class TeleopWorld(WorldPlugin):
         node.serve(topics.RESET, self._reset)
         node.subscribe(SET_POSE, self._on_set_pose)
         node.parameters.watch(SEED, self._on_seed)
-        self._episodes = episodes = Episodes(self.simulation, type(task) if task else None, self._on_episode)
+        own = type(task) if task else None
+        self._episodes = episodes = Episodes(self.simulation, own, self._on_episode, node.restarts)
         self._episode_status: EpisodeStatus | None = None
         self._is_recorded = RECORDER.name in node.parameters[common.EXPECTED_NODES].split(",")
         self._events_out, self._frames_out = map(
@@ -50,7 +51,8 @@ class TeleopWorld(WorldPlugin):
         actions = (episodes.start, episodes.keep, episodes.redo, episodes.drop)
         for service, action in zip(learning.EPISODE_SERVICES, actions, strict=True):
             node.serve(service, action)
-        if task:
+        # After a restart, Keep must not take a new episode for the one that was lost.
+        if task and not node.restarts:
             node.post(episodes.start)
         self._announce()
         self._publish_episode_status()

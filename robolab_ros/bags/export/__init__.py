@@ -1,0 +1,1 @@
+"""Recordings as episodes for a data set: those kept in the teleop demo, or a whole bag of anyone's."""

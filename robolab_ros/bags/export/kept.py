@@ -1,0 +1,108 @@
+"""The episodes that were kept in the teleop demo. Their pictures are drawn now, from the recorded poses."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robolab_ros.arrays import Floats
+from robolab_ros.bags.episodes import recorded_episodes
+from robolab_ros.bags.reader import Bag
+from robolab_ros.learning import Episode
+from robolab_ros.models.cell import Cell
+from robolab_ros.models.world_file import WorldSpec
+from robolab_ros.motion.pose import Pose, rotation_vector
+from robolab_ros.physics.cameras import Cameras
+from robolab_ros.tasks.episodes import IDLE, EpisodeEvent, EpisodeFrame
+from robolab_ros.tasks.features import ENVIRONMENT, FPS, IMAGES
+
+
+def kept_episodes(
+    bag: Bag,
+    wanted: Callable[[EpisodeEvent], bool],
+    cell_of: Callable[[EpisodeEvent], Cell],
+    cameras: Sequence[str],
+    true_poses: bool,
+    fps: int,
+) -> Iterator[tuple[Episode, dict[str, list[str]], str]]:
+    """Each with the names of its columns, and its robot. One that nobody ended counts if it had succeeded."""
+    for recorded in recorded_episodes(bag):
+        event, frames, success = recorded.event, recorded.frames, recorded.grade.success
+        if event.verdict == "dropped" or not wanted(event):
+            continue
+        # The wait before the first move would teach a policy to wait.
+        changes = np.array(
+            [np.abs(np.subtract(each.commanded, frames[0].commanded)).max() for each in frames]
+        )
+        frames = frames[(changes > 1e-4).argmax() - 1 :] if (changes > IDLE).any() else []
+        frames = _resampled(frames, fps, event.names[ENVIRONMENT])
+        faults = {
+            "is missing frames, as when the recorder has died": not recorded.complete,
+            "has no motion": len(frames) < 2,
+            "was neither kept nor done when it was cut off": event.verdict == "running" and not success,
+        }
+        if fault := next((text for text, found in faults.items() if found), ""):
+            bag.warnings.append(f"the episode with seed {event.seed} {fault}, and is left out")
+            continue
+        if event.verdict == "running":
+            bag.warnings.append(
+                f"the episode with seed {event.seed} was never ended, and is kept as a success"
+            )
+        names = {key: each for key, each in event.names.items() if true_poses or key != ENVIRONMENT}
+        episode = Episode(event.instruction, fps, event.seed, event.task, event.engine)
+        with ExitStack() as stack:
+            if cameras:
+                lenses = stack.enter_context(
+                    closing(Cameras(cell_of(event), WorldSpec(cameras=event.cameras)))
+                )
+            for frame, after in itertools.pairwise(frames):
+                seen = {key: values for key, values in frame.observation.items() if key in names}
+                seen |= {
+                    IMAGES + name: lenses.render(name, frame.sample, frame.objects).rgb for name in cameras
+                }
+                episode.add(seen, after.commanded)
+        episode.finish(success)
+        episode.source = event.episode
+        yield episode, names, event.robot
+
+
+def _resampled(frames: list[EpisodeFrame], fps: int, environment: list[str]) -> list[EpisodeFrame]:
+    """Those at another rate lie on the straight way from one recorded frame to the next."""
+    found, is_yaw = [], np.array([name.endswith("yaw_rad") for name in environment])
+    for number in range((len(frames) - 1) * fps // FPS + 1):
+        index, rest = divmod(number * FPS, fps)
+        frame = frames[index]
+        found.append(_between(frame, frames[index + 1], is_yaw, rest / fps) if rest else frame)
+    return found
+
+
+def _between(
+    first: EpisodeFrame, last: EpisodeFrame, is_yaw: NDArray[np.bool_], share: float
+) -> EpisodeFrame:
+    def mixed(start: list[float], end: list[float]) -> Floats:
+        return share * np.subtract(end, start, dtype=float) + start
+
+    def wrapped(values: Floats) -> Floats:
+        return np.where(is_yaw, (values + math.pi) % math.tau - math.pi, values)
+
+    objects = []
+    for item, then in zip(first.objects, last.objects, strict=True):
+        start, end = (Pose(each.position_m, each.orientation) for each in (item, then))
+        turn_rad = rotation_vector(end.rotation @ start.rotation.T)
+        pose = start.moved(share * np.subtract(end.position_m, start.position_m), share * turn_rad)
+        objects.append(replace(item, position_m=pose.position_m, orientation=pose.orientation))
+    change = wrapped(np.subtract(last.environment_state, first.environment_state))
+    joints = mixed(list(first.joints.values()), list(last.joints.values()))
+    return first.model_copy(
+        update={
+            "state": mixed(first.state, last.state),
+            "environment_state": wrapped(share * change + first.environment_state),
+            "commanded": mixed(first.commanded, last.commanded),
+            "joints": dict(zip(first.joints, joints, strict=True)),
+            "objects": objects,
+        }
+    )

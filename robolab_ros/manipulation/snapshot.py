@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.manipulation.axes import is_squeezing
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.relations import Relations
 from robolab_ros.models.cell import Cell, builtin_cell
@@ -20,8 +21,6 @@ from robolab_ros.robots.model import ArmModel
 
 if TYPE_CHECKING:
     from robolab_ros.physics.world import World
-
-_SQUEEZING_SHARE = 1 / 3
 
 
 @dataclass(eq=False)
@@ -95,9 +94,7 @@ class Snapshot(Relations):
             now.angles[side] = sample.positions[[column[name] for name in arm.joints]]
             now.tools[side] = models[side].tool_pose(now.angles[side])
             now.openings[side] = gripper.opening(sample.positions[fingers])
-            closing = np.sign(np.subtract(gripper.closed, gripper.open)) * sample.efforts[fingers]
-            efforts = [cell.limits[name].effort for name in gripper.joints]
-            squeezes = (closing / efforts).max() > _SQUEEZING_SHARE and now.openings[side] > 0.02
+            squeezes = is_squeezing(cell, gripper, sample) and now.openings[side] > 0.02
             between = between_fingers(now.bodies.values(), now.tools[side], gripper.widest_m)
             now.held[side] = between if squeezes else None
             now.touched |= {between} if between else set()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -33,9 +34,14 @@ class Tolerances:
 
 def measured_state(sample: JointSample, names: Sequence[str]) -> Floats:
     """Two rows: positions and velocities. A joint that is not measured is NaN, and never arrives."""
-    column = {name: index for index, name in enumerate(sample.joint_names)}
-    table = np.pad([sample.positions, sample.velocities], ((0, 0), (0, 1)), constant_values=np.nan)
-    return table[:, [column.get(name, -1) for name in names]]
+    table = np.full((2, len(sample.joint_names) + 1), np.nan)
+    table[0, :-1], table[1, :-1] = sample.positions, sample.velocities
+    return table.take(_columns(tuple(sample.joint_names), tuple(names)), axis=1)
+
+
+@lru_cache(maxsize=64)
+def _columns(measured: tuple[str, ...], names: tuple[str, ...]) -> list[int]:
+    return [measured.index(name) if name in measured else -1 for name in names]
 
 
 def desired_state(path: Trajectory, time_s: float) -> Floats:
@@ -46,32 +52,41 @@ def desired_state(path: Trajectory, time_s: float) -> Floats:
 
 
 class Stillness:
-    """Goes by positions, because the measured velocity of a joint that presses on something trembles.
+    """Goes by positions, because the measured velocity of a joint that presses on something trembles."""
 
-    A gripper of `groups` is still when its gap is: a load may go on swaying between its fingers.
-    """
+    def __init__(self, stir: float = _STIR) -> None:
+        self._stir, self._since_s = stir, 0.0
+        self._anchor: Sequence[float] | Floats = ()
 
-    def __init__(self, names: Sequence[str], groups: Sequence[JointGroup] = ()) -> None:
-        self._names, self._watched = names, np.eye(len(names))
+    def seconds(self, time_s: float, positions: Sequence[float] | Floats) -> float:
+        """For how long they have stood still, of those given so far."""
+        if not len(self._anchor) or any(
+            abs(now - then) > self._stir for now, then in zip(positions, self._anchor, strict=True)
+        ):
+            self._anchor, self._since_s = positions, time_s
+        return time_s - self._since_s + 1e-9
+
+
+class _JointsStill:
+    """A gripper of `groups` is still when its gap is: a load may go on swaying between its fingers."""
+
+    def __init__(self, names: Sequence[str], groups: Sequence[JointGroup]) -> None:
+        self._names, self._watched, self._stillness = names, np.eye(len(names)), Stillness()
         for group in groups:
             if len(fingers := np.flatnonzero(widening := _widening(names, [group]))):
                 self._watched[fingers] = widening / len(fingers)
-        self._anchor: Floats | None = None
-        self._since_s = 0.0
 
     def seconds(self, sample: JointSample) -> float:
-        """For how long the joints have stood still, of the samples given so far."""
-        positions = self._watched @ np.nan_to_num(measured_state(sample, self._names)[0])
-        if self._anchor is None or (np.abs(positions - self._anchor) > _STIR).any():
-            self._anchor, self._since_s = positions, sample.time_s
-        return sample.time_s - self._since_s + 1e-9
+        positions = measured_state(sample, self._names)[0]
+        positions[np.isnan(positions)] = 0.0
+        return self._stillness.seconds(sample.time_s, (self._watched @ positions).tolist())
 
 
 class Rest:
     """The judge of a stop."""
 
     def __init__(self, names: Sequence[str], start_s: float, groups: Sequence[JointGroup] = ()) -> None:
-        self._stillness, self._give_up_s = Stillness(names, groups), start_s + 6 * _NO_PROGRESS_S
+        self._stillness, self._give_up_s = _JointsStill(names, groups), start_s + 6 * _NO_PROGRESS_S
 
     def __call__(self, sample: JointSample) -> Ending | None:
         if self._stillness.seconds(sample) >= _AT_REST_S:
@@ -92,7 +107,7 @@ class Arrival:
         limits: JointLimits,
         groups: Sequence[JointGroup] = (),
         tolerances: Tolerances | None = None,
-        obstacle: Callable[[Sequence[str]], str] = lambda joints: "",
+        obstacle: Callable[[Sequence[str]], str] | None = None,
     ) -> None:
         names, given = path.joint_names, tolerances or Tolerances()
         self.path = path
@@ -101,7 +116,7 @@ class Arrival:
         self._at_goal = _table(names, given.goal, np.array([arrived, [STOPPED_PER_S] * len(names)]))
         self._on_path = _table(names, given.path, np.full((2, len(names)), np.inf))
         self._widening = _widening(names, groups)
-        self._stillness = Stillness(names, groups)
+        self._stillness = _JointsStill(names, groups)
         self._least, self._nearer_s = np.full(len(names), np.inf), path.end_s
 
     @property
@@ -144,7 +159,7 @@ class Arrival:
         name, unit = names[column], self._unit(names[column])
         if np.isnan(errors[column]):
             return Ending("not_reached", f"{name} is not in joint_states")
-        cause = self._obstacle(names) or "something is in its way"
+        cause = (self._obstacle and self._obstacle(names)) or "something is in its way"
         if not lower[column] <= target[column] <= upper[column]:
             cause = f"its limits are {lower[column]:g} and {upper[column]:g} {unit}"
         return Ending(

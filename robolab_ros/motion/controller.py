@@ -1,7 +1,7 @@
 """What `motor_controller` needs from a robot's controller."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from robolab_ros.motion.goals import JointGroup
 from robolab_ros.motion.trajectory import JointSample, Trajectory
@@ -31,12 +31,18 @@ class Drive:
     """A controller, and what `motor_controller` must know of its robot. The defaults suit any controller."""
 
     controller: Controller
+    goals: Any
+    """The Executive that has taken it."""
     groups: tuple[JointGroup, ...] = ()
     """The arms and grippers, if a goal for one leaves the others running. With none, all joints are one."""
     holds_last_point = True
     """False for a robot that goes to a rest pose when its goal is over."""
     lag_s = 0.0
     """How far the setpoints trail a moving goal. A spline is handed over this much early."""
+
+    def __init__(self, controller: Controller | None = None) -> None:
+        if controller:
+            self.controller = controller
 
     def reset(self, measured: JointSample) -> None:
         """At the start of each session. The sample has every joint of the world, driven or not."""

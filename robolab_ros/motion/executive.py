@@ -63,6 +63,18 @@ def check_size(points: int, joints: int) -> None:
         raise RefusedError(f"a trajectory names at most {MAX_JOINTS} joints, not {joints}")
 
 
+class _Deferred:
+    """A judge that is made when it is first asked. Most goals of a stream are replaced before that."""
+
+    def __init__(self, make: Callable[[Trajectory], Judge], path: Trajectory) -> None:
+        self._make, self._path = make, path
+        self._judge: Judge | None = None
+
+    def __call__(self, sample: JointSample) -> Ending | None:
+        self._judge = self._judge or self._make(self._path)
+        return self._judge(sample)
+
+
 class Executive:
     """Runs goals on a `Drive`. `measure` gives the newest joints; `listeners` hear each status."""
 
@@ -77,6 +89,9 @@ class Executive:
         self._measure = measure
         self._streams: dict[tuple[GoalKind, tuple[str, ...]], OpenGoal] = {}
 
+    def take(self, drive: Drive) -> None:
+        self.drive, drive.goals = drive, self
+
     @property
     def groups(self) -> tuple[JointGroup, ...]:
         return self.drive.groups or (
@@ -84,6 +99,7 @@ class Executive:
         )
 
     def start(self, measured: JointSample) -> None:
+        self.abandon(Ending("world_changed", "the simulation was reset"))
         self.drive.reset(measured)
         self.guard.reset(measured)
         self.ready, self.committed_s, self.tracker.now_s = True, measured.time_s, measured.time_s
@@ -152,20 +168,26 @@ class Executive:
             self._status(goal_id, kind, asked.joint_names, start_s, asked.end_s), judge, from_s
         )
 
-    def begin(self, goal_id: str, kind: GoalKind, joints: Sequence[str], judge: Judge) -> None:
+    def steer(self, path: Trajectory) -> OpenGoal:
+        """Run one of a stream of trajectories, such as a policy's actions. Its times are on the clock."""
+        self.require_ready()
+        self.drive.controller.accept(path)
+        return self.begin("", "trajectory", path.joint_names, _Deferred(self.arrival, path))
+
+    def begin(self, goal_id: str, kind: GoalKind, joints: Sequence[str], judge: Judge) -> OpenGoal:
         """Track a goal that a plug-in has given its controller, such as a pose.
 
         Unnamed goals that follow each other closely, as from a hand or a jog pad, are one goal that moves.
         """
         if goal_id:
-            self._begin(self._status(goal_id, kind, joints), judge, self.committed_s)
-            return
+            return self._begin(self._status(goal_id, kind, joints), judge, self.committed_s)
         key, from_s = (kind, tuple(joints)), self.committed_s + _STREAM_GAP_S
         goal = self._streams.get(key)
         if goal and not goal.status.done and self.committed_s < goal.judge_from_s:
             goal.judge, goal.judge_from_s = judge, from_s
         else:
-            self._streams[key] = self._begin(self._status("", kind, joints), judge, from_s)
+            goal = self._streams[key] = self._begin(self._status("", kind, joints), judge, from_s)
+        return goal
 
     def arrival(self, path: Trajectory, tolerances: Tolerances | None = None) -> Arrival:
         """The judge of joints that are to follow `path`."""

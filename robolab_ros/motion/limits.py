@@ -32,7 +32,7 @@ class JointLimits:
     def of(self, names: tuple[str, ...]) -> Floats:
         """Three rows, with a column for each name: lower limit, upper limit and top speed."""
         if names not in self._tables:
-            self._tables = {names: np.array([self._limits.get(name, _FREE) for name in names]).T}
+            self._tables = {names: np.array([self._limits.get(name, _FREE) for name in names]).T.copy()}
         return self._tables[names]
 
     def clamped(self, goal: Trajectory) -> Trajectory:
@@ -52,28 +52,28 @@ def _read_limit(joint: ElementTree.Element) -> tuple[float, float, float]:
 
 
 class SetpointGuard:
-    """The last stage before the drives. Setpoints within the limits pass unchanged.
+    """The last check before the drives. Setpoints within the limits pass unchanged.
 
     Others become q[k] = clip(clip(wanted[k], lower, upper), q[k-1] ± top speed · dt).
     """
 
     def __init__(self) -> None:
         self.limits = JointLimits()
-        self.behind: Trajectory | None = None
-        """What the controller last asked for, while the setpoints have not caught up with it."""
-        self._positions: dict[str, float] = {}
-        self._velocities: dict[str, float] = {}
-        self._last_s = 0.0
+        self.reset(JointSample(0.0, (), *np.empty((3, 0))))
 
     def reset(self, measured: JointSample) -> None:
-        self._positions = dict(zip(measured.joint_names, measured.positions.tolist(), strict=True))
-        self._velocities, self._last_s, self.behind = {}, -math.inf, None
+        self.behind: Trajectory | None = None
+        """What the controller last asked for, while the setpoints have not caught up with it."""
+        self._found = dict(zip(measured.joint_names, measured.positions.tolist(), strict=True))
+        self._names: tuple[str, ...] = ()
+        self._rows, self._last_step_s, self._last_s = np.empty((2, 0)), math.inf, -math.inf
 
     def state(self, names: Sequence[str]) -> Floats:
         """Two rows: the last setpoint, and its velocity."""
-        return np.array(
-            [[each.get(name, 0.0) for name in names] for each in (self._positions, self._velocities)]
-        )
+        before, last = self._rows[-2:]
+        positions = self._found | dict(zip(self._names, last.tolist(), strict=True))
+        velocities = dict(zip(self._names, ((last - before) / self._last_step_s).tolist(), strict=True))
+        return np.array([[each.get(name, 0.0) for name in names] for each in (positions, velocities)])
 
     def is_current(self, time_s: float) -> bool:
         """Whether the last setpoint is for that time. A controller with no goal may give none."""
@@ -87,30 +87,30 @@ class SetpointGuard:
             times_s = np.arange(from_s + _CATCH_UP_STEP_S, until_s + 1e-9, _CATCH_UP_STEP_S)
             wanted = replace(self.behind, times_s=times_s, positions=self.behind.at(times_s))
         if wanted is None or not len(wanted.times_s):
-            self._velocities = {}
+            self._last_step_s = math.inf
             return None
-        names, rows = wanted.joint_names, wanted.positions
-        lower, upper, speed = self.limits.of(names)
-        start = self.state(names)[0]
-        steps_s = np.maximum(np.diff(wanted.times_s, prepend=from_s), 1e-9)
-        reaches = speed * steps_s[:, None]
+        names, times_s = wanted.joint_names, wanted.times_s
+        start = self._rows[-1] if names == self._names else self.state(names)[0]
         if not self.is_current(from_s):
             # With no setpoints the drives brake by themselves, so a joint may lie anywhere up to where it is.
             sample = measure()
             measured = dict(zip(sample.joint_names, sample.positions.tolist(), strict=True))
             there = np.array([measured.get(name, at) for name, at in zip(names, start, strict=True)])
-            start = np.clip(rows[0], np.minimum(start, there), np.maximum(start, there))
-        too_fast = np.abs(np.diff(rows, axis=0, prepend=start[None])) > 1.001 * reaches + _SLACK
+            start = np.clip(wanted.positions[0], np.minimum(start, there), np.maximum(start, there))
+        rows, steps_s = np.concatenate((start[None], wanted.positions)), times_s.copy()
+        steps_s[0] -= from_s
+        steps_s[1:] -= times_s[:-1]
+        limits = self.limits.of(names)
+        reaches = np.maximum(steps_s, 1e-9)[:, None] * limits[2]
+        within = np.minimum(np.maximum(wanted.positions, limits[0]), limits[1])
+        excess = np.maximum(np.abs(rows[1:] - rows[:-1]) - 1.001 * reaches, np.abs(within - wanted.positions))
         self.behind = None
-        if too_fast.any() or (rows < lower - _SLACK).any() or (rows > upper + _SLACK).any():
-            within, row = np.clip(rows, lower, upper), start
-            rows = np.empty_like(within)
+        if np.count_nonzero(excess > _SLACK):
             for index, reach in enumerate(reaches):
-                rows[index] = row = np.clip(within[index], row - reach, row + reach)
-            if (row != within[-1]).any():
-                self.behind = Trajectory(names, wanted.times_s[-1:], within[-1:])
-        velocities = (rows[-1] - (rows[-2] if len(rows) > 1 else start)) / steps_s[-1]
-        self._positions.update(zip(names, rows[-1].tolist(), strict=True))
-        self._velocities.update(zip(names, velocities.tolist(), strict=True))
-        self._last_s = wanted.end_s
-        return replace(wanted, positions=rows)
+                rows[index + 1] = np.clip(within[index], rows[index] - reach, rows[index] + reach)
+            if (rows[-1] != within[-1]).any():
+                self.behind = Trajectory(names, times_s[-1:], within[-1:])
+            wanted = Trajectory(names, times_s, rows[1:])
+        self._names, self._rows, self._last_s = names, rows, wanted.end_s
+        self._last_step_s = max(steps_s[-1], 1e-9)
+        return wanted

@@ -1,7 +1,9 @@
 """Joint positions over time: what planners send to a controller, and a controller to the drives."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -37,22 +39,26 @@ class Trajectory:
 
     def check(self, known_joints: Collection[str]) -> None:
         """Refuse, with the reason, a trajectory that no controller could follow."""
-        names, known = self.joint_names, set(known_joints)
-        if unknown := [name for name in names if name not in known]:
-            raise RefusedError(f"unknown joint {unknown[0]!r}; the joints are {', '.join(known_joints)}")
-        if len(set(names)) < len(names):
-            repeated = next(name for name in names if names.count(name) > 1)
-            raise RefusedError(f"joint {repeated!r} is named twice")
-        if not names or not len(self.times_s):
+        names, times_s, rows = self.joint_names, self.times_s, self.positions
+        _check_names(tuple(names), tuple(known_joints))
+        if not names or not len(times_s):
             raise RefusedError("the trajectory has no joints or no points")
-        if self.positions.shape != (len(self.times_s), len(names)):
+        if rows.shape != (len(times_s), len(names)):
             raise RefusedError(f"each point needs {len(names)} positions, one for each joint named")
-        if not (np.isfinite(self.positions).all() and np.isfinite(self.times_s).all()):
+        if np.count_nonzero(np.isfinite(rows)) < rows.size or not all(map(math.isfinite, times_s.tolist())):
             raise RefusedError("the trajectory holds NaN or an infinite value")
-        if len(backward := np.flatnonzero(np.diff(self.times_s) <= 0)):
+        if len(times_s) > 1 and np.count_nonzero(backward := times_s[1:] <= times_s[:-1]):
             raise RefusedError(
-                f"times must increase, and point {backward[0] + 1} is not after the one before"
+                f"times must increase, and point {backward.argmax() + 1} is not after the one before"
             )
+
+
+@lru_cache(maxsize=64)
+def _check_names(names: tuple[str, ...], known: tuple[str, ...]) -> None:
+    if unknown := [name for name in names if name not in known]:
+        raise RefusedError(f"unknown joint {unknown[0]!r}; the joints are {', '.join(known)}")
+    if len(set(names)) < len(names):
+        raise RefusedError(f"joint {next(name for name in names if names.count(name) > 1)!r} is named twice")
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,7 +52,7 @@ class MotorController(LabNode):
         self._answered: set[tuple[str, str, float]] = set()
         self.goals.listeners.append(self._announce)
         self.plugin: ControllerPlugin = load_object(demo.controller.implementation)(self)
-        self.goals.drive = self.plugin
+        self.goals.take(self.plugin)
         self._begin_session()
         self.subscribe(common.ROBOT_DESCRIPTION, self._on_description)
         self.receive(common.PHYSICS_STATE, self._on_physics)

@@ -1,4 +1,9 @@
-"""The controller of a cell's arms: poses, gripper openings or joint trajectories in, safe setpoints out."""
+"""The controller of a cell's arms: poses, gripper openings or joint trajectories in, safe setpoints out.
+
+Its axes are each arm's joints and then that arm's opening, since all the fingers move as one. The collision
+guard has the last word: an arm takes a tick of motion only if it could still stop clear. Braking was checked
+when the tick before was taken, so it is always a safe answer, whatever the goals are.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,65 +13,25 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.axes import gearing, is_squeezing, stroke_s
 from robolab_ros.models.cell import Cell, Gripper, builtin_cell
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample, Trajectory
+from robolab_ros.robots.model import MARGIN_M, Reason
 from robolab_ros.robots.table_arm.model import arm_models
-from robolab_ros.teleop.guard import choose_courses
 from robolab_ros.teleop.pilot import Pilot, PilotStatus
-from robolab_ros.teleop.profile import TICK_S, Profile
+from robolab_ros.teleop.profile import PAST_A_LIMIT, STILL, TICK_S, Course, Profile, sampled, spliced
 
+_LEAST_GAP_M = MARGIN_M / 2
 # A gripper's acceleration and jerk, for each unit of its top speed.
 _GRIP_ACCELERATION_1_S, _GRIP_JERK_1_S2 = 20.0, 1000.0
-_SQUEEZING_SHARE = 1 / 3
-# Over fewer ticks than this, a stride that is refused costs more than one that is taken saves.
-_STRIDE_TICKS = 5
-
-
-class _Gripper:
-    """All the fingers as one joint, whose position is the opening."""
-
-    def __init__(self, cell: Cell, gripper: Gripper, measured: JointSample) -> None:
-        self.joints, self._closed = gripper.joints, np.array(gripper.closed)
-        self._travel = np.subtract(gripper.open, gripper.closed)
-        speeds, efforts = np.array(
-            [(cell.limits[name].velocity, cell.limits[name].effort) for name in self.joints]
-        ).T
-        speed = 1 / np.abs(self._travel / speeds).max(keepdims=True)
-        columns = [measured.joint_names.index(name) for name in self.joints]
-        # Fingers that are squeezing something must go on squeezing, and not relax to where they are.
-        squeezing = (np.sign(self._travel) * measured.efforts[columns] / efforts).min() < -_SQUEEZING_SHARE
-        opening = 0.0 if squeezing else gripper.opening(measured.positions[columns])
-        self.motion = Profile(
-            speed, _GRIP_ACCELERATION_1_S * speed, _GRIP_JERK_1_S2 * speed, np.array([opening])
-        )
-        self.path: Trajectory | None = None
-
-    def follow(self, times_s: Floats, openings: Floats) -> None:
-        self.path = Trajectory(self.joints[:1], times_s, openings[:, None])
-
-    def openings(self, given: dict[str, Floats]) -> list[Floats]:
-        """What each of the joints that is named asks for."""
-        ends = zip(self.joints, self._closed, self._travel, strict=True)
-        return [
-            np.clip((given[name] - at) / travel, 0, 1)
-            for name, at, travel in ends
-            if name in given and travel
-        ]
-
-    def ticks(self, times_s: Floats) -> Floats:
-        proposal = None
-        if self.path is not None:
-            aims = self.path.at(times_s)
-            if times_s[0] >= self.path.end_s and self.motion.is_at(aims[0]):
-                self.path = None
-            else:
-                proposal = self.motion.propose_along(aims)
-        openings = self.motion.stride(proposal or self.motion.braking, len(times_s))
-        positions: Floats = self._closed + openings.clip(0.0, 1.0) * self._travel
-        return positions
+# An arm trails a moving aim by about this long.
+_PREVIEW_S = 0.04
+# Where the guard refuses a longer stride, the arms go on by this many ticks at a time.
+_SHORT_STRIDE = 2
+_REMEMBERED_GOALS = 8
 
 
 class ArmController:
@@ -76,24 +41,35 @@ class ArmController:
         self.cell = cell
         self.models = arm_models(cell)
         """The ArmModel of each side."""
-        self._names = names = tuple(cell.limits)
-        self._columns = {
-            side: [names.index(name) for name in arm.joints + arm.gripper.joints]
-            for side, arm in cell.arms.items()
-        }
-        driven = {name for arm in cell.arms.values() for name in arm.joints}
-        self._followers = [
-            (names.index(name), names.index(mimic.leader), mimic)
-            for name, mimic in cell.mimics.items()
-            if mimic.leader in driven
-        ]
         self._objects: Callable[[], Sequence[SceneObject]] = tuple
+        self._names = tuple(cell.limits)
+        self._limits = [
+            limits
+            for model in self.models.values()
+            for limits in (
+                np.array([model.lower, model.upper, model.speed, model.acceleration, model.jerk]),
+                _opening_limits(cell, model.arm.gripper),
+            )
+        ]
+        self._gearing, self._offsets = gearing(cell)
+        self._previews_s = np.hstack([[_PREVIEW_S] * len(arm.joints) + [0.0] for arm in cell.arms.values()])
+        self._takeovers: dict[tuple[str, ...], tuple[Floats, list[int]]] = {}
         home = np.array(cell.home_positions)
-        self.reset(JointSample(0.0, names, home, 0 * home, 0 * home))
+        at_home = JointSample(0.0, self._names, home, 0 * home, 0 * home)
+        # Compiled code is loaded by its first call, which must not delay the first goal.
+        self.reset(at_home)
+        self.accept(Trajectory(self._names, np.zeros(1), home[None]))
+        self.setpoints(TICK_S)
+        self.reset(at_home)
 
     @property
     def joint_names(self) -> tuple[str, ...]:
         return self._names
+
+    @property
+    def constants(self) -> tuple[object, ...]:
+        """What a saved state need not hold."""
+        return self.cell, self._objects, *self.models.values()
 
     def watch(self, objects: Callable[[], Sequence[SceneObject]]) -> None:
         """Keep planned moves clear of what `objects` gives. It is called whenever one is planned."""
@@ -103,50 +79,50 @@ class ArmController:
             model.balls(np.array([model.arm.home]))
 
     def reset(self, measured: JointSample) -> None:
-        self._time_s = measured.time_s
-        self._pilots: dict[Side, Pilot] = {}
-        self._grippers: dict[Side, _Gripper] = {}
-        motions, coasting = [], []
-        for side, model in self.models.items():
+        positions, velocities = list[float](), list[float]()
+        for model in self.models.values():
             columns = [measured.joint_names.index(name) for name in model.arm.joints]
-            pilot = self._pilots[side] = Pilot(
-                side, np.clip(measured.positions[columns], model.lower, model.upper), model
-            )
-            pilot.look = partial(self._look, side)
-            motions.append(pilot.motion)
-            coasting.append(pilot.motion.propose_coasting(measured.real_velocities[columns]))
-            self._grippers[side] = _Gripper(self.cell, model.arm.gripper, measured)
-        courses, _ = choose_courses(motions, coasting, list(self.models.values()))
-        for motion, course in zip(motions, courses, strict=True):
-            motion.advance(course)
+            positions += [*np.clip(measured.positions[columns], model.lower, model.upper)]
+            positions.append(_found_opening(self.cell, model.arm.gripper, measured))
+            velocities += [*measured.real_velocities[columns], 0.0]
+        self._time_s, self._profile = measured.time_s, Profile(self._limits, np.array(positions))
+        self._path = np.array([self._time_s]), np.array([positions])
+        self._paces = np.zeros(len(self._limits))
+        """For each arm and then its gripper: the share of its speed that it uses, or 0 while it brakes."""
+        self._pilots = {
+            side: Pilot(model, self._profile, 2 * index, partial(self._look, side))
+            for index, (side, model) in enumerate(self.models.items())
+        }
+        for side, pilot in self._pilots.items():
+            pilot.other = self._pilots.get("right" if side == "left" else "left")
+        if any(velocities):
+            self._coast(np.array(velocities))
 
     def accept(self, goal: Trajectory) -> None:
         """Angles past a limit are clamped. A gripper's joints move as one, to the mean of those named."""
         goal.check(self._names)
-        times_s = np.append(self._time_s, goal.times_s[goal.times_s > self._time_s + 1e-9])
-        first = 0 if goal.times_s[0] <= self._time_s + 1e-9 else 1
-        given = dict(zip(goal.joint_names, goal.at(times_s[first:]).T, strict=True))
-        for side, model in self.models.items():
-            names, pilot, gripper = model.arm.joints, self._pilots[side], self._grippers[side]
-            if any(name in given for name in names):
-                rows = np.tile(pilot.motion.braking.positions[-1], (len(times_s), 1))
-                for column, name in enumerate(names):
-                    rows[first:, column] = given.get(name, rows[first:, column])
-                pilot.follow(Trajectory(names, times_s, np.clip(rows, model.lower, model.upper)))
-            if openings := gripper.openings(given):
-                gripper.follow(
-                    times_s, np.append(gripper.motion.positions[:first], np.mean(openings, axis=0))
-                )
+        if goal.joint_names not in self._takeovers:
+            self._takeovers = dict(list(self._takeovers.items())[-_REMEMBERED_GOALS:])
+            self._takeovers[goal.joint_names] = self._takeover(goal.joint_names)
+        takeover, groups = self._takeovers[goal.joint_names]
+        times_s, rows = np.ascontiguousarray(goal.times_s, float), np.ascontiguousarray(goal.positions, float)
+        self._path = spliced(*self._path, times_s, rows, self._time_s, self._profile.resting, takeover)
+        for group in groups:
+            self._paces[group] = 1.0
+        for pilot in self._pilots.values():
+            if pilot.group in groups:
+                pilot.follow(goal.end_s)
 
     def set_pose(self, side: Side, target: Pose) -> None:
         """Take the gripper to `target`, or as near to it as is possible and safe."""
-        self._pilots[self._present(side)].go_to(target, self._time_s)
+        self._pilot(side).go_to(target, self._time_s)
 
     def set_gripper(self, side: Side, opening: float) -> None:
         """From 0, closed, to 1, fully open."""
         if not 0 <= opening <= 1:
             raise RefusedError(f"a gripper's opening is from 0 (closed) to 1 (open), not {opening}")
-        self._grippers[self._present(side)].follow(np.array([self._time_s]), np.array([opening], float))
+        gripper = self._pilot(side).model.arm.gripper
+        self.accept(Trajectory(gripper.joints, np.array([self._time_s]), gripper.positions(opening)[None]))
 
     def go_home(self) -> None:
         """Open the grippers and take the arms back to their first angles."""
@@ -156,10 +132,9 @@ class ArmController:
 
     def opening(self, side: Side) -> float:
         """What the gripper was last told. Around a block, it is measured to be wider."""
-        gripper = self._grippers[self._present(side)]
-        return round(
-            float(gripper.motion.positions[0] if gripper.path is None else gripper.path.positions[-1, 0]), 9
-        )
+        group = self._pilot(side).group + 1
+        row = self._path[1][-1] if self._paces[group] else self._profile.resting
+        return round(float(row[self._profile.columns[group].start]), 9)
 
     def stop(self) -> None:
         """Brake and hold. A grip is kept."""
@@ -167,87 +142,133 @@ class ArmController:
 
     def hold(self, joints: Sequence[str]) -> None:
         """Brake only the arms and grippers that have one of these joints."""
-        for side, arm in self.cell.arms.items():
-            if set(joints) & set(arm.joints):
-                self._pilots[side].hold()
-            if set(joints) & set(arm.gripper.joints):
-                self._grippers[side].path = None
+        for pilot in self._pilots.values():
+            if set(joints) & set(pilot.model.arm.joints):
+                pilot.hold()
+            if set(joints) & set(pilot.model.arm.gripper.joints):
+                self._paces[pilot.group + 1] = 0.0
 
     def status(self, side: Side) -> PilotStatus:
-        return self._pilots[self._present(side)].status(self._other(side))
+        self._note_arrivals()
+        return self._pilot(side).status()
 
     def setpoints(self, until_s: float) -> Trajectory | None:
-        ticks = math.floor((until_s - self._time_s) / TICK_S + 1e-6)
+        """Whole ticks, so the last may be a little later than `until_s`."""
+        start_s, ticks = self._time_s, math.ceil((until_s - self._time_s) / TICK_S - 1e-6)
         if ticks <= 0:
             return None
-        times_s = self._time_s + TICK_S * np.arange(1, ticks + 1)
-        self._time_s = float(times_s[-1])
-        angles = self._stride(times_s) or zip(*map(self._tick, times_s.tolist()), strict=True)
-        rows = np.empty((ticks, len(self._names)))
-        for side, own in zip(self._pilots, angles, strict=True):
-            rows[:, self._columns[side]] = np.hstack([np.asarray(own), self._grippers[side].ticks(times_s)])
-        for column, leader, mimic in self._followers:
-            rows[:, column] = mimic.multiplier * rows[:, leader] + mimic.offset
-        return Trajectory(self._names, times_s, rows)
+        if any(pilot.has_pose for pilot in self._pilots.values()):
+            axes = np.vstack([self._steered_tick() for _ in range(ticks)])
+        else:
+            axes = self._stride(ticks)
+        times_s = np.array([start_s + tick * TICK_S for tick in range(1, ticks + 1)])
+        self._time_s = start_s + ticks * TICK_S
+        return Trajectory(self._names, times_s, axes.dot(self._gearing) + self._offsets)
 
-    def _present(self, side: Side) -> Side:
+    def _pilot(self, side: Side) -> Pilot:
         if side not in self._pilots:
             raise RefusedError(f"there is no {side} arm: the only arm is `right`")
-        return side
-
-    def _other(self, side: Side) -> Pilot | None:
-        return self._pilots.get("right" if side == "left" else "left")
+        return self._pilots[side]
 
     def _look(self, side: Side) -> tuple[Sequence[SceneObject], float]:
         return self._objects(), self.opening(side)
 
-    def _stride(self, times_s: Floats) -> list[Floats] | None:
-        """Each arm's angles for many ticks, with one check for collisions; or None, to go tick by tick.
+    def _note_arrivals(self) -> None:
+        for pilot in self._pilots.values():
+            pilot.note_arrival(self._time_s, self._path[1][-1])
 
-        Setpoints that are given out are never taken back, so the arms need room to brake only after the last.
-        """
-        if len(times_s) < _STRIDE_TICKS:
-            return None
-        pilots = list(self._pilots.values())
-        proposals = [pilot.course_ahead(times_s) for pilot in pilots]
-        if not all(proposals):
-            return None
-        motions = [pilot.motion for pilot in pilots]
-        courses, refusal = choose_courses(motions, proposals, list(self.models.values()))
-        if refusal:
-            return None
-        angles = [
-            motion.stride(course, len(times_s)) for motion, course in zip(motions, courses, strict=True)
-        ]
-        for pilot in pilots:
-            pilot.refused_ticks = 0
-            # It notices here that its path has ended.
-            pilot.aim(self._time_s, self._other(pilot.side))
-        return angles
+    def _takeover(self, names: tuple[str, ...]) -> tuple[Floats, list[int]]:
+        """How a goal for these joints takes axes over, as `spliced` wants it, and which groups."""
+        joints = [self._names.index(name) for name in names]
+        driven = {name for arm in self.cell.arms.values() for name in arm.joints + arm.gripper.joints}
+        gears = self._gearing[:, joints] * [name in driven for name in names]
+        counts = np.count_nonzero(gears, axis=1)
+        weights = np.divide(1, gears * counts[:, None], out=np.zeros_like(gears), where=gears != 0).T
+        offsets = -self._offsets[joints] @ weights
+        roles, groups = np.zeros(len(counts)), []
+        for group, columns in enumerate(self._profile.columns):
+            if counts[columns].any():
+                roles[columns] = np.where(counts[columns], 1, -1)
+                groups.append(group)
+        return np.ascontiguousarray(np.vstack([weights, offsets, np.hstack(self._limits)[:2], roles])), groups
 
-    def _tick(self, now_s: float) -> list[Floats]:
-        """Each arm's angles."""
-        pilots = list(self._pilots.values())
-        aims = [pilot.aim(now_s, self._other(pilot.side)) for pilot in pilots]
-        proposals = [
-            None if aim is None or pilot.motion.is_at(aim) else pilot.motion.propose(aim, pilot.pace)
-            for pilot, aim in zip(pilots, aims, strict=True)
-        ]
-        courses, refusal = choose_courses(
-            [pilot.motion for pilot in pilots], proposals, [pilot.model for pilot in pilots]
-        )
-        for pilot, aim, proposal, course in zip(pilots, aims, proposals, courses, strict=True):
-            stuck = aim is not None and course is not proposal and pilot.motion.is_still
-            if stuck and aim is not None and not pilot.motion.is_at(aim):
-                pilot.refused_ticks, pilot.refusal = pilot.refused_ticks + 1, refusal
+    def _coast(self, velocities: Floats) -> None:
+        """Brake from the speed that the arms are found to have, or stop dead if there is no room for that."""
+        self._profile.coast(velocities)
+        course = self._profile.propose(np.empty((0, len(velocities))), self._paces)
+        if self._refusal(course, list(self._pilots.values())):
+            self._profile.coast(0 * velocities)
+        else:
+            self._profile.advance(course, 0)
+
+    def _stride(self, ticks: int) -> Floats:
+        """Setpoints that are given out are never taken back, so the arms need room only after the last."""
+        aims = sampled(*self._path, self._time_s, ticks, self._previews_s)
+        movers = []
+        for pilot in self._pilots.values():
+            self._paces[pilot.group] = pilot.is_on_path
+            movers += [pilot] * pilot.is_on_path
+        course = self._profile.propose(aims, self._paces)
+        refusal = self._refusal(course, movers)
+        if refusal and ticks > _SHORT_STRIDE:
+            strides = [min(_SHORT_STRIDE, left) for left in range(ticks, 0, -_SHORT_STRIDE)]
+            return np.vstack([self._stride(each) for each in strides])
+        return self._take(course, aims, movers, refusal)
+
+    def _steered_tick(self) -> Floats:
+        aims = sampled(*self._path, self._time_s, 1, self._previews_s)
+        self._note_arrivals()
+        for pilot in self._pilots.values():
+            if (aim := pilot.aim()) is not None:
+                aims[0, self._profile.columns[pilot.group]] = aim
+            self._paces[pilot.group] = pilot.is_on_path if aim is None else pilot.pace
+        movers = [pilot for pilot in self._pilots.values() if self._paces[pilot.group]]
+        course = self._profile.propose(aims, self._paces)
+        return self._take(course, aims, movers, self._refusal(course, movers))
+
+    def _take(self, course: Course, aims: Floats, movers: list[Pilot], refusal: Reason) -> Floats:
+        """Advance along the course. If it was refused, one arm moves alone if it can, or else all brake."""
+        allowed, ticks = movers, len(aims)
+        for allowed in ([[pilot] for pilot in movers] * (len(movers) > 1) + [[]]) if refusal else ():
+            paces = self._paces.copy()
+            for pilot in movers:
+                paces[pilot.group] *= pilot in allowed
+            course = self._profile.propose(aims, paces)
+            if not self._refusal(course, allowed):
+                break
+        for pilot in movers:
+            if pilot not in allowed and course.kinds[pilot.group] == STILL:
+                pilot.refused_ticks, pilot.refusal = pilot.refused_ticks + ticks, refusal
             else:
                 pilot.refused_ticks = 0
-            pilot.motion.advance(course)
-        return [pilot.motion.positions for pilot in pilots]
+        self._profile.advance(course, ticks)
+        self._time_s += ticks * TICK_S
+        return course.positions[1 : ticks + 1]
+
+    def _refusal(self, course: Course, movers: list[Pilot]) -> Reason:
+        columns, kinds = self._profile.columns, course.kinds.tolist()
+        for pilot in movers:
+            if kinds[pilot.group] == PAST_A_LIMIT:
+                return "joint_limit"
+            if kinds[pilot.group] != STILL:
+                rows = course.positions[:, columns[pilot.group]].copy()
+                other = course.positions[:, columns[pilot.other.group]].copy() if pilot.other else None
+                # An arm that starts inside the margin may move as long as it gets no nearer.
+                if found := pilot.model.obstacle(rows, other, _LEAST_GAP_M, leaving=True):
+                    return found
+        return ""
 
 
-class DualArmController(ArmController):
-    """The controller of the two built-in arms."""
+def _opening_limits(cell: Cell, gripper: Gripper) -> Floats:
+    speed = 1 / stroke_s(cell, gripper)
+    return np.array([[0.0], [1.0], [speed], [_GRIP_ACCELERATION_1_S * speed], [_GRIP_JERK_1_S2 * speed]])
 
-    def __init__(self) -> None:
-        super().__init__(builtin_cell())
+
+def _found_opening(cell: Cell, gripper: Gripper, measured: JointSample) -> float:
+    """Fingers that are squeezing something must go on squeezing, and not relax to where they are."""
+    columns = [measured.joint_names.index(name) for name in gripper.joints]
+    return 0.0 if is_squeezing(cell, gripper, measured) else gripper.opening(measured.positions[columns])
+
+
+def warm_up() -> None:
+    ArmController(builtin_cell())

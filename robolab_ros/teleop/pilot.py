@@ -15,19 +15,12 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.manipulation.obstacles import Objects
 from robolab_ros.manipulation.routes import CLEAR_M, RoutePlanner
-from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.pose import Pose
-from robolab_ros.motion.rrt import Search
-from robolab_ros.motion.trajectory import Trajectory
+from robolab_ros.motion.rrt import Search, finish
 from robolab_ros.robots.model import MARGIN_M, ArmModel, Reason
-from robolab_ros.robots.table_arm.model import BuiltinArm
-from robolab_ros.teleop.profile import TICK_S, Course, Profile
+from robolab_ros.teleop.profile import TICK_S, Profile
 from robolab_ros.teleop.tracking import track
-
-# Of the built-in arms.
-MAX_ACCELERATION_RAD_S2 = BuiltinArm("right").acceleration
-MAX_JERK_RAD_S3 = 25 * MAX_ACCELERATION_RAD_S2
 
 # In metres and radians: a small step, a move made in a straight line, and a target that is reached. The first
 # two, and the speeds, are for an arm of the built-in size.
@@ -36,12 +29,9 @@ _STREAM_GAP_S = 0.3
 _STREAM_SPEED_M_S, _LINE_SPEED_M_S = 2.0, 0.35
 _ROUTE_PACE = 0.6
 # The tracked angles wait for the arm when they are this far ahead, so that it cuts no corners.
-_LEASH_RAD = 0.15
-# A jerk-limited follower trails a moving aim by about this long.
-_PREVIEW_S = 0.04
+_LEASH_RAD = 0.17
 _PATIENCE_TICKS = 15
 _SEARCHES = 8
-_EDGES_PER_TICK = 2
 
 _REASONS = {
     "reach": "the target is out of reach",
@@ -55,7 +45,7 @@ _REASONS = {
 
 _OUTCOMES = {"orientation": "took the nearest orientation that it can", "object": "stopped short"}
 
-_Mode = Literal["holding", "joints", "tracking", "settled", "waiting", "searching", "routing"]
+_Mode = Literal["holding", "joints", "tracking", "settled", "waiting", "routing"]
 
 
 @dataclass(frozen=True)
@@ -80,40 +70,59 @@ class PilotStatus:
 
 
 class Pilot:
-    def __init__(self, side: Side, angles_rad: Floats, model: ArmModel | None = None) -> None:
-        self.side = side
-        self.model = model or BuiltinArm(side)
-        self.motion = Profile(self.model.speed, self.model.acceleration, self.model.jerk, angles_rad)
-        self.look: Callable[[], tuple[Sequence[SceneObject], float]] = lambda: ((), 1.0)
-        """Gives the loose objects and the gripper's commanded opening, when a move is planned."""
+    """For the arm that is `group` of the profile. `look` gives the objects and the commanded opening."""
+
+    def __init__(
+        self,
+        model: ArmModel,
+        profile: Profile,
+        group: int,
+        look: Callable[[], tuple[Sequence[SceneObject], float]],
+    ) -> None:
+        self.model, self.group, self._profile, self._look = model, group, profile, look
+        self._columns = profile.columns[group]
+        self.other: Pilot | None = None
         self.refused_ticks = 0
         """For how long the collision guard has kept the arm standing, and `refusal` is why."""
         self.refusal: Reason = ""
         self._mode: _Mode = "holding"
-        self._aim: Floats = angles_rad
-        self._path: Trajectory | None = None
+        self._aim, self._path_end_s = self._positions, 0.0
         self._target: Pose | None = None
-        self._nearest = self.model.tool_pose(angles_rad)
+        self._nearest = Pose((0, 0, 0))
         self._clipped_by: Reason = ""
         self._target_s, self._speed_m_s = -math.inf, _LINE_SPEED_M_S
         self._least_error_m, self._stalled_ticks, self._waited_ticks = math.inf, 0, 0
         self._searches_left, self._giving_way = 0, False
-        self._search: Search | None = None
         self._only_way: Floats | None = None
         self._route: list[Floats] = []
-        self._other_at_rest = self._other_at_search = angles_rad
-        self._other: Pilot | None = None
+        self._other_at_rest = self._other_at_search = self._positions
         self._outcome = PilotStatus("idle")
 
     @property
     def pace(self) -> float:
         return _ROUTE_PACE if self._mode == "routing" else 1.0
 
+    @property
+    def is_on_path(self) -> bool:
+        """Whether the arm is to follow the controller's joint trajectory."""
+        return self._mode == "joints"
+
+    @property
+    def has_pose(self) -> bool:
+        """Whether its aims depend on how the arms get on, so that it must be asked at every tick."""
+        return self._target is not None
+
     def hold(self) -> None:
         self._mode, self._target, self._outcome = "holding", None, PilotStatus("idle")
 
-    def follow(self, path: Trajectory) -> None:
-        self._mode, self._path, self._target, self.refused_ticks = "joints", path, None, 0
+    def follow(self, end_s: float) -> None:
+        if self._mode != "joints":
+            self.refused_ticks = 0
+        self._mode, self._path_end_s, self._target = "joints", end_s, None
+
+    def note_arrival(self, now_s: float, last_row: Floats) -> None:
+        if self.is_on_path and now_s >= self._path_end_s and self._is_at(last_row[self._columns]):
+            self._mode, self._outcome = "holding", PilotStatus("arrived")
 
     def go_to(self, target: Pose, now_s: float) -> None:
         last, streaming, self._target_s = self._target, now_s - self._target_s < _STREAM_GAP_S, now_s
@@ -124,7 +133,7 @@ class Pilot:
         again = follows and self._is_behind_object
         self._target, self._only_way = target, None
         self._speed_m_s = _STREAM_SPEED_M_S if streaming else _LINE_SPEED_M_S
-        angles = self.motion.positions
+        angles = self._positions
         if follows and not again:
             local = self._mode in ("tracking", "settled")
             self._nearest, self._clipped_by = self.model.nearest(target, angles, anywhere=not local)
@@ -146,53 +155,49 @@ class Pilot:
         self._only_way, self._clipped_by, self._giving_way = angles_rad[None], "", False
         self._mode, self._searches_left, self._speed_m_s = "waiting", _SEARCHES, _LINE_SPEED_M_S
 
-    def aim(self, now_s: float, other: "Pilot | None") -> Floats | None:
-        """The angles to head for in this tick, or None to brake."""
-        self._other = other
-        if self._mode == "joints" and self._path is not None:
-            return self._on_path(self._path, now_s)
-        if other and self._mode == "settled" and self._outcome.state == "limited":
-            self._reconsider(other)
+    def aim(self) -> Floats | None:
+        """The angles to head for in this tick, on the way to a pose; or None."""
+        if self.other and self._mode == "settled" and self._outcome.state == "limited":
+            self._reconsider(self.other)
         if self._mode == "waiting":
-            self._wait(other)
-        if self._mode == "searching" and self._search is not None:
-            self._think(self._search)
+            self._wait(self.other)
         if self._mode == "routing":
             return self._on_route()
-        return self._step(other) if self._mode == "tracking" else None
+        return self._step(self.other) if self._mode == "tracking" else None
 
-    def course_ahead(self, times_s: Floats) -> Course | None:
-        """For all of these ticks at once, unless the aims depend on how the arm gets on."""
-        if self._mode == "joints" and self._path is not None:
-            return self.motion.propose_along(self._path.at(times_s + _PREVIEW_S))
-        return self.motion.braking if self._mode == "holding" else None
-
-    def status(self, other: "Pilot | None") -> PilotStatus:
-        if self._mode in ("holding", "settled") and self.motion.is_still:
+    def status(self) -> PilotStatus:
+        if self._mode in ("holding", "settled") and self._is_still:
             return self._outcome
-        if self._mode == "joints" and self.refused_ticks >= _PATIENCE_TICKS:
+        if self.is_on_path and self.refused_ticks >= _PATIENCE_TICKS:
             return PilotStatus("limited", self.refusal)
-        return PilotStatus("moving", self._obstacle(other) if self._mode == "tracking" else "", self._target)
+        return PilotStatus(
+            "moving", self._obstacle(self.other) if self._mode == "tracking" else "", self._target
+        )
 
-    def _on_path(self, path: Trajectory, now_s: float) -> Floats:
-        self._aim = path.at(np.array([now_s + _PREVIEW_S])).ravel()
-        if now_s >= path.end_s and self.motion.is_at(self._aim):
-            self._mode, self._outcome = "holding", PilotStatus("arrived")
-        return self._aim
+    @property
+    def _positions(self) -> Floats:
+        return self._profile.positions[self._columns]
+
+    @property
+    def _is_still(self) -> bool:
+        return self._profile.is_still(self.group)
+
+    def _is_at(self, angles: Floats) -> bool:
+        return self._profile.is_at(self.group, angles)
 
     def _track(self, searches: int) -> None:
         if self._mode != "tracking":
-            self._aim = self.motion.braking.positions[-1]
+            self._aim = self._profile.resting[self._columns]
         self._mode, self._searches_left = "tracking", searches
         self._least_error_m, self._stalled_ticks = math.inf, 0
 
     def _step(self, other: "Pilot | None") -> Floats:
         if self.refused_ticks > 1:
-            self._aim, self.refused_ticks = self.motion.positions, 0
+            self._aim, self.refused_ticks = self._positions, 0
         if self._stalled_ticks >= _PATIENCE_TICKS:
-            if self.motion.is_at(self._aim):
+            if self._is_at(self._aim):
                 self._settle(other)
-        elif np.abs(self._aim - self.motion.positions).max() < _LEASH_RAD:
+        elif np.abs(self._aim - self._positions).max() < _LEASH_RAD:
             self._aim, error_m = track(
                 self.model,
                 self._aim,
@@ -211,14 +216,14 @@ class Pilot:
 
     def _settle(self, other: "Pilot | None") -> None:
         reason = self._obstacle(other, at_rest=True)
-        self._mode, self._other_at_rest = "settled", (other or self).motion.positions
+        self._mode, self._other_at_rest = "settled", (other or self)._positions
         self._outcome = PilotStatus("limited" if reason else "arrived", reason, self._target)
         if self._searches_left == _SEARCHES and not self._holds(self._nearest):
             self._mode = "waiting"
 
     def _reconsider(self, other: "Pilot") -> None:
         """Try again for a target that the other arm may have been keeping this one from."""
-        there = other.motion.positions
+        there = other._positions
         if self._outcome.reason != "other_arm" and (self._holds(self._nearest) or not self._searches_left):
             return
         if self._searches_left and other._is_idle() and np.abs(there - self._other_at_search).max() > 0.1:
@@ -234,16 +239,17 @@ class Pilot:
         turn_has_come = other and other._is_idle() and self._waited_ticks > patience
         if not self._searches_left:
             self._go_straight()
-        elif self.motion.is_still and (first or turn_has_come or self._waited_ticks > 500):
+        elif self._is_still and (first or turn_has_come or self._waited_ticks > 500):
             self._searches_left, self._waited_ticks = self._searches_left - 1, 0
             if other:
-                self._other_at_search = (
-                    other._route[-1] if other._mode == "routing" else other.motion.positions
-                )
+                self._other_at_search = other._route[-1] if other._mode == "routing" else other._positions
             planner = RoutePlanner(
-                self.model, self.motion.positions, self._other_at_search if other else None, self._objects()
+                self.model, self._positions, self._other_at_search if other else None, self._objects()
             )
-            self._mode, self._search = "searching", self._plan(planner, other)
+            if route := finish(self._plan(planner, other)):
+                self._mode, self._route, self.refused_ticks = "routing", route, 0
+            else:
+                self._go_straight()
 
     def _plan(self, planner: RoutePlanner, other: "Pilot | None") -> Search:
         tried = 0
@@ -276,16 +282,6 @@ class Pilot:
         theirs = other.model.inverse(other._nearest, other._aim)
         return any(self.model.is_clear(ways, row, CLEAR_M).any() for row in theirs)
 
-    def _think(self, search: Search) -> None:
-        try:
-            for _ in range(_EDGES_PER_TICK):
-                next(search)
-        except StopIteration as finished:
-            if finished.value is None:
-                self._go_straight()
-            else:
-                self._mode, self._route, self.refused_ticks = "routing", finished.value, 0
-
     def _go_straight(self) -> None:
         """With no route, the arm slides as near as it can, unless that would plough through an object."""
         if self._has_clear_line():
@@ -297,7 +293,7 @@ class Pilot:
         self._mode, self._outcome = "settled", PilotStatus("limited", "object", self._target)
 
     def _on_route(self) -> Floats | None:
-        if self.motion.is_at(self._route[0]):
+        if self._is_at(self._route[0]):
             self._route = self._route[1:]
         if self._route and self.refused_ticks < _PATIENCE_TICKS:
             return self._route[0]
@@ -315,25 +311,25 @@ class Pilot:
         return self._mode == "settled" and self._outcome.reason == "object"
 
     def _objects(self) -> Objects | None:
-        objects, opening = self.look()
-        others = [(self._other.model, self._other.motion.positions)] if self._other else []
-        return Objects(self.model, objects, self.motion.positions, opening, others) if objects else None
+        objects, opening = self._look()
+        others = [(self.other.model, self.other._positions)] if self.other else []
+        return Objects(self.model, objects, self._positions, opening, others) if objects else None
 
     def _has_clear_line(self) -> bool:
         objects = self._objects()
-        return not objects or objects.allows_line(self.motion.positions, self._nearest)
+        return not objects or objects.allows_line(self._positions, self._nearest)
 
     def _is_idle(self) -> bool:
-        return self._mode in ("holding", "settled", "waiting") and self.motion.is_still
+        return self._mode in ("holding", "settled", "waiting") and self._is_still
 
     def _angles(self) -> Floats:
-        return self._aim if self._mode == "tracking" else self.motion.positions
+        return self._aim if self._mode == "tracking" else self._positions
 
     def _near(self, first: Pose, second: Pose, within: tuple[float, float]) -> bool:
         return first.is_near(second, within[0] * self.model.scale, within[1])
 
     def _holds(self, pose: Pose) -> bool:
-        return self.model.tool_pose(self.motion.positions).is_near(pose, *_REACHED)
+        return self.model.tool_pose(self._positions).is_near(pose, *_REACHED)
 
     def _obstacle(self, other: "Pilot | None", at_rest: bool = False) -> Reason:
         model = self.model

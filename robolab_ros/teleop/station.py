@@ -1,6 +1,5 @@
 """A robot, its world and its controller in one process, with no ROS and as fast as they go."""
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Self
@@ -8,23 +7,21 @@ from typing import Self
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.world_file import WorldSpec, load_world
+from robolab_ros.motion.goals import GoalStatus, OpenGoal, new_goal_id
 from robolab_ros.motion.pose import Pose
 from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World
 from robolab_ros.robots import load_robot
 from robolab_ros.teleop.controller import ArmController
+from robolab_ros.teleop.drive import ArmsDrive
 
 TICK_S = 0.02
 
-_REACHED_M, _REACHED_RAD = 0.001, math.radians(1)
 _LONGEST_MOVE_S = 30.0
-# From the last setpoint until the drives have followed it.
-_SETTLE_S = 0.06
-_STILL_OPENING = 5e-4
 
 
 class Station:
-    """The teleop demo without its nodes. Each call runs the simulation until the motion is over.
+    """The teleop demo without its nodes. Each call runs the simulation until its goal has a result.
 
     The first four arguments are the demo's options. `watch`, if set, is called after every tick: to record,
     or to end a motion by raising. Raises InputError.
@@ -43,7 +40,8 @@ class Station:
         self.controller = ArmController(self.cell)
         self.world = World(self.cell, spec, seed, grip_force_n)
         self.controller.watch(self.world.objects)
-        self.runner = Runner(self.world, self.controller, TICK_S)
+        self._drive = ArmsDrive(self.controller)
+        self.runner = Runner(self.world, self._drive, TICK_S)
         self.watch: Callable[[], object] | None = None
 
     def __enter__(self) -> Self:
@@ -63,20 +61,16 @@ class Station:
 
     def move_to(self, side: Side, target: Pose) -> bool:
         """Whether the tool was then measured within 1 mm and 1°. If not, `controller.status` may say why."""
-        self.controller.set_pose(side, target)
-        self._come_to_rest()
-        return self.pose(side).is_near(target, _REACHED_M, _REACHED_RAD)
+        return self._finish(self._drive.go_to(side, target, new_goal_id("pose"))).code == "arrived"
 
     def grip(self, side: Side, opening: float) -> float:
         """From 0, closed, to 1. Returns the measured opening, which is wider around an object."""
-        self.controller.set_gripper(side, opening)
-        self._come_to_rest()
+        self._finish(self._drive.grip(side, opening, new_goal_id("gripper")))
         return self.world.opening(side)
 
     def home(self) -> None:
         """Open the grippers and take the arms to their first angles."""
-        self.controller.go_home()
-        self._come_to_rest()
+        self._finish(self._drive.go_home(new_goal_id("home")))
 
     def wait(self, seconds: float) -> None:
         self.runner.run(seconds, self.watch)
@@ -84,12 +78,5 @@ class Station:
     def close(self) -> None:
         self.world.close()
 
-    def _come_to_rest(self) -> None:
-        sides, end_s = self.cell.arms, self.world.time_s + _LONGEST_MOVE_S
-        quiet_s, before = 0.0, [math.inf] * len(sides)
-        while quiet_s < _SETTLE_S and self.world.time_s < end_s:
-            self.wait(TICK_S)
-            now = [self.world.opening(side) for side in sides]
-            moving = math.dist(now, before) > _STILL_OPENING
-            moving = moving or any(self.controller.status(side).state == "moving" for side in sides)
-            quiet_s, before = 0.0 if moving else quiet_s + TICK_S, now
+    def _finish(self, goal: OpenGoal) -> GoalStatus:
+        return self.runner.finish(goal, _LONGEST_MOVE_S, self.watch)

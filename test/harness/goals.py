@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from robolab_ros.motion.executive import Executive, Waypoints
-from robolab_ros.motion.limits import JointLimits
+from robolab_ros.motion.executive import Waypoints
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.physics.runner import Runner
 
@@ -13,15 +12,13 @@ def path(times_s, **columns):
 
 
 class Bench:
-    """`make_drive` gets the Executive. `untouched` stays true while the limits change no setpoint."""
+    """A Runner whose goals are heard. `untouched` stays true while the limits change no setpoint."""
 
-    def __init__(self, simulation, make_drive):
+    def __init__(self, simulation, drive):
         self.simulation, self.heard, self.untouched = simulation, [], True
-        self.goals = Executive(simulation.joint_sample)
-        self.goals.drive = make_drive(self.goals)
-        self.goals.guard.limits = JointLimits(simulation.urdf)
+        self._runner = Runner(simulation, drive, after_step=self._note)
+        self.goals = self._runner.goals
         self.goals.listeners.append(self.heard.append)
-        self._runner = Runner(simulation, self)
 
     def __enter__(self):
         return self
@@ -29,14 +26,8 @@ class Bench:
     def __exit__(self, *_):
         self.simulation.close()
 
-    def reset(self, measured):
-        self.goals.start(measured)
-
-    def setpoints(self, until_s):
-        self.goals.update(self.simulation.time_s)
-        setpoints = self.goals.setpoints(until_s)
+    def _note(self):
         self.untouched &= self.goals.guard.behind is None
-        return setpoints
 
     def send(self, goal_id, in_s=0.5, **positions):
         self.goals.follow(goal_id, Waypoints(path([in_s], **{name: [at] for name, at in positions.items()})))

@@ -18,7 +18,7 @@ from robolab_ros.robots.crate_arm.controller import CrateArmController, CrateArm
 def bench():
     drive = CrateArmDrive()
     drive.controller = CrateArmController()
-    with Bench(ArmSimulation(), lambda goals: drive) as bench:
+    with Bench(ArmSimulation(), drive) as bench:
         bench.finished = []
         bench.arm, bench.gripper = (
             GroupAction(bench.goals, group, bench.finished.append) for group in drive.groups

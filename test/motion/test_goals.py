@@ -18,11 +18,12 @@ from robolab_ros.motion.spline import splined
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.physics.arm import ArmSimulation
 from robolab_ros.physics.piano import PianoSimulation
+from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World
 from robolab_ros.piano.playing.controller import PianoController
 from robolab_ros.robots.crate_arm.controller import CrateArmController, CrateArmDrive
 from robolab_ros.robots.crate_arm.kinematics import pose_at
-from robolab_ros.teleop.controller import DualArmController
+from robolab_ros.teleop.controller import ArmController
 from robolab_ros.teleop.drive import ArmsDrive
 
 
@@ -30,16 +31,13 @@ from robolab_ros.teleop.drive import ArmsDrive
 def arm():
     drive = CrateArmDrive()
     drive.controller = CrateArmController()
-    with Bench(ArmSimulation(), lambda goals: drive) as bench:
+    with Bench(ArmSimulation(), drive) as bench:
         yield bench
 
 
 @pytest.fixture
 def arms():
-    def drive(goals):
-        return ArmsDrive(goals, DualArmController())
-
-    with Bench(World(builtin_cell()), drive) as bench:
+    with Bench(World(builtin_cell()), ArmsDrive(ArmController(builtin_cell()))) as bench:
         yield bench
 
 
@@ -218,7 +216,7 @@ def test_a_stream_of_unnamed_poses_is_one_goal(arms):
 def test_the_piano_is_judged_before_its_hands_go_back_to_rest():
     drive, model = Drive(), instrument(25)
     drive.controller, drive.holds_last_point = PianoController(model), False
-    with Bench(PianoSimulation(model), lambda goals: drive) as piano:
+    with Bench(PianoSimulation(model), drive) as piano:
         rail = model.driven_joints[0]
         start = piano.at(rail)
         piano.send("near", in_s=0.31, **{rail: start + 0.03})
@@ -260,8 +258,7 @@ def test_any_controller_is_held_to_the_limits_of_the_urdf(silent):
     goals = Executive(
         lambda: JointSample(sent[-1][0], ("slide",), np.array([sent[-1][1]]), *np.zeros((2, 1)))
     )
-    goals.drive = Drive()
-    goals.drive.controller = Reckless(silent)
+    goals.take(Drive(Reckless(silent)))
     joint = '<joint name="slide" type="prismatic"><limit lower="-1" upper="2" velocity="0.5"/></joint>'
     goals.guard.limits = JointLimits(f"<robot>{joint}</robot>")
     goals.start(goals._measure())
@@ -295,3 +292,22 @@ def test_the_goals_of_a_lost_session_get_one_result(arm):
     assert arm.result("turn").state == "aborted"
     with pytest.raises(RefusedError, match="waiting for physics_sim"):
         arm.send("early", base=0.0)
+
+
+def test_a_saved_state_gives_the_same_setpoints_and_results_in_another_runner():
+    def runner():
+        return Runner(World(builtin_cell()), ArmsDrive(ArmController(builtin_cell())))
+
+    def rest_of(goals):
+        rows = [goals.setpoints(goals.committed_s + 0.02).positions for _ in range(40)]
+        return np.vstack(rows), [goal.status for goal in goals.tracker.open]
+
+    first, second = runner(), runner()
+    with first.simulation, second.simulation:
+        first.goals.drive.go_to("left", Pose((0.3, 0.8, 1.2)), "far")
+        first.goals.steer(path([0.5], right_base_yaw=[0.4], right_finger_a=[0.01]))
+        first.run(0.2)
+        second.set_state(first.get_state())
+        (rows, goals), (same_rows, same_goals) = rest_of(first.goals), rest_of(second.goals)
+        assert (rows == same_rows).all() and np.ptp(rows, axis=0).max() > 0.3
+        assert goals == same_goals and len(goals) == 2

@@ -48,7 +48,7 @@ def test_a_controller_that_finds_an_arm_moving_brakes_within_the_limits(rig):
     found = rig.world.joint_sample()
     # The setpoints that were sent ahead of the clock are replaced.
     del rig.setpoints[len(rig.measured) :]
-    rig.controller.reset(found)
+    rig.runner.restart()
     rig.run(1.0)
     column = ARM_COLUMNS["left"].start
     speed = found.velocities[column]
@@ -200,7 +200,7 @@ def test_a_block_rises_only_if_it_is_squeezed_and_a_new_controller_keeps_the_gri
         rig.controller.set_gripper("left", opening)
         rig.run(0.5)
         rig.move(left=block.moved((0, 0, 0.15)))
-        rig.controller.reset(rig.world.joint_sample())
+        rig.runner.restart()
         rig.run(1.0)
         assert rig.thing("red_block").position_m == pytest.approx(
             block.moved((0, 0, lifted_m)).position_m, abs=0.002

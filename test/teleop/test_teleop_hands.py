@@ -174,7 +174,9 @@ def test_the_bundled_recording_is_what_the_generator_makes():
 def test_settings_can_be_overridden_and_a_misspelt_one_is_named(tmp_path):
     path = tmp_path / "réglages.yaml"
     path.write_bytes(b"\xef\xbb\xbfversion: 1\r\nfollow_orientation: no\r\nengage_s: 1\r\n")
-    assert mapping_settings(str(path)) == replace(mapping_settings(), follow_orientation=False, engage_s=1.0)
+    assert mapping_settings(str(path)) == mapping_settings().model_copy(
+        update={"follow_orientation": False, "engage_s": 1.0}
+    )
     path.write_text("version: 1\nengage: 1\n")
     with pytest.raises(InputError, match="did you mean 'engage_s'"):
         mapping_settings(str(path))

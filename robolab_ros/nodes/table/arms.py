@@ -29,7 +29,7 @@ class TeleopArms(ArmsDrive, ControllerPlugin):
     def __init__(self, node: MotorController) -> None:
         ControllerPlugin.__init__(self, node)
         cell = chosen_cell(*(node.parameters[option] for option in ROBOT_OPTIONS))
-        ArmsDrive.__init__(self, node.goals, ArmController(cell))
+        ArmsDrive.__init__(self, ArmController(cell))
         # The scene is read only when a move is planned, so its messages wake nothing.
         self._scene, self._objects = Tap(node, common.SCENE), tuple[SceneObject, ...]()
         self.controller.watch(self._look)
@@ -59,11 +59,11 @@ class TeleopArms(ArmsDrive, ControllerPlugin):
         return self._objects
 
     def _on_pose(self, side: Side, message: PoseStamped) -> None:
-        with self._goals.answering(goal_id := pose_goal_id(message), "pose", self._joints(side)):
+        with self.goals.answering(goal_id := pose_goal_id(message), "pose", self._joints(side)):
             self.go_to(side, read_pose(message), goal_id)
 
     def _on_gripper(self, side: Side, message: Float64) -> None:
-        with self._goals.answering("", "gripper", self._joints(side, gripper=True)):
+        with self.goals.answering("", "gripper", self._joints(side, gripper=True)):
             self.grip(side, message.data)
 
     def _joints(self, side: Side, gripper: bool = False) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Recorded bytes as messages and documents, without ROS."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -49,12 +48,3 @@ def contents(bag: Bag, topics: Iterable[Topic], from_ns: int = 0) -> Iterator[tu
 
 def stamp_s(stamp: Any) -> float:
     return float(stamp.sec + stamp.nanosec / 1_000_000_000)
-
-
-def joint_positions(state: Any) -> dict[str, float]:
-    """The finite ones of a JointState."""
-    if len(state.name) != len(state.position):
-        return {}
-    return {
-        name: at for name, at in zip(state.name, state.position.tolist(), strict=True) if math.isfinite(at)
-    }

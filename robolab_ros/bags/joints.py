@@ -1,6 +1,8 @@
 """What the joints of any robot did in a recording."""
 
-from typing import Any
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,72 +13,51 @@ from robolab_ros.bags.reader import Bag
 from robolab_ros.bags.report import JointTravel
 from robolab_ros.errors import InputError
 from robolab_ros.graph import common
+from robolab_ros.graph.specs import Topic
 
-_LOW, _HIGH, _LAST, _LAST_STAMP, _LAST_RECEIVED, _PEAK = range(6)
 _LISTED = 6
 
 
-class Travels:
-    """Messages may name different joints, leave velocities out, or hold NaN for one joint."""
+def joint_series(bag: Bag, topic: Topic) -> Iterator[tuple[str, Floats]]:
+    """For each joint four rows: the times of receipt, the stamps, the positions and the velocities.
 
-    def __init__(self) -> None:
-        self._columns: dict[str, int] = {}
-        self._places: dict[tuple[str, ...], Any] = {}
-        self._seen = np.empty((6, 0))
-        self._ragged = 0
-        self._not_finite: set[str] = set()
-
-    def add(self, state: Any, received_s: float) -> None:
-        names = tuple(state.name)
-        if any(len(each) not in (0, len(names)) for each in (state.position, state.velocity)):
-            self._ragged += 1
-        positions, speeds = (self._finite(names, each) for each in (state.position, state.velocity))
-        place = self._place(names)
-        seen = self._seen[:, place]
-        now_s = stamp_s(state.header.stamp)
-        # Some publishers never stamp their messages.
-        unstamped = (now_s == 0) & (seen[_LAST_STAMP] == 0)
-        step_s = np.where(unstamped, received_s - seen[_LAST_RECEIVED], now_s - seen[_LAST_STAMP])
-        by_differences = (positions - seen[_LAST]) / np.where(step_s > 0, step_s, np.nan)
-        seen[_PEAK] = np.fmax(seen[_PEAK], np.abs(np.where(np.isnan(speeds), by_differences, speeds)))
-        seen[_LOW], seen[_HIGH] = np.fmin(seen[_LOW], positions), np.fmax(seen[_HIGH], positions)
-        known = ~np.isnan(positions)
-        seen[_LAST, known] = positions[known]
-        seen[_LAST_STAMP, known], seen[_LAST_RECEIVED, known] = now_s, received_s
-        self._seen[:, place] = seen
-
-    def rows(self) -> dict[str, JointTravel]:
-        figures = self._seen[[_LOW, _HIGH, _LAST, _PEAK]].round(4).T
-        return {
-            name: JointTravel(min=low, max=high, last=last, peak_speed=peak)
-            for name, row in zip(self._columns, figures.tolist(), strict=True)
-            for low, high, last, peak in [[each if np.isfinite(each) else None for each in row]]
-        }
-
-    def warnings(self) -> list[str]:
-        found = [f"{self._ragged} joint states have a list of the wrong length, which was left out"] * bool(
-            self._ragged
+    Messages may name different joints, leave velocities out, or hold NaN for one. What is not given is NaN.
+    """
+    recorded: dict[tuple[str, ...], array[float]] = defaultdict(lambda: array("d"))
+    ragged, not_finite = 0, set[str]()
+    for _, at_s, state in contents(bag, [topic]):
+        row, count = recorded[names := tuple(state.name)], len(state.name)
+        row.extend((at_s, stamp_s(state.header.stamp)))
+        ragged += not {len(state.position), len(state.velocity)} <= {0, count}
+        for values in (state.position, state.velocity):
+            row.extend(values.tolist() if len(values) == count else [np.nan] * count)
+            if len(values) == count and not (finite := np.isfinite(values)).all():
+                not_finite.update(np.compress(~finite, names))
+    if ragged:
+        bag.warnings.append(f"{ragged} joint states have a list of the wrong length, which was left out")
+    if not_finite:
+        listed = ", ".join(sorted(not_finite)[:_LISTED]) + " and more" * (len(not_finite) > _LISTED)
+        bag.warnings.append(
+            f"NaN or infinite values of {listed} were left out; a speed is then by differences"
         )
-        if names := sorted(self._not_finite):
-            listed = ", ".join(names[:_LISTED]) + " and more" * (len(names) > _LISTED)
-            found.append(f"NaN or infinite values of {listed} were left out; a speed is then by differences")
-        return found
+    parts = defaultdict(list)
+    for names, rows in recorded.items():
+        for at, name in enumerate(names, 2):
+            parts[name].append((np.reshape(rows, (-1, 2 + 2 * len(names))), [0, 1, at, at + len(names)]))
+    for name, own in parts.items():
+        series = np.vstack([table[:, columns] for table, columns in own])
+        yield name, np.where(np.isfinite(series), series, np.nan)[series[:, 0].argsort(kind="stable")].T
 
-    def _finite(self, names: tuple[str, ...], values: Floats) -> Floats:
-        if len(values) != len(names):
-            return np.full(len(names), np.nan)
-        if (finite := np.isfinite(values)).all():
-            return values
-        self._not_finite.update(names[at] for at in np.flatnonzero(~finite))
-        return np.where(finite, values, np.nan)
 
-    def _place(self, names: tuple[str, ...]) -> Any:
-        if names not in self._places:
-            columns = [self._columns.setdefault(name, len(self._columns)) for name in names]
-            self._places[names] = np.array(columns, int)
-            added = len(self._columns) - self._seen.shape[1]
-            self._seen = np.pad(self._seen, ((0, 0), (0, added)), constant_values=np.nan)
-        return self._places[names]
+def travel(series: Floats) -> JointTravel:
+    received_s, stamps_s, positions, speeds = series[:, ~np.isnan(series[2])]
+    # Some publishers never stamp their messages.
+    steps_s = np.diff(stamps_s if stamps_s.any() else received_s)
+    by_differences = np.diff(positions) / np.where(steps_s > 0, steps_s, np.nan)
+    speeds = np.abs(np.append(series[3], by_differences[np.isnan(speeds[1:])]))
+    known, speeds = positions.round(4).tolist(), speeds[np.isfinite(speeds)].round(4).tolist()
+    low, high, last = (min(known), max(known), known[-1]) if known else (None, None, None)
+    return JointTravel(min=low, max=high, last=last, peak_speed=max(speeds, default=None))
 
 
 def audit_joints(bag: Bag) -> JointAuditReport | None:

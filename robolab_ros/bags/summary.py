@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from robolab_ros.bags.contents import contents
-from robolab_ros.bags.joints import Travels
+from robolab_ros.bags.joints import joint_series, travel
 from robolab_ros.bags.reader import Bag
 from robolab_ros.bags.report import BagEvent, BagSummary, NodeOutage, ObjectAtEnd
 from robolab_ros.graph import common
@@ -29,11 +29,8 @@ def summarize(bag: Bag, demo: Demo | None, with_motion: bool) -> Fields:
     down: set[str] = set()
     restarts: dict[str, int] = {}
     overloaded: list[bool] = []
-    joints = Travels()
-    for topic, at_s, message in contents(bag, [*topics, *([common.JOINT_STATES] if with_motion else [])]):
-        if topic is common.JOINT_STATES:
-            joints.add(message, at_s)
-        elif topic is common.PHYSICS_STATE:
+    for topic, at_s, message in contents(bag, topics):
+        if topic is common.PHYSICS_STATE:
             overloaded.append(common.PhysicsState.model_validate(message).overloaded)
         elif topic is common.HEALTH:
             nodes = common.Health.model_validate(message).nodes
@@ -42,13 +39,13 @@ def summarize(bag: Bag, demo: Demo | None, with_motion: bool) -> Fields:
             restarts |= {node.name: node.restarts for node in nodes if node.restarts}
         elif len(str(content := message if topic.document else message.data)) <= _LONGEST_EVENT_CHARS:
             events.append(BagEvent(at_s=round(at_s, 3), topic=topic.name, content=content))
-    bag.warnings += joints.warnings()
+    joints = joint_series(bag, common.JOINT_STATES) if with_motion else ()
     return BagSummary(
         outages=outages,
         restarts=restarts,
         overloaded_share=round(float(np.mean(overloaded)), 3) if overloaded else None,
         events=list(events),
-        joints=joints.rows(),
+        joints={name: travel(series) for name, series in joints},
         objects=_objects(bag),
     ).model_dump()
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robolab_ros.bags.contents import IMAGE_TYPES, JOINT_TYPES, contents, joint_positions
+from robolab_ros.bags.contents import IMAGE_TYPES, JOINT_TYPES
+from robolab_ros.bags.joints import joint_series
 from robolab_ros.bags.reader import Bag
 from robolab_ros.bags.report import TopicLatency, TopicTraffic
 from robolab_ros.graph.documents import Fields
@@ -32,17 +33,17 @@ class Silence(NamedTuple):
 
 def silences(bag: Bag, name: str) -> list[Silence]:
     """When a topic of pictures or joints had stopped, or one joint of it: several nodes may share a topic."""
-    joints_s: dict[str, list[float]] = defaultdict(list)
-    if bag.topics[name].type in JOINT_TYPES and not bag.recorded_demo:
-        for _, at_s, state in contents(bag, [Topic(name, bag.topics[name].type, "")]):
-            for joint in joint_positions(state):
-                joints_s[joint].append(at_s)
+    kind, streams = bag.topics[name].type, {name: bag.times_s(name)}
+    if kind in JOINT_TYPES and not bag.recorded_demo:
+        for joint, (received_s, _, positions, _) in joint_series(bag, Topic(name, kind, "")):
+            if (known := np.isfinite(positions)).any():
+                streams[f"{joint} on {name}"] = received_s[known]
     found: dict[tuple[float, float], str] = {}
-    for joint, times_s in {"": bag.times_s(name).tolist(), **joints_s}.items():
+    for sensor, times_s in streams.items():
         usual_s = np.median(np.diff(times_s)) if len(times_s) > 1 else np.inf
         edges_s = np.append(times_s, bag.duration_s)
         for at in np.flatnonzero(np.diff(edges_s) > np.clip(GAP_PERIODS * usual_s, *_SILENCE_S)):
-            found.setdefault((edges_s[at], edges_s[at + 1]), f"{joint} on {name}" if joint else name)
+            found.setdefault((edges_s[at], edges_s[at + 1]), sensor)
     return [Silence(sensor, *span) for span, sensor in found.items()]
 
 

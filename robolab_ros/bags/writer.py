@@ -31,10 +31,6 @@ SPLIT_BYTES = 1024**3
 _FOREVER = {"sec": 9223372036, "nsec": 854775807}
 
 
-def check_free(folder: Path) -> None:
-    check_new_folder(folder)
-
-
 class BagWriter:
     """After an OSError the bag holds all that was flushed before it, and only `abandon` may be called."""
 
@@ -52,7 +48,7 @@ class BagWriter:
             if resume and (folder / METADATA_FILE).is_file():
                 self._take_up()
             elif not resume:
-                check_free(folder)
+                check_new_folder(folder)
             folder.mkdir(parents=True, exist_ok=True)
             self._open_file()
         except OSError as error:
@@ -111,7 +107,7 @@ class BagWriter:
     def _take_up(self) -> None:
         before = yaml.safe_load((self._folder / METADATA_FILE).read_bytes())[METADATA_ROOT]
         if before.get("custom_data") != self._custom:
-            check_free(self._folder)
+            check_new_folder(self._folder)
         self._files = before["files"]
         self._last_ns = before["starting_time"]["nanoseconds_since_epoch"] + before["duration"]["nanoseconds"]
         for entry in before["topics_with_message_count"]:
@@ -165,12 +161,12 @@ class BagWriter:
             "custom_data": self._custom,
             "ros_distro": os.environ.get("ROS_DISTRO", ""),
         }
-        draft = self._folder / f".{METADATA_FILE}"
+        partial = self._folder / f".{METADATA_FILE}"
         try:
-            draft.write_text(_dump({METADATA_ROOT: information}), encoding="utf-8")
-            draft.replace(self._folder / METADATA_FILE)
+            partial.write_text(_dump({METADATA_ROOT: information}), encoding="utf-8")
+            partial.replace(self._folder / METADATA_FILE)
         finally:
-            draft.unlink(missing_ok=True)
+            partial.unlink(missing_ok=True)
 
 
 def _start_ns(file: dict[str, Any]) -> int:

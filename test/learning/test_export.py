@@ -117,6 +117,8 @@ def test_a_resumed_export_adds_only_what_is_new_in_any_order(tmp_path):
         (["--action", "/leeder"], "did you mean '/leader'"),
         (["--image", "/cam/depth"], "16UC1"),
         (["--image", "/leader"], "no topic /leader of type"),
+        (["--action", "/leader", "--action", "jaw,elbow=/arm/joints"], "columns"),
+        (["--joints", "/leader"], "a joint of the same name, elbow"),
         (["--fps", "1"], "do not overlap"),
     ],
 )

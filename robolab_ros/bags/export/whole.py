@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robolab_ros.arrays import Floats
-from robolab_ros.bags.contents import IMAGE_TYPES, JOINT_TYPES, contents, joint_positions, stamp_s
+from robolab_ros.bags.contents import IMAGE_TYPES, JOINT_TYPES, contents, stamp_s
 from robolab_ros.bags.reader import Bag
 from robolab_ros.bags.traffic import silences
 from robolab_ros.config import suggestion
@@ -113,11 +114,15 @@ class WholeBag:
         names: dict[Topic, dict[str, object]] = {topic: {} for topic in topics}
         for topic, _, message in contents(self._bag, topics) if topics else ():
             names[topic] |= (
-                self._commands(topic, message)[1] if topic in self._actions else joint_positions(message)
+                self._commands(topic, message)[1] if topic in self._actions else _positions(message)
             )
         if empty := [topic.name for topic in topics if not names[topic]]:
             raise InputError(f"{empty[0]} in {self._bag.path} holds no positions")
-        return list(dict.fromkeys(itertools.chain(*names.values())))
+        found = list(itertools.chain(*names.values()))
+        if twice := [name for name, count in Counter(found).items() if count > 1]:
+            both = " and ".join(topic.name for topic in topics if twice[0] in names[topic])
+            raise InputError(f"{both} have a joint of the same name, {twice[0]}, so they would be mixed")
+        return found
 
     def _frames(self, fps: int) -> Iterator[_Frame]:
         """From when every joint and picture has come."""
@@ -141,7 +146,7 @@ class WholeBag:
                 if len(images) == len(cameras) and np.isfinite(state + aims).all():
                     yield _Frame(time_s, state, dict(images), aims)
             if topic in self._joints:
-                joints |= joint_positions(message)
+                joints |= _positions(message)
             if topic in cameras:
                 images[topic] = message
             delays_s, columns = self._commands(topic, message) if topic in self._actions else ([], {})
@@ -170,6 +175,15 @@ class WholeBag:
         if not rows or any(len(row) != len(names) or not np.isfinite(row).all() for row in rows):
             return [], {}
         return delays_s, dict(zip(names, np.array(rows).T, strict=True))
+
+
+def _positions(state: Any) -> dict[str, float]:
+    """The finite ones of a JointState."""
+    if len(state.name) != len(state.position):
+        return {}
+    return {
+        name: at for name, at in zip(state.name, state.position.tolist(), strict=True) if math.isfinite(at)
+    }
 
 
 def _topic(bag: Bag, name: str, types: Sequence[str]) -> Topic:

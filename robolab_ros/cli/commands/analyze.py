@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _write_topics(rows: list[TopicTraffic], path: Path) -> None:
-    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+    with replacing(path) as partial, partial.open("w", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
         table.writerow([*_COLUMNS, *(f"latency_{rank}_ms" for rank in _RANKS)])
         for row in rows:

@@ -96,7 +96,6 @@ setup(
         "pydantic-core",
         "pyyaml>=6",
         "rosbags>=0.11,<0.12",
-        "ruckig>=0.14",
         "scipy>=1.11",
         "sounddevice>=0.4.6",
         "soundfile>=0.12",
@@ -121,9 +120,7 @@ setup(
             "tokenizers",
         ],
         "robots": [
-            "coal",
             "example-robot-data>=6,<7",
-            "pin>=4.1,<5",
             "pycollada>=0.8",
             "trimesh>=4.6",
             "xacro>=2.1.1,<3",

@@ -19,8 +19,7 @@ from robolab_ros.graph import common, teleop_topics
 from robolab_ros.graph.messages import raw_stamp_s
 from robolab_ros.graph.pose_messages import pose_message
 from robolab_ros.graph.ros_types import interface_class, qos_profile
-from robolab_ros.robots import load_robot
-from robolab_ros.robots.table_arm.model import arm_models
+from robolab_ros.robots import arm_models, load_robot
 
 
 class Bench:

@@ -22,7 +22,7 @@ import numpy as np
 from robolab_ros.errors import MissingDependencyError
 from robolab_ros.imports import load_object
 
-WARM_UPS: tuple[str, ...] = ("robolab_ros.teleop.controller:warm_up",)
+WARM_UPS: tuple[str, ...] = ("robolab_ros.teleop.controller:warm_up", "robolab_ros.robots.loading:warm_up")
 """Functions of no arguments, as `module:name`, which between them call every compiled function."""
 
 P = ParamSpec("P")

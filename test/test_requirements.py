@@ -29,6 +29,6 @@ def test_each_import_is_listed(repository):
     listed = {
         canonical(name) for name in re.findall(r'"([\w-]+)["<>=\[]', (repository / "setup.py").read_text())
     }
-    providers = {**packages_distributions(), "pinocchio": ["pin"]}
+    providers = packages_distributions()
     unlisted = {top for top in tops if listed.isdisjoint(map(canonical, providers.get(top, [top])))}
     assert {top for top in unlisted if not _ELSEWHERE.fullmatch(top)} == set()

@@ -76,6 +76,8 @@ class MountedArm:
     gripper: Gripper
     prefix: str = ""
     """What the names of this arm's links and joints start with."""
+    jerks: tuple[float, ...] = ()
+    """Where the robot's file limits them, in rad/s³ or m/s³."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,8 @@ class Cell:
     hulls: dict[str, tuple[tuple[Vector3, ...], ...]] = field(default_factory=dict)
     """For each link, the corners of each collision shape's convex hull. The built-in arms have none."""
     warnings: tuple[str, ...] = ()
+    sweeps: dict[str, tuple[Vector3, ...]] = field(default_factory=dict)
+    """For each link that a gripper moves, the hull of its travel, in the frame of the arm's last link."""
 
     @property
     def is_builtin(self) -> bool:

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from xml.etree.ElementTree import Element, fromstring
 
 import numpy as np
 
-from robolab_ros.arrays import Floats
+from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError
 from robolab_ros.models import dual_arms as builtin
@@ -17,6 +18,7 @@ from robolab_ros.motion.pose import rotation_matrix
 from robolab_ros.robots import survey
 from robolab_ros.robots.anatomy import Anatomy, fill_limits, find_arm, lock_the_rest, override, points_of
 from robolab_ros.robots.gripper import add_gripper, measure_gripper
+from robolab_ros.robots.hulls import hull_corners
 from robolab_ros.robots.model import MARGIN_M
 from robolab_ros.robots.settings import RobotSettings
 from robolab_ros.robots.solids import Hulls, give_inertia, read_solids
@@ -84,6 +86,19 @@ class _Draft:
     home: tuple[float, ...] = ()
     accelerations: tuple[float, ...] = ()
 
+    @cached_property
+    def sweeps(self) -> dict[str, tuple[Vector3, ...]]:
+        palm, gripper = self.anatomy.palm, self.gripper
+        poses = [
+            self.tree.frames(palm, dict(zip(gripper.joints, gripper.positions(opening), strict=True)))
+            for opening in np.linspace(0, 1, 13)
+        ]
+        moving = [link for link in poses[0] if link not in self.tree.body(palm) and self.hulls.get(link)]
+        swept = {link: np.vstack([points_of(self.hulls, each, [link]) for each in poses]) for link in moving}
+        return {
+            link: tuple(map(tuple, hull_corners(points).round(6).tolist())) for link, points in swept.items()
+        }
+
     def model(self) -> UrdfArm:
         return UrdfArm(self.cell(1, final=False), "right")
 
@@ -136,6 +151,7 @@ class _Draft:
                     if own
                 }
             )
+            cell.sweeps.update({names[link]: corners for link, corners in self.sweeps.items()})
             standing = [(link, "table") for link in tree.body(tree.root) if self.hulls.get(link)]
             touching += [
                 (names[a], "table" if b == "table" else names[b])

@@ -1,86 +1,94 @@
-"""A cell's URDF in Pinocchio, addressed by the driven joints of one arm."""
+"""One arm of a cell as a chain of joints: which frame carries each link, its levers, and its dynamics."""
 
-import math
-from typing import Any
+from functools import cached_property, lru_cache
+from xml.etree.ElementTree import fromstring
 
 import numpy as np
-import pinocchio
 
 from robolab_ros.arrays import Floats
 from robolab_ros.models.cell import Cell, Mimic
 from robolab_ros.models.dual_arms import Side
-from robolab_ros.quiet import silenced
+from robolab_ros.robots.distances import Shape
+from robolab_ros.robots.kinematics import JOINT, place_all, point_jacobian
+from robolab_ros.robots.tree import Tree, inertia_of
 
-
-def build_model(cell: Cell) -> Any:
-    with silenced():
-        return pinocchio.buildModelFromXML(cell.urdf)
+GRAVITY_M_S2 = 9.81
 
 
 class Linkage:
-    """Pinocchio's positions are `rest + gearing @ angles`: mimic joints follow, and the grippers stand open.
+    """Frame 0 is the world, then comes one for each joint that the angles move, and last the tool's."""
 
-    Pinocchio places one configuration a call. A braking path has dozens, so `frames` places them all at once,
-    from each joint's own transform: A + B sin q + C cos q where it turns, and A + B q where it slides.
-    """
+    def __init__(self, cell: Cell, side: Side) -> None:
+        self._tree, self._arm = _tree(cell.urdf), cell.arms[side]
+        self._carriers, self._links = {self._tree.root: 0}, [self._tree.root]
+        frames, rows, travels_m = self._tree.frames(self._tree.root), [], []
+        for joint in self._tree.below(self._tree.root):
+            gear, parent = joint.mimic or Mimic(joint.name), self._carriers[joint.parent]
+            self._carriers[joint.child] = parent
+            if gear.leader in self._arm.joints:
+                origin = np.linalg.solve(frames[self._links[parent]], frames[joint.parent]) @ joint.origin
+                # A URDF's text rounds a right angle, which would tilt the axes by a hair.
+                turn = origin[:3, :3]
+                origin[:3, :3] = turn.round() if np.allclose(turn, turn.round(), 0, 1e-7) else turn
+                slides, column = joint.kind == "prismatic", self._arm.joints.index(gear.leader)
+                rows.append((parent, origin, joint.axis, slides, column, gear.multiplier, gear.offset))
+                travels_m.append(slides * max(abs(joint.limit.lower), abs(joint.limit.upper)))
+                self._carriers[joint.child] = len(rows)
+                self._links.append(joint.child)
+        self.palm, tool = self.places(1.0)[self._arm.tool_link]
+        """The frame of the link that carries the gripper."""
+        self.chain = np.array([*rows, (self.palm, tool, (0, 0, 1), False, 0, 0.0, 0.0)], JOINT)
+        self._spans_m = np.linalg.norm(self.chain["origin"][:, :3, 3], axis=1) + np.append(travels_m, 0.0)
 
-    def __init__(self, model: Any, cell: Cell, side: Side) -> None:
-        arm, data = cell.arms[side], model.createData()
-        self.model, self.gearing, self.rest = model, np.zeros((model.nq, len(arm.joints))), np.zeros(model.nq)
-        driven = {name for each in cell.arms.values() for name in each.joints}
-        for name, home in zip(cell.limits, cell.home_positions, strict=True):
-            gear, index = cell.mimics.get(name, Mimic(name)), model.getJointId(name) - 1
-            self.rest[index] = gear.offset if gear.leader in driven else home
-            if gear.leader in arm.joints:
-                self.gearing[index, arm.joints.index(gear.leader)] = gear.multiplier
-        self._own = np.flatnonzero(self.gearing.any(axis=1))
-        self.joints: list[int] = [0, *(self._own + 1).tolist()]
-        """Pinocchio's numbers for the world and for each joint that the angles move, parents first."""
-        self._parents = [self.joints.index(model.parents[joint]) for joint in self.joints[1:]]
+    def places(self, opening: float) -> dict[str, tuple[int, Floats]]:
+        """For each link, the frame that carries it and its pose there, with the gripper at that opening."""
+        gripper = self._arm.gripper
+        positions = dict(zip(gripper.joints, gripper.positions(opening), strict=True))
+        frames = self._tree.frames(self._tree.root, positions)
+        inverses = np.linalg.inv([frames[link] for link in self._links])
+        return {link: (at, inverses[at] @ frames[link]) for link, at in self._carriers.items()}
 
-        def local(position: float) -> Floats:
-            pinocchio.forwardKinematics(model, data, np.full(model.nq, position))
-            return np.array([data.liMi[joint].homogeneous for joint in self.joints[1:]])
-
-        zero, quarter, half = local(0.0), local(math.pi / 2), local(math.pi)
-        self.slides = np.abs(zero - half)[:, :3, :3].max(axis=(1, 2)) < 1e-9
-        slides, middle = self.slides[:, None, None], (zero + half) / 2
-        self._terms = np.stack(
-            [
-                np.where(slides, zero, middle),
-                np.where(slides, 0.0, quarter - middle),
-                np.where(slides, 0.0, zero - middle),
-                np.where(slides, (half - zero) / math.pi, 0.0),
-            ],
-            axis=1,
-        ).reshape(-1, 4, 16)
-        travel = np.maximum(np.abs(model.lowerPositionLimit), np.abs(model.upperPositionLimit))[self._own]
-        self._spans_m = np.linalg.norm(zero[:, :3, 3], axis=1) + self.slides * travel
-        turns = np.linalg.inv(zero) @ quarter
-        self._axes = np.array([pinocchio.log3(turn[:3, :3]) / (math.pi / 2) for turn in turns])
-
-    def frames(self, rows: Floats) -> Floats:
-        """Each of `joints` in the world: len(joints) × N × 4 × 4."""
-        positions = self.gearing[self._own] @ rows.T + self.rest[self._own, None]
-        factors = np.ones((*positions.shape, 4))
-        factors[..., 1], factors[..., 2], factors[..., 3] = np.sin(positions), np.cos(positions), positions
-        local = (factors @ self._terms).reshape(*positions.shape, 4, 4)
-        frames = np.empty((len(self.joints), len(rows), 4, 4))
-        frames[0] = _WORLD
-        for index, parent in enumerate(self._parents):
-            np.matmul(frames[parent], local[index], out=frames[index + 1])
-        return frames
-
-    def levers_m(self, joint: int, points_m: Floats) -> Floats:
-        """For each of Pinocchio's joints, the most that one unit of it moves points that `joint` carries."""
-        levers_m, at = np.zeros(self.model.nq), self.joints.index(joint) - 1
-        radius_m = float(np.linalg.norm(points_m, axis=1).max())
-        lever_m = float(np.linalg.norm(np.cross(points_m, self._axes[at]), axis=1).max())
+    def levers_m(self, shape: Shape) -> Floats:
+        """For each joint of the chain, a bound on how far one unit of it moves any point of the shape."""
+        levers_m, at = np.zeros(len(self.chain)), shape.frame - 1
+        radius_m = float(np.linalg.norm(shape.corners_m, axis=1).max()) + shape.radius_m
+        along_m = shape.corners_m @ self.chain[at]["axis"]
+        lever_m = float(np.sqrt(np.abs((shape.corners_m**2).sum(axis=1) - along_m**2).max())) + shape.radius_m
         while at >= 0:
-            levers_m[self._own[at]] = 1.0 if self.slides[at] else lever_m
+            levers_m[at] = 1.0 if self.chain[at]["slides"] else max(lever_m, 1e-9)
             lever_m = radius_m = radius_m + self._spans_m[at]
-            at = self._parents[at] - 1
+            at = self.chain[at]["parent"] - 1
         return levers_m
 
+    def dynamics(self, angles: Floats) -> tuple[Floats, Floats]:
+        """The efforts that hold the arm up, g = Σ m Jvᵀ(0, 0, 9.81), and M = Σ m JvᵀJv + JωᵀI Jω."""
+        carriers, masses_kg, centres_m, tensors = self._inertias
+        frames = place_all(self.chain, angles[None])[0]
+        jacobians = np.array(
+            [
+                point_jacobian(self.chain, frames, carrier, centre_m, len(angles))
+                for carrier, centre_m in zip(carriers, centres_m, strict=True)
+            ]
+        )
+        linear, spins = jacobians[:, :3], frames[carriers, :3, :3].swapaxes(1, 2) @ jacobians[:, 3:]
+        parts = (
+            masses_kg[:, None, None] * linear.swapaxes(1, 2) @ linear + spins.swapaxes(1, 2) @ tensors @ spins
+        )
+        return GRAVITY_M_S2 * masses_kg @ linear[:, 2], parts.sum(axis=0)
 
-_WORLD = np.eye(4)
+    @cached_property
+    def _inertias(self) -> tuple[list[int], Floats, Floats, Floats]:
+        """Each moving link's carrier and mass, and its centre and tensor in the carrier's frame."""
+        links = []
+        for link, (carrier, pose) in self.places(1.0).items():
+            if carrier:
+                mass_kg, own, tensor = inertia_of(self._tree.links[link])
+                frame = pose @ own
+                links.append((carrier, mass_kg, frame[:3, 3], frame[:3, :3] @ tensor @ frame[:3, :3].T))
+        carriers, masses_kg, centres_m, tensors = zip(*links, strict=True)
+        return list(carriers), np.array(masses_kg), np.array(centres_m), np.array(tensors)
+
+
+@lru_cache(maxsize=4)
+def _tree(urdf: str) -> Tree:
+    return Tree(fromstring(urdf))

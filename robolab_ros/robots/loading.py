@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from robolab_ros.config import load_settings, suggestion
@@ -15,12 +16,17 @@ from robolab_ros.errors import InputError, MissingDependencyError
 from robolab_ros.models import cell as cells
 from robolab_ros.models import dual_arms
 from robolab_ros.models.cell import Cell, builtin_cell
+from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.mesh_store import write_whole
 from robolab_ros.paths import cache_dir, config_dir, user_path
+from robolab_ros.robots.builtin_arm import BuiltinArm
 from robolab_ros.robots.files import INSTALL, PackageFinder, read_robot
+from robolab_ros.robots.kinematics import descend
+from robolab_ros.robots.model import ArmModel
 from robolab_ros.robots.settings import RobotSettings
+from robolab_ros.robots.urdf_arm import UrdfArm
 
-_LIBRARIES = ("pinocchio", "coal", "trimesh", "collada", "xacro")
+_LIBRARIES = ("trimesh", "collada", "xacro")
 
 
 def named_robots() -> dict[str, Path]:
@@ -61,6 +67,23 @@ def load_robot(
         return _cached(element, settings, arms or 1)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def arm_models(cell: Cell) -> dict[Side, ArmModel]:
+    """A model of each arm of the cell."""
+    return {side: BuiltinArm(side, cell) if cell.is_builtin else UrdfArm(cell, side) for side in cell.arms}
+
+
+def warm_up() -> None:
+    """Call each compiled loop."""
+    model = BuiltinArm("right")
+    home = np.array(model.arm.home)
+    position_m, rotation, _ = model.jacobian(home)
+    descend(model.chain, home[None], tuple(position_m), rotation.copy(), 0.1, np.array([home, home]), 1)
+    model.obstacle(home[None], None, 0.0)
+    model.is_clear(home[None], None, 0.0)
+    model.distances(home, None, 0.0)
+    model.gravity(home)
 
 
 def _cached(robot: Element, settings: RobotSettings, arms: int) -> Cell:

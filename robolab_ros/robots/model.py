@@ -1,25 +1,41 @@
 """The robot seam: all that a controller or a planner may ask about an arm."""
 
-from abc import abstractmethod
-from typing import Literal, Protocol
+import itertools
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from robolab_ros.arrays import Bools, Floats
-from robolab_ros.models.cell import Cell, MountedArm
+from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.pose import Pose
+from robolab_ros.robots import kinematics
+from robolab_ros.robots.distances import (
+    OBSTACLES,
+    Obstacle,
+    Pairs,
+    Shape,
+    first_obstacle,
+    gaps,
+    gearing,
+    make_pairs,
+    slopes,
+)
+from robolab_ros.robots.linkage import Linkage
 
 MARGIN_M = 0.005
 """What goals and routes keep clear."""
 
-Reason = Literal["", "reach", "orientation", "joint_limit", "table", "itself", "other_arm", "object"]
+Reason = Obstacle | Literal["reach", "orientation", "joint_limit", "object"]
 """What keeps an arm from a pose."""
 
 _JERK_PER_ACCELERATION_1_S = 25.0
+_BOX_CORNERS = 8
 
 
-class ArmModel(Protocol):
+class ArmModel(ABC):
     """One arm of a cell, in the world frame.
 
     `angles` are its n joints from the base out, in radians (metres for one that slides), and `rows` are N × n
@@ -27,34 +43,29 @@ class ArmModel(Protocol):
     as filling their whole travel, because a gripper that squeezes something is not where it was told to be.
     """
 
-    side: Side
-    arm: MountedArm
-    scale: float
-    """Its size against the built-in arms'."""
-    lower: Floats
-    upper: Floats
-    speed: Floats
-    acceleration: Floats
-    jerk: Floats
-    levers_m: Floats
-    """For each joint, a bound on how far any point of the arm moves for one unit of it."""
     turn_weight_m: float
     """The distance that counts the same as a radian, when a pose cannot be met."""
+    _padding_m = 0.0
 
-    def _describe(self, cell: Cell, side: Side) -> None:
-        self.side, self.arm, self.scale = side, cell.arms[side], cell.scale
+    def __init__(self, cell: Cell, side: Side) -> None:
+        self.side, self.arm, self._cell = side, cell.arms[side], cell
+        self.scale = cell.scale
+        """Its size against the built-in arms'."""
         limits = [cell.limits[name] for name in self.arm.joints]
-        self.lower, self.upper, self.speed = np.array([(at.lower, at.upper, at.velocity) for at in limits]).T
+        self.lower = np.array([limit.lower for limit in limits])
+        self.upper = np.array([limit.upper for limit in limits])
+        self.speed = np.array([limit.velocity for limit in limits])
         self.acceleration = np.array(self.arm.accelerations)
-        self.jerk = _JERK_PER_ACCELERATION_1_S * self.acceleration
-
-    @abstractmethod
-    def tool_frames(self, rows: Floats) -> tuple[Floats, Floats]:
-        """The tool frame's positions, N × 3, and rotations, N × 3 × 3."""
-
-    @abstractmethod
-    def jacobian(self, angles: Floats) -> tuple[Floats, Floats, Floats]:
-        """The tool frame's position and rotation, and J, 6 × n: (velocity, spin) = J · joint speeds."""
+        self.jerk = np.minimum(_JERK_PER_ACCELERATION_1_S * self.acceleration, self.arm.jerks or np.inf)
+        self._linkages = {each: Linkage(cell, each) for each in sorted(cell.arms, key=side.__ne__)}
+        self._linkage = self._linkages[side]
+        self.chain = self._linkage.chain
+        """For compiled code: the functions of `kinematics` take this, and those of `distances` `pairs`."""
+        self.pairs, self._pair_links = self._pair_up()
+        levers_m = np.array([self._linkage.levers_m(shape) for shape in self.shapes()])
+        self.levers_m: Floats = (levers_m @ gearing(self.chain)).max(axis=0)
+        """For each joint, a bound on how far any point of the arm moves for one unit of it."""
+        self._nobody = np.empty((0, len(limits)))
 
     @abstractmethod
     def inverse(self, pose: Pose, near: Floats, attempt: int = 0) -> Floats:
@@ -71,38 +82,73 @@ class ArmModel(Protocol):
         """
 
     @abstractmethod
+    def balls(self, rows: Floats) -> tuple[Floats, Floats]:
+        """K spheres that cover the surface of the moving links: centres, N × K × 3, and radii."""
+
+    @abstractmethod
+    def _shapes(self, side: Side, opening: float | None) -> list[Shape]: ...
+
+    def shapes(self, opening: float | None = None) -> list[Shape]:
+        """Convex shapes that hold the arm. With no `opening`, the fingers fill their whole travel."""
+        return self._shapes(self.side, opening)
+
+    def frames(self, rows: Floats) -> Floats:
+        """N × F × 4 × 4: the world's frame, that of each joint, and the tool's."""
+        return kinematics.place_all(self.chain, _plain(rows))
+
+    def tool_frames(self, rows: Floats) -> tuple[Floats, Floats]:
+        """The tool frame's positions, N × 3, and rotations, N × 3 × 3."""
+        frames = self.frames(rows)
+        return frames[:, -1, :3, 3], frames[:, -1, :3, :3]
+
+    def tool_pose(self, angles: Floats) -> Pose:
+        position_m, rotation, _ = self.jacobian(angles)
+        return Pose.from_matrix(position_m.tolist(), rotation)
+
+    def jacobian(self, angles: Floats) -> tuple[Floats, Floats, Floats]:
+        """The tool frame's position and rotation, and J, 6 × n: (velocity, spin) = J · joint speeds."""
+        return kinematics.jacobian(self.chain, _plain(angles))
+
+    def gravity(self, angles: Floats) -> Floats:
+        """The effort with which each joint holds the arm still, with the gripper open and empty."""
+        return self._linkage.dynamics(_plain(angles))[0]
+
+    def mass_matrix(self, angles: Floats) -> Floats:
+        """M, n × n: at rest, efforts = M · accelerations + gravity."""
+        return self._linkage.dynamics(_plain(angles))[1]
+
     def obstacle(self, rows: Floats, other: Floats | None, margin_m: float, leaving: bool = False) -> Reason:
         """What comes within `margin_m` of the arm in any row: "table", "itself", "other_arm" or "".
 
         `other` has one row, or as many as `rows`. With `leaving`, what is that near in the first row already
         counts only if it gets nearer.
         """
+        found = first_obstacle(self.pairs, _plain(rows), self._rows(other), float(margin_m), leaving)
+        return OBSTACLES[found]
 
-    @abstractmethod
     def is_clear(self, rows: Floats, other: Floats | None, margin_m: float) -> Bools:
         """For each row, whether everything is farther off than `margin_m`."""
+        return np.asarray(self._gaps_m(rows, other, margin_m).min(axis=1) >= margin_m)
 
-    @abstractmethod
+    def link_gaps_m(self, rows: Floats, within_m: float) -> dict[tuple[str, str], Floats]:
+        """For each pair of its own links, or a link and `table`: the gap in each row, up to `within_m`."""
+        gaps_m: dict[tuple[str, str], Floats] = {}
+        for links, column in zip(self._pair_links, self._gaps_m(rows, None, within_m).T, strict=True):
+            gaps_m[links] = np.minimum(gaps_m.get(links, within_m), column)
+        return gaps_m
+
     def distances(
         self, angles: Floats, other: Floats | None, within_m: float
     ) -> tuple[Floats, Floats, float]:
         """The G gaps under `within_m`, their derivatives by the joints, G × n, and the gap to the other arm.
 
-        The last may be the gap to the arm's own links where that is less, and need not be exact past
-        `within_m`.
+        The last is `within_m` if that is less.
         """
-
-    @abstractmethod
-    def balls(self, rows: Floats) -> tuple[Floats, Floats]:
-        """K spheres that cover the surface of the moving links: centres, N × K × 3, and radii."""
+        return slopes(self.pairs, _plain(angles), self._rows(other), float(within_m))
 
     def freedom(self, angles: Floats) -> Floats:
         """For each joint, 1, or less where a singularity is near that would make it spin."""
         return np.ones(len(angles))
-
-    def tool_pose(self, angles: Floats) -> Pose:
-        position_m, rotation, _ = self.jacobian(angles)
-        return Pose.from_matrix(position_m, rotation)
 
     def pose_errors_m(self, rows: Floats, pose: Pose) -> Floats:
         """For each row, √(distance² + (turn_weight_m × the turn's chord)²) from the tool to `pose`."""
@@ -112,3 +158,56 @@ class ArmModel(Protocol):
             ((positions_m - pose.position_m) ** 2).sum(axis=1) + self.turn_weight_m**2 * chords
         )
         return errors_m
+
+    def _gaps_m(self, rows: Floats, other: Floats | None, within_m: float) -> Floats:
+        return gaps(self.pairs, _plain(rows), self._rows(other), float(within_m))[0]
+
+    def _rows(self, other: Floats | None) -> Floats:
+        return self._nobody if other is None else _plain(other).reshape(-1, len(self.lower))
+
+    def _may_touch(self, first: Shape, second: Shape | None) -> bool:
+        """Whether two of the arm's own shapes, or one and the table, need no watching."""
+        links = first.link, second.link if second else "table"
+        return links in self._cell.touching or links[::-1] in self._cell.touching
+
+    def _pair_up(self) -> tuple[Pairs, list[tuple[str, str]]]:
+        mine, chain = self.shapes(), self.chain
+        # A box can meet the table at any corner, and a step that tilts it must mind them all.
+        feet = [
+            replace(shape, corners_m=corners_m)
+            for shape in mine
+            if shape.frame and not self._may_touch(shape, None)
+            for corners_m in (
+                shape.corners_m[:, None] if len(shape.corners_m) <= _BOX_CORNERS else [shape.corners_m]
+            )
+        ]
+        shapes = mine + feet
+        levers_m = np.array([self._linkage.levers_m(shape) for shape in shapes])
+        for side, linkage in list(self._linkages.items())[1:]:
+            theirs, onward = self._shapes(side, None), linkage.chain.copy()
+            onward["parent"] += len(chain) * (onward["parent"] > 0)
+            onward["column"] += len(self.lower)
+            their_levers_m = np.array([linkage.levers_m(shape) for shape in theirs])
+            levers_m = np.vstack(
+                [np.hstack([levers_m, 0 * levers_m]), np.hstack([0 * their_levers_m, their_levers_m])]
+            )
+            shapes += [replace(shape, frame=shape.frame and shape.frame + len(chain)) for shape in theirs]
+            chain = np.array([*chain, *onward], kinematics.JOINT)
+        own, end = range(len(mine)), len(mine) + len(feet)
+        pairs: list[tuple[Obstacle, int, int]] = [
+            ("other_arm", a, b) for a in own for b in range(end, len(shapes)) if mine[a].frame
+        ]
+        pairs += [
+            ("itself", a, b)
+            for a, b in itertools.combinations(own, 2)
+            if mine[a].frame != mine[b].frame and not self._may_touch(mine[a], mine[b])
+        ]
+        pairs += [("table", a, a) for a in range(len(mine), end)]
+        links = [(shapes[a].link, "table" if a == b else shapes[b].link) for _, a, b in pairs]
+        return make_pairs(chain, shapes, levers_m, pairs, self._padding_m), links
+
+
+def _plain(values: Floats) -> Floats:
+    """Each other kind of array would have the loops compiled anew."""
+    plain = np.ascontiguousarray(values, float)
+    return plain if plain.flags.writeable else plain.copy()

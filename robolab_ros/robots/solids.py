@@ -18,7 +18,17 @@ from robolab_ros.models.mesh_file import read_mesh
 from robolab_ros.models.mesh_store import read_mesh_file
 from robolab_ros.quiet import silenced
 from robolab_ros.robots.hulls import hull_corners
-from robolab_ros.robots.tree import Tree, listing, numbers, origin_of, set_origin, spell, transform
+from robolab_ros.robots.tree import (
+    MOMENTS,
+    Tree,
+    inertia_of,
+    listing,
+    numbers,
+    origin_of,
+    set_origin,
+    spell,
+    transform,
+)
 
 Hulls = dict[str, list[Floats]]
 """By link: the corners of each collision shape, in the link's frame."""
@@ -28,7 +38,6 @@ MAX_SIZE_M = 10.0
 # An arm is mostly hollow: about half as dense as water, over its hulls.
 _DENSITY_KG_M3 = 500.0
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
-_MOMENTS = [(f"i{'xyz'[i]}{'xyz'[j]}", i, j) for i in range(3) for j in range(i, 3)]
 
 
 def read_solids(tree: Tree) -> Hulls:
@@ -63,13 +72,7 @@ def link_hulls(tree: Tree, name: str) -> list[Floats]:
 
 def give_inertia(tree: Tree, name: str, hulls: list[Floats]) -> bool:
     """Whether the link needed one. An engine would give it a kilogram, or hold it still."""
-    link, owner = tree.links[name], f"link {name!r}"
-    mass_kg = float(numbers(link.find("inertial/mass"), "value", (0.0,), owner)[0])
-    tensor = np.zeros((3, 3))
-    for key, i, j in _MOMENTS:
-        tensor[i, j] = tensor[j, i] = numbers(link.find("inertial/inertia"), key, (0.0,), owner)[0]
-    given = link.find("inertial")
-    frame = np.eye(4) if given is None else origin_of(given, owner)
+    mass_kg, frame, tensor = inertia_of(link := tree.links[name])
     lacking = bool(mass_kg < 1e-6 or np.linalg.eigvalsh(tensor)[0] <= 0)
     if lacking:
         moves = any(joint.moves and joint.child == name for joint in tree.joints.values())
@@ -83,7 +86,7 @@ def give_inertia(tree: Tree, name: str, hulls: list[Floats]) -> bool:
     inertial = Element("inertial")
     set_origin(inertial, frame)
     SubElement(inertial, "mass", value=spell([mass_kg]))
-    SubElement(inertial, "inertia", {key: spell([tensor[i, j]]) for key, i, j in _MOMENTS})
+    SubElement(inertial, "inertia", {key: spell([tensor[i, j]]) for key, i, j in MOMENTS})
     link[:] = [inertial, *(part for part in link if part.tag != "inertial")]
     return lacking
 

@@ -2,11 +2,9 @@
 
 import itertools
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-import pinocchio
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError
@@ -74,13 +72,8 @@ def _body_of(tree: Tree, link: str) -> str:
 
 def always_touching(tree: Tree, model: UrdfArm) -> list[tuple[str, str]]:
     """Pairs nearly always within the margin, and those two joints apart that graze but never meet."""
-    gaps_m = model.gaps.gaps_m(draw(model), None, MARGIN_M)
-    columns = defaultdict(list)
-    for column, pair in enumerate(model.gaps.links):
-        columns[pair].append(column)
     pairs = []
-    for pair, own in columns.items():
-        least_m = gaps_m[:, own].min(axis=1)
+    for pair, least_m in model.link_gaps_m(draw(model), MARGIN_M).items():
         paths = ({joint.name for joint in tree.above(link) if joint.moves} for link in pair)
         joints = len(set.symmetric_difference(*paths))
         near = (least_m < MARGIN_M).mean()
@@ -107,7 +100,7 @@ def find_home(model: UrdfArm, may_flip: bool) -> HomePose:
             )
             pose = Pose(spot).moved(turn_rad=(0.0, 0.0, heading + math.pi * flipped))
             rows = np.vstack([model.inverse(pose, middle, attempt) for attempt in range(2)])
-            heights_m = model.linkage.frames(rows)[1:, :, 2, 3].mean(axis=0) - z_m
+            heights_m = model.frames(rows)[:, 1:-1, 2, 3].mean(axis=1) - z_m
             for row, height_m, error_m in zip(rows, heights_m, model.pose_errors_m(rows, pose), strict=True):
                 if model.obstacle(row[None], None, 1.2 * MARGIN_M):
                     continue
@@ -136,17 +129,14 @@ def find_home(model: UrdfArm, may_flip: bool) -> HomePose:
 
 def collision(model: UrdfArm, angles: Floats) -> str:
     """The two links that are nearest, if they are within half the margin."""
-    gaps_m = model.gaps.gaps_m(angles[None], None, MARGIN_M / 2)[0]
-    return " with ".join(model.gaps.links[int(gaps_m.argmin())]) if gaps_m.min() < MARGIN_M / 2 else ""
+    gaps_m = model.link_gaps_m(angles[None], MARGIN_M / 2)
+    nearest = min(gaps_m, key=lambda pair: gaps_m[pair][0])
+    return " with ".join(nearest) if gaps_m[nearest][0] < MARGIN_M / 2 else ""
 
 
 def loads(model: UrdfArm) -> tuple[Floats, Floats]:
     """The most effort that each joint needs against gravity, and for a unit acceleration of all."""
-    linkage, weights, inertias = model.linkage, [], []
-    data, gearing = linkage.model.createData(), linkage.gearing
-    for positions in draw(model, 300) @ gearing.T + linkage.rest:
-        weights.append(pinocchio.computeGeneralizedGravity(linkage.model, data, positions) @ gearing)
-        inertias.append(
-            np.abs(gearing.T @ pinocchio.crba(linkage.model, data, positions) @ gearing).sum(axis=1)
-        )
-    return np.abs(weights).max(axis=0), np.max(inertias, axis=0)
+    rows = draw(model, 300)
+    weights = np.abs([model.gravity(angles) for angles in rows])
+    inertias = np.abs([model.mass_matrix(angles) for angles in rows]).sum(axis=2)
+    return weights.max(axis=0), inertias.max(axis=0)

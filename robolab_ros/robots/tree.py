@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from robolab_ros.arrays import Floats
 from robolab_ros.config import suggestion
@@ -14,8 +13,10 @@ from robolab_ros.errors import InputError
 from robolab_ros.models.cell import Mimic
 from robolab_ros.models.shapes import Origin
 from robolab_ros.models.urdf import Limit
+from robolab_ros.motion.pose import rotation_matrix
 
 MAX_LINKS = 200
+MOMENTS = [(f"i{'xyz'[i]}{'xyz'[j]}", i, j) for i in range(3) for j in range(i, 3)]
 
 _KINDS = ("revolute", "continuous", "prismatic", "fixed")
 
@@ -43,11 +44,13 @@ class TreeJoint:
 
     def motion(self, position: float) -> Floats:
         """The child link in the parent link."""
+        if not self.moves or not position:
+            return self.origin
         moved = np.eye(4)
         if self.kind == "prismatic":
             moved[:3, 3] = position * self.axis
-        elif self.moves:
-            moved[:3, :3] = Rotation.from_rotvec(position * self.axis).as_matrix()
+        else:
+            moved[:3, :3] = rotation_matrix(position * self.axis)
         return self.origin @ moved
 
 
@@ -242,6 +245,15 @@ def numbers(element: Element | None, key: str, default: tuple[float, ...], owner
 def origin_of(element: Element, owner: str) -> Floats:
     xyz, rpy = (numbers(element.find("origin"), key, (0.0, 0.0, 0.0), owner) for key in ("xyz", "rpy"))
     return transform(xyz, Origin(rpy_rad=tuple(rpy)).rotation())
+
+
+def inertia_of(link: Element) -> tuple[float, Floats, Floats]:
+    """The mass, the frame of its centre in the link's, and the tensor in that frame."""
+    owner, given, tensor = f"link {link.get('name')!r}", link.find("inertial"), np.zeros((3, 3))
+    for key, i, j in MOMENTS:
+        tensor[i, j] = tensor[j, i] = numbers(link.find("inertial/inertia"), key, (0.0,), owner)[0]
+    mass_kg = float(numbers(link.find("inertial/mass"), "value", (0.0,), owner)[0])
+    return mass_kg, np.eye(4) if given is None else origin_of(given, owner), tensor
 
 
 def transform(position_m: Floats, rotation: Floats) -> Floats:

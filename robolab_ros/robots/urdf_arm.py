@@ -1,18 +1,16 @@
-"""The ArmModel of any URDF: Pinocchio for kinematics, Coal for distances, and a numerical inverse."""
+"""The ArmModel of any URDF: a numerical inverse, and the convex hull of each collision shape."""
 
 import math
 from functools import cached_property
 
 import numpy as np
-import pinocchio
 
-from robolab_ros.arrays import Bools, Floats
+from robolab_ros.arrays import Floats
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, Side
 from robolab_ros.motion.pose import Pose
-from robolab_ros.robots.distances import Distances, arm_shapes
-from robolab_ros.robots.hulls import covering_balls
-from robolab_ros.robots.linkage import Linkage, build_model
+from robolab_ros.robots.distances import Shape
+from robolab_ros.robots.kinematics import descend
 from robolab_ros.robots.model import MARGIN_M, ArmModel, Reason
 
 # Metres for a radian, on an arm of the built-in size: an even trade, position first, and orientation first.
@@ -22,39 +20,22 @@ _REACHED = (1e-4, math.radians(0.3))
 
 
 class UrdfArm(ArmModel):
+    # Physics pads each mesh by up to this, and the hulls leave out corners that stand out by less.
+    _padding_m = 0.0007
+
     def __init__(self, cell: Cell, side: Side) -> None:
-        self._describe(cell, side)
+        super().__init__(cell, side)
         self.turn_weight_m = self.scale * (_EVEN_M if len(self.lower) >= 6 else _POSITION_FIRST_M)
-        self._model = build_model(cell)
-        self._data = self._model.createData()
-        sides = sorted(cell.arms, key=lambda each: each != side)
-        linkages = [Linkage(self._model, cell, each) for each in sides]
-        shapes = [arm_shapes(cell, each, linkage) for each, linkage in zip(sides, linkages, strict=True)]
-        self.linkage, self._shapes = linkages[0], shapes[0]
-        self.gaps = Distances(cell, linkages, shapes)
-        self.levers_m = self.gaps.levers_m
-        self._tool_id = self._model.getFrameId(self.arm.tool_link, pinocchio.BODY)
-        tool = self._model.frames[self._tool_id]
-        self._palm, self._tool = self.linkage.joints.index(tool.parentJoint), tool.placement.homogeneous
-        hand_m = np.vstack([shape.corners_m for shape in self._shapes if shape.joint == tool.parentJoint])
-        self._hand_m = (hand_m - self._tool[:3, 3]) @ self._tool[:3, :3]
+        tool = self.chain[-1]["origin"]
+        hand_m = np.vstack([shape.corners_m for shape in self.shapes() if shape.frame == self._linkage.palm])
+        self._hand_m = (hand_m - tool[:3, 3]) @ tool[:3, :3]
         self._home = np.array(self.arm.home)
-        turning = ~self.linkage.slides @ (self.linkage.gearing[np.array(self.linkage.joints[1:]) - 1] != 0)
-        self._winds = turning & (self.upper - self.lower > math.tau - 1e-3)
-        # Seeds for the inverse: configurations all over the joint space, looked up by their poses.
-        self._atlas = np.random.default_rng(0).uniform(self.lower, self.upper, (_ATLAS_ROWS, len(self.lower)))
-        positions_m, rotations = self.tool_frames(self._atlas)
-        self._atlas_keys = np.hstack([positions_m, 0.1 * self.scale * rotations.reshape(-1, 9)])
-        self._atlas_norms = (self._atlas_keys**2).sum(axis=1)
+        # A joint that turns a whole turn and more holds the same pose in several windings.
+        self._winds = self.upper - self.lower > math.tau - 1e-3
+        self._winds[self.chain["column"][self.chain["slides"]]] = False
+        self._limits = np.array([self.lower, self.upper])
+        self._unwound_limits = np.where(self._winds, [[-math.inf], [math.inf]], self._limits)
         self._solved: tuple[Pose, Floats] | None = None
-
-    def tool_frames(self, rows: Floats) -> tuple[Floats, Floats]:
-        frames = self.linkage.frames(rows)[self._palm] @ self._tool
-        return frames[:, :3, 3], frames[:, :3, :3]
-
-    def jacobian(self, angles: Floats) -> tuple[Floats, Floats, Floats]:
-        frames, jacobians = self._linearise(angles[None])
-        return frames[0, :3, 3], frames[0, :3, :3], jacobians[0]
 
     def inverse(self, pose: Pose, near: Floats, attempt: int = 0) -> Floats:
         if attempt >= _ATTEMPTS:
@@ -63,16 +44,13 @@ class UrdfArm(ArmModel):
             rows = self._search(pose, near, attempt)
         else:
             rows = self._solved[1]
-        # A joint that turns a whole turn and more holds the same pose in several windings.
-        return (
-            np.vstack([self._wound(rows, about) for about in (near, self._home)])
-            if self._winds.any()
-            else rows
-        )
+        if not self._winds.any():
+            return rows
+        return np.vstack([self._wound(rows, about) for about in (near, self._home)])
 
     def nearest(self, target: Pose, near: Floats, anywhere: bool = True) -> tuple[Pose, Reason]:
         lowest_m = target.position_m[2] + float((self._hand_m @ target.rotation[2]).min()) - TABLE_HEIGHT_M
-        lift_m = MARGIN_M + 0.00075 - lowest_m
+        lift_m = MARGIN_M + self._padding_m + 5e-5 - lowest_m
         pose = target.moved((0.0, 0.0, lift_m)) if lift_m > 5e-5 else target
         rows = self._search(pose, near, 0) if anywhere else self._settle(near[None], pose, wrap=False)
         errors_m = self.pose_errors_m(rows, pose)
@@ -95,80 +73,57 @@ class UrdfArm(ArmModel):
         self._solved = (pose, rows) if anywhere else None
         return pose, reason
 
-    def obstacle(self, rows: Floats, other: Floats | None, margin_m: float, leaving: bool = False) -> Reason:
-        return self.gaps.obstacle(rows, other, margin_m, leaving)
-
-    def is_clear(self, rows: Floats, other: Floats | None, margin_m: float) -> Bools:
-        return np.asarray(self.gaps.gaps_m(rows, other, margin_m).min(axis=1) >= margin_m)
-
-    def distances(
-        self, angles: Floats, other: Floats | None, within_m: float
-    ) -> tuple[Floats, Floats, float]:
-        return self.gaps.slopes(angles, other, within_m)
-
     def balls(self, rows: Floats) -> tuple[Floats, Floats]:
-        frames = self.linkage.frames(rows)
-        centres_m = [centres @ frames[joint, :, :3].swapaxes(1, 2) for joint, centres, _ in self._balls]
+        frames = self.frames(rows)
+        centres_m = [centres @ frames[:, frame, :3].swapaxes(1, 2) for frame, centres, _ in self._balls]
         return np.concatenate(centres_m, axis=1), np.concatenate([radii_m for *_, radii_m in self._balls])
+
+    def _shapes(self, side: Side, opening: float | None) -> list[Shape]:
+        sweeps, shapes = self._cell.sweeps if opening is None else {}, []
+        for link, (frame, pose) in self._linkages[side].places(opening or 0.0).items():
+            if not link.startswith(self._cell.arms[side].prefix):
+                continue
+            hulls = [np.array(hull) @ pose[:3, :3].T + pose[:3, 3] for hull in self._cell.hulls.get(link, ())]
+            for corners_m in [np.array(sweeps[link])] if link in sweeps else hulls:
+                shapes.append(Shape(link, frame, corners_m))
+        return shapes
 
     @cached_property
     def _balls(self) -> list[tuple[int, Floats, Floats]]:
-        balls = []
-        for index, joint in list(enumerate(self.linkage.joints))[1:]:
-            if hulls := [shape.corners_m for shape in self._shapes if shape.joint == joint]:
-                centres_m, radii_m = covering_balls(
-                    hulls, self.scale * (0.035 if index == self._palm else 0.08)
-                )
-                balls.append((index, np.column_stack([centres_m, np.ones(len(radii_m))]), radii_m))
+        from robolab_ros.robots.hulls import covering_balls
+
+        balls, shapes = [], self.shapes()
+        for frame in sorted({shape.frame for shape in shapes} - {0}):
+            hulls = [shape.corners_m for shape in shapes if shape.frame == frame]
+            cell_m = self.scale * (0.035 if frame == self._linkage.palm else 0.08)
+            centres_m, radii_m = covering_balls(hulls, cell_m)
+            balls.append((frame, np.column_stack([centres_m, np.ones(len(radii_m))]), radii_m))
         return balls
 
-    def _linearise(self, rows: Floats) -> tuple[Floats, Floats]:
-        frames, jacobians = [], []
-        for positions in rows @ self.linkage.gearing.T + self.linkage.rest:
-            jacobians.append(
-                pinocchio.computeFrameJacobian(
-                    self._model, self._data, positions, self._tool_id, pinocchio.LOCAL_WORLD_ALIGNED
-                )
-            )
-            frames.append(pinocchio.updateFramePlacement(self._model, self._data, self._tool_id).homogeneous)
-        return np.array(frames), np.array(jacobians) @ self.linkage.gearing
+    @cached_property
+    def _atlas(self) -> tuple[Floats, Floats, Floats]:
+        """Seeds for the inverse: rows from all over the joint space, their poses, and those squared."""
+        rows = np.random.default_rng(0).uniform(self.lower, self.upper, (_ATLAS_ROWS, len(self.lower)))
+        positions_m, rotations = self.tool_frames(rows)
+        keys = np.hstack([positions_m, 0.1 * self.scale * rotations.reshape(-1, 9)])
+        return rows, keys, (keys**2).sum(axis=1)
 
     def _search(self, pose: Pose, near: Floats, attempt: int) -> Floats:
+        rows, keys, norms = self._atlas
         key = np.concatenate([pose.position_m, 0.1 * self.scale * pose.rotation.ravel()])
         first, last = attempt * _SEEDS, (attempt + 1) * _SEEDS
-        closest = np.argpartition(self._atlas_norms - 2 * self._atlas_keys @ key, (first, last))[first:last]
-        return self._settle(np.vstack([near, self._atlas[closest]]), pose, wrap=True)
+        closest = np.argpartition(norms - keys @ (2 * key), (first, last))[first:last]
+        return self._settle(np.vstack([near, rows[closest]]), pose, wrap=True)
 
     def _settle(self, seeds: Floats, pose: Pose, wrap: bool) -> Floats:
         rows = self._descend(seeds, pose, self.scale * _EVEN_M, 20 if len(self.lower) >= 6 else 8, wrap)
         return rows if len(self.lower) >= 6 else self._descend(rows, pose, self.turn_weight_m, 12, wrap)
 
     def _descend(self, rows: Floats, pose: Pose, turn_weight_m: float, steps: int, wrap: bool) -> Floats:
-        """Levenberg–Marquardt from each row, damped by the error e itself: (JᵀJ + |e|²/2) step = Jᵀe.
-
-        A joint that the step would push through a limit is left out of it.
-        """
-        rows, live = rows.copy(), np.arange(len(rows))
-        weights, identity = np.repeat((1.0, turn_weight_m), 3), np.eye(len(self.lower))
-        free = self._winds & wrap
-        lower, upper = np.where(free, -np.inf, self.lower), np.where(free, np.inf, self.upper)
-        for _ in range(steps):
-            now = rows[live]
-            frames, jacobians = self._linearise(now)
-            turns = [pinocchio.log3(turn) for turn in pose.rotation @ frames[:, :3, :3].swapaxes(1, 2)]
-            errors = np.hstack([pose.position_m - frames[:, :3, 3], turns]) * weights
-            jacobians *= weights[:, None]
-            pulls = np.einsum("nij,ni->nj", jacobians, errors)
-            moving = ~(((now <= lower) & (pulls < 0)) | ((now >= upper) & (pulls > 0)))
-            jacobians *= moving[:, None]
-            damping = np.einsum("ni,ni->n", errors, errors) / 2 + 1e-12
-            hessians = jacobians.swapaxes(1, 2) @ jacobians + damping[:, None, None] * identity
-            step = np.linalg.solve(hessians, (pulls * moving)[..., None])[..., 0]
-            rows[live] = np.minimum(np.maximum(now + step, lower), upper)
-            live = live[np.abs(step).max(axis=1) > 3e-4]
-            if not len(live):
-                break
-        return self._wound(rows, self._home) if free.any() else rows
+        (x, y, z), limits = map(float, pose.position_m), self._unwound_limits if wrap else self._limits
+        rotation = np.ascontiguousarray(pose.rotation)
+        rows = descend(self.chain, np.array(rows, float), (x, y, z), rotation, turn_weight_m, limits, steps)
+        return self._wound(rows, self._home) if wrap and self._winds.any() else rows
 
     def _wound(self, rows: Floats, about: Floats) -> Floats:
         """The same poses, with each joint that winds as near to `about` as its limits allow."""

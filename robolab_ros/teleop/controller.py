@@ -19,8 +19,8 @@ from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample, Trajectory
+from robolab_ros.robots import arm_models
 from robolab_ros.robots.model import MARGIN_M, Reason
-from robolab_ros.robots.table_arm.model import arm_models
 from robolab_ros.teleop.pilot import Pilot, PilotStatus
 from robolab_ros.teleop.profile import PAST_A_LIMIT, STILL, TICK_S, Course, Profile, sampled, spliced
 

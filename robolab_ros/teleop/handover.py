@@ -16,7 +16,7 @@ from robolab_ros.hands.recording import write_recording
 from robolab_ros.hands.synthetic import TRACKER_NOISE, HandPose, synthetic_hand
 from robolab_ros.models.dual_arms import HOME_RAD, MIRROR, SIDES, TABLE_HEIGHT_M, Side
 from robolab_ros.models.tabletop import RED_BLOCK, TRAY, TRAY_WALL_M
-from robolab_ros.robots.table_arm.kinematics import tool_pose
+from robolab_ros.robots.builtin_arm import BuiltinArm
 from robolab_ros.teleop.settings import MOTION_SCALE
 
 FRAME_S = 1 / 30
@@ -28,7 +28,7 @@ _HOME_WRIST_M = (-0.65, 0.17, -0.02)
 
 def _script(side: Side) -> Floats:
     """Rows of time, the tool's x, y and z, its lean, and the pinch."""
-    home = tool_pose(side, np.array(HOME_RAD)).position_m
+    home = BuiltinArm(side).tool_pose(np.array(HOME_RAD)).position_m
     x_m, block_y_m, block_z_m = RED_BLOCK.position_m
     offset_m, lean_rad = MIRROR[side] * _GRIP_OFFSET_M, -MIRROR[side] * _LEAN_RAD
     # A leaning fingertip reaches lower, so the block is held a little above its middle.

@@ -22,6 +22,6 @@ def test_the_page_is_current_and_each_name_on_it_imports(repository):
 
 def test_importing_a_package_loads_no_engine_and_no_ros():
     light = ", ".join(name for name in PACKAGES if not name.endswith("client"))
-    heavy = "{'pybullet', 'pinocchio', 'mediapipe', 'anthropic', 'rclpy'} & set(sys.modules)"
+    heavy = "{'pybullet', 'numba', 'mediapipe', 'anthropic', 'rclpy'} & set(sys.modules)"
     said = subprocess.check_output([sys.executable, "-c", f"import sys, {light}; print({heavy})"], text=True)
     assert said.strip() == "set()"

@@ -12,8 +12,8 @@ from robolab_ros.models.world_file import WorldSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World
+from robolab_ros.robots import arm_models
 from robolab_ros.robots.model import MARGIN_M
-from robolab_ros.robots.table_arm.model import arm_models
 from robolab_ros.teleop.controller import ArmController
 from robolab_ros.teleop.mapping import ArmTarget, HandToArm
 from robolab_ros.teleop.profile import TICK_S

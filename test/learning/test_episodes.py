@@ -24,7 +24,7 @@ from robolab_ros.models.cell import builtin_cell
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.physics.world import World
-from robolab_ros.robots.table_arm.model import arm_models
+from robolab_ros.robots import arm_models
 from robolab_ros.tasks import TASKS, Expert, Features, Snapshot
 from robolab_ros.tasks.episodes import EpisodeEvent, EpisodeFrame, Episodes
 

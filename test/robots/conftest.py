@@ -1,8 +1,5 @@
 import pytest
 
-for library in ("pinocchio", "trimesh", "xacro"):
-    pytest.importorskip(library, reason="needs the `robots` extra")
-
 
 @pytest.fixture(scope="session")
 def cells(tmp_path_factory):

@@ -14,10 +14,9 @@ from harness.teleop_rig import Rig
 from harness.urdfs import LIMIT, arm, joint, link, save, save_box
 from robolab_ros.cli.main import main
 from robolab_ros.errors import InputError, MissingDependencyError
-from robolab_ros.robots import load_robot, loading
+from robolab_ros.robots import arm_models, load_robot, loading
 from robolab_ros.robots.files import PackageFinder, read_robot
 from robolab_ros.robots.solids import read_solids
-from robolab_ros.robots.table_arm.model import arm_models
 from robolab_ros.robots.tree import Tree
 
 BASE_M = (0.1, 0.12, 0.04)

@@ -10,7 +10,7 @@ from robolab_ros.teleop.station import Station
 
 
 def named(robot):
-    for package in ("pinocchio", "trimesh") if robot else ():
+    for package in ("trimesh",) if robot else ():
         pytest.importorskip(package)
     return robot
 

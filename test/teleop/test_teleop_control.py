@@ -11,7 +11,7 @@ from robolab_ros.models.dual_arms import HOME_RAD, SIDES, TABLE_HEIGHT_M, joint_
 from robolab_ros.models.tabletop import RED_BLOCK
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import Trajectory
-from robolab_ros.robots.table_arm.kinematics import LONGEST_SPAN_M, SHOULDERS_M, tool_pose, wrist_centre_m
+from robolab_ros.robots.builtin_arm import LONGEST_SPAN_M, BuiltinArm
 
 REACHED = (0.001, math.radians(1))
 
@@ -82,7 +82,7 @@ def test_a_target_out_of_reach_gives_the_nearest_pose_and_says_so(rig):
     status, pose = rig.controller.status("left"), rig.pose("left")
     assert (status.state, status.reason) == ("limited", "reach")
     assert "out of reach" in status.message
-    beyond_m = math.dist(wrist_centre_m(target), SHOULDERS_M["left"]) - LONGEST_SPAN_M
+    beyond_m = math.hypot(*BuiltinArm("left").wrist_from_shoulder_m(target)) - LONGEST_SPAN_M
     assert pose.distance_to(target) == pytest.approx((beyond_m, 0), abs=0.001)
 
 
@@ -117,7 +117,7 @@ def test_a_stream_passes_the_wrist_singularity_without_a_flip(rig, miss_rad):
     send_angles(rig, "left", (*straight[:4], 0.5, 0), 1.0)
     rig.settle()
     for pitch_rad in np.linspace(0.5, -0.5, 50):
-        target = tool_pose("left", np.array([*straight[:4], pitch_rad, 0]))
+        target = BuiltinArm("left").tool_pose(np.array([*straight[:4], pitch_rad, 0]))
         rig.controller.set_pose("left", target := target.moved(turn_rad=(0, 0, miss_rad)))
         rig.run(0.03)
     rig.settle()
@@ -175,7 +175,7 @@ def test_stop_brakes_and_holds_and_home_goes_back(rig):
     stopped = rig.pose("left")
     rig.run(0.5)
     assert rig.pose("left").is_near(stopped, 1e-4, 1e-3)
-    assert not stopped.is_near(tool_pose("left", np.array(HOME_RAD)), 0.05, 3)
+    assert not stopped.is_near(BuiltinArm("left").tool_pose(np.array(HOME_RAD)), 0.05, 3)
     rig.controller.go_home()
     rig.settle()
     assert angles(rig, "left")[-1] == pytest.approx(HOME_RAD, abs=1e-3)

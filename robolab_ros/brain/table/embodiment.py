@@ -29,8 +29,7 @@ from robolab_ros.models.world_file import NO_SEED, WorldSpec, load_world
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.paths import data_dir
 from robolab_ros.physics.planning_scene import PlanningScene
-from robolab_ros.robots import load_robot
-from robolab_ros.robots.table_arm.model import arm_models
+from robolab_ros.robots import arm_models, load_robot
 from robolab_ros.teleop.station import Station
 
 if TYPE_CHECKING:

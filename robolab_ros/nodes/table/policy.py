@@ -19,7 +19,7 @@ from robolab_ros.graph.taps import Tap
 from robolab_ros.learning import Policy, load_policy
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.physics.cameras import Cameras
-from robolab_ros.robots.table_arm.model import arm_models
+from robolab_ros.robots import arm_models
 from robolab_ros.tasks import Expert, Features
 from robolab_ros.tasks.episodes import EpisodeEvent, EpisodeFrame
 from robolab_ros.tasks.features import IMAGES

@@ -1,1 +1,0 @@
-"""The built-in six-axis arm, in closed form."""

@@ -273,11 +273,8 @@ class Pilot:
 
     def _must_swap(self, ways: Floats, other: "Pilot") -> bool:
         """Whether the other arm is stuck too, though there is room for both at their targets."""
-        if (
-            other._mode not in ("waiting", "settled")
-            or not other._searches_left
-            or other._holds(other._nearest)
-        ):
+        stuck = other._stalled_ticks if other._mode == "tracking" else other._mode in ("waiting", "settled")
+        if not stuck or not other._searches_left or other._holds(other._nearest):
             return False
         theirs = other.model.inverse(other._nearest, other._aim)
         return any(self.model.is_clear(ways, row, CLEAR_M).any() for row in theirs)

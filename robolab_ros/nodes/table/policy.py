@@ -17,6 +17,7 @@ from robolab_ros.graph.learning_topics import (
 from robolab_ros.graph.messages import trajectory_message
 from robolab_ros.graph.taps import Tap
 from robolab_ros.learning import Policy, load_policy
+from robolab_ros.motion.goals import GoalStatus
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.physics.cameras import Cameras
 from robolab_ros.robots import arm_models
@@ -38,10 +39,9 @@ class PolicyNode(LabNode):
         self._policy: Policy | None = None
         self._episode, self._is_new = "", True
         self._frame: EpisodeFrame
-        self._controller: common.ControllerState | None = None
         self._goals_out, self._frames = self.publisher(common.JOINT_TRAJECTORY), Tap(self, EPISODE_FRAMES)
         self.receive(EPISODE_EVENTS, self._on_event)
-        self.receive(common.CONTROLLER_STATE, self._on_controller)
+        self.receive(common.GOALS, self._on_goal)
         self.set_status("ok", "loading the policy")
         # A checkpoint takes many seconds, which the main thread may not be away for.
         threading.Thread(target=self._load, daemon=True).start()
@@ -69,10 +69,9 @@ class PolicyNode(LabNode):
         is_ours = event.verdict == "running" and event.task == self._task.name
         self._episode, self._is_new = event.episode if is_ours else "", True
 
-    def _on_controller(self, state: common.ControllerState) -> None:
-        if self._controller and state.stops > self._controller.stops:
+    def _on_goal(self, status: GoalStatus) -> None:
+        if status.kind == "stop" and not status.done:
             self._episode = ""
-        self._controller = state
 
     def _poll(self) -> None:
         # A slow policy acts on the newest frame, and skips those that it missed.

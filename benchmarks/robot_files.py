@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 from harness.teleop_rig import Rig, reachable_pair
 from robolab_ros.errors import RobolabError
 from robolab_ros.motion.pose import Pose
-from robolab_ros.physics.engine import bullet
+from robolab_ros.physics.engine.bullet_client import bullet
 from robolab_ros.quiet import silenced
 from robolab_ros.robots import ArmModel, load_robot
 from robolab_ros.robots.files import PackageFinder, read_robot

@@ -3,11 +3,13 @@
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import Parameter, Qos, Topic, document_topic
 from robolab_ros.models.world_file import MAX_SEED, NO_SEED
+from robolab_ros.physics import ENGINES
 from robolab_ros.records import Record
 
 WORLD = Parameter(
     "world", "", "A YAML file of objects, in place of the blocks and the tray.", read_only=True, is_path=True
 )
+ENGINE = Parameter("engine", "pybullet", "The physics engine.", choices=ENGINES, read_only=True)
 SEED = Parameter(
     "seed",
     NO_SEED,
@@ -32,6 +34,7 @@ class SceneStatus(Record):
     """How often the objects have been set out anew."""
     world: str = ""
     """The objects as a world file gives them, in JSON."""
+    engine: str = "pybullet"
 
 
 SCENE_STATUS = document_topic(

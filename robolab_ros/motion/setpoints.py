@@ -54,6 +54,13 @@ class SetpointQueue:
         self.positions = rows[-1].copy()
         return rows
 
+    def replace(self, setpoints: Floats) -> Floats:
+        """As `take`, with one row of `setpoints` for the end of each step in place of what is queued."""
+        rows = np.concatenate([self.positions[None], setpoints])
+        self._queued, self.positions = None, rows[-1]
+        self._velocities = (rows[-1] - rows[-2]) / self._step_s
+        return rows
+
     def _ahead_of(self, now_s: float) -> Trajectory | None:
         """The setpoints still to come, led in from the present one so that a gap is never a jump."""
         if self._queued is None:

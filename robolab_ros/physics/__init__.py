@@ -1,4 +1,4 @@
-"""The simulated worlds. Nothing outside this package imports PyBullet."""
+"""The simulated worlds. Nothing outside this package calls a physics engine."""
 
 import lazy_loader
 

@@ -12,7 +12,8 @@ from robolab_ros.models.crates import CRATE_MASS_KG, CRATE_SIDE_M, crate_layout
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.models.shapes import Box
 from robolab_ros.motion.trajectory import JointSample, Trajectory
-from robolab_ros.physics.engine import GRAVITY_M_S2, Engine
+from robolab_ros.physics.engine.bullet import BulletEngine
+from robolab_ros.physics.engine.protocol import GRAVITY_M_S2, Solver, Surface
 from robolab_ros.physics.servo import Servos
 from robolab_ros.robots.crate_arm.controller import STEP_S
 
@@ -26,7 +27,6 @@ _ROOM_FRICTION = 1.0
 # Bullet's friction anchors stop a crate from creeping along the pads, but an anchored contact keeps its
 # first normal, and after half a turn of the base it jams the jaws. So they are renewed as the arm turns.
 _ANCHOR_STEPS = 24
-_ANCHOR_TURN_RAD = 0.03
 _ANCHOR_GAIN = 0.8
 
 
@@ -36,19 +36,17 @@ class ArmSimulation:
     def __init__(self, layout: int = 0, grip_force_n: float = GRIP_FORCE_N) -> None:
         robot = arm_robot(grip_force_n)
         self._urdf, self._layout, self._steps = robot.to_urdf(), crate_layout(layout), 0
-        self._engine = Engine(STEP_S, solver_iterations=20, anchor_gain=_ANCHOR_GAIN)
-        arm = self._engine.load(self._urdf)
-        self._arm, self._forks = arm.id, (arm.links["left_fork"], arm.links["right_fork"])
-        for fork in self._forks:
+        self._engine = BulletEngine(STEP_S, Solver(20, anchor_gain=_ANCHOR_GAIN))
+        self._engine.load(self._urdf)
+        for fork in ("left_fork", "right_fork"):
             self._engine.set_surface(
-                arm.id, fork, friction=_RUBBER_FRICTION, anchored=True, stiffness_n_m=1e5, damping_n_s_m=1e3
+                fork, Surface(_RUBBER_FRICTION, anchored=True, renewal_steps=_ANCHOR_STEPS)
             )
-        self._servos = Servos(self._engine, arm, robot.limits(), HOME, STEP_S)
+            self._engine.change(fork, contactStiffness=1e5, contactDamping=1e3)
+        self._servos = Servos(self._engine, robot.limits(), HOME, STEP_S)
         self._build_room()
-        self._crates = {
-            item.name: self._add_box(item.size_m, item.position_m, CRATE_MASS_KG, _CRATE_FRICTION)
-            for item in self._layout
-        }
+        for item in self._layout:
+            self._add_box(item.size_m, item.position_m, CRATE_MASS_KG, _CRATE_FRICTION, item.name)
         self._objects = list(self._layout)
         self.reset()
 
@@ -65,25 +63,21 @@ class ArmSimulation:
         return self._steps * STEP_S
 
     def feed(self, setpoints: Trajectory) -> None:
-        self._servos.feed(setpoints)
+        self._servos.queue.feed(setpoints)
 
     def advance(self, steps: int) -> None:
-        end = self._steps + steps
-        while self._steps < end:
-            phase = self._steps % _ANCHOR_STEPS
-            if phase == 0 and np.abs(self._servos.setpoint - self._anchored_at).max() > _ANCHOR_TURN_RAD:
-                self._renew_anchors()
-            count = min(end - self._steps, _ANCHOR_STEPS - phase)
-            self._servos.run(self.time_s, count)
-            self._steps += count
+        self._servos.run(self._servos.queue.take(self.time_s, steps))
+        self._steps += steps
 
     def joint_sample(self) -> JointSample:
-        return self._servos.sample(self.time_s)
+        return JointSample(
+            self.time_s, self._servos.joint_names, *self._engine.joints(), self._engine.efforts()
+        )
 
     def objects(self) -> tuple[SceneObject, ...]:
         """The crates, where they are now."""
-        for index, body in enumerate(self._crates.values()):
-            item, pose = self._objects[index], self._engine.pose(body)
+        for index, item in enumerate(self._objects):
+            pose = self._engine.pose(item.name)
             if pose != (item.position_m, item.orientation):
                 self._objects[index] = replace(item, position_m=pose[0], orientation=pose[1])
         return tuple(self._objects)
@@ -95,22 +89,14 @@ class ArmSimulation:
     def restore(self, pose: Floats, crates: Sequence[SceneObject]) -> None:
         """Put the arm and the crates, at rest, where they were measured to be in another world."""
         self._servos.place(pose)
-        self._renew_anchors()
         for item in crates:
-            body = self._crates[item.name]
-            self._engine.place(body, item.position_m, item.orientation)
-            self._engine.forget_contacts(body)
+            self._engine.place(item.name, item.position_m, item.orientation)
             # Left to itself, a crate at rest takes two seconds to fall asleep.
             resting = abs(math.remainder(item.position_m[2] - CRATE_SIDE_M / 2, CRATE_SIDE_M)) < 5e-4
-            self._engine.set_asleep(body, resting)
+            self._engine.set_asleep(item.name, resting)
 
     def close(self) -> None:
         self._engine.close()
-
-    def _renew_anchors(self) -> None:
-        for fork in self._forks:
-            self._engine.forget_contacts(self._arm, fork)
-        self._anchored_at = self._servos.setpoint
 
     def _build_room(self) -> None:
         # Slabs a metre thick, which nothing can be pushed through in one step.
@@ -121,8 +107,9 @@ class ArmSimulation:
             self._add_box((1.0, side_m, ROOM_HEIGHT_M), (at_m, 0.0, ROOM_HEIGHT_M / 2), 0.0, _ROOM_FRICTION)
             self._add_box((side_m, 1.0, ROOM_HEIGHT_M), (0.0, at_m, ROOM_HEIGHT_M / 2), 0.0, _ROOM_FRICTION)
 
-    def _add_box(self, size_m: Vector3, position_m: Vector3, mass_kg: float, friction: float) -> int:
-        body = self._engine.add(Box(size_m), mass_kg, position_m)
-        self._engine.set_surface(body, friction=friction)
-        self._engine.allow_sleep(body)
-        return body
+    def _add_box(
+        self, size_m: Vector3, at_m: Vector3, mass_kg: float, friction: float, name: str = ""
+    ) -> None:
+        name = self._engine.add(Box(size_m), mass_kg, at_m, name=name, rough=True)
+        self._engine.set_surface(name, Surface(friction))
+        self._engine.allow_sleep(name)

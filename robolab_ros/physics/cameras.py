@@ -1,4 +1,4 @@
-"""Pinhole cameras on a cell, drawn on the CPU. They have an engine of their own, which is never stepped."""
+"""Pinhole cameras on a cell, drawn on the CPU. They draw what was measured, in either engine."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -21,8 +21,8 @@ from robolab_ros.models.world_file import CameraSpec, WorldSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.physics import cell_urdf
-from robolab_ros.physics.engine import Engine, compose, euler_rad
-from robolab_ros.physics.engine.pictures import lit
+from robolab_ros.physics.engine.frames import compose, euler_rad
+from robolab_ros.physics.engine.pictures import Renderer, lit
 from robolab_ros.physics.meshes import light_file
 
 _NEAR_M, _FAR_M = 0.01, 20.0
@@ -56,14 +56,13 @@ class Cameras:
 
     def _open(self, urdf: str, specs: dict[str, CameraSpec], ground: Part) -> None:
         self.specs = specs
-        self._engine = Engine(1.0, 1)
-        self._robot = self._engine.load(urdf, seen=True)
+        self._renderer = Renderer(urdf)
         self._table_top = ground
         self._shown: dict[SceneObject, int] = {}
         for name, camera in self.specs.items():
-            if camera.link not in self._robot.links:
+            if camera.link not in self._renderer.links:
                 self.close()
-                known = suggestion(camera.link, self._robot.links)
+                known = suggestion(camera.link, self._renderer.links)
                 raise InputError(f"the camera {name} is on {camera.link!r}, which is no link; {known}")
 
     def spec(self, name: str) -> CameraSpec:
@@ -73,23 +72,22 @@ class Cameras:
 
     def render(self, name: str, joints: JointSample, objects: Sequence[SceneObject]) -> Picture:
         """What the camera sees with the joints and the objects as measured."""
-        engine, robot, camera = self._engine, self._robot, self.spec(name)
-        for joint, position in zip(joints.joint_names, joints.positions.tolist(), strict=True):
-            engine.place_joint(robot.id, robot.joints[joint], position)
+        renderer, camera = self._renderer, self.spec(name)
+        renderer.place_joints(dict(zip(joints.joint_names, joints.positions.tolist(), strict=True)))
         looks = {replace(item, position_m=(0, 0, 0), orientation=(0, 0, 0, 1)): item for item in objects}
         for gone in self._shown.keys() - looks.keys():
-            engine.remove(self._shown.pop(gone))
+            renderer.remove(self._shown.pop(gone))
         for look, item in looks.items():
             if look not in self._shown:
                 mesh = mesh_store.locate(look.mesh)
-                self._shown[look] = engine.add_look(look, mesh and light_file(mesh, 0.02))
-            engine.place(self._shown[look], item.position_m, item.orientation)
+                self._shown[look] = renderer.add_look(look, mesh and light_file(mesh, 0.02))
+            renderer.place(self._shown[look], item.position_m, item.orientation)
         pose = optical_pose(camera)
         if camera.link != "world":
-            link = engine.link_pose(robot.id, robot.links[camera.link])
+            link = renderer.link_pose(camera.link)
             pose = Pose(*compose(link, pose.position_m, pose.orientation))
         _, down, ahead = pose.rotation.T
-        rgb, depth_m = engine.render(
+        rgb, depth_m = renderer.render(
             pose.position_m, ahead, -down, (camera.width, camera.height), camera.fov_deg, (_NEAR_M, _FAR_M)
         )
         behind, behind_m = _backdrop(self._table_top, camera, pose)
@@ -98,13 +96,13 @@ class Cameras:
         )
 
     def close(self) -> None:
-        self._engine.close()
+        self._renderer.close()
 
 
 def _backdrop(box: Part, camera: CameraSpec, pose: Pose) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
     """The colour and depth of an upright box, by a ray through each pixel (the slab method).
 
-    The engine shades pixel by pixel, and takes five times as long over a table that fills the picture.
+    The renderer shades pixel by pixel, and takes five times as long over a table that fills the picture.
     """
     assert isinstance(box.shape, Box) and box.material
     columns, rows = (

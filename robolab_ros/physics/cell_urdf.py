@@ -8,11 +8,13 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from robolab_ros.arrays import Floats, Vector3
+from robolab_ros.arrays import Floats
 from robolab_ros.models import mesh_store
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.shapes import Origin
-from robolab_ros.physics.engine import Engine, euler_rad, relative
+from robolab_ros.physics.engine.forms import urdf_vector
+from robolab_ros.physics.engine.frames import euler_rad, relative
+from robolab_ros.physics.engine.protocol import Engine, Solver
 from robolab_ros.physics.meshes import finger_file, hulls_file, light_file
 
 _DETAIL_M = 0.018
@@ -40,12 +42,12 @@ def for_cameras(cell: Cell) -> str:
         for collision in link.findall("collision"):
             link.remove(collision)
     for mesh in root.iterfind("link/visual/geometry/mesh"):
-        cell_size = _DETAIL_M * cell.scale / max(map(abs, _vector(mesh, "scale", 1.0)))
+        cell_size = _DETAIL_M * cell.scale / max(map(abs, urdf_vector(mesh, "scale", 1.0)))
         mesh.set("filename", str(light_file(Path(mesh.get("filename", "")), round(cell_size, 6)).resolve()))
     return _text(root)
 
 
-def for_engine(cell: Cell) -> str:
+def for_engine(cell: Cell, kind: type[Engine]) -> str:
     """Each collision mesh is its convex hull, and a finger's is a stack of them."""
     if "<mesh" not in cell.urdf:
         return cell.urdf
@@ -56,14 +58,14 @@ def for_engine(cell: Cell) -> str:
         meshes[name] = link.findall("collision/geometry/mesh/../..")
         for element in (*link.findall("visual"), *meshes[name]):
             link.remove(element)
-    tools = _tools_in_fingers(cell, _text(root))
+    tools = _tools_in_fingers(cell, _text(root), kind)
     widest_m = min(arm.gripper.widest_m for arm in cell.arms.values())
     for name, link in links.items():
         if name in tools:
             for collision in meshes[name]:
                 path, placement = _placed_mesh(collision)
                 to_tool = tools[name].rotation().T @ (placement - np.outer(tools[name].xyz_m, (0, 0, 0, 1)))
-                _add_collision(link, finger_file(path, to_tool, widest_m), tools[name])
+                _add_collision(link, finger_file(path, to_tool, widest_m, kind.hull_skin_m), tools[name])
         elif meshes[name]:
             # These hulls cover the link's primitives too.
             for primitive in link.findall("collision"):
@@ -72,23 +74,25 @@ def for_engine(cell: Cell) -> str:
     return _text(root)
 
 
+def link_names(cell: Cell) -> list[str]:
+    return [link.get("name", "") for link in ElementTree.fromstring(cell.urdf).iterfind("link")]
+
+
 def sliced_fingers(cell: Cell) -> list[str]:
     root = ElementTree.fromstring(cell.urdf)
     meshed = {link.get("name") for link in root.iterfind("link/collision/geometry/mesh/../../..")}
     return [name for arm in cell.arms.values() for name in arm.gripper.finger_links if name in meshed]
 
 
-def _tools_in_fingers(cell: Cell, bare_urdf: str) -> Mapping[str, Origin]:
+def _tools_in_fingers(cell: Cell, bare_urdf: str, kind: type[Engine]) -> Mapping[str, Origin]:
     """The tool frame in each finger's own frame, with the gripper closed."""
     tools = {}
-    with closing(Engine(1.0, 1)) as engine:
-        body = engine.load(bare_urdf)
+    with closing(kind(1.0, Solver())) as engine:
+        engine.load(bare_urdf)
         for arm in cell.arms.values():
-            for joint, position in zip(arm.gripper.joints, arm.gripper.closed, strict=True):
-                engine.place_joint(body.id, body.joints[joint], position)
-            tool = engine.link_pose(body.id, body.links[arm.tool_link])
+            engine.place_joints(dict(zip(arm.gripper.joints, arm.gripper.closed, strict=True)))
             for finger in arm.gripper.finger_links:
-                at_m, turn = relative(engine.link_pose(body.id, body.links[finger]), *tool)
+                at_m, turn = relative(engine.pose(finger), *engine.pose(arm.tool_link))
                 tools[finger] = Origin(at_m, euler_rad(turn))
     return tools
 
@@ -97,15 +101,9 @@ def _placed_mesh(collision: Element) -> tuple[Path, Floats]:
     """The file, and the 3×4 matrix that takes its points into the link's frame."""
     origin, mesh = collision.find("origin"), collision.find("geometry/mesh")
     assert mesh is not None
-    rotation = Origin(rpy_rad=_vector(origin, "rpy", 0.0)).rotation()
-    matrix = np.column_stack([rotation * _vector(mesh, "scale", 1.0), _vector(origin, "xyz", 0.0)])
+    rotation = Origin(rpy_rad=urdf_vector(origin, "rpy")).rotation()
+    matrix = np.column_stack([rotation * urdf_vector(mesh, "scale", 1.0), urdf_vector(origin, "xyz")])
     return Path(mesh.get("filename", "")), matrix
-
-
-def _vector(element: Element | None, key: str, default: float) -> Vector3:
-    words = "" if element is None else element.get(key, "")
-    x, y, z = np.resize([float(word) for word in words.split()] or [default], 3).tolist()
-    return x, y, z
 
 
 def _add_collision(link: Element, path: Path, origin: Origin) -> None:

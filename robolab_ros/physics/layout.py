@@ -12,7 +12,7 @@ from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.models.scene import Quaternion
 from robolab_ros.models.shapes import Origin
-from robolab_ros.physics.engine import from_euler
+from robolab_ros.physics.engine.frames import from_euler
 from robolab_ros.physics.things import Thing
 
 Layout = dict[str, tuple[Vector3, Quaternion]]
@@ -66,18 +66,9 @@ def _draw(thing: Thing, rng: np.random.Generator) -> tuple[tuple[Vector3, Quater
     roll, pitch, yaw = (math.radians(pick(value)) for value in thing.spec.rpy_deg)
     rotation = Origin(rpy_rad=(roll, pitch, yaw)).rotation()
     corners_m = np.array([_CORNERS * part.size_m + part.position_m for part in thing.parts]) @ rotation.T
-    at_m = [*map(pick, thing.spec.position_m), TABLE_HEIGHT_M + _depth_m(thing, rotation[2], corners_m)][:3]
-    return ((at_m[0], at_m[1], at_m[2]), from_euler((roll, pitch, yaw))), _shadows(corners_m + at_m)
-
-
-def _depth_m(thing: Thing, up: Floats, corners_m: Floats) -> float:
-    """How far it reaches below its frame. `up` is the world's z in that frame."""
-    spec = thing.spec
-    if thing.hull_m:
-        return float(-(np.array(thing.hull_m) @ up).min())
-    if spec.radius_m and spec.height_m:
-        return float(abs(up[2]) * spec.height_m / 2 + math.hypot(up[0], up[1]) * spec.radius_m)
-    return spec.radius_m or float(-corners_m[..., 2].min())
+    orientation = from_euler((roll, pitch, yaw))
+    at_m = [*map(pick, thing.spec.position_m), TABLE_HEIGHT_M + thing.reach_m(orientation, -1)][:3]
+    return ((at_m[0], at_m[1], at_m[2]), orientation), _shadows(corners_m + at_m)
 
 
 def _shadows(corners_m: Floats) -> Floats:

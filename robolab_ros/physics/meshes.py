@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -15,12 +16,14 @@ from robolab_ros.errors import InputError
 from robolab_ros.models import mesh_store
 from robolab_ros.models.mesh_file import read_mesh
 from robolab_ros.paths import cache_dir
-from robolab_ros.physics.engine import HULL_SKIN_M, decompose
+from robolab_ros.physics.engine.forms import Hulls
 from robolab_ros.records import Record
+from robolab_ros.text import printable
 
 _VERSION = 1
 # In shares of a gripper's widest gap, along the tool's z. What lies behind them grips nothing.
 _SLICE_LEVELS = np.arange(-1.25, 1.0, 1 / 6)
+_THINNEST_SLICE_M = 0.001
 _CONVEX_SHARE = 0.97
 _SMALLEST_M, _LARGEST_M = 0.003, 3.0
 
@@ -38,9 +41,9 @@ class LooseMesh(Record):
     """About the centre of mass."""
 
 
-def loose_mesh(path: Path, scale: float) -> LooseMesh:
-    """Raises InputError."""
-    note = _cache_path(".json", mesh_store.read_mesh_file(path), scale)
+def loose_mesh(path: Path, scale: float, skin_m: float) -> LooseMesh:
+    """For an engine that adds `skin_m` to each piece. Raises InputError."""
+    note = _cache_path(".json", mesh_store.read_mesh_file(path), scale, skin_m)
     with suppress(OSError, ValueError):
         known = LooseMesh.model_validate_json(note.read_bytes())
         if known.pieces.is_file() and mesh_store.locate(known.uri):
@@ -58,10 +61,10 @@ def loose_mesh(path: Path, scale: float) -> LooseMesh:
     closed = mesh.is_watertight and abs(mesh.volume) > 1e-4 * hull.volume
     solid = mesh if closed else hull
     convex = closed and abs(mesh.volume) > _CONVEX_SHARE * hull.volume
-    pieces_m = [_outline(hull.vertices)] if convex else _decomposed(mesh)
+    pieces_m = [_outline(hull.vertices)] if convex else _decomposed(mesh, path)
     # The pieces come out a little too large, and the engine adds a skin to them.
     low_m, high_m = np.min(points_m := np.vstack(pieces_m), axis=0), np.max(points_m, axis=0)
-    fit = (size_m - 2 * HULL_SKIN_M) / (high_m - low_m)
+    fit = (size_m - 2 * skin_m) / (high_m - low_m)
     pieces_m = [(piece_m - (low_m + high_m) / 2) * fit - solid.center_mass for piece_m in pieces_m]
     made = LooseMesh(
         uri=mesh_store.share(f"{path.stem}.stl", mesh.copy().apply_scale(1 / size_m).export(file_type="stl")),
@@ -81,7 +84,7 @@ def hulls_file(pieces_m: Iterable[Floats]) -> Path:
     return _cached(_cache_path(".obj", text), lambda: text)
 
 
-def finger_file(path: Path, to_tool: Floats, widest_m: float) -> Path:
+def finger_file(path: Path, to_tool: Floats, widest_m: float, skin_m: float) -> Path:
     """A finger's mesh in slices across its length, each of them convex, in the tool frame.
 
     One hull around a finger would fill the space that it closes on. `to_tool` is 3×4, and may scale.
@@ -92,7 +95,7 @@ def finger_file(path: Path, to_tool: Floats, widest_m: float) -> Path:
         points_m = mesh.vertices @ to_tool[:, :3].T + to_tool[:, 3]
         start_m, end_m = points_m[mesh.edges_unique].swapaxes(0, 1)
         back_m, front_m, levels_m = points_m[:, 2].min(), points_m[:, 2].max(), widest_m * _SLICE_LEVELS
-        inner = (levels_m > back_m + HULL_SKIN_M) & (levels_m < front_m - HULL_SKIN_M)
+        inner = (levels_m > back_m + _THINNEST_SLICE_M) & (levels_m < front_m - _THINNEST_SLICE_M)
         levels_m = np.array([back_m, *levels_m[inner], front_m])
         cuts_m = []
         for level_m in levels_m:
@@ -103,11 +106,12 @@ def finger_file(path: Path, to_tool: Floats, widest_m: float) -> Path:
         for index in range(len(levels_m) - 1):
             within = (points_m[:, 2] >= levels_m[index]) & (points_m[:, 2] <= levels_m[index + 1])
             if len(slice_m := np.vstack([points_m[within], *cuts_m[index : index + 2]])) >= 4:
-                slices_m.append(_without_skin(_outline(slice_m, 40)))
+                slices_m.append(_without_skin(_outline(slice_m, 40), skin_m))
         return _obj(slices_m)
 
     return _cached(
-        _cache_path(".obj", mesh_store.read_mesh_file(path), to_tool.round(5).tolist(), widest_m), make
+        _cache_path(".obj", mesh_store.read_mesh_file(path), to_tool.round(5).tolist(), widest_m, skin_m),
+        make,
     )
 
 
@@ -129,10 +133,17 @@ def light_file(path: Path, cell_size: float) -> Path:
     return _cached(_cache_path(".stl", mesh_store.read_mesh_file(path), cell_size), make)
 
 
-def _decomposed(mesh: Any) -> list[Floats]:
-    with tempfile.TemporaryDirectory() as folder:
-        mesh.export(source := Path(folder, "whole.obj"))
-        return [_outline(np.array(corners_m)) for corners_m in decompose(source)]
+def _decomposed(mesh: Any, path: Path) -> list[Floats]:
+    def make() -> bytes:
+        from robolab_ros.physics.engine.bullet_client import decompose
+
+        name = printable(path.name)
+        print(f"Cutting {name} into convex pieces. This takes some seconds, once.", file=sys.stderr)
+        with tempfile.TemporaryDirectory() as folder:
+            mesh.export(source := Path(folder, "whole.obj"))
+            return _obj(map(_outline, decompose(source).pieces_m()))
+
+    return Hulls(_cached(_cache_path(".obj", mesh.triangles.tobytes()), make)).pieces_m()
 
 
 def _outline(points_m: Floats, count: int = 200) -> Floats:
@@ -145,10 +156,10 @@ def _outline(points_m: Floats, count: int = 200) -> Floats:
     return outline_m
 
 
-def _without_skin(slice_m: Floats) -> Floats:
+def _without_skin(slice_m: Floats, skin_m: float) -> Floats:
     """Thinner by the engine's skin, so that a pad touches where it is drawn."""
     low_m, high_m = slice_m.min(axis=0), slice_m.max(axis=0)
-    shrink = np.append(np.maximum(1 - 2 * HULL_SKIN_M / np.maximum(high_m - low_m, 1e-9)[:2], 0.3), 1.0)
+    shrink = np.append(np.maximum(1 - 2 * skin_m / np.maximum(high_m - low_m, 1e-9)[:2], 0.3), 1.0)
     thinner_m: Floats = (low_m + high_m) / 2 + (slice_m - (low_m + high_m) / 2) * shrink
     return thinner_m
 

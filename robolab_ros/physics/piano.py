@@ -8,12 +8,15 @@ from robolab_ros.arrays import Floats, Ints
 from robolab_ros.errors import InputError
 from robolab_ros.models import hand_dimensions as size
 from robolab_ros.models.instrument import STEP_S, Instrument
-from robolab_ros.models.keyboard import key_name
-from robolab_ros.models.piano_case import PEDAL, PEDAL_TRAVEL_RAD
+from robolab_ros.models.keyboard import FULL_TRAVEL_RAD, RETURN_TORQUE_NM, key_name
+from robolab_ros.models.piano_case import PEDAL, PEDAL_TRAVEL_RAD, pedal_segment
+from robolab_ros.models.urdf import Joint, Link, Robot
 from robolab_ros.motion.setpoints import SetpointQueue
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.physics import key_action
-from robolab_ros.physics.mechanics import SETTLING_STEPS, STILL_SPEED, body_columns, load_mechanics
+from robolab_ros.physics.engine import load_engine
+from robolab_ros.physics.engine.protocol import SETTLING_STEPS, STILL_SPEED, Drive, Engine, Solver, Surface
+from robolab_ros.physics.key_action import AT_REST_TRAVEL, Key
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, SUSTAIN, MidiEvent
 from robolab_ros.robots.piano_hand.governor import Governor
 
@@ -25,6 +28,13 @@ _SPRING_GAIN = 0.06
 _CAUGHT_UP_M = 0.002
 # A brake sticks below this speed, in metres or radians a second.
 _STICKING = 0.05
+# Two skins see one step ahead at 1 m/s.
+_SOLVER = Solver(iterations=20, margin_m=0.002, skin_m=0.001)
+# Of a joint's limit. A geared joint cannot outrun its motor, even when it is catching up.
+_TOP_SPEED_SHARE = 0.99
+# An engine's cost may grow with the square of a robot's joints, and by a fixed amount with each robot.
+_KEYS_PER_ROBOT = 8
+_KEY_SURFACE = Surface(friction=0.2)
 
 
 def _strikes(joint: str) -> bool:
@@ -39,6 +49,56 @@ def _passive(joint: str) -> tuple[float, float]:
     return size.WRIST_BRAKES.get(joint.partition("_")[2], size.HINGE_BRAKE_NM), _POSITION_GAIN
 
 
+def _load(engine: Engine, segments: list[tuple[Joint, Link]]) -> Robot:
+    joints, links = zip(*segments, strict=True)
+    engine.load((robot := Robot("part", (Link("world"), *links), joints)).to_urdf())
+    return robot
+
+
+def _build(engine: Engine, instrument: Instrument) -> list[int]:
+    """Returns the first driven joint of each hand, and of the pedal."""
+    # Each finger has a bit, as has the rest of each hand. A finger meets all but itself and its own palm.
+    parts: list[tuple[str, str]] = [
+        (hand.side, part) for hand in instrument.hands for part in (*size.FINGERS, "arm")
+    ]
+    keys_bit, firsts = 1 << len(parts), []
+
+    def bits(link: str) -> tuple[int, int]:
+        side, part, *_ = link.split("_")
+        own = side, part if part in size.FINGERS else "arm"
+        met = [other[0] != side or (other != own and "arm" not in (own[1], other[1])) for other in parts]
+        return 1 << parts.index(own), keys_bit + sum(meets << bit for bit, meets in enumerate(met))
+
+    for segments in [
+        *(hand.segments() for hand in instrument.hands),
+        *[[pedal_segment()]] * instrument.has_pedal,
+    ]:
+        robot = _load(engine, segments)
+        if solid := [link.name for link in robot.links if any(part.collides for part in link.parts)]:
+            engine.set_groups({name: bits(name) for name in solid})
+        limits = robot.limits()
+        names = [name for name in instrument.driven_joints if name in limits]
+        engine.add_drives(
+            {
+                name: Drive(limits[name].effort, _POSITION_GAIN, _TOP_SPEED_SHARE * limits[name].velocity)
+                for name in names
+            }
+        )
+        firsts.append(instrument.driven_joints.index(names[0]))
+    engine.place_joints(dict(zip(instrument.driven_joints, instrument.rest_positions.tolist(), strict=True)))
+    keyboard = instrument.keyboard
+    for first in range(0, instrument.keys, _KEYS_PER_ROBOT):
+        pitches = keyboard.pitches[first : first + _KEYS_PER_ROBOT]
+        names = list(
+            _load(engine, [(keyboard.joint(pitch), keyboard.link(pitch)) for pitch in pitches]).limits()
+        )
+        engine.set_groups(dict.fromkeys(names, (keys_bit, keys_bit - 1)))
+        for name in names:
+            engine.set_surface(name, _KEY_SURFACE)
+        engine.add_springs(names, RETURN_TORQUE_NM)
+    return firsts
+
+
 class PianoSimulation:
     """A `Simulation`. When its setpoints run out, the hands brake and lift off the keys.
 
@@ -47,15 +107,18 @@ class PianoSimulation:
 
     def __init__(self, instrument: Instrument, start_s: float = 0.0, engine: str = "pybullet") -> None:
         self._instrument, self._start_s, self._steps = instrument, start_s, 0
-        self._mechanics = load_mechanics(engine, instrument)
+        self._engine = load_engine(engine)(STEP_S, _SOLVER)
+        self._bodies = _build(self._engine, instrument)
+        self._keys = {key_name(pitch): Key(pitch) for pitch in instrument.keyboard.pitches}
+        self._key_angles_rad, self._lowest_pitch = np.zeros(instrument.keys), instrument.lowest_pitch
+        self._moving: dict[str, float] = {}
         names, rest = instrument.driven_joints, instrument.rest_positions
-        self._joint_names = (*names, *map(key_name, instrument.keyboard.pitches))
+        self._joint_names = (*names, *self._keys)
 
         self._queue = SetpointQueue(names, rest, np.full(len(names), np.inf), STEP_S)
         self._fed_until_s = -np.inf
         self._safe_pose: Floats | None = None
         self._governor = Governor(instrument, rest)
-        self._bodies = [columns.start for columns in body_columns(instrument)]
         self._idle = np.zeros(len(self._bodies), np.int64)
         self._last_command: Floats
         self._at_rest = False
@@ -88,8 +151,7 @@ class PianoSimulation:
     def set_actuation(self, on: bool) -> None:
         """While off, no motor has power: brakes hold the wrists, and springs raise the fingers and pedal."""
         if on and not self._actuation:
-            positions, velocities, _ = self._mechanics.joints()[:, : len(self._instrument.driven_joints)]
-            self._governor = Governor(self._instrument, positions, velocities)
+            self._governor = Governor(self._instrument, *self._engine.joints())
             self._safe_pose, self._catching_up = None, True
         self._actuation = on
         self._switch_power()
@@ -128,10 +190,18 @@ class PianoSimulation:
 
     def contacts(self) -> dict[int, str]:
         """The link on each key that is being touched, by pitch."""
-        return self._mechanics.contacts()
+        # An engine may drop the contacts of what sleeps. A key sleeps off its stop only under a finger.
+        down = np.flatnonzero(self._key_angles_rad > AT_REST_TRAVEL * FULL_TRAVEL_RAD)
+        names = (key_name(self._lowest_pitch + number) for number in down.tolist())
+        held = (self._keys[name] for name in names if name not in self._moving)
+        return {key.pitch: key.touched_by for key in held} | self._touches()
 
     def joint_sample(self) -> JointSample:
-        values = self._mechanics.joints()
+        values, driven = np.zeros((3, len(self._joint_names))), len(self._instrument.driven_joints)
+        values[:, :driven] = *self._engine.joints(), self._engine.efforts()
+        values[0, driven:] = self._key_angles_rad
+        for key in map(self._keys.__getitem__, self._moving):
+            values[1, driven + key.pitch - self._lowest_pitch] = key.travel_per_s * FULL_TRAVEL_RAD
         if self._at_rest:
             values[1] = 0.0
         if self._held:
@@ -139,7 +209,7 @@ class PianoSimulation:
         return JointSample(self.time_s, self._joint_names, values[0], values[1], values[2])
 
     def close(self) -> None:
-        self._mechanics.close()
+        self._engine.close()
 
     def _follow(self, commands: Floats, after_step: Callable[[], None] | None) -> None:
         """Take a step for each row of `commands[position or velocity, row, joint]`."""
@@ -150,23 +220,43 @@ class PianoSimulation:
         if self._at_rest and idle.all() and after_step is None:
             self._steps += len(idle)
             return
-        mechanics = self._mechanics
-        mechanics.take(commands[0], commands[1], idle)
         pedalling = self._instrument.has_pedal and (idle[:, -1].min() < SETTLING_STEPS or bool(self._held))
+        stepping = None
         for row, idle_steps in enumerate(idle.min(axis=1).tolist()):
-            if self._at_rest and not idle_steps:
-                self._at_rest = False
-                mechanics.resume()
-            if not self._at_rest:
+            self._at_rest = self._at_rest and idle_steps > 0
+            if self._at_rest:
+                stepping = None
+            else:
+                stepping = stepping or self._engine.follow(commands[0, row:], commands[1, row:], idle[row:])
+                next(stepping)
                 start_s = self._start_s + self._steps * STEP_S
-                mechanics.step(row, start_s, self._events)
+                self._sense_keys(start_s)
                 if pedalling:
                     self._sense_pedal(start_s)
                 if idle_steps and not idle_steps % SETTLING_STEPS:
-                    self._at_rest = bool(np.abs(mechanics.joints()[1]).max() < STILL_SPEED)
+                    self._at_rest = bool(np.abs(self.joint_sample().velocities).max() < STILL_SPEED)
             self._steps += 1
             if after_step is not None:
                 after_step()
+
+    def _sense_keys(self, step_start_s: float) -> None:
+        self._moving, touches = self._engine.springs(), None
+        for name, angle_rad in self._moving.items():
+            key, travel = self._keys[name], angle_rad / FULL_TRAVEL_RAD
+            if key.pressed_by is None and travel > max(key.travel, AT_REST_TRAVEL):
+                touches = touches or self._touches()
+                key.touched_by = touches.get(key.pitch, key.touched_by)
+            key.move(travel, step_start_s, self._events)
+            self._key_angles_rad[key.pitch - self._lowest_pitch] = angle_rad
+
+    def _touches(self) -> dict[int, str]:
+        """A link that pushes a key comes before one that only brushes it."""
+        touched: dict[int, str] = {}
+        for pair, presses in self._engine.contacts().items():
+            name, link = pair if pair[0] in self._keys else pair[::-1]
+            if (key := self._keys.get(name)) and (presses or key.pitch not in touched):
+                touched[key.pitch] = link
+        return touched
 
     def _count_idle(self, commands: Floats) -> Ints:
         """The steps since each body's command last changed, as `[row, body]`."""
@@ -216,7 +306,7 @@ class PianoSimulation:
             _passive(name) if column in off else (limits[name].effort, _POSITION_GAIN)
             for column, name in enumerate(names)
         ]
-        self._mechanics.set_drives(*np.transpose(drives))
+        self._engine.set_drives(*np.transpose(drives))
         self._held = {column: float(rest[column]) for column in off}
         """Where a spring or a brake holds each joint that has no power."""
         self._slipping = [column for column in off if column not in self._striking]
@@ -224,12 +314,12 @@ class PianoSimulation:
 
     def _slip(self) -> None:
         """A brake holds its joint wherever it has slid to."""
-        positions, velocities, _ = self._mechanics.joints().tolist()
+        positions, velocities = (each.tolist() for each in self._engine.joints())
         self._held |= {column: positions[column] for column in self._slipping}
         self._slipping = [column for column in self._slipping if abs(velocities[column]) > _STICKING]
 
     def _sense_pedal(self, step_start_s: float) -> None:
-        before, self._pedal_travel = self._pedal_travel, self._mechanics.pedal_rad() / PEDAL_TRAVEL_RAD
+        before, self._pedal_travel = self._pedal_travel, self._engine.joints()[0].item(-1) / PEDAL_TRAVEL_RAD
         threshold = key_action.PEDAL_UP_TRAVEL if self._pedal_down else key_action.PEDAL_DOWN_TRAVEL
         if (self._pedal_travel >= threshold) != self._pedal_down:
             self._pedal_down = not self._pedal_down

@@ -14,20 +14,13 @@ class PlanningScene(World):
 
     def pose_joints(self, positions: Floats) -> None:
         """In the order of the cell's limits, and at rest."""
-        self.servos.place(positions.tolist())
-
-    def forget_contacts(self) -> None:
-        """After posing, and before stepping: Bullet would go on pushing apart what touched before."""
-        for link in self.body.links.values():
-            self.engine.forget_contacts(self.body.id, link)
+        self.servos.place(positions)
+        self._forget()
 
     def arm_is_near(self, name: str, within_m: float) -> bool:
-        links = self.engine.links_near(self._bodies[name], self.body.id, within_m)
-        return bool(links - {self.body.links["table"]})
+        return bool(self.engine.distances_m(name, within_m).keys() - {"table", "floor", *self.spec.objects})
 
     def first_near(self, name: str, others: Iterable[str], within_m: float) -> str | None:
         """A negative distance allows that much overlap."""
-        body = self._bodies[name]
-        return next(
-            (each for each in others if self.engine.links_near(body, self._bodies[each], within_m)), None
-        )
+        near = self.engine.distances_m(name, within_m)
+        return next((other for other in others if other in near), None)

@@ -10,7 +10,8 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.models.sandbox import COLORS, FULL, MAX_OBJECTS, Edit, sandbox_ground
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.trajectory import JointSample, Trajectory
-from robolab_ros.physics.engine import Engine
+from robolab_ros.physics.engine.bullet import BulletEngine
+from robolab_ros.physics.engine.protocol import Solver
 from robolab_ros.physics.grip import drive, pull
 from robolab_ros.physics.solids import Solid, Solids
 
@@ -39,7 +40,7 @@ class SandboxSimulation:
     def __init__(self, boundary_m: float) -> None:
         self.urdf = sandbox_ground().to_urdf()
         self._boundary_m = boundary_m
-        self._engine = Engine(STEP_S, solver_iterations=20)
+        self._engine = BulletEngine(STEP_S, Solver(20))
         self._solids = Solids(self._engine)
         self._bodies: dict[str, Solid] = {}
         self._hold: _Hold | None = None
@@ -110,7 +111,7 @@ class SandboxSimulation:
             raise RefusedError(FULL)
         if edit.verb == "restore":
             body = self._solids.add(edit.shape, edit.color, edit.size_m, edit.position_m, edit.orientation)
-            if not any(body.overlaps(other, _RESTING_OVERLAP_M) for other in self._bodies.values()):
+            if body.overlaps(_RESTING_OVERLAP_M).isdisjoint(other.name for other in self._bodies.values()):
                 self._bodies[edit.name] = body
                 return
             body.remove()

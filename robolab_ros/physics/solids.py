@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.models.scene import Quaternion, ShapeName
 from robolab_ros.models.shapes import Box, Cylinder, Sphere
-from robolab_ros.physics.engine import Engine, Form, Hull
+from robolab_ros.physics.engine.bullet import BulletEngine
+from robolab_ros.physics.engine.forms import Form, Hull
+from robolab_ros.physics.engine.frames import compose
 
 _DENSITY_KG_M3 = 100.0
 _VOLUMES: dict[ShapeName, float] = {
@@ -20,61 +22,53 @@ _SIZE_STEP = 1.01
 _PYRAMID = (*((x, y, -0.25) for x in (-0.5, 0.5) for y in (-0.5, 0.5)), (0.0, 0.0, 0.75))
 
 
-def _along_own_z(position_m: Vector3, orientation: Quaternion, by_m: float) -> Vector3:
-    x, y, z, w = orientation
-    up = 2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)
-    return position_m[0] + by_m * up[0], position_m[1] + by_m * up[1], position_m[2] + by_m * up[2]
-
-
 def _centre_above_mass_m(shape: ShapeName, size_m: float) -> float:
     return size_m / 4 if shape == "pyramid" else 0.0
 
 
 @dataclass(frozen=True)
 class Solid:
-    client: int
-    id: int
+    engine: BulletEngine
+    name: str
     shape: ShapeName
     color: str
     size_m: float
 
     def pose(self) -> tuple[Vector3, Quaternion]:
         """Of the middle of its bounding box, which for a pyramid is not its centre of mass."""
-        position_m, orientation = Engine.of(self.client).pose(self.id)
+        position_m, orientation = self.engine.pose(self.name)
         if above_m := _centre_above_mass_m(self.shape, self.size_m):
-            position_m = _along_own_z(position_m, orientation, above_m)
+            position_m = compose((position_m, orientation), (0.0, 0.0, above_m))[0]
         return position_m, orientation
 
     def velocity(self) -> tuple[Vector3, Vector3]:
-        return Engine.of(self.client).velocity(self.id)
-
-    def set_velocity(self, linear_m_s: Floats, angular_rad_s: Floats) -> None:
-        Engine.of(self.client).set_velocity(self.id, linear_m_s.tolist(), angular_rad_s.tolist())
+        return self.engine.velocity(self.name)
 
     def inertia(self) -> tuple[float, Vector3]:
         """The mass in kg, and the moments about its own axes in kg·m²."""
-        return Engine.of(self.client).inertia(self.id)
+        return self.engine.inertia(self.name)
 
     def push(self, force_n: Floats, torque_n_m: Floats) -> None:
         """At its centre of mass, in the world's frame, for the next step."""
-        Engine.of(self.client).push(self.id, force_n.tolist(), torque_n_m.tolist())
+        self.engine.push(self.name, force_n.tolist(), torque_n_m.tolist())
 
-    def overlaps(self, other: "Solid", depth_m: float) -> bool:
-        return Engine.of(self.client).overlap(self.id, other.id)[0] > depth_m
+    def overlaps(self, depth_m: float) -> set[str]:
+        return set(self.engine.distances_m(self.name, -depth_m))
 
     def bounds_m(self) -> tuple[Vector3, Vector3]:
-        return Engine.of(self.client).bounds_m(self.id)
+        return self.engine.bounds_m(self.name)
 
     def remove(self) -> None:
-        Engine.of(self.client).remove(self.id)
+        self.engine.remove(self.name)
 
 
 class Solids:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: BulletEngine) -> None:
         self._engine = engine
 
     def fixed_box(self, centre_m: Vector3, size_m: Vector3) -> None:
-        self._engine.set_surface(self._engine.add(Box(size_m), 0.0, centre_m), friction=1.0, restitution=0.5)
+        body = self._engine.add(Box(size_m), 0.0, centre_m, rough=True)
+        self._engine.change(body, lateralFriction=1.0, restitution=0.5)
 
     def add(
         self, shape: ShapeName, color: str, size_m: float, position_m: Vector3, orientation: Quaternion
@@ -83,13 +77,15 @@ class Solids:
         body = self._engine.add(
             _form(shape, size_m),
             _DENSITY_KG_M3 * _VOLUMES[shape] * size_m**3,
-            _along_own_z(position_m, orientation, -_centre_above_mass_m(shape, size_m)),
-            orientation,
+            *compose((position_m, orientation), (0.0, 0.0, -_centre_above_mass_m(shape, size_m))),
+            rough=True,
         )
-        self._engine.set_surface(body, friction=0.7, restitution=0.7 if shape == "sphere" else 0.1)
+        self._engine.change(body, lateralFriction=0.7, restitution=0.7 if shape == "sphere" else 0.1)
         # Stands in for rolling resistance, which in Bullet upsets stacks.
-        self._engine.set_drag(body, 0.02, 0.93 if shape in ("sphere", "cylinder") else 0.1)
-        return Solid(self._engine.client, body, shape, color, size_m)
+        self._engine.change(
+            body, linearDamping=0.02, angularDamping=0.93 if shape in ("sphere", "cylinder") else 0.1
+        )
+        return Solid(self._engine, body, shape, color, size_m)
 
     def resized(self, solid: Solid, size_m: float) -> Solid:
         """Bullet cannot change a body's shape, so another takes its place and its motion."""
@@ -98,7 +94,7 @@ class Solids:
         pose, velocity = solid.pose(), solid.velocity()
         solid.remove()
         resized = self.add(solid.shape, solid.color, size_m, *pose)
-        self._engine.set_velocity(resized.id, *velocity)
+        self._engine.set_velocity(resized.name, *velocity)
         return resized
 
 

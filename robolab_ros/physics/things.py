@@ -3,15 +3,17 @@
 import math
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from robolab_ros.arrays import Vector3
-from robolab_ros.models.scene import SceneObject, ShapeName
+from robolab_ros.models.scene import Quaternion, SceneObject, ShapeName
 from robolab_ros.models.shapes import Box, Cylinder, Origin, Part, Sphere
 from robolab_ros.models.world_file import WALLS, ObjectSpec
-from robolab_ros.physics.engine import Form, Hulls
+from robolab_ros.physics.engine.forms import Form, Hulls
+from robolab_ros.physics.engine.frames import ORIGIN, compose, relative
 
 _WOOD_KG_M3 = 600.0
 _ROLLING_RESISTANCE = 0.025
-_CENTRE: Vector3 = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Thing:
     """As the scene lists it, in its own frame. The first has its name."""
     form: Form
     volume_m3: float
-    mass_centre_m: Vector3 = _CENTRE
+    mass_centre_m: Vector3 = ORIGIN
     hull_m: tuple[Vector3, ...] = ()
     """The corners of a mesh."""
 
@@ -35,17 +37,50 @@ class Thing:
     def mass_kg(self) -> float:
         return 0.0 if self.spec.fixed else self.spec.mass_kg or _WOOD_KG_M3 * self.volume_m3
 
+    def placed(self, position_m: Vector3, orientation: Quaternion) -> list[SceneObject]:
+        """Its parts, with its frame at that pose."""
+        return [
+            SceneObject(
+                part.name,
+                part.shape,
+                part.color,
+                part.rgba,
+                part.size_m,
+                compose((position_m, orientation), part.position_m)[0]
+                if any(part.position_m)
+                else position_m,
+                orientation,
+                part.mesh,
+            )
+            for part in self.parts
+        ]
 
-def make_thing(name: str, spec: ObjectSpec) -> Thing:
+    def reach_m(self, orientation: Quaternion, sign: int) -> float:
+        """How far it reaches above its frame, or with a `sign` of -1 below it."""
+        (x, y, z), _ = relative((ORIGIN, orientation), (0.0, 0.0, sign))
+        if self.hull_m:
+            return float((np.array(self.hull_m) @ (x, y, z)).max())
+        if self.spec.radius_m and self.spec.height_m:
+            return abs(z) * self.spec.height_m / 2 + math.hypot(x, y) * self.spec.radius_m
+        return self.spec.radius_m or max(
+            sum(
+                at_m * up + side_m * abs(up) / 2
+                for at_m, side_m, up in zip(part.position_m, part.size_m, (x, y, z), strict=True)
+            )
+            for part in self.parts
+        )
+
+
+def make_thing(name: str, spec: ObjectSpec, hull_skin_m: float) -> Thing:
     """Raises InputError for a mesh that cannot be used."""
 
     def look(shape: ShapeName, size_m: Vector3) -> SceneObject:
-        return SceneObject(name, shape, spec.color_word, spec.rgba, size_m, _CENTRE)
+        return SceneObject(name, shape, spec.color_word, spec.rgba, size_m, ORIGIN)
 
     if spec.file:
         from robolab_ros.physics.meshes import loose_mesh
 
-        mesh = loose_mesh(spec.file, spec.scale)
+        mesh = loose_mesh(spec.file, spec.scale, hull_skin_m)
         part = replace(look("cube", mesh.size_m), mesh=mesh.uri)
         return Thing(spec, (part,), Hulls(mesh.pieces), mesh.volume_m3, mesh.mass_centre_m, mesh.hull_m)
     if spec.radius_m:

@@ -1,8 +1,12 @@
 """Any robot at its table, with loose objects. Nothing attaches one to a gripper: only friction holds it."""
 
+import copy
+import hashlib
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Integral
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,34 +19,58 @@ from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, Side
 from robolab_ros.models.scene import Quaternion, SceneObject
 from robolab_ros.models.urdf import Limit
 from robolab_ros.models.world_file import HEIGHTS, MAX_SEED, NO_SEED, WorldSpec
+from robolab_ros.motion.setpoints import SetpointQueue
 from robolab_ros.physics import cell_urdf
-from robolab_ros.physics.engine import UPRIGHT, Ground, compose, relative
+from robolab_ros.physics.engine import load_engine
+from robolab_ros.physics.engine.forms import Ground
+from robolab_ros.physics.engine.frames import UPRIGHT, compose, relative
+from robolab_ros.physics.engine.protocol import Drive, Solver, Surface
 from robolab_ros.physics.layout import Layout, draw_layout
-from robolab_ros.physics.robot_simulation import RobotSimulation
+from robolab_ros.physics.robot_simulation import STEP_S, RobotSimulation
 from robolab_ros.physics.things import Thing, make_thing
 
 _PAD_FRICTION, _TABLE_FRICTION = 1.2, 0.7
 _GRIP_GAIN, _LUNGE_M_S, _LUNGE_M_S_PER_N = 1.0, 0.8, 0.02
 _CONTACT_GAIN = 0.4
 _SINKING_M, _ITERATIONS = 0.0015, (80, 400)
-# Against a hull, Bullet keeps each contact's first normal however the two bodies turn together, and the
-# object twists in the grip. So a sliced finger's contacts are found afresh as the arm moves.
-_RENEWAL_STEPS, _RENEWAL_RAD = 12, 0.03
-_ROLLING_DRAG = 0.04, 1.0
+_RENEWAL_STEPS = 12
 _OVERLAP_M = 0.002
 _FARTHEST_M = 10.0
 _AT_REST_M_S = 0.01
+
+
+class Measurement(NamedTuple):
+    """A world at one instant. The arrays are shared by all who ask: do not write to them."""
+
+    time_s: float
+    positions: Floats
+    """Of the joints, in the order of the cell's limits."""
+    velocities: Floats
+    frames: Floats
+    """A row for each tool and then each object: position, orientation, linear and angular velocity."""
+
+
+@dataclass(frozen=True)
+class WorldState:
+    """What `World.get_state` gives."""
+
+    world: str
+    steps: int
+    seed: int | None
+    setpoints: SetpointQueue
+    engine: Any
 
 
 class World(RobotSimulation):
     """A Simulation of `cell` and the objects of `spec`, or with no `spec` four blocks and a tray to suit it.
 
     The same arguments and the same setpoints give the same motion, to the bit. Everything that it reports is
-    measured. `grip_force_n` weakens the grippers below their URDF's effort. Raises InputError.
+    measured. `grip_force_n` weakens the grippers below their URDF's effort. `engine` is "pybullet" or
+    "mujoco". Raises InputError.
     """
 
-    urdf: str
-    _renewed_at: Floats
+    _measured: Measurement | None
+    _contacts: frozenset[tuple[str, str]] | None
 
     def __init__(
         self,
@@ -50,37 +78,55 @@ class World(RobotSimulation):
         spec: WorldSpec | None = None,
         seed: int | None = None,
         grip_force_n: float | None = None,
+        engine: str = "pybullet",
     ) -> None:
-        self.cell, self._given = cell, spec
-        self._limits = _weakened(cell, grip_force_n)
-        self._sliced = cell_urdf.sliced_fingers(cell)
-        self._urdfs = cell_urdf.for_engine(cell), cell_urdf.for_viewers(cell)
-        self.spec = spec or default_world(cell, drawn=False)
-        self._things = {name: make_thing(name, each) for name, each in self.spec.objects.items()}
+        self.cell, self._limits, kind = cell, _weakened(cell, grip_force_n), load_engine(engine)
+        self._specs = [spec or default_world(cell, drawn=is_drawn) for is_drawn in (False, True)]
         self.seed: int | None = None
         """The seed of the present layout."""
-        self._build(self._draw(seed))
+        self._things = {
+            name: make_thing(name, each, kind.hull_skin_m) for name, each in self.spec.objects.items()
+        }
+        self._rows = {name: row for row, name in enumerate(self._things, len(cell.arms))}
+        self._lopsided = {name: thing for name, thing in self._things.items() if any(thing.mass_centre_m)}
+        self._shown: dict[str, tuple[list[float], list[SceneObject]]] = {}
+        layout, urdf = self._draw(seed), cell_urdf.for_engine(cell, kind)
+        if taken := self._things.keys() & {"floor", *cell_urdf.link_names(cell)}:
+            raise InputError(f"an object cannot be called {min(taken)}: that is a link of the robot's")
+        solver = Solver(self._iterations(), contact_gain=_CONTACT_GAIN)
+        drives = {joint: drive for arm in cell.arms.values() for joint, drive in self._fingers(arm.gripper)}
+        super().__init__(urdf, self._limits, cell.home_positions, STEP_S, True, engine, solver, drives)
+        self.urdf = cell_urdf.for_viewers(cell)
         try:
-            self._check_start()
+            self._build()
+            self._start = self.engine.get_state()
+            self._set_out(layout)
+            for name in self._things:
+                if overlap := self._overlap(name):
+                    raise InputError(f"{name} starts {overlap}")
         except InputError:
             self.close()
             raise
 
+    @property
+    def spec(self) -> WorldSpec:
+        return self._specs[self.seed is not None]
+
     def reset(self, seed: int | None = None) -> None:
         """Start afresh: the clock at 0, the arms at home, and the layout of `seed`, or else the last one."""
         layout = self._draw(seed)
-        # The engine remembers contacts and their order, so only a new one repeats an episode exactly.
-        self.close()
-        self._build(layout)
+        self.engine.set_state(self._start)
+        self.servos.queue.reset(np.array(self.cell.home_positions))
+        self._steps = 0
+        self._set_out(layout)
 
     def reset_objects(self, seed: int | None = None) -> None:
         """Put the objects in the layout of `seed`, or else the last one. The arms and the clock go on."""
-        for name, pose in self._draw(seed).items():
-            self._place(name, *pose)
+        self._set_out(self._draw(seed))
 
     def set_pose(self, name: str, position_m: Vector3, orientation: Quaternion = UPRIGHT) -> None:
         """Put an object there, at rest. Raises RefusedError if it would be inside anything."""
-        before, motion = self.pose(name), self.engine.velocity(self._body(name))
+        before, motion = self.pose(name), self._frame(name)[7:]
         if len(position_m) != 3 or not math.hypot(*position_m) <= _FARTHEST_M:
             raise RefusedError(f"a position is x, y and z in metres, within {_FARTHEST_M:g} m of the origin")
         if len(orientation) != 4 or not 1e-6 < (length := math.hypot(*orientation)) < 1e6:
@@ -89,85 +135,86 @@ class World(RobotSimulation):
         self._place(name, position_m, (x, y, z, w))
         if overlap := self._overlap(name):
             self._place(name, *before)
-            self.engine.set_velocity(self._body(name), *motion)
+            self.engine.set_velocity(name, motion[:3], motion[3:])
             raise RefusedError(f"{name} would be {overlap}")
 
-    def advance(self, steps: int) -> None:
-        if not self._sliced:
-            super().advance(steps)
-        while self._sliced and steps > 0:
-            phase = self._steps % _RENEWAL_STEPS
-            if phase == 0 and np.abs(self.servos.setpoint - self._renewed_at).max() > _RENEWAL_RAD:
-                self._renewed_at = self.servos.setpoint
-                for finger in self._sliced:
-                    self.engine.forget_contacts(self.body.id, self.body.links[finger])
-            super().advance(count := min(steps, _RENEWAL_STEPS - phase))
-            steps -= count
+    def get_state(self) -> WorldState:
+        """Picklable. From it the same setpoints give the same motion, to the bit, here or in a new World."""
+        queue, engine = copy.copy(self.servos.queue), self.engine.get_state()
+        self._forget()
+        return WorldState(self._identity, self._steps, self.seed, queue, engine)
+
+    def set_state(self, state: WorldState) -> None:
+        """Raises InputError for the state of another robot, engine or set of objects."""
+        if not isinstance(state, WorldState) or state.world != self._identity:
+            raise InputError("this state is not from a world with the same robot, objects and engine")
+        self.engine.set_state(state.engine)
+        self._steps, self.seed, self.servos.queue = state.steps, state.seed, copy.copy(state.setpoints)
+        self._forget()
+
+    def measure(self) -> Measurement:
+        if self._measured is None or self._measured.time_s != self.time_s:
+            frames = self.engine.frames()
+            for name, thing in self._lopsided.items():
+                row = frames[self._rows[name]]
+                row[:3], _ = compose(_pose(row.tolist()), np.negative(thing.mass_centre_m).tolist())
+            self._measured = Measurement(self.time_s, *self.engine.joints(), frames)
+        return self._measured
+
+    def contacts(self) -> frozenset[tuple[str, str]]:
+        """What pressed on what in the last step, in both orders: links, objects, `table` and `floor`."""
+        if self._contacts is None:
+            pairs = [pair for pair, presses in self.engine.contacts().items() if presses]
+            self._contacts = frozenset(pairs + [(second, first) for first, second in pairs])
+        return self._contacts
 
     # The arms
 
     def tool_pose(self, side: Side) -> tuple[Vector3, Quaternion]:
-        return self.link_pose(self._arm(side).tool_link)
+        self._arm(side)
+        return _pose(self.measure().frames[list(self.cell.arms).index(side)].tolist())
 
     def link_pose(self, link: str) -> tuple[Vector3, Quaternion]:
-        return self.engine.link_pose(self.body.id, self.body.links[link])
+        return self.engine.pose(link)
 
     def opening(self, side: Side) -> float:
         """From 0, closed, to 1, fully open."""
-        gripper = self._arm(side).gripper
-        states = self.engine.joint_states(self.body.id, [self.body.joints[name] for name in gripper.joints])
-        return gripper.opening(np.array([state[0] for state in states]))
+        gripper, names = self._arm(side).gripper, self.servos.joint_names
+        return gripper.opening(self.measure().positions[[names.index(name) for name in gripper.joints]])
 
     def held(self, side: Side) -> str | None:
         """The object that two of this gripper's fingers press on."""
-        fingers = {self.body.links[name] for name in self._arm(side).gripper.finger_links}
-        pressed: dict[int, set[int]] = {}
-        for (_, link), (other, _), _, force_n in self.engine.contacts(self.body.id):
-            if force_n > 0 and link in fingers:
-                pressed.setdefault(other, set()).add(link)
-        return next((name for name, body in self._bodies.items() if len(pressed.get(body, ())) > 1), None)
+        fingers = self._arm(side).gripper.finger_links
+        pressed = [other for link, other in self.contacts() if link in fingers]
+        return next((name for name in self._things if pressed.count(name) > 1), None)
 
     def collisions(self) -> set[tuple[str, str]]:
         """The pairs of links, the table among them, that touched in the last step."""
-        return {
-            (self._link_names[first], self._link_names[second])
-            for (_, first), (_, second), distance_m, force_n in self.engine.contacts(
-                self.body.id, self.body.id
-            )
-            if distance_m <= 0 or force_n > 0
-        }
+        loose = {"floor", *self._things}
+        return {pair for pair in self.contacts() if pair[0] < pair[1] and loose.isdisjoint(pair)}
 
     # The objects
 
     def objects(self) -> list[SceneObject]:
         """A container is listed as its floor, under its own name, and four walls."""
-        placed = []
-        for name, thing in self._things.items():
-            frame = self.pose(name)
-            for part in thing.parts:
-                position_m, orientation = compose(frame, part.position_m)
-                placed.append(replace(part, position_m=position_m, orientation=orientation))
-        return placed
+        rows = self.measure().frames[len(self.cell.arms) :, :7].tolist()
+        for (name, thing), row in zip(self._things.items(), rows, strict=True):
+            if name not in self._shown or self._shown[name][0] != row:
+                self._shown[name] = row, thing.placed(*_pose(row))
+        return [part for _, parts in self._shown.values() for part in parts]
 
     def pose(self, name: str) -> tuple[Vector3, Quaternion]:
         """Raises RefusedError for an unknown name, as all of these do."""
-        pose = self.engine.pose(self._body(name))
-        x_m, y_m, z_m = self._things[name].mass_centre_m
-        return compose(pose, (-x_m, -y_m, -z_m)) if x_m or y_m or z_m else pose
+        return _pose(self._frame(name))
 
     def is_at_rest(self, name: str) -> bool:
-        linear, angular = self.engine.velocity(self._body(name))
-        rim_m = max(self._things[name].parts[0].size_m) / 2
-        return math.hypot(*linear) + rim_m * math.hypot(*angular) < _AT_REST_M_S
+        frame, rim_m = self._frame(name), max(self._things[name].parts[0].size_m) / 2
+        return math.hypot(*frame[7:10]) + rim_m * math.hypot(*frame[10:]) < _AT_REST_M_S
 
     def touching(self, name: str) -> set[str]:
         """The objects and links that pressed on it in the last step, `table` and `floor` among them."""
-        names = {body: other for other, body in self._bodies.items()} | {self._floor: "floor"}
-        return {
-            names.get(body) or self._link_names[link]
-            for _, (body, link), _, force_n in self.engine.contacts(self._body(name))
-            if force_n > 0
-        }
+        self._row(name)
+        return {other for one, other in self.contacts() if one == name}
 
     def rests_in(self, name: str, container: str) -> bool:
         """It is at rest with its middle within the walls, no arm touches it, and it is not up on a wall."""
@@ -178,78 +225,83 @@ class World(RobotSimulation):
         depth_m, width_m, height_m = spec.size_m
         inside = abs(x_m) < depth_m / 2 - spec.wall_m and abs(y_m) < width_m / 2 - spec.wall_m
         low = 0 < z_m < height_m - spec.wall_m / 2 + max(self._things[name].parts[0].size_m) / 2 - _OVERLAP_M
-        return inside and low and bool(touching) and touching <= self._bodies.keys() and self.is_at_rest(name)
+        return inside and low and bool(touching) and touching <= self._things.keys() and self.is_at_rest(name)
+
+    def _run(self, rows: Floats) -> None:
+        super()._run(rows)
+        self._forget()
+
+    def _forget(self) -> None:
+        self._measured = self._contacts = None
+
+    @cached_property
+    def _identity(self) -> str:
+        objects = [
+            (name, thing.parts, thing.mass_kg, thing.spec.friction) for name, thing in self._things.items()
+        ]
+        made_of = self.engine_name, self.cell.name, self._limits, self.cell.home_positions, objects
+        return hashlib.sha256(repr(made_of).encode()).hexdigest()
 
     def _arm(self, side: Side) -> MountedArm:
         if side not in self.cell.arms:
             raise RefusedError(f"there is no {side} arm; a single arm is `right`")
         return self.cell.arms[side]
 
-    def _body(self, name: str) -> int:
-        if name not in self._bodies:
-            known = suggestion(name, self._bodies) if self._bodies else "this world has none"
+    def _row(self, name: str) -> int:
+        if name not in self._rows:
+            known = suggestion(name, self._rows) if self._rows else "this world has none"
             raise RefusedError(f"there is no object {name[:60]!r}; {known}")
-        return self._bodies[name]
+        return self._rows[name]
+
+    def _frame(self, name: str) -> list[float]:
+        frame: list[float] = self.measure().frames[self._row(name)].tolist()
+        return frame
 
     def _draw(self, seed: int | None) -> Layout:
         seed = self.seed if seed is None else None if seed == NO_SEED else seed
         if seed is not None and not (isinstance(seed, Integral) and 0 <= seed <= MAX_SEED):
             raise InputError(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed!r}")
-        spec = self._given or default_world(self.cell, drawn=seed is not None)
+        spec = self._specs[seed is not None]
         things = {name: replace(thing, spec=spec.objects[name]) for name, thing in self._things.items()}
         layout = draw_layout(things, self.cell, spec.spacing_m, seed or 0)
-        self.spec, self.seed = spec, seed
+        self.seed = seed
         return layout
 
-    def _build(self, layout: Layout) -> None:
-        cell, (engine_urdf, viewers_urdf) = self.cell, self._urdfs
-        super().__init__(engine_urdf, self._limits, cell.home_positions, self_collision=True)
-        self.urdf, engine, robot = viewers_urdf, self.engine, self.body
-        engine.set_solver(self._iterations(), _CONTACT_GAIN)
-        self._renewed_at = self.servos.setpoint
-        self._link_names = {index: name for name, index in robot.links.items()}
-        # Anchors keep what rests on a surface from creeping, but they drive what rolls on it along.
+    def _build(self) -> None:
+        cell, engine = self.cell, self.engine
         anchored = not any(thing.rolling_friction_m for thing in self._things.values())
-        engine.set_surface(robot.id, robot.links["table"], friction=_TABLE_FRICTION, anchored=anchored)
-        for first, second in cell.touching:
-            engine.ignore_pair(robot.id, robot.links[first], robot.links[second])
+        engine.set_surface("table", Surface(_TABLE_FRICTION, anchored=anchored))
+        for pair in cell.touching:
+            engine.ignore_pair(*pair)
         for name, mimic in cell.mimics.items():
             # Two drives that both push at their limit would let what they hold drift sideways.
-            joints, most = (
-                (robot.joints[mimic.leader], robot.joints[name]),
-                7 * cell.limits[mimic.leader].effort,
-            )
             if mimic.multiplier:
-                engine.couple(robot.id, *joints, mimic.multiplier, mimic.offset, most)
-        for arm in cell.arms.values():
-            self._fit(arm.gripper)
-        self._floor, self._bodies = engine.add(Ground(), precise=True), dict[str, int]()
-        for name, thing in self._things.items():
-            pose = compose(layout[name], thing.mass_centre_m) if thing.spec.file else layout[name]
-            body = self._bodies[name] = engine.add(thing.form, thing.mass_kg, *pose, precise=True)
+                effort = 7 * cell.limits[mimic.leader].effort
+                engine.couple(mimic.leader, name, mimic.multiplier, mimic.offset, effort)
+        sliced = cell_urdf.sliced_fingers(cell)
+        for finger in (name for arm in cell.arms.values() for name in arm.gripper.finger_links):
             engine.set_surface(
-                body,
-                friction=thing.spec.friction,
-                anchored=anchored and thing.spec.shape == "container",
-                rolling_friction_m=thing.rolling_friction_m,
+                finger, Surface(_PAD_FRICTION, renewal_steps=_RENEWAL_STEPS * (finger in sliced))
             )
-            if thing.spec.shape in ("cylinder", "mesh"):
-                # Rolling on its side, it would gain speed from the errors in Bullet's contacts.
-                engine.set_drag(body, *_ROLLING_DRAG)
+        engine.add(Ground(), name="floor")
+        for row, (name, thing) in enumerate(self._things.items(), 1):
+            # Out of the way, so that the world as it is made owes nothing to its first layout.
+            engine.add(thing.form, thing.mass_kg, (0.0, 0.0, row * _FARTHEST_M), name=name)
+            holds_others = anchored and thing.spec.shape == "container"
+            engine.set_surface(name, Surface(thing.spec.friction, thing.rolling_friction_m, holds_others))
+        engine.track([*(arm.tool_link for arm in cell.arms.values()), *self._things])
 
-    def _fit(self, gripper: Gripper) -> None:
-        """A blocked finger lunges, since the solver settles a grip only once its drive is at the limit.
-
-        It may lunge no faster than that takes: if it loses its contact for a step, it really goes that far.
-        """
-        for finger in gripper.finger_links:
-            self.engine.set_surface(self.body.id, self.body.links[finger], friction=_PAD_FRICTION)
+    def _fingers(self, gripper: Gripper) -> list[tuple[str, Drive]]:
+        """A blocked finger lunges no faster than it must: if it loses its contact, it goes that far."""
         lunge_m_s = max(_LUNGE_M_S, _LUNGE_M_S_PER_N * self._force_n(gripper))
-        moving = len(gripper.finger_links) - (gripper.fixed_jaw_m is not None)
-        for joint, per_m in _force_per_effort(gripper).items():
-            speed = max(self._limits[joint].velocity, moving * lunge_m_s * per_m)
-            self.engine.limit_speed(self.body.id, self.body.joints[joint], speed)
-            self.servos.gains[self.servos.joint_names.index(joint)] = _GRIP_GAIN
+        lunge_m_s *= len(gripper.finger_links) - (gripper.fixed_jaw_m is not None)
+        return [
+            (
+                name,
+                Drive(self._limits[name].effort, _GRIP_GAIN, self._limits[name].velocity, lunge_m_s * per_m),
+            )
+            for name, per_m in _force_per_effort(gripper).items()
+        ]
 
     def _force_n(self, gripper: Gripper) -> float:
         return sum(self._limits[name].effort * share for name, share in _force_per_effort(gripper).items())
@@ -261,36 +313,33 @@ class World(RobotSimulation):
         """
         mass_kg = min(filter(None, map(_felt_mass_kg, self._things.values())), default=math.inf)
         force_n = max(self._force_n(arm.gripper) for arm in self.cell.arms.values())
-        needed = force_n * self.step_s**2 / (mass_kg * _CONTACT_GAIN * _SINKING_M)
+        needed = force_n * STEP_S**2 / (mass_kg * _CONTACT_GAIN * _SINKING_M)
         # A small arm's drives converge slowly: with the fewest, the SO-101 rests 0.7 mm off its setpoints.
         return int(np.clip(max(needed, _ITERATIONS[0] / self.cell.scale), *_ITERATIONS))
 
-    def _place(self, name: str, position_m: Vector3, orientation: Quaternion) -> None:
-        body = self._bodies[name]
-        self.engine.place(body, *compose((position_m, orientation), self._things[name].mass_centre_m))
-        self.engine.forget_contacts(body)
+    def _set_out(self, layout: Layout) -> None:
+        for name, pose in layout.items():
+            self._place(name, *pose)
+        self._forget()
 
-    def _check_start(self) -> None:
-        for name in self._things:
-            if name in self.body.links or name == "floor":
-                raise InputError(f"an object cannot be called {name}: that is a link of the robot's")
-            if overlap := self._overlap(name):
-                raise InputError(f"{name} starts {overlap}")
+    def _place(self, name: str, position_m: Vector3, orientation: Quaternion) -> None:
+        self.engine.place(name, *compose((position_m, orientation), self._things[name].mass_centre_m))
+        self._forget()
 
     def _overlap(self, name: str) -> str:
         """How deep it is in what, if it is in anything. A fixed object may be in anything but an arm."""
-        body, names = self._bodies[name], {body: other for other, body in self._bodies.items()}
-        fixed = self._things[name].spec.fixed
-        x_m, y_m, _ = self.pose(name)[0]
-        is_within = (2 * np.abs((x_m, y_m)) < self.cell.table_size_m).all()
-        if is_within and self.engine.bounds_m(body)[1][2] < TABLE_HEIGHT_M - _OVERLAP_M:
+        thing, (position_m, orientation) = self._things[name], self.pose(name)
+        is_within = (2 * np.abs(position_m[:2]) < self.cell.table_size_m).all()
+        if is_within and position_m[2] + thing.reach_m(orientation, 1) < TABLE_HEIGHT_M - _OVERLAP_M:
             return f"under the table: {HEIGHTS}"
-        for other in (self.body.id,) if fixed else (*names, self.body.id, self._floor):
-            depth_m, link = self.engine.overlap(body, other) if other != body else (0.0, 0)
-            if depth_m > _OVERLAP_M and not (fixed and self._link_names[link] == "table"):
-                what = self._link_names[link] if other == self.body.id else names.get(other, "the floor")
-                return f"{1000 * depth_m:.0f} mm inside {'the table' if what == 'table' else what}"
+        for other, distance_m in self.engine.distances_m(name, -_OVERLAP_M).items():
+            if not (thing.spec.fixed and other in ("table", "floor", *self._things)):
+                return f"{-1000 * distance_m:.0f} mm inside {'the ' * (other in ('table', 'floor'))}{other}"
         return ""
+
+
+def _pose(frame: list[float]) -> tuple[Vector3, Quaternion]:
+    return (frame[0], frame[1], frame[2]), (frame[3], frame[4], frame[5], frame[6])
 
 
 def _felt_mass_kg(thing: Thing) -> float:

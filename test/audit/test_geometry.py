@@ -9,7 +9,8 @@ from robolab_ros.audit.mechanism import Mechanism
 from robolab_ros.graph.transforms import TF_TYPE, Transforms, tf_definition
 from robolab_ros.models.shapes import Box, Origin, Part
 from robolab_ros.models.urdf import Joint, Limit, Link, Robot
-from robolab_ros.physics.engine import Engine, bullet
+from robolab_ros.physics.engine.bullet import BulletEngine, bullet
+from robolab_ros.physics.engine.protocol import Solver
 
 
 def pose(position, quaternion):
@@ -35,7 +36,7 @@ def test_both_kinematics_agree_with_pybullet_on_a_random_chain():
     )
     links = tuple(Link("é" + "l" * number, (Part(Box((1, 1, 1)), mass_kg=1),)) for number in range(10))
     urdf = Robot("chain", links, joints).to_urdf()
-    mechanism, transforms, engine = Mechanism(urdf), Transforms(urdf), Engine(0.01, 10)
+    mechanism, transforms, engine = Mechanism(urdf), Transforms(urdf), BulletEngine(0.01, Solver())
     body = engine.load(urdf).id
     store = get_typestore(Stores.EMPTY)
     store.register(get_types_from_msg(tf_definition(), TF_TYPE))

@@ -14,7 +14,8 @@ from robolab_ros.brain.plan import Gesture, Grip, Home, Keyframe, MoveTo, Pick, 
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import HOME, JOINTS, arm_robot
 from robolab_ros.models.crates import crate, crate_layout
-from robolab_ros.physics.engine import Engine, bullet
+from robolab_ros.physics.engine.bullet import BulletEngine, bullet
+from robolab_ros.physics.engine.protocol import Solver
 from robolab_ros.robots.crate_arm.collision import Obstacles, densified
 from robolab_ros.robots.crate_arm.kinematics import LOWER, UPPER, grasp_point, link_frames, pose_at
 
@@ -25,7 +26,7 @@ class Referee:
     """The arm in Bullet, posed by hand."""
 
     def __init__(self):
-        self.engine = Engine(1 / 240, 1)
+        self.engine = BulletEngine(1 / 240, Solver())
         self.arm, self.client = (
             self.engine.load(arm_robot().to_urdf()),
             {"physicsClientId": self.engine.client},

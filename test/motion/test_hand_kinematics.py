@@ -4,7 +4,8 @@ import pytest
 from robolab_ros.models import hand_dimensions as size
 from robolab_ros.models.instrument import instrument
 from robolab_ros.models.urdf import Link, Robot
-from robolab_ros.physics.engine import Engine, bullet
+from robolab_ros.physics.engine.bullet import BulletEngine, bullet
+from robolab_ros.physics.engine.protocol import Solver
 from robolab_ros.robots.piano_hand.kinematics import finger_angles, fingertips
 
 
@@ -18,7 +19,7 @@ def test_both_directions_agree_with_bullets_reading_of_the_urdf(hand):
     angles = finger_angles(*wanted_m, hand.y_per_across)
     np.testing.assert_allclose(fingertips(angles, hand.y_per_across), wanted_m, atol=1e-12)
 
-    engine = Engine(0.002, 1)
+    engine = BulletEngine(0.002, Solver())
     joints, links = zip(*hand.segments(), strict=True)
     body = engine.load(Robot("hand", (Link("world"), *links), joints).to_urdf())
     for instant in range(count):

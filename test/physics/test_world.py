@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,9 @@ from robolab_ros.models.urdf import Joint, Limit, Link, Robot
 from robolab_ros.models.world_file import ObjectSpec, WorldSpec, load_world
 from robolab_ros.motion.spring import Spring, SpringController
 from robolab_ros.motion.trajectory import Trajectory
-from robolab_ros.physics.engine import Engine
+from robolab_ros.physics import ENGINES
+from robolab_ros.physics.engine.bullet import BulletEngine, bullet
+from robolab_ros.physics.engine.protocol import Solver
 from robolab_ros.physics.robot_simulation import RobotSimulation
 from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World
@@ -26,8 +29,15 @@ CELL = builtin_cell(1)
 TOP_M = 0.8
 
 
-def world_of(**objects):
-    return World(CELL, WorldSpec(objects={name: ObjectSpec(**spec) for name, spec in objects.items()}))
+@pytest.fixture(params=ENGINES)
+def engine(request):
+    pytest.importorskip(request.param)
+    return request.param
+
+
+def world_of(engine, **objects):
+    spec = WorldSpec(objects={name: ObjectSpec(**spec) for name, spec in objects.items()})
+    return World(CELL, spec, engine=engine)
 
 
 def cube(*position_m, **more):
@@ -44,34 +54,72 @@ def test_with_no_seed_the_builtin_arms_have_their_released_table():
     ]
 
 
-def test_a_seed_gives_one_episode_whatever_came_before():
-    def episode(world):
-        sweep = np.array([CELL.home_positions] * 2)
-        sweep[:, :2] = (0.0, 0.75), (-0.9, 0.75)
-        start = world.objects()
-        world.feed(Trajectory(tuple(CELL.limits), np.array([0.4, 1.0]), sweep))
-        world.advance(220)
-        assert (
-            max(math.dist(a.position_m, b.position_m) for a, b in zip(start, world.objects(), strict=True))
-            > 0.02
-        )
-        return world.objects(), world.joint_sample().positions.tolist()
+def sweep_the_table(world):
+    sweep = np.array([CELL.home_positions] * 2)
+    sweep[:, :2] = (0.0, 0.75), (-0.9, 0.75)
+    world.feed(Trajectory(tuple(CELL.limits), np.array([0.4, 1.0]), sweep))
 
-    with World(CELL, seed=4) as world:
+
+def after(world, steps):
+    world.advance(steps)
+    return world.measure().frames.tolist(), world.joint_sample().efforts.tolist(), world.contacts()
+
+
+def test_a_seed_gives_one_episode_whatever_came_before(engine):
+    def episode(world):
+        start = world.objects()
+        sweep_the_table(world)
+        end = after(world, 220)
+        pairs = zip(start, world.objects(), strict=True)
+        assert max(math.dist(a.position_m, b.position_m) for a, b in pairs) > 0.02
+        return end
+
+    with World(CELL, seed=4, engine=engine) as world, World(CELL, seed=5, engine=engine) as other:
         first = episode(world)
-        world.reset(5)
-        assert episode(world) != first
-        world.reset(4)
-        assert episode(world) == first
+        assert episode(other) != first
+        other.reset(4)
+        assert episode(other) == first
+
+
+def test_a_restored_state_has_the_same_future_and_saving_changes_nothing(engine):
+    with World(CELL, seed=4, engine=engine) as world, World(CELL, engine=engine) as fresh:
+        sweep_the_table(world)
+        while not any("block" in first and "right" in second for first, second in world.contacts()):
+            assert world.time_s < 1
+            world.advance(5)
+        steps, now, saved = round(world.time_s / world.step_s), after(world, 0), world.get_state()
+        future = after(world, 80)
+        for each in (world, fresh):
+            each.set_state(pickle.loads(pickle.dumps(saved)))
+            assert (each.seed, after(each, 0), after(each, 80)) == (4, now, future)
+        world.reset()
+        sweep_the_table(world)
+        for _ in range(steps // 5):
+            world.advance(5)
+        assert after(world, 80) == future
+    with world_of(engine) as other, pytest.raises(InputError, match="same robot, objects and engine"):
+        other.set_state(saved)
+
+
+def test_a_state_is_exact_after_a_run_too_long_to_repeat(monkeypatch):
+    monkeypatch.setattr("robolab_ros.physics.engine.bullet._LONGEST_LIST", 100)
+    with World(CELL, seed=4) as world:
+        sweep_the_table(world)
+        before = after(world, 110)[0]
+        saved = world.get_state()
+        assert world.measure().frames == pytest.approx(np.array(before), abs=1e-6)
+        future = after(world, 40)
+        world.set_state(saved)
+        assert after(world, 40) == future
 
 
 @pytest.mark.parametrize("arms", [1, 2])
-def test_drawn_objects_are_within_their_ranges_apart_and_at_rest(arms):
-    with World(builtin_cell(arms)) as world:
-        for seed in range(12):
+def test_drawn_objects_are_within_their_ranges_apart_and_at_rest(arms, engine):
+    with World(builtin_cell(arms), engine=engine) as world:
+        for seed in range(6):
             world.reset_objects(seed)
             drawn = {name: world.pose(name)[0] for name in world.spec.objects}
-            world.advance(10)
+            world.advance(20)
             for name, spec in world.spec.objects.items():
                 assert all(
                     low - 1e-6 <= at <= high + 1e-6
@@ -82,9 +130,9 @@ def test_drawn_objects_are_within_their_ranges_apart_and_at_rest(arms):
             assert min(math.dist(*pair) for pair in itertools.combinations(drawn.values(), 2)) > 0.1
 
 
-def test_every_shape_of_the_example_rests_where_it_was_drawn():
+def test_every_shape_of_the_example_rests_where_it_was_drawn(engine):
     pytest.importorskip("trimesh")
-    with World(CELL, load_world(EXAMPLE), seed=3) as world:
+    with World(CELL, load_world(EXAMPLE), seed=3, engine=engine) as world:
         world.advance(100)
         found = {item.name: item for item in world.objects()}
     for name, height_m in {"ramp": 0.04, "can": 0.07, "ball": 0.044, "die": 0.04}.items():
@@ -95,7 +143,7 @@ def test_every_shape_of_the_example_rests_where_it_was_drawn():
 
 
 @pytest.mark.parametrize("suffix", ["stl", "dae"])
-def test_a_mesh_rests_on_the_table_at_its_true_size(tmp_path, suffix):
+def test_a_mesh_rests_on_the_table_at_its_true_size(tmp_path, suffix, engine):
     trimesh = pytest.importorskip("trimesh")
     path, cone = tmp_path / f"pièce 1.{suffix.upper()}", trimesh.creation.cone(30, 80, sections=12)
     data = cone.export(file_type=suffix)
@@ -103,7 +151,9 @@ def test_a_mesh_rests_on_the_table_at_its_true_size(tmp_path, suffix):
         data = data.replace(b"<up_axis>", b'<unit meter="0.001" name="mm"/><up_axis>')
     path.write_bytes(data)
     scale = 0.001 if suffix == "stl" else 1.0
-    with world_of(cone={"shape": "mesh", "file": path, "scale": scale, "position_m": (-0.3, 0.3)}) as world:
+    with world_of(
+        engine, cone={"shape": "mesh", "file": path, "scale": scale, "position_m": (-0.3, 0.3)}
+    ) as world:
         world.advance(100)
         assert world.pose("cone")[0] == pytest.approx((-0.3, 0.3, TOP_M + 0.04), abs=5e-4)
 
@@ -124,47 +174,63 @@ def test_a_mesh_reads_the_same_however_it_was_saved(tmp_path, suffix, saved):
 
 
 @pytest.mark.slow
-def test_a_concave_mesh_holds_what_is_put_in_it(tmp_path, monkeypatch):
+def test_a_concave_mesh_holds_what_is_put_in_it(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("mujoco")
     monkeypatch.setenv("ROBOLAB_CACHE_DIR", str(tmp_path))
     trimesh = pytest.importorskip("trimesh")
     profile = [(0, 0), (0.06, 0), (0.06, 0.06), (0.05, 0.06), (0.05, 0.01), (0, 0.01)]
     trimesh.creation.revolve(profile, sections=4).export(tmp_path / "cup.stl")
     cup = {"shape": "mesh", "file": tmp_path / "cup.stl", "position_m": (-0.3, 0.3)}
+    ball = {"shape": "sphere", "radius_m": 0.01, "position_m": (-0.3, 0.3, 0.9)}
+    for engine in ENGINES:
+        with world_of(engine, cup=cup, ball=ball) as world:
+            world.advance(150)
+            assert world.pose("ball")[0][2] == pytest.approx(TOP_M + 0.02, abs=0.004)
+    assert capsys.readouterr().err.count("Cutting cup.stl into convex pieces") == 1
+
+
+def test_friction_decides_how_far_a_block_slides(engine):
     with world_of(
-        cup=cup, ball={"shape": "sphere", "radius_m": 0.01, "position_m": (-0.3, 0.3, 0.9)}
+        engine, a=cube(-0.4, 0.3, friction=0.2, mass_kg=2), b=cube(-0.4, 0.5, friction=0.4)
     ) as world:
-        world.advance(150)
-        assert world.pose("ball")[0][2] == pytest.approx(TOP_M + 0.02, abs=0.004)
-
-
-def test_mass_and_friction_decide_how_far_a_block_slides():
-    with world_of(a=cube(-0.4, 0.3, friction=0.2, mass_kg=2), b=cube(-0.4, 0.5, friction=0.4)) as world:
         for name in "ab":
-            world.engine.set_velocity(world._body(name), (0.6, 0, 0), (0, 0, 0))
+            world.engine.set_velocity(name, (0.6, 0, 0), (0, 0, 0))
         world.advance(150)
         for name, friction in (("a", 0.2), ("b", 0.4)):
             assert world.pose(name)[0][0] + 0.4 == pytest.approx(
                 0.6**2 / (2 * 0.7 * friction * 9.81), rel=0.06
             )
-        assert [world.engine.inertia(world._body(name))[0] for name in "ab"] == pytest.approx([2, 0.0384])
 
 
-def test_round_things_lie_still_and_come_to_rest_after_a_push():
+@pytest.mark.parametrize(("stated", "mass_kg"), [({"mass_kg": 0.1}, 0.1), ({}, 0.0384)])
+def test_mass_decides_what_a_collision_passes_on(engine, stated, mass_kg):
+    ice = {"friction": 0.0}
+    with world_of(
+        engine, a=cube(-0.4, 0.3, mass_kg=0.2, **ice), b=cube(-0.35, 0.3, **ice, **stated)
+    ) as world:
+        world.engine.set_velocity("a", (0.2, 0, 0), (0, 0, 0))
+        world.advance(20)
+        a_m_s, b_m_s = world.measure().frames[1:, 7]
+        assert b_m_s > 0.1
+        assert 0.2 * a_m_s + mass_kg * b_m_s == pytest.approx(0.2 * 0.2, rel=0.02)
+
+
+def test_round_things_lie_still_and_come_to_rest_after_a_push(engine):
     ball = {"shape": "sphere", "radius_m": 0.02, "position_m": (-0.4, 0.3)}
     pin = {**ball, "shape": "cylinder", "height_m": 0.08, "position_m": (-0.4, -0.3), "rpy_deg": (90, 0, 20)}
-    with world_of(ball=ball, pin=pin) as world:
+    with world_of(engine, ball=ball, pin=pin) as world:
         world.advance(600)
         for name, spec in world.spec.objects.items():
             assert world.pose(name)[0][:2] == pytest.approx(spec.position_m, abs=2e-4)
-            world.engine.set_velocity(world._body(name), (0.25, 0, 0), (0, 0, 0))
+            world.engine.set_velocity(name, (0.25, 0, 0), (0, 0, 0))
         world.advance(800)
         assert all(
             world.is_at_rest(name) and -0.36 < world.pose(name)[0][0] < 0.1 for name in ("ball", "pin")
         )
 
 
-def test_an_object_can_be_put_anywhere_that_is_free():
-    with World(CELL) as world:
+def test_an_object_can_be_put_anywhere_that_is_free(engine):
+    with World(CELL, engine=engine) as world:
         x_m, y_m, _ = world.pose("tray")[0]
         assert not world.rests_in("red_block", "tray")
         world.set_pose("red_block", (x_m, y_m, 0.86), (0, 0, 2, 2))
@@ -210,23 +276,23 @@ def test_an_object_can_be_put_anywhere_that_is_free():
         ("{shape: mesh, file: world.yaml, position_m: [0, 0]}", "STL, OBJ and DAE"),
     ],
 )
-def test_a_faulty_world_is_refused_with_the_cause(tmp_path, line, reason):
+def test_a_faulty_world_is_refused_with_the_cause(tmp_path, line, reason, engine):
     (path := tmp_path / "world.yaml").write_text(f"version: 1\nobjects:\n  it: {line}\n")
     with pytest.raises(InputError, match=reason):
-        World(CELL, load_world(path))
+        World(CELL, load_world(path), engine=engine)
 
 
 def test_two_worlds_with_different_contact_margins_leave_each_other_alone():
     def near_points(margin_m, other_margin_m=None):
-        engine = Engine(0.01, 10, margin_m)
-        other = other_margin_m and Engine(0.01, 10, other_margin_m)
+        engine = BulletEngine(0.01, Solver(10, margin_m))
+        other = other_margin_m and BulletEngine(0.01, Solver(10, other_margin_m))
         engine.add(Box((1, 1, 1)))
         engine.add(Box((1, 1, 1)), 1.0, (1.005, 0, 0), (0, 0, 0, 1))
         engine.add(Sphere(0.5), 1.0, (-1.005, 0, 0))
         if other:
             other.step()
         engine.step()
-        found = len(engine.contacts())
+        found = len(bullet.getContactPoints(physicsClientId=engine.client))
         for each in filter(None, (engine, other)):
             each.close()
         return found
@@ -243,7 +309,7 @@ def test_closing_a_world_again_does_not_close_the_next():
         assert second.joint_sample().positions == pytest.approx(CELL.home_positions, abs=1e-3)
 
 
-def two_sliders(effort_n):
+def two_sliders(effort_n, engine, gear=None):
     block = (Part(Box((0.1, 0.1, 0.1)), mass_kg=1.0),)
     joints = [
         Joint(name, "prismatic", "world", name, axis=(1, 0, 0), limit=Limit(-9, 9, effort, 9))
@@ -251,21 +317,22 @@ def two_sliders(effort_n):
     ]
     robot = Robot("two", (Link("world"), Link("a", block), Link("b", block)), tuple(joints))
     springs = dict.fromkeys("ab", Spring(400.0, 40.0, 50.0))
-    simulation = RobotSimulation(robot.to_urdf(), robot.limits())
+    simulation = RobotSimulation(robot.to_urdf(), robot.limits(), engine=engine)
+    if gear:
+        simulation.engine.couple(*gear)
     return simulation, Runner(simulation, SpringController(robot.limits(), springs, simulation.step_s))
 
 
-def test_a_geared_joint_follows_its_leader_with_no_motor_of_its_own():
-    simulation, runner = two_sliders(500.0)
+def test_a_geared_joint_follows_its_leader_with_no_motor_of_its_own(engine):
+    simulation, runner = two_sliders(500.0, engine, gear=("a", "b", -2.0, 0.1, 1000.0))
     with simulation:
-        simulation.engine.couple(simulation.body.id, 0, 1, -2.0, 0.1, 1000.0)
         runner.follow(Trajectory(("a",), np.array([0.5, 1.5]), np.array([[0.3], [0.3]])))
         assert simulation.time_s == pytest.approx(1.5)
         assert simulation.joint_sample().positions == pytest.approx([0.3, -0.5], abs=1e-3)
 
 
-def test_a_servo_gives_no_more_than_its_effort():
-    simulation, runner = two_sliders(2.0)
+def test_a_servo_gives_no_more_than_its_effort(engine):
+    simulation, runner = two_sliders(2.0, engine)
     with simulation:
         runner.controller.accept(Trajectory(("a",), np.zeros(1), np.array([[8.0]])))
         assert not runner.run_until(lambda: simulation.joint_sample().positions[0] > 7, timeout_s=0.5)

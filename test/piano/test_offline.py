@@ -8,7 +8,7 @@ from harness.music import MUJOCO, noise, tune
 from robolab_ros.audit.audit import Audit
 from robolab_ros.models.instrument import instrument
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON
-from robolab_ros.physics.piano_bullet import BulletPiano
+from robolab_ros.physics.piano import PianoSimulation
 from robolab_ros.piano.offline import perform
 from robolab_ros.piano.playing.recital import recite
 from robolab_ros.piano.report.text import describe
@@ -168,8 +168,10 @@ def test_the_two_engines_agree_on_every_event(engine):
 
 
 def test_a_minute_of_silence_takes_no_steps_and_the_next_note_is_on_time(monkeypatch):
-    steps_s, step = [], BulletPiano.step
-    monkeypatch.setattr(BulletPiano, "step", lambda *given: steps_s.append(given[2]) or step(*given))
+    steps_s, step = [], PianoSimulation._sense_keys
+    monkeypatch.setattr(
+        PianoSimulation, "_sense_keys", lambda *given: steps_s.append(given[1]) or step(*given)
+    )
     performance = perform(Score((Note(0.0, 61, 0.2, 80), Note(62.0, 83, 0.2, 80))), SMALL)
     assert [event.time_s for event in heard(performance)] == pytest.approx([0.0, 62.0], abs=0.0005)
     assert steps_s and not [time_s for time_s in steps_s if 1.2 < time_s < 61.0]

@@ -46,9 +46,7 @@ def test_a_jaw_that_closes_slowly_does_not_push_a_light_block_through_the_other(
         for opening in np.linspace(station.world.opening("right"), 0, 40):
             station.controller.set_gripper("right", opening)
             station.wait(0.02)
-            depths_m.append(
-                station.world.engine.overlap(station.world._body("red_block"), station.world.body.id)[0]
-            )
+            depths_m.append(-min(station.world.engine.distances_m("red_block", 0).values(), default=0))
         assert station.world.held("right") == "red_block"
         assert max(depths_m) < 0.0025
 

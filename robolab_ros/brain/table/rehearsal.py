@@ -77,7 +77,6 @@ class Rehearsal:
         self._set_out(world)
         holds = any(world.held.values())
         solids.pose_joints(world.joints if holds else segment.essence.positions[0])
-        solids.forget_contacts()
         solids.feed(segment.essence.shifted(solids.time_s + solids.step_s))
         end_s = solids.time_s + segment.essence.end_s
         while solids.time_s < end_s:

@@ -19,6 +19,7 @@ from robolab_ros.graph.network import SPARE_DOMAINS, loopback_variables
 from robolab_ros.graph.viewing import PORT
 from robolab_ros.imports import require
 from robolab_ros.paths import page_dir
+from robolab_ros.physics import load_engine
 
 _ROS_TRIAL = "import rclpy, sensor_msgs.msg, std_srvs.srv; rclpy.init(); rclpy.create_node('robolab_doctor')"
 _ROS_TRIAL_TIMEOUT_S = 60
@@ -77,18 +78,13 @@ def _ros() -> str:
 
 
 def _physics() -> str:
-    import robolab_ros.physics.robot_simulation  # noqa: F401
-
+    load_engine("pybullet")
     return f"PyBullet {version('pybullet')}"
 
 
 def _mujoco() -> str:
-    from robolab_ros.physics.mechanics import check_engine
-
-    check_engine("mujoco")
-    import robolab_ros.physics.piano_mujoco  # noqa: F401
-
-    return "for the piano, with --engine mujoco"
+    load_engine("mujoco")
+    return "for --engine mujoco"
 
 
 def _sheet_music() -> str:

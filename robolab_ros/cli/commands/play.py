@@ -5,8 +5,9 @@ import sys
 from collections.abc import Callable
 
 from robolab_ros.cli.piano import add_music_arguments
-from robolab_ros.graph.demos.piano import ACTUATION, DISABLED_FINGERS, ENGINE, MUSIC, OUTPUTS, SCORE_OUT, WAV
-from robolab_ros.physics.mechanics import check_engine
+from robolab_ros.graph.demos.piano import ACTUATION, DISABLED_FINGERS, MUSIC, OUTPUTS, SCORE_OUT, WAV
+from robolab_ros.graph.world_topics import ENGINE
+from robolab_ros.physics import check_engine
 from robolab_ros.piano.playing.options import chosen_fingers, chosen_outputs, chosen_score, chosen_settings
 from robolab_ros.piano.playing.recital import recite
 from robolab_ros.piano.report.text import describe

@@ -5,6 +5,7 @@ from robolab_ros.graph import common
 from robolab_ros.graph import piano_topics as topics
 from robolab_ros.graph.demo import Demo, Options, Timing
 from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin
+from robolab_ros.graph.world_topics import ENGINE
 from robolab_ros.piano.score.transforms import LIVE_DELAY_S, TEMPO_RANGE, TRANSPOSE_RANGE
 
 
@@ -38,9 +39,6 @@ INSPECT_NOTE = Parameter(
 START_KEYS = Parameter(
     "start_keys", 25, "The keyboard until `piano/keys` asks for another.", choices=(25, 88), read_only=True
 )
-ENGINE = Parameter(
-    "engine", "pybullet", "The physics engine.", choices=("pybullet", "mujoco"), read_only=True
-)
 ACTUATION = Parameter("actuation", True, "Power the hands and the pedal. Without it nothing can sound.")
 DISABLED_FINGERS = Parameter(
     "disabled_fingers", "", "Fingers whose bending motors have no power (with commas), such as right_index."
@@ -71,7 +69,7 @@ OUTPUTS = (REPORT, CSV, PLOT, MIDI_OUT)
 
 def check_options(options: Options) -> Options:
     """Refuse a bad file before any node starts, and start physics with the keyboard that it needs."""
-    from robolab_ros.physics.mechanics import check_engine
+    from robolab_ros.physics import check_engine
     from robolab_ros.piano.playing.options import (
         chosen_fingers,
         chosen_outputs,

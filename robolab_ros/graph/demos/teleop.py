@@ -15,7 +15,7 @@ from robolab_ros.graph.demo import Demo, Options, Timing
 from robolab_ros.graph.demos import arm as arm_demo
 from robolab_ros.graph.robot_options import ARM_COUNT, PACKAGE_PATH, ROBOT, ROBOT_OPTIONS, chosen_cell
 from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin, Value
-from robolab_ros.graph.world_topics import SCENE_STATUS, SEED, SET_POSE, WORLD
+from robolab_ros.graph.world_topics import ENGINE, SCENE_STATUS, SEED, SET_POSE, WORLD
 from robolab_ros.imports import require
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.world_file import WorldSpec, load_world
@@ -62,7 +62,7 @@ def check_options(options: Options) -> Options:
         require("learn", "av", "gymnasium", "joblib", "pyarrow", "tqdm")
         if options[inputs.CAMERA.name] == inputs.CAMERA.default:
             options = options | {inputs.CAMERA.name: "none"}
-    if any(options[option.name] for option in _TABLE):
+    if any(options[option.name] for option in _TABLE) or options[ENGINE.name] != ENGINE.default:
         options = _checked_table(dict(options))
     robot, folders = (str(options[option.name]) for option in (ROBOT, PACKAGE_PATH))
     # An agent that joins reads these in another folder.
@@ -88,7 +88,7 @@ def _checked_table(options: Options) -> Options:
     ):
         options[ARM_COUNT.name] = 2
     cell, spec, _ = chosen_table(lambda option: options[option.name])
-    World(cell, spec, int(options[SEED.name])).close()
+    World(cell, spec, int(options[SEED.name]), engine=str(options[ENGINE.name])).close()
     if names := learning.camera_names(
         options[learning.CAMERAS.name] or ",".join(spec.cameras if spec else ())
     ):
@@ -101,7 +101,7 @@ def _checked_table(options: Options) -> Options:
 DEMO = Demo(
     name="teleop",
     description="Arms, built in or from your URDF, follow your hands or the poses that you send.",
-    world=Plugin("robolab_ros.nodes.table.world:TeleopWorld", (*_TABLE, SEED)),
+    world=Plugin("robolab_ros.nodes.table.world:TeleopWorld", (*_TABLE, SEED, ENGINE)),
     controller=Plugin("robolab_ros.nodes.table.arms:TeleopArms", ROBOT_OPTIONS),
     diagnostics=Plugin("robolab_ros.nodes.brain.watchdog:BrainWatchdog"),
     # Every queued setpoint is lag that the operator feels.
@@ -139,6 +139,7 @@ DEMO = Demo(
     options=(
         *_TABLE,
         SEED,
+        ENGINE,
         *_POLICY,
         *inputs.HAND_OPTIONS,
         SCALE,

@@ -6,8 +6,9 @@ from std_msgs.msg import UInt8
 
 from robolab_ros.errors import RefusedError
 from robolab_ros.graph import common, piano_topics
-from robolab_ros.graph.demos.piano import ACTUATION, DISABLED_FINGERS, ENGINE, START_KEYS
+from robolab_ros.graph.demos.piano import ACTUATION, DISABLED_FINGERS, START_KEYS
 from robolab_ros.graph.piano_messages import joy_from_event
+from robolab_ros.graph.world_topics import ENGINE
 from robolab_ros.models.instrument import instrument
 from robolab_ros.nodes.physics_sim import PhysicsSim, WorldPlugin
 from robolab_ros.physics.midi_event import MidiEvent

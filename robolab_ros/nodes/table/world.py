@@ -10,7 +10,7 @@ from robolab_ros.graph import teleop_topics as topics
 from robolab_ros.graph.demos.teleop import chosen_table
 from robolab_ros.graph.pose_messages import pose_message
 from robolab_ros.graph.viewing import RECORDER
-from robolab_ros.graph.world_topics import SCENE_STATUS, SEED, SET_POSE, SceneStatus
+from robolab_ros.graph.world_topics import ENGINE, SCENE_STATUS, SEED, SET_POSE, SceneStatus
 from robolab_ros.motion.pose import Pose
 from robolab_ros.nodes.physics_sim import PhysicsSim, WorldPlugin
 from robolab_ros.nodes.scene_publisher import ScenePublisher
@@ -27,7 +27,7 @@ class TeleopWorld(WorldPlugin):
     def __init__(self, node: PhysicsSim) -> None:
         super().__init__(node)
         cell, spec, task = chosen_table(lambda option: node.parameters[option])
-        self.simulation = World(cell, spec, node.parameters[SEED])
+        self.simulation = World(cell, spec, node.parameters[SEED], engine=node.parameters[ENGINE])
         specs, names = camera_specs(cell, spec), learning.camera_names(node.parameters[learning.CAMERAS])
         self._urdf = self.simulation.urdf = with_optical_frames(
             self.simulation.urdf, {name: specs[name] for name in names if name in specs}
@@ -80,7 +80,14 @@ class TeleopWorld(WorldPlugin):
         self._publish_scene()
         seed, world = self.simulation.seed, self.simulation.spec.model_dump_json(exclude_defaults=True)
         self._status_out.publish(
-            SceneStatus(seed=seed, request=request, refusal=refusal, layouts=self._layouts, world=world)
+            SceneStatus(
+                seed=seed,
+                request=request,
+                refusal=refusal,
+                layouts=self._layouts,
+                world=world,
+                engine=self.simulation.engine_name,
+            )
         )
 
     def _set_out(self, seed: int | None = None) -> None:

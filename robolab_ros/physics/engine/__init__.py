@@ -1,31 +1,29 @@
-"""The default physics engine. Nothing outside this package calls PyBullet.
+"""The physics engines, behind one protocol. Nothing outside this package calls PyBullet or MuJoCo."""
 
-A body is an integer, and a link is its index in the body, with `ROOT` for the root. Poses are in the world
-frame, and a loose body's frame is at its centre of mass.
-"""
+from typing import TYPE_CHECKING
 
-from robolab_ros.physics.engine.bullet import bullet
-from robolab_ros.physics.engine.forms import HULL_SKIN_M, MAX_PARTS, Form, Ground, Hull, Hulls, decompose
-from robolab_ros.physics.engine.frames import UPRIGHT, compose, euler_rad, from_euler, relative
-from robolab_ros.physics.engine.world import GRAVITY_M_S2, ROOT, Body, Contact, Engine
+from robolab_ros.config import suggestion
+from robolab_ros.errors import InputError
+from robolab_ros.imports import load_object, require
 
-__all__ = [
-    "GRAVITY_M_S2",
-    "HULL_SKIN_M",
-    "MAX_PARTS",
-    "ROOT",
-    "UPRIGHT",
-    "Body",
-    "Contact",
-    "Engine",
-    "Form",
-    "Ground",
-    "Hull",
-    "Hulls",
-    "bullet",
-    "compose",
-    "decompose",
-    "euler_rad",
-    "from_euler",
-    "relative",
-]
+if TYPE_CHECKING:
+    from robolab_ros.physics.engine.protocol import Engine
+
+
+_CLASSES = {"pybullet": "bullet:BulletEngine", "mujoco": "mujoco_engine:MujocoEngine"}
+ENGINES = tuple(_CLASSES)
+
+
+def load_engine(name: str) -> "type[Engine]":
+    """Raises InputError, or MissingDependencyError with the line that installs it."""
+    check_engine(name)
+    kind: type[Engine] = load_object(f"{__name__}.{_CLASSES[name]}")
+    return kind
+
+
+def check_engine(name: str) -> None:
+    """As `load_engine`, without the import."""
+    if name not in ENGINES:
+        raise InputError(f"there is no engine {str(name)[:60]!r}; {suggestion(str(name)[:60], ENGINES)}")
+    if name == "mujoco":
+        require("mujoco", "mujoco")

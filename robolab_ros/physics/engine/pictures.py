@@ -1,6 +1,7 @@
-"""The engine's software camera."""
+"""PyBullet's software camera. It draws what was measured, whichever engine moved it."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +9,40 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robolab_ros.arrays import Floats, Vector3
-from robolab_ros.models.scene import SceneObject
-from robolab_ros.physics.engine.bullet import bullet
+from robolab_ros.models.scene import Quaternion, SceneObject
+from robolab_ros.physics.engine.bullet_client import bullet, load_urdf
 
 _SUN, _AMBIENT, _DIFFUSE = (-0.6, 0.4, 1.0), 0.55, 0.5
 
 
-class Pictures:
-    """The part of `Engine` that draws."""
+class Renderer:
+    """A robot and loose objects, which are posed and never stepped."""
 
-    client: int
+    def __init__(self, urdf: str) -> None:
+        self.client: int = bullet.connect(bullet.DIRECT)
+        # The cache goes by file name, and temporary names can recur.
+        bullet.setPhysicsEngineParameter(enableFileCaching=0, physicsClientId=self.client)
+        self._robot = load_urdf(self.client, urdf)
+        self.links = self._robot.links
+
+    def close(self) -> None:
+        if self.client >= 0:
+            bullet.disconnect(self.client)
+        self.client = -1
+
+    def place_joints(self, positions: Mapping[str, float]) -> None:
+        for name, position in positions.items():
+            bullet.resetJointState(self._robot.id, self._robot.joints[name], position, 0.0, self.client)
+
+    def link_pose(self, link: str) -> tuple[Vector3, Quaternion]:
+        state = bullet.getLinkState(self._robot.id, self.links[link], 0, 1, self.client)
+        return state[4], state[5]
+
+    def place(self, look: int, position_m: Vector3, orientation: Quaternion) -> None:
+        bullet.resetBasePositionAndOrientation(look, position_m, orientation, self.client)
+
+    def remove(self, look: int) -> None:
+        bullet.removeBody(look, self.client)
 
     def add_look(self, item: SceneObject, mesh: Path | None = None) -> int:
         """A body that `render` shows and nothing touches. `mesh` is of unit size."""

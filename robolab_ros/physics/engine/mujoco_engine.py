@@ -1,0 +1,249 @@
+"""The `Engine` in MuJoCo.
+
+Two things are set between the halves of each step, in the acceleration that a row of the solver aims at.
+
+Drives. MuJoCo clamps an actuator's force before it solves the contacts, so a stiff one either passes its
+limit on impact or chatters. A joint's dry friction, though, is a row whose force has a bound. Aimed at the
+drive's speed in place of zero, it is a servo whose effort is found with the contact forces, within its limit.
+
+Skins. MuJoCo's contacts are springs: a fast pad would sink in by up to a step's travel, and the key would
+then be thrown. So pads and stops begin a margin early, and aim at closing the gap in one step and no more:
+
+    (v + a × step) × step ≥ −gap
+"""
+
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+import mujoco
+import numpy as np
+
+from robolab_ros.arrays import Floats, Ints, Vector3
+from robolab_ros.models.scene import Quaternion
+from robolab_ros.physics.engine.mujoco_model import MujocoModel, wxyz
+from robolab_ros.physics.engine.protocol import SETTLING_STEPS, TOUCHING_M
+
+_UNPICKLED = ("nl", "ntree_awake", "nbody_awake", "nparent_awake", "nv_awake")
+_TO_XYZW = [0, 1, 2, 4, 5, 6, 3, 7, 8, 9, 10, 11, 12]
+
+
+class _Compiled:
+    """A model with its data, and where each thing stands in their arrays."""
+
+    def __init__(self, model: Any, drives: Sequence[Mapping[str, Any]], sprung: Sequence[str]) -> None:
+        self.model, self.data = model, mujoco.MjData(model)
+        # Measuring is done on a copy, so it cannot change the future, and so that nothing there is asleep.
+        self.probe_model = copy.copy(model)
+        self.probe_model.opt.enableflags = self.probe_model.opt.disableflags = 0
+        self.probe = mujoco.MjData(self.probe_model)
+        self.is_probed = False
+        joints = [model.joint(name) for robot in drives for name in robot]
+        self.dofs = np.array([joint.dofadr[0] for joint in joints], int)
+        self.places = np.array([joint.qposadr[0] for joint in joints], int)
+        self.roots = [[model.joint(name).dofadr[0] for name in robot] for robot in drives]
+        self.kept_awake = [False] * len(drives)
+        self.springs = {int(model.joint(name).dofadr[0]): name for name in sprung}
+        self.names = [model.geom(geom).name.rpartition("/")[0] for geom in range(model.ngeom)]
+        self.frame_columns = np.arange(model.nsensordata).reshape(-1, 13)[:, _TO_XYZW]
+        free = np.flatnonzero(model.jnt_type == mujoco.mjtJoint.mjJNT_FREE)
+        self.free_trees = model.body_treeid[model.jnt_bodyid[free]]
+        self.free_places = model.jnt_qposadr[free, None] + np.arange(7)
+        self.efforts = np.zeros(model.nv)
+        self.resting: tuple[bytes, dict[tuple[str, str], bool]] = b"", {}
+
+
+class MujocoEngine(MujocoModel):
+    """The model is compiled when it is first moved or measured, and nothing can be added after that."""
+
+    hull_skin_m: ClassVar[float] = 0.0
+
+    @cached_property
+    def _world(self) -> _Compiled:
+        drives = [drive for robot in self._drives for drive in robot.values()]
+        self._gains_per_s = np.array([drive.gain for drive in drives]) / self._step_s
+        self._top_speeds = np.array([drive.top_speed for drive in drives])
+        self._least_speeds = -self._top_speeds
+        world = _Compiled(self._compile(), self._drives, self._sprung)
+        for name, position in self._start.items():
+            world.data.joint(name).qpos = position
+        return world
+
+    def close(self) -> None:
+        """Nothing outlives this object."""
+
+    # Moving it
+
+    def follow(self, positions: Floats, velocities: Floats, idle: Ints | None = None) -> Iterator[None]:
+        world = self._world
+        model, data, dofs, places = world.model, world.data, world.dofs, world.places
+        qpos, qvel, guess = data.qpos, data.qvel, data.qacc_warmstart
+        gains_per_s, per_s = self._gains_per_s, 1 / self._step_s
+        wakeful = None if idle is None else (idle <= SETTLING_STEPS).tolist()
+        if wakeful is None and not all(world.kept_awake):
+            self._keep_awake([True] * len(world.roots))
+        for row, aims in enumerate(velocities + gains_per_s * positions):
+            if wakeful and wakeful[row] != world.kept_awake:
+                self._keep_awake(wakeful[row])
+            mujoco.mj_step1(model, data)
+            speeds = aims - gains_per_s * qpos[places]
+            speeds = np.minimum(np.maximum(speeds, self._least_speeds), self._top_speeds)
+            # The solver starts from the answer that holds if no drive is at its limit.
+            guess[dofs] = (speeds - qvel[dofs]) * per_s
+            wanted, first = data.efc_aref, data.ne
+            last = first + data.nf
+            if self._skin_m and len(wanted) > last:
+                wanted -= data.efc_margin * per_s**2
+            wanted[first:last] = guess[data.efc_id[first:last]]
+            mujoco.mj_step2(model, data)
+            world.is_probed = False
+            yield
+
+    def set_drives(self, efforts: Floats, gains: Floats) -> None:
+        self._world.model.dof_frictionloss[self._world.dofs] = efforts
+        self._gains_per_s = gains / self._step_s
+
+    def place_joints(self, positions: Mapping[str, float]) -> None:
+        if "_world" not in vars(self):
+            self._start |= positions
+            return
+        for name, position in positions.items():
+            joint = self._world.data.joint(name)
+            joint.qpos, joint.qvel = position, 0.0
+        self._world.is_probed = False
+
+    def place(self, name: str, position_m: Vector3, orientation: Quaternion) -> None:
+        data, body = self._world.data, self._body(name)
+        if body.jntnum[0]:
+            joint = data.joint(body.jntadr[0])
+            joint.qpos, joint.qvel = (*position_m, *wxyz(orientation)), 0.0
+            # One that was about to fall asleep would do so in the air.
+            if data.tree_asleep[tree := self._world.model.body_treeid[body.id]] < 0:
+                data.tree_asleep[tree] = -1 - mujoco.mjMINAWAKE
+        else:
+            data.mocap_pos[body.mocapid], data.mocap_quat[body.mocapid] = position_m, wxyz(orientation)
+        self._moved()
+
+    def set_velocity(self, name: str, linear_m_s: Sequence[float], angular_rad_s: Sequence[float]) -> None:
+        if (body := self._body(name)).jntnum[0]:
+            axes = self._probed().probe.site(name).xmat.reshape(3, 3)
+            self._world.data.joint(body.jntadr[0]).qvel = (*linear_m_s, *(angular_rad_s @ axes))
+            self._moved()
+
+    def get_state(self) -> Any:
+        """All of MuJoCo's data: what sleeps depends on more than positions and velocities."""
+        data = self._world.data
+        return copy.copy(data), {name: getattr(data, name) for name in _UNPICKLED}, self._world.kept_awake
+
+    def set_state(self, state: Any) -> None:
+        world = self._world
+        data, counts, world.kept_awake = state
+        mujoco.mj_copyData(world.data, world.model, data)
+        for name, count in counts.items():
+            setattr(world.data, name, count)
+        self._moved()
+
+    # Measuring it
+
+    def joints(self) -> tuple[Floats, Floats]:
+        world = self._world
+        return world.data.qpos[world.places], world.data.qvel[world.dofs]
+
+    def efforts(self) -> Floats:
+        """A sleeping robot has no rows in the solver, and its drives go on with the effort they had."""
+        world, data = self._world, self._world.data
+        if data.nf:
+            rows = slice(data.ne, data.ne + data.nf)
+            world.efforts[data.efc_id[rows]] = data.efc_force[rows]
+        elif not data.time:
+            world.efforts[:] = 0.0
+        efforts: Floats = world.efforts[world.dofs]
+        return efforts
+
+    def springs(self) -> dict[str, float]:
+        data, names = self._world.data, self._world.springs
+        awake = data.dof_awake_ind[: data.nv_awake].tolist()
+        return {names[dof]: data.qpos.item(dof) for dof in names.keys() & awake}
+
+    def frames(self) -> Floats:
+        world = self._probed()
+        model, probe = world.probe_model, world.probe
+        mujoco.mj_comPos(model, probe)
+        mujoco.mj_comVel(model, probe)
+        mujoco.mj_sensorPos(model, probe)
+        mujoco.mj_sensorVel(model, probe)
+        rows: Floats = probe.sensordata[world.frame_columns]
+        return rows
+
+    def pose(self, name: str) -> tuple[Vector3, Quaternion]:
+        site, turn = self._probed().probe.site(name), np.empty(4)
+        mujoco.mju_mat2Quat(turn, site.xmat)
+        w, x, y, z = turn.tolist()
+        return tuple(site.xpos.tolist()), (x, y, z, w)
+
+    def contacts(self) -> Mapping[tuple[str, str], bool]:
+        data, names, found = self._world.data, self._world.names, dict(self._resting_contacts())
+        if data.ncon:
+            points, forces_n = data.contact, data.efc_force.tolist()
+            for (first, second), gap_m, row in zip(
+                points.geom.tolist(), points.dist.tolist(), points.efc_address.tolist(), strict=True
+            ):
+                if row >= 0 and forces_n[row] > 0:
+                    found[names[first], names[second]] = True
+                elif gap_m < TOUCHING_M:
+                    found.setdefault((names[first], names[second]), False)
+        return found
+
+    def distances_m(self, name: str, within_m: float) -> dict[str, float]:
+        world, found = self._probed(), dict[str, float]()
+        model, probe = world.probe_model, world.probe
+        is_own = np.array(world.names) == name
+        # A plane has no bounding sphere.
+        radii_m = np.where(model.geom_rbound > 0, model.geom_rbound, np.inf)
+        for geom in np.flatnonzero(is_own):
+            apart_m = (
+                np.linalg.norm(probe.geom_xpos - probe.geom_xpos[geom], axis=1) - radii_m - radii_m[geom]
+            )
+            for other in np.flatnonzero((apart_m < within_m) & ~is_own):
+                gap_m = mujoco.mj_geomDistance(model, probe, geom, other, max(within_m, 0) + TOUCHING_M, None)
+                if gap_m < found.get(world.names[other], within_m):
+                    found[world.names[other]] = gap_m
+        return found
+
+    def _resting_contacts(self) -> Mapping[tuple[str, str], bool]:
+        """MuJoCo drops the contacts of what sleeps, so they are found once for each way that it lies."""
+        world = self._world
+        asleep = world.data.tree_asleep[world.free_trees] >= 0
+        lie = world.data.qpos[world.free_places[asleep]].tobytes()
+        if lie != world.resting[0]:
+            model, probe = self._probed().probe_model, world.probe
+            mujoco.mj_collision(model, probe)
+            trees = model.body_treeid[model.geom_bodyid[probe.contact.geom]]
+            is_asleep = np.isin(trees, world.free_trees[asleep])
+            pairs = probe.contact.geom[is_asleep.any(axis=1) & (is_asleep | (trees < 0)).all(axis=1)]
+            world.resting = lie, {(world.names[first], world.names[second]): True for first, second in pairs}
+        return world.resting[1]
+
+    def _body(self, name: str) -> Any:
+        return self._world.model.body(self._bodies[name].name)
+
+    def _moved(self) -> None:
+        self._world.is_probed, self._world.resting = False, (b"", {})
+
+    def _probed(self) -> _Compiled:
+        world = self._world
+        if not world.is_probed:
+            data, probe, world.is_probed = world.data, world.probe, True
+            probe.qpos, probe.qvel = data.qpos, data.qvel
+            if world.model.nmocap:
+                probe.mocap_pos, probe.mocap_quat = data.mocap_pos, data.mocap_quat
+            mujoco.mj_kinematics(world.probe_model, probe)
+        return world
+
+    def _keep_awake(self, robots: list[bool]) -> None:
+        self.efforts()
+        self._world.kept_awake = robots
+        # MuJoCo lets a still body sleep unless a force is applied to it, and counts minus zero as one.
+        for dofs, is_awake in zip(self._world.roots, robots, strict=True):
+            self._world.data.qfrc_applied[dofs] = -0.0 if is_awake else 0.0

@@ -1,6 +1,8 @@
 """How fast each demo starts, recovers and exits, and the piano under overload: python benchmarks/faults.py
 
-Name demos, or `overload`, to run only those.
+Name demos, or `overload`, to run only those. A demo runs with no camera, microphone or sound. Its start
+lasts from the command to `ready` on `health`. Its memory is the proportional set size of the launcher and the
+nodes, so a page that several share is counted once. The overload is eight busy processes a core.
 """
 
 import json
@@ -13,6 +15,8 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from io import StringIO
 from pathlib import Path
+
+import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 
@@ -35,13 +39,16 @@ def life_cycle(name: str) -> str:
     with Live() as live:
         start_s = timed(lambda: live.start(name, *flags(no_devices(name))))
         nodes = live.children()
-        memory_mb = sum(node.memory_full_info().pss for node in nodes) / 1e6
+        cpu_s = sum(sum(each.cpu_times()[:2]) for each in [*nodes, psutil.Process(live.process.pid)])
+        memory_mb = (
+            sum(each.memory_full_info().pss for each in [*nodes, psutil.Process(live.process.pid)]) / 1e6
+        )
         rejoin_s = timed(lambda: live.wait_rejoined("physics_sim", live.kill("physics_sim")))
         nodes = live.children()
         number = signal.SIGKILL if name == "teleop" else signal.SIGTERM if name == "arm" else signal.SIGINT
         exit_s = timed(lambda: (live.stop(number=number), wait_until(lambda: not any(map(is_alive, nodes)))))
-    cells = f"{start_s:.1f} s | {memory_mb:.0f} MB | {rejoin_s:.1f} s | {exit_s:.2f} s ({number.name})"
-    return f"| {name} | {len(nodes)} | {cells} |"
+    cells = f"{start_s:.1f} s | {cpu_s:.1f} s | {memory_mb:.0f} MB | {rejoin_s:.1f} s | {exit_s:.2f} s"
+    return f"| {name} | {len(nodes)} | {cells} ({number.name}) |"
 
 
 def overload() -> str:
@@ -69,7 +76,7 @@ def overload() -> str:
 
 
 if __name__ == "__main__":
-    print("| demo | nodes | start | memory | physics killed to ready | signal to last exit |")
+    print("| demo | nodes | start | its CPU time | memory | physics killed to ready | signal to last exit |")
     for each in sys.argv[1:] or [*demo_names(), "overload"]:
         with redirect_stdout(StringIO()):
             line = overload() if each == "overload" else life_cycle(each)

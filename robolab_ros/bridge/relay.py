@@ -18,9 +18,11 @@ from robolab_ros.graph import cdr, common
 from robolab_ros.graph.definitions import service_definitions
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.echo import CommandTap, observe
+from robolab_ros.graph.heartbeats import HeartbeatTap
 from robolab_ros.graph.inputs import HAND_STATUS
 from robolab_ros.graph.privacy import Screen, may_name_path, without_paths
 from robolab_ros.graph.ros_types import interface_class
+from robolab_ros.graph.roster import Roster
 from robolab_ros.graph.specs import NEWEST, Topic, is_hidden
 from robolab_ros.graph.taps import (
     PARAMETER_EVENTS,
@@ -107,10 +109,9 @@ class Relay:
         self._transforms: _TransformTaps | None = None
         self._clock: Tap | None = None
         self._clock_ns = self._announced_ns = 0
-        self._heartbeats, self._parameter_events = Tap(node, common.HEARTBEATS), Tap(node, PARAMETER_EVENTS)
-        expected = filter(None, node.parameters[common.EXPECTED_NODES].split(","))
-        self._patience_s = dict.fromkeys(expected, _START_S)
-        self._ready: set[str] = set()
+        self._heartbeats = HeartbeatTap(node, node.demo, Roster(node.expected_nodes, _START_S))
+        self._parameter_events = Tap(node, PARAMETER_EVENTS)
+        self._starting = sorted(node.expected_nodes)
         self._computing_tf, self._on_wall_clock = True, False
         self._status = ""
         self._due_s = dict.fromkeys(("time", "housekeeping", "survey"), 0.0)
@@ -185,7 +186,7 @@ class Relay:
         self._report()
 
     def _all_are_up(self) -> bool:
-        return self._ready >= self._patience_s.keys() and not self._controls.down
+        return not (self._starting or self._controls.down)
 
     def _release(self) -> None:
         """Only now and then: each change of subscriptions costs every node of the graph some work."""
@@ -222,15 +223,9 @@ class Relay:
                 self._server.changed.set()
 
     async def _keep_house(self, elapsed_s: float) -> None:
-        # Counted in our own rounds, so that a stall of this process is not held against the others.
-        self._patience_s = {name: left_s - elapsed_s for name, left_s in self._patience_s.items()}
-        names = {spec.name for spec in self._node.demo.all_nodes}
-        for heartbeat in self._heartbeats.messages():
-            if heartbeat.name in names and self._node.demo.name:
-                self._patience_s[heartbeat.name] = float(common.NODE_TIMEOUT.default)
-                waiting = any(pair.key == "waiting" for pair in heartbeat.values)
-                (self._ready.discard if waiting else self._ready.add)(heartbeat.name)
-        down = {name for name, left_s in self._patience_s.items() if left_s < 0}
+        nodes = self._heartbeats.read(elapsed_s).health() if self._node.demo.name else []
+        self._starting = sorted(node.name for node in nodes if node.state == "starting")
+        down = {node.name for node in nodes if node.state == "down"}
         rejoined, self._controls.down = self._controls.down - down, down
         if rejoined:
             self._refresh = asyncio.create_task(self._refresh_parameters())
@@ -246,7 +241,7 @@ class Relay:
     def _report(self) -> None:
         fields = BridgeStatus(
             demo=self._node.demo.name,
-            starting=sorted(self._patience_s.keys() - self._ready - self._controls.down),
+            starting=self._starting,
             down=sorted(self._controls.down),
             viewers=self._server.count(),
         )

@@ -4,12 +4,11 @@ import argparse
 import os
 import secrets
 import socket
+import subprocess
 import sys
-import threading
-import time
-import webbrowser
 from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import partial
 
 from robolab_ros.bridge.listen import check_port
 from robolab_ros.cli.options import add_option
@@ -63,23 +62,19 @@ class DemoCommand:
             if BRIDGE.name in nodes:
                 check_port(arguments.port, arguments.share)
             discovery = discovery_variables(os.environ, arguments.subnet)
-            environment = {
-                "RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}",
-                **os.environ,
-                **discovery,
-                "ROS_DOMAIN_ID": str(domain),
-            }
+            os.environ.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{name}: {message}")
+            os.environ.update(discovery, ROS_DOMAIN_ID=str(domain))
             address = f"http://localhost:{arguments.port}/"
             if arguments.share:
                 # Made here, so that it outlives a restart of the bridge.
-                address += f"#token={environment.setdefault(TOKEN_VARIABLE, secrets.token_urlsafe(18))}"
+                address += f"#token={os.environ.setdefault(TOKEN_VARIABLE, secrets.token_urlsafe(18))}"
             print(f"Starting {', '.join(nodes)} on ROS domain {domain}. Ctrl-C stops them.")
             print(
                 f"For ROS tools in another terminal: export {tool_variables(domain, discovery)}", flush=True
             )
-            if BRIDGE.name in nodes and not arguments.no_browser:
-                threading.Thread(target=_open_page, args=(arguments.port, address), daemon=True).start()
-            return supervise(self._reference, nodes, environment)
+            has_page = BRIDGE.name in nodes and not arguments.no_browser
+            chores = [partial(_open_page, arguments.port, address)] if has_page and _has_screen() else []
+            return supervise(self._reference, nodes, chores)
 
 
 def _choose_domain(asked: str | None, simulating: bool, claims: ExitStack) -> int:
@@ -96,14 +91,17 @@ def _choose_domain(asked: str | None, simulating: bool, claims: ExitStack) -> in
     return domain
 
 
-def _open_page(port: int, address: str) -> None:
-    def listening() -> bool:
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
+def _has_screen() -> bool:
+    """With none, `webbrowser` would start a text browser in this terminal."""
+    return sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys())
 
-    # With no screen, `webbrowser` would start a text browser in this terminal.
-    screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys()
-    if screen:
-        while not listening():
-            time.sleep(0.2)
-        webbrowser.open(address)
+
+def _open_page(port: int, address: str) -> bool:
+    """False while the bridge is not yet listening."""
+    with socket.socket() as probe:
+        if probe.connect_ex(("127.0.0.1", port)):
+            return False
+    # In a process of its own, since it may wait until the browser is closed.
+    opening = "import os, webbrowser; webbrowser.open(os.environ.pop('ROBOLAB_PAGE'))"
+    subprocess.Popen([sys.executable, "-P", "-c", opening], env={**os.environ, "ROBOLAB_PAGE": address})
+    return True

@@ -22,6 +22,8 @@ _FOLDER = Path(__file__).with_name("commands")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # The matrices are small, and idle BLAS threads spin on the cores that other work needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with guarded_terminal():
         return _run(list(sys.argv[1:] if argv is None else argv))
 

@@ -31,11 +31,13 @@ HEARTBEATS = Topic(
     "heartbeats", "diagnostic_msgs/msg/DiagnosticStatus", "Each node's own status, twice a second.", Qos(100)
 )
 
+Level = Literal["ok", "warning", "error"]
+
 
 class NodeHealth(Record):
     name: str
     state: Literal["starting", "up", "down"]
-    level: Literal["ok", "warning", "error"]
+    level: Level
     message: str
     pid: int
     restarts: int

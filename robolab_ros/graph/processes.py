@@ -55,6 +55,4 @@ class Crashes:
             RESTARTS_VARIABLE: str(len(self.times_s)),
             LAUNCHER_VARIABLE: str(os.getpid()),
             "PYTHONUNBUFFERED": "1",
-            # The matrices are small, and idle BLAS threads spin on the cores that other nodes need.
-            "OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1"),
         }

@@ -54,8 +54,14 @@ class Tracker:
     The calls come from one thread at a time.
     """
 
-    def __init__(self, model: str, emit: Callable[[HandFrame, Picture | None, bool], object]) -> None:
-        self._model, self._emit = model, emit
+    def __init__(
+        self,
+        model: str,
+        emit: Callable[[HandFrame, Picture | None, bool], object],
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        """`clock` sets the pace of hand recordings."""
+        self._model, self._emit, self._clock = model, emit, clock
         self._said: tuple[State, str] = "off", "no camera is in use"
         self._own_said: tuple[State, str] = self._said
         self._newest: _Shot | None = None
@@ -120,7 +126,7 @@ class Tracker:
         captions: Sequence[Caption] = (),
         cue: Callable[[threading.Event], object] = lambda stop: None,
     ) -> None:
-        """In real time, and in place of the camera until it ends.
+        """In place of the camera until it ends.
 
         `cue` is called before each pass, and may take its time. Its event is set if the playing is stopped.
         """
@@ -192,7 +198,7 @@ class Tracker:
             self._caption = ""
             cue(stop)
             for stamp_s, frame in paced(
-                ((frame.stamp_s - frames[0].stamp_s, frame) for frame in frames), stop
+                ((frame.stamp_s - frames[0].stamp_s, frame) for frame in frames), stop, self._clock
             ):
                 self._caption = next((text for at_s, text in captions[::-1] if at_s <= frame.stamp_s), "")
                 self._send(replace(frame, stamp_s=stamp_s))

@@ -3,13 +3,14 @@
 import os
 import queue
 import threading
+import time
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.node import Node
@@ -20,30 +21,22 @@ from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.graph import common
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.echo import command_names, echo_bytes, echo_topic
+from robolab_ros.graph.heartbeats import HEARTBEAT_S, status_message
 from robolab_ros.graph.processes import RESTARTS_VARIABLE
 from robolab_ros.graph.ros_types import interface_class, qos_profile
+from robolab_ros.graph.roster import LISTENERS, MET, ROLL_CALL, roll_name
 from robolab_ros.graph.specs import SET_BOOL, Service, Topic
+from robolab_ros.graph.taps import Tap
 from robolab_ros.nodes.log import guard_log
 from robolab_ros.nodes.parameters import Parameters
 from robolab_ros.nodes.qos_watch import QosWatch
 from robolab_ros.records import Record
 from robolab_ros.text import printable
 
-HEARTBEAT_S = 0.5
+# While nodes are finding each other, news is sent at once.
+_YOUTH_S, _GLANCE_S = 15.0, 0.05
 
 _R = TypeVar("_R", bound=Record)
-
-Level = Literal["ok", "warning", "error"]
-LEVELS: dict[Level, bytes] = {
-    "ok": DiagnosticStatus.OK,
-    "warning": DiagnosticStatus.WARN,
-    "error": DiagnosticStatus.ERROR,
-}
-
-
-def status_message(name: str, level: Level, message: str, values: Mapping[str, object]) -> DiagnosticStatus:
-    pairs = [KeyValue(key=key, value=printable(str(value))) for key, value in values.items()]
-    return DiagnosticStatus(name=name, level=LEVELS[level], message=printable(message), values=pairs)
 
 
 class Publisher:
@@ -108,7 +101,8 @@ class LabNode(Node):  # type: ignore[misc]
         self.exit_status: int | None = None
         self.long_job: Callable[[], AbstractContextManager[None]] = nullcontext
         """`with node.long_job():` around work that keeps the main thread for many seconds, and is no hang."""
-        self._role = name
+        self.role = name
+        """Its name in the demo, however ROS has been told to call it."""
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._commands = command_names(demo)
         self._qos_watch = QosWatch(self)
@@ -117,7 +111,17 @@ class LabNode(Node):  # type: ignore[misc]
         self._wake = self.create_guard_condition(self._run_posted)
         self._heartbeats = self.publisher(common.HEARTBEATS if demo.name else common.DIAGNOSTICS)
         self._refusals = self.publisher(common.REFUSALS)
-        self._status: tuple[Level, str, Mapping[str, object]] = ("ok", "running", {})
+        self._status: tuple[common.Level, str, Mapping[str, object]] = ("ok", "running", {})
+        self._roll_call: Tap | None = None
+        self._met: set[str] = set()
+        self._counted = [
+            self.resolve_topic_name(each.name) for each in demo.all_topics if each is not common.HEARTBEATS
+        ]
+
+    @property
+    def expected_nodes(self) -> list[str]:
+        """Those that were started with this one. The node needs the parameter EXPECTED_NODES."""
+        return [name for name in self.parameters[common.EXPECTED_NODES].split(",") if name]
 
     def publisher(self, topic: Topic) -> Publisher:
         """The node's one publisher of `topic`. Ask for it in the constructor, so that discovery is done."""
@@ -176,10 +180,10 @@ class LabNode(Node):  # type: ignore[misc]
 
     def refuse(self, source: str, reason: str) -> None:
         """Say on `refusals` and in the log why an input was not acted on."""
-        self._refusals.publish(common.Refusal(node=self._role, input=source, reason=reason))
+        self._refusals.publish(common.Refusal(node=self.role, input=source, reason=reason))
         self.get_logger().warning(f"refused {source}: {reason}", throttle_duration_sec=0.2)
 
-    def set_status(self, level: Level, message: str, **values: object) -> None:
+    def set_status(self, level: common.Level, message: str, **values: object) -> None:
         """What `health` and `/diagnostics` say of this node from now on."""
         if level != "ok" and level != self._status[0]:
             self.get_logger().warning(message)
@@ -193,22 +197,41 @@ class LabNode(Node):  # type: ignore[misc]
     def close(self) -> None:
         """Override to release things on the way out. Publishing still works; there are about 2 s."""
 
+    def answer_roll_call(self) -> None:
+        """Once the constructor has made every publisher and subscription. `graph/roster.py` says why."""
+        if self.demo.name:
+            self._roll_call = Tap(self, ROLL_CALL)
+            self.publisher(ROLL_CALL).publish(String(data=roll_name(self.role, os.getpid())))
+
     def beat(self, until: threading.Event) -> None:
         """Send heartbeats. On a thread of its own, so that a long callback does not look like a death."""
-        while True:
-            self._send_status()
+        grown_s, due_s, said = time.monotonic() + _YOUTH_S, 0.0, None
+        while not until.is_set():
+            is_young = (now_s := time.monotonic()) < grown_s
+            news = self._status[:2], (discovered := self._discovered(is_young))
+            if news != said or now_s >= due_s:
+                said, due_s = news, now_s + HEARTBEAT_S
+                self._send_status(discovered)
             for source, reason in self._qos_watch.news():
                 self.refuse(source, reason)
-            if until.wait(HEARTBEAT_S):
-                return
+            until.wait(_GLANCE_S if is_young else HEARTBEAT_S)
             # Fast DDS loses a trigger that comes just as the executor wakes for something else.
             if self.exit_status is not None or not self._posted.empty():
                 self._wake.trigger()
 
-    def _send_status(self) -> None:
+    def _discovered(self, with_listeners: bool) -> dict[str, object]:
+        if not self._roll_call:
+            return {}
+        self._met |= {message.data for message in self._roll_call.messages()}
+        found: dict[str, object] = {MET: " ".join(sorted(self._met))}
+        if with_listeners:
+            found[LISTENERS] = sum(map(self.handle.get_count_subscribers, self._counted))
+        return found
+
+    def _send_status(self, discovered: Mapping[str, object]) -> None:
         level, message, values = self._status
         identity = {"pid": os.getpid(), "restarts": self.restarts}
-        status = status_message(self._role, level, message, {**values, **identity})
+        status = status_message(self.role, level, message, {**values, **identity, **discovered})
         if self.demo.name:
             self._heartbeats.publish(status)
         else:

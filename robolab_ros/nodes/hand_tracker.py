@@ -11,7 +11,6 @@ from std_msgs.msg import Empty
 
 from robolab_ros.errors import MissingDependencyError
 from robolab_ros.graph import inputs
-from robolab_ros.graph.common import EXPECTED_NODES
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.hand_messages import HAND_FRAME_ID, hands_to_message, picture_from_message
 from robolab_ros.graph.inputs import HandTrackerStatus
@@ -24,8 +23,8 @@ from robolab_ros.hands.tracker import Tracker
 from robolab_ros.hands.vision import Picture, opencv, require_vision
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.nodes.browser import BrowserDevice
-from robolab_ros.nodes.cue import when_heard
 from robolab_ros.nodes.images import subscribe_images
+from robolab_ros.nodes.playback import playback_clock, when_heard
 from robolab_ros.paths import fixtures_dir
 from robolab_ros.text import printable
 
@@ -47,7 +46,7 @@ class HandTracker(LabNode):
         self._cue_out, self._scene_set = self.publisher(inputs.CUE), threading.Event()
         self._lacking = False
         self._demo_file: Path = fixtures_dir() / "hands" / self.parameters[inputs.DEMO_RECORDING]
-        self._tracker = Tracker(self.parameters[inputs.HAND_MODEL], self._emit)
+        self._tracker = Tracker(self.parameters[inputs.HAND_MODEL], self._emit, playback_clock(self))
         self._browser = BrowserDevice(
             self,
             inputs.BROWSER_CAMERA,
@@ -86,7 +85,7 @@ class HandTracker(LabNode):
 
     def _open_recording(self, path: Path, loop: bool) -> None:
         frames, captions = read_recording(path), read_captions(path)
-        has_page = BRIDGE.name in self.parameters[EXPECTED_NODES].split(",")
+        has_page = BRIDGE.name in self.expected_nodes
         patience_s = self.parameters[inputs.PAGE_WAIT] if has_page else 0.0
         # A demo that has only just started is as the recording expects.
         fresh, begun = not self.restarts, False

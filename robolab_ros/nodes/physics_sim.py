@@ -6,19 +6,20 @@ the clock then stands until it has read the joints and begun to stream. An empty
 says that there is nothing new until then.
 """
 
+import math
 import time
 import uuid
 from importlib.util import find_spec
 
-from diagnostic_msgs.msg import DiagnosticStatus
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
 
 from robolab_ros.graph import common
 from robolab_ros.graph.demo import Demo
+from robolab_ros.graph.heartbeats import HeartbeatTap
 from robolab_ros.graph.messages import joint_state_message, read_trajectory, to_seconds, to_stamp
-from robolab_ros.graph.viewing import RECORDER
+from robolab_ros.graph.roster import Roster
 from robolab_ros.imports import load_object
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.nodes.base import LabNode
@@ -28,6 +29,8 @@ from robolab_ros.nodes.tf import TfBroadcaster
 from robolab_ros.physics.simulation import Simulation
 
 _IDLE_PUBLISH_S = 0.1
+# In a demo that is already running, a node that is not heard within this time is down.
+_ANSWER_S = 5.0
 
 
 class WorldPlugin:
@@ -62,9 +65,9 @@ class PhysicsSim(LabNode):
         self._publish_state()
         if demo.controller:
             self.subscribe(common.JOINT_SETPOINTS, self._on_setpoints)
-        # A recording must not miss the first event, so time begins when the recorder listens.
-        self._held = RECORDER.name in self.parameters[common.EXPECTED_NODES].split(",")
-        self._heartbeats_in = self.subscribe(common.HEARTBEATS, self._on_heartbeat) if self._held else None
+        # No listener may miss the first event, so time begins when all the nodes hear each other.
+        roster = Roster(self.expected_nodes, _ANSWER_S if self.restarts else math.inf)
+        self._held = HeartbeatTap(self, demo, roster) if self.expected_nodes else None
         for parameter in (common.PAUSED, common.TIME_SCALE):
             self.parameters.watch(parameter, lambda _: self._publish_state())
         self.every(demo.timing.tick_s, self._tick)
@@ -94,11 +97,6 @@ class PhysicsSim(LabNode):
     def close(self) -> None:
         self.world.close()
 
-    def _on_heartbeat(self, status: DiagnosticStatus) -> None:
-        if status.name == RECORDER.name and not any(pair.key == "waiting" for pair in status.values):
-            self._held = False
-            self.destroy_subscription(self._heartbeats_in)
-
     def _on_setpoints(self, message: JointTrajectory) -> None:
         session, stamp_s = message.header.frame_id, to_seconds(message.header.stamp)
         if session != self._controller:
@@ -116,6 +114,9 @@ class PhysicsSim(LabNode):
             self._step()
 
     def _tick(self) -> None:
+        if self._held and self._held.read(self.demo.timing.tick_s).is_connected:
+            self._held.close()
+            self._held = None
         # Counted in our own ticks, so that a stall of this process is not held against the controller.
         self._silent_s += self.demo.timing.tick_s if self._waiting else 0.0
         if self._controller and self._silent_s > self.parameters[common.CONTROLLER_TIMEOUT]:

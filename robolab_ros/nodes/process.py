@@ -8,28 +8,34 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
 from robolab_ros.errors import InputError, RobolabError
+from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.hangs import PULSE_S, Pulse
+from robolab_ros.graph.network import picture_variables
 from robolab_ros.graph.processes import CRASHED, EXIT_DEADLINE_S, LAUNCHER_VARIABLE, to_parameter
+from robolab_ros.imports import load_object
 from robolab_ros.text import printable
 
 if TYPE_CHECKING:
     from robolab_ros.nodes.base import LabNode
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_SEE_PICTURES = ("hand_tracker", "bridge", "recorder")
 _ORPHAN_CHECK_S = 0.25
 _PR_SET_PDEATHSIG = 1
 
 
-def run_node(name: str, make_node: Callable[[], "LabNode"], ros_arguments: Sequence[str] = ()) -> NoReturn:
+def run_node(demo: Demo, name: str, ros_arguments: Sequence[str] = ()) -> NoReturn:
     """Make a node, spin it until it finishes or is told to go, and end the process."""
+    if name in _SEE_PICTURES:
+        os.environ.update(picture_variables(os.environ))
     watchdog, pulse = _Watchdog(), Pulse()
     try:
-        status = _spin(make_node, ros_arguments, watchdog, pulse)
+        status = _spin(demo, name, ros_arguments, watchdog, pulse)
     except RobolabError as error:
         print(f"{name}: {error}", file=sys.stderr)
         status = error.exit_status
@@ -39,9 +45,7 @@ def run_node(name: str, make_node: Callable[[], "LabNode"], ros_arguments: Seque
     _exit(status)
 
 
-def _spin(
-    make_node: Callable[[], "LabNode"], ros_arguments: Sequence[str], watchdog: "_Watchdog", pulse: Pulse
-) -> int:
+def _spin(demo: Demo, name: str, ros_arguments: Sequence[str], watchdog: "_Watchdog", pulse: Pulse) -> int:
     # Imported only now that a signal can no longer cause a traceback.
     import rclpy
     from rclpy.exceptions import ParameterException
@@ -54,10 +58,11 @@ def _spin(
     except RuntimeError as error:
         raise InputError(f"ROS cannot start: {str(error).partition(', at ')[0]}") from None
     try:
-        node = watchdog.node = make_node()
+        node = watchdog.node = load_object(demo.node(name).implementation)(demo)
     except ParameterException as error:
         raise InputError(str(error)) from None
     node.long_job = pulse.long_job
+    node.answer_roll_call()
     executor, done = SingleThreadedExecutor(), threading.Event()
     executor.add_node(node)
     heart = threading.Thread(target=node.beat, args=(done,), daemon=True)
@@ -75,7 +80,7 @@ def _spin(
             heart.join()
             # Leaving the graph properly spares the other nodes a 20 s wait for this one's lease to run out.
             node.destroy_node()
-    return node.exit_status
+    return int(node.exit_status)
 
 
 def _carried(argument: str) -> str:

@@ -52,15 +52,11 @@ class Recorder(LabNode):
         self._held: list[Recorded] = []
         self._feed, self._meshes = TransformFeed(), MeshRecorder(self._bag)
         self._screen = Screen(demo, self.parameters[common.CAMERA], self.get_namespace())
-        self._started = False
         self._failed = ""
         for name, topic in self._own.items():
             self._add(name, replace(topic, qos=replace(topic.qos, reliable=True)))
-        if demo.name:
-            # Physics holds its clock, and so every event, until this is withdrawn.
-            self.set_status("ok", "waiting for the clock", waiting=True)
-        else:
-            self.set_status("ok", "recording")
+        self.set_status("ok", "recording")
+        if not demo.name:
             print(f"Recording every topic into {self._folder}. Ctrl-C ends it.", flush=True)
         self._survey()
         self.every(_FLUSH_S, self._flush)
@@ -131,9 +127,6 @@ class Recorder(LabNode):
             transforms = self._feed.at_joints(message.data, now_s)
         elif topic is common.CLOCK:
             transforms = self._feed.at_clock(cdr.clock_ns(message.data), now_s)
-            if not self._started:
-                self._started = True
-                self.set_status("ok", "recording")
         if transforms and self._computing_tf:
             self._bag.write(Recorded(TF_TOPIC, transforms, message.received_ns, message.received_ns))
 

@@ -14,10 +14,12 @@ from robolab_ros.errors import InputError, MissingDependencyError, RefusedError
 from robolab_ros.graph import cdr, common, piano_topics, replaying
 from robolab_ros.graph.definitions import message_definition
 from robolab_ros.graph.demo import Demo
+from robolab_ros.graph.heartbeats import HeartbeatTap
 from robolab_ros.graph.piano_messages import joy_from_event
 from robolab_ros.graph.replaying import LOOP, ONCE, PAUSED, POSITION, RATE, REPLAY_STATUS
+from robolab_ros.graph.roster import Roster
 from robolab_ros.graph.specs import EVENTS, LATCHED, Topic
-from robolab_ros.graph.taps import ECHO_PREFIX, PARAMETER_EVENTS, Tap
+from robolab_ros.graph.taps import ECHO_PREFIX, PARAMETER_EVENTS
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, SUSTAIN, MidiEvent
 from robolab_ros.piano.sound.sounding import ALL_NOTES_OFF
@@ -44,13 +46,13 @@ class Player(LabNode):
         self._topics = _playable(self._bag, demo)
         for topic in (*self._topics.values(), REPLAY_STATUS):
             self.publisher(topic)
-        self._heartbeat_tap = Tap(self, common.HEARTBEATS)
-        self._awaited = set(self.parameters[common.EXPECTED_NODES].split(",")) - {""}
+        # The first note must not come before the node that sounds it is listening.
+        self._held: HeartbeatTap | None = HeartbeatTap(self, demo, Roster(self.expected_nodes))
         self._pose: dict[Topic, bytes] = {}
         self._stream: Iterator[Recorded] = iter(())
         self._next: Recorded | None = None
         self._position_ns = 0
-        self._tick_s = self._status_s = self._start_s = 0.0
+        self._tick_s = self._status_s = 0.0
         self._seek(self.parameters[POSITION])
         self.parameters.watch(POSITION, self._on_position)
         self.parameters.watch(PAUSED, self._on_pause)
@@ -105,11 +107,10 @@ class Player(LabNode):
     def _tick(self) -> None:
         now_s = time.monotonic()
         elapsed_s, self._tick_s = min(now_s - self._tick_s, _LONGEST_STEP_S), now_s
-        if self._awaited:
-            # The first note must not come before the node that sounds it.
-            self._awaited -= {heartbeat.name for heartbeat in self._heartbeat_tap.messages()}
-            self._start_s = now_s + _SETTLE_S
-        playing = self._next is not None and not self.parameters[PAUSED] and now_s >= self._start_s
+        if self._held and self._held.read(elapsed_s).is_connected:
+            self._held.close()
+            self._held = None
+        playing = self._next is not None and not self.parameters[PAUSED] and not self._held
         if playing:
             self._advance(elapsed_s * self.parameters[RATE])
         if now_s >= self._status_s:

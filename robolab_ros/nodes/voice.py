@@ -8,7 +8,7 @@ from robolab_ros.graph.sound_messages import read_sound
 from robolab_ros.imports import load_object
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.nodes.browser import BrowserDevice
-from robolab_ros.nodes.cue import when_heard
+from robolab_ros.nodes.playback import playback_clock, when_heard
 from robolab_ros.speech.listener import Listener, ListenerStatus
 from robolab_ros.speech.recogniser import Grammar
 from robolab_ros.text import printable
@@ -37,6 +37,7 @@ class Voice(LabNode):
             self._grammar,
             emit=self._emit,
             report=self._report,
+            clock=playback_clock(self),
         )
         if microphone == "default":
             self._listener.listen(None)

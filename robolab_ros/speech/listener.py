@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -82,9 +83,11 @@ class Listener:
         grammar: Grammar | None,
         emit: Callable[[str], object],
         report: Callable[[ListenerStatus], object],
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
+        """`clock` sets the pace of a file."""
         self._model, self._vocabulary, self._grammar = model, vocabulary, grammar
-        self._emit, self._report = emit, report
+        self._emit, self._report, self._clock = emit, report, clock
         self._recogniser: Recogniser | None = None
         self._status = ListenerStatus()
         self._closed = threading.Event()
@@ -94,7 +97,7 @@ class Listener:
         report(self._status)
 
     def listen(self, path: Path | None) -> None:
-        """To a file, at the speed it was recorded; with None, to the microphone whenever there is one."""
+        """To a file or, with None, to the microphone whenever there is one."""
         threading.Thread(target=self._run, args=(path,), daemon=True).start()
 
     def borrow(self, source: str) -> None:
@@ -137,7 +140,7 @@ class Listener:
         try:
             require_speech()
             if path:
-                self._hear_own(self._in_real_time(file_sound(path)), path.name)
+                self._hear_own(self._paced(file_sound(path)), path.name)
                 self._say("off", f"{path.name} has ended")
             else:
                 self._hear_microphone()
@@ -193,8 +196,8 @@ class Listener:
                 with self._saying:
                     self._show(self._status.state, self._status.message, heard=text)
 
-    def _in_real_time(self, sound: Iterator[Samples]) -> Iterator[Samples]:
+    def _paced(self, sound: Iterator[Samples]) -> Iterator[Samples]:
         pieces, same = itertools.tee(sound)
         ends_s = itertools.accumulate(len(piece) / RATE_HZ for piece in same)
-        for _, piece in paced(zip(ends_s, pieces, strict=True), self._closed):
+        for _, piece in paced(zip(ends_s, pieces, strict=True), self._closed, self._clock):
             yield piece

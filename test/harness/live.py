@@ -95,7 +95,9 @@ class Live(Probe):
 
     def wait_ready(self):
         since = len(self.watch(common.HEALTH))
-        return self.wait_for(common.HEALTH, lambda health: health["ready"], since)
+        health = self.wait_for(common.HEALTH, lambda health: health["ready"], since)
+        self.meet()
+        return health
 
     def wait_exit(self, timeout_s=2 * TIMEOUT_S):
         """The exit status of a demo that ends by itself."""
@@ -141,8 +143,6 @@ class Live(Probe):
     def wait_rejoined(self, name, old_pid):
         """Wait until a killed node is back in a new process, and the whole graph is ready."""
         self.health_of(name, lambda node: node["state"] == "up" and node["pid"] != old_pid)
-        # Diagnostics has found it; now the probe must, or what it sends next would go to the dead process.
-        self.wait_for(common.HEARTBEATS, lambda status: status.name == name)
         self.wait_ready()
 
     def children(self):

@@ -1,9 +1,10 @@
 """A node of the test's own, which watches and drives a live graph."""
 
 import threading
-import time
 import uuid
+from contextlib import suppress
 
+import psutil
 import rclpy
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.executors import SingleThreadedExecutor
@@ -15,8 +16,14 @@ from harness.waiting import TIMEOUT_S, wait_until
 from robolab_ros.graph import common
 from robolab_ros.graph.messages import read_joint_state, to_seconds
 from robolab_ros.graph.ros_types import interface_class, qos_profile
+from robolab_ros.graph.roster import ROLL_CALL, roll_name
+from robolab_ros.graph.taps import Tap
 
-_RESEND_S = 15.0
+
+def _runs(pid):
+    with suppress(psutil.Error):
+        return pid and psutil.Process(pid).status() not in (psutil.STATUS_ZOMBIE, psutil.STATUS_STOPPED)
+    return False
 
 
 class Probe:
@@ -74,7 +81,31 @@ class Probe:
             self._subscriptions[topic] = self.node.create_subscription(
                 interface_class(topic.type), topic.name, keep, qos_profile(topic.qos)
             )
+            self.meet()
         return self._received[topic]
+
+    def meet(self):
+        """Wait until each node that is running has found all that this process subscribes to, and been found.
+
+        This is the one wait for discovery; `graph/roster.py` says why it is enough. The probe's own methods
+        call it. Call it yourself after making a subscription or a client on `node`.
+        """
+        if not self._running():
+            return
+        tap, met = Tap(self.node, ROLL_CALL), set()
+
+        def all_met():
+            met.update(message.data for message in tap.messages())
+            return met >= self._running()
+
+        try:
+            self.until(all_met, "the nodes to find the probe")
+        finally:
+            tap.close()
+
+    def _running(self):
+        nodes = [node for health in self._received.get(common.HEALTH, [])[-1:] for node in health["nodes"]]
+        return {roll_name(node["name"], node["pid"]) for node in nodes if _runs(node["pid"])}
 
     def unwatch(self, topic):
         if self._received.pop(topic, None) is not None:
@@ -128,20 +159,15 @@ class Probe:
         return self.request(interface_class(service.type), service.name, **fields)
 
     def request(self, kind, name, **fields):
-        if name not in self._clients:
+        if is_new := name not in self._clients:
             self._clients[name] = self.node.create_client(kind, name)
-        client, futures, sent_s = self._clients[name], [], 0.0
+        client = self._clients[name]
         self.until(client.service_is_ready, f"the service {name}")
-
-        def answered():
-            nonlocal sent_s
-            # ROS drops a request to a killed server, and an answer to a client not yet discovered.
-            if not futures or time.monotonic() - sent_s > _RESEND_S:
-                futures.append(client.call_async(kind.Request(**fields)))
-                sent_s = time.monotonic()
-            return next((future for future in futures if future.done()), None)
-
-        return self.until(answered, f"an answer from {name}").result()
+        if is_new:
+            self.meet()
+        future = client.call_async(kind.Request(**fields))
+        self.until(future.done, f"an answer from {name}")
+        return future.result()
 
     def set_parameter(self, node, name, value):
         """The result, with `.successful` and `.reason`. `name` may be the Parameter itself."""

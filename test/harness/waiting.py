@@ -12,5 +12,5 @@ def wait_until(condition, what="the condition", timeout_s=TIMEOUT_S):
     while not (value := condition()):
         if time.monotonic() > deadline_s:
             raise AssertionError(f"waited {timeout_s:g} s for {what}")
-        time.sleep(0.02)
+        time.sleep(0.01)
     return value

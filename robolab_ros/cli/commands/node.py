@@ -1,17 +1,12 @@
 """Run one node by itself, of a demo or of none. ROS arguments follow, as in `--ros-args -p name:=value`."""
 
 import argparse
-import os
 
 from robolab_ros.cli.ros import require_ros
 from robolab_ros.errors import InputError
 from robolab_ros.graph.alone import ALONE_NAMES, no_demo
 from robolab_ros.graph.demos import load_demo
-from robolab_ros.graph.network import picture_variables
-from robolab_ros.imports import load_object
 from robolab_ros.nodes.process import run_node
-
-_SEE_PICTURES = ("hand_tracker", "bridge", "recorder")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +21,4 @@ def run(arguments: argparse.Namespace) -> int:
     demo = load_demo(arguments.demo) if arguments.demo else no_demo()
     spec = demo.node(arguments.name)
     require_ros()
-    if spec.name in _SEE_PICTURES:
-        os.environ.update(picture_variables(os.environ))
-    run_node(spec.name, lambda: load_object(spec.implementation)(demo), arguments.ros_arguments)
+    run_node(demo, spec.name, arguments.ros_arguments)

@@ -5,8 +5,8 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from robolab_ros.errors import InputError
 from robolab_ros.graph import common, piano_topics
 from robolab_ros.graph.demos.piano import ONCE, OUTPUTS
+from robolab_ros.graph.heartbeats import status_message
 from robolab_ros.graph.piano_messages import event_from_joy
-from robolab_ros.nodes.base import status_message
 from robolab_ros.nodes.diagnostics import Diagnostics, DiagnosticsPlugin
 from robolab_ros.piano.playing.messages import PianoReport
 from robolab_ros.piano.playing.options import chosen_outputs

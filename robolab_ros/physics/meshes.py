@@ -78,6 +78,12 @@ def loose_mesh(path: Path, scale: float, skin_m: float) -> LooseMesh:
     return made
 
 
+def convex_pieces_m(path: Path, scale: float) -> list[Floats]:
+    """The corners of each piece of a world's mesh, about the middle of its bounding box."""
+    mesh = loose_mesh(path, scale, 0.0)
+    return [piece_m + mesh.mass_centre_m for piece_m in Hulls(mesh.pieces).pieces_m()]
+
+
 def hulls_file(pieces_m: Iterable[Floats]) -> Path:
     """An OBJ with an object for each piece."""
     text = _obj(pieces_m)

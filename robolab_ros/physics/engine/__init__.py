@@ -12,17 +12,18 @@ if TYPE_CHECKING:
 
 _CLASSES = {"pybullet": "bullet:BulletEngine", "mujoco": "mujoco_engine:MujocoEngine"}
 ENGINES = tuple(_CLASSES)
+"""The names that `engine=` and `--engine` take."""
 
 
 def load_engine(name: str) -> "type[Engine]":
-    """Raises InputError, or MissingDependencyError with the line that installs it."""
+    """The class of that name. Raises InputError, or MissingDependencyError with the line that installs it."""
     check_engine(name)
     kind: type[Engine] = load_object(f"{__name__}.{_CLASSES[name]}")
     return kind
 
 
 def check_engine(name: str) -> None:
-    """As `load_engine`, without the import."""
+    """Raises what `load_engine` would, without importing the engine."""
     if name not in ENGINES:
         raise InputError(f"there is no engine {str(name)[:60]!r}; {suggestion(str(name)[:60], ENGINES)}")
     if name == "mujoco":

@@ -1,13 +1,12 @@
 """The options that `collect`, `evaluate` and `export` share."""
 
 import argparse
-import os
 from typing import TYPE_CHECKING, Any
 
 from robolab_ros.cli.options import add_option
 from robolab_ros.errors import InputError
 from robolab_ros.graph.learning_topics import camera_names
-from robolab_ros.graph.robot_options import PACKAGE_PATH, ROBOT
+from robolab_ros.graph.robot_options import PACKAGE_PATH, ROBOT, XACRO_ARG, package_folders, xacro_pairs
 from robolab_ros.models.world_file import MAX_SEED
 from robolab_ros.paths import user_path
 from robolab_ros.tasks.features import ENVIRONMENT
@@ -27,6 +26,7 @@ def add_episode_options(parser: argparse.ArgumentParser, cameras: str, seed: int
         "--arms", type=int, choices=(1, 2), default=0, help="left out, as many as the task needs"
     )
     add_option(parser, PACKAGE_PATH)
+    add_option(parser, XACRO_ARG)
     text = "the cameras to observe, with commas between. Default: %(default)s."
     parser.add_argument("--cameras", default=cameras, metavar="NAMES|none", help=text)
     parser.add_argument("--world", type=user_path, metavar="FILE", help="a world file, for its cameras")
@@ -62,13 +62,13 @@ def chosen_setup(arguments: argparse.Namespace, **other: Any) -> "Setup":
         raise InputError(f"--jobs is from 1 to {_MOST_JOBS}, or -1 for all cores, not {arguments.jobs}")
     from robolab_ros.learning.rollouts import Setup
 
-    folders = tuple(filter(None, arguments.package_path.split(os.pathsep)))
     return Setup(
         arguments.task,
         arguments.robot,
         arguments.arms,
-        folders,
+        package_folders(arguments.package_path),
         tuple(camera_names(arguments.cameras)),
         str(arguments.world or ""),
+        xacro_args=xacro_pairs(arguments.xacro_arg),
         **other,
     )

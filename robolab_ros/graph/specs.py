@@ -97,6 +97,8 @@ class Parameter:
     """Set when the node starts, and never after."""
     is_path: bool = False
     """A file or folder. Such a parameter is never writable through the bridge."""
+    repeatable: bool = False
+    """Holds NAME=VALUE pairs with spaces between, and each use of its option adds one."""
 
     def check(self, value: object) -> Value:
         """The value in this parameter's type (1 serves for 1.0, and 1.0 for 1), or InputError."""

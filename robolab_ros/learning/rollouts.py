@@ -36,6 +36,7 @@ class Setup:
     package_paths: tuple[str, ...] = ()
     cameras: tuple[str, ...] = ()
     world: str = ""
+    xacro_args: dict[str, str] = field(default_factory=dict)
     true_poses: bool = True
     """Whether the objects' poses are observed beside the cameras."""
     policy: str = "expert"
@@ -50,7 +51,7 @@ class Setup:
 
     def environment(self) -> TaskEnv:
         task = load_task(self.task)
-        cell = load_robot(self.robot, self.arms or task.arms, self.package_paths)
+        cell = load_robot(self.robot, self.arms or task.arms, self.package_paths, self.xacro_args)
         seen = "state" if self.true_poses or not self.cameras else "pixels"
         mode = "rgb_array" if self.film else None
         return TaskEnv(task, cell, obs_type=seen, cameras=self.cameras, render_mode=mode, world=self.world)

@@ -7,12 +7,12 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers import expat
+from xml.etree.ElementTree import Element
 
-from robolab_ros.errors import InputError, MissingDependencyError
-from robolab_ros.markup import decode_text
+from robolab_ros.errors import InputError, MissingDependencyError, RobolabError
+from robolab_ros.markup import check_xml, decode_text, read_xml, read_yaml
 from robolab_ros.paths import user_path
 from robolab_ros.text import printable
 
@@ -21,6 +21,8 @@ INSTALL = 'run `pip install ".[robots]"` in the checkout'
 
 _MESH_PACKAGE = "example-robot-data"
 _SOURCE_DEPTH = 4
+# What a node or an expression, and a macro's call, count for, so that empty ones are limited too.
+_NODE_CHARACTERS, _MACRO_CHARACTERS = 100, 2000
 
 
 class PackageFinder:
@@ -121,11 +123,11 @@ def _package_name(folder: Path) -> str:
 def read_robot(path: Path, finder: PackageFinder, xacro_args: Mapping[str, str]) -> Element:
     """The `robot` element, with macros expanded and every mesh found. Raises InputError."""
     text = _read_text(path)
-    root = _parse(text, path)
+    root = read_xml(text, str(path))
     if any(element.tag.startswith("xacro:") for element in root.iter()) or (
         "xmlns:xacro" in root.attrib and re.search(r"\$[{(]", text)
     ):
-        root = _parse(_expand(path, finder, xacro_args), path)
+        root = read_xml(_expand(path, finder, xacro_args), str(path))
     if root.tag != "robot":
         kind = {"sdf": "an SDF file", "mujoco": "an MJCF file"}.get(
             root.tag, f"XML that starts with <{root.tag}>"
@@ -156,38 +158,58 @@ def _read_text(path: Path) -> str:
     return re.sub(r"<\?xml\s[^>]*\?>", "", text, count=1).replace("\N{NO-BREAK SPACE}", " ")
 
 
-def _parse(text: str, path: Path) -> Element:
-    # Without namespaces, because older Gazebo tags use prefixes that they never declare.
-    parser, builder = expat.ParserCreate(), TreeBuilder()
-    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
-    try:
-        parser.Parse(text, True)
-    except expat.ExpatError as error:
-        raise InputError(f"{path} is not a URDF, because it is not valid XML: {error}") from None
-    return builder.close()
-
-
 def _expand(path: Path, finder: PackageFinder, arguments: Mapping[str, str]) -> str:
     from unittest.mock import patch
 
     import xacro
+    import yaml
     from xacro import substitution_args
 
-    parse = xacro.parse
+    parse, eval_all, eval_text = xacro.parse, xacro.eval_all, xacro.eval_text
+    characters = 0
+
+    def spend(count: int) -> None:
+        nonlocal characters
+        if (characters := characters + count) > MAX_URDF_BYTES:
+            raise InputError(f"it expands past the {MAX_URDF_BYTES // 1024**2} MiB limit for a URDF")
 
     def parse_as_saved(source: object, filename: str = "") -> object:
-        return parse(_read_text(Path(filename)) if source is None else source, filename)
+        if source is None:
+            check_xml(source := _read_text(Path(filename)), filename)
+        return parse(source, filename)
 
-    # xacro has no hook for these: it would ask an installed ROS for packages, and read only plain UTF-8.
+    def counted_element(node: Any, *scopes: object) -> None:
+        spend(sum(len(child.nodeValue or "") + _NODE_CHARACTERS for child in node.childNodes))
+        spend(_MACRO_CHARACTERS * (node.tagName == "xacro:macro"))
+        eval_all(node, *scopes)
+
+    def counted_text(text: str, symbols: object) -> object:
+        value = eval_text(text, symbols)
+        spend(len(value if isinstance(value, str | list) else "") + _NODE_CHARACTERS * text.count("$"))
+        return value
+
+    # xacro has no hooks. It would ask an installed ROS for packages, read only UTF-8, and expand without end.
     with (
         patch.object(substitution_args, "_eval_find", lambda name: str(finder.package(name))),
-        patch.object(xacro, "parse", parse_as_saved),
+        patch.multiple(xacro, parse=parse_as_saved, eval_all=counted_element, eval_text=counted_text),
+        patch.object(yaml, "safe_load", lambda file: read_yaml(_read_text(Path(file.name)), file.name)),
         redirect_stdout(io.StringIO()),
         redirect_stderr(io.StringIO()),
     ):
         try:
             return str(xacro.process_file(str(path.absolute()), mappings=dict(arguments)).toxml())
         except Exception as error:  # A macro is Python, and may raise anything.
-            reason = " ".join(str(error).split()) or type(error).__name__
-            hint = "; set it under `xacro_args` in a YAML file" if "substitution argument" in reason else ""
-            raise InputError(f"xacro cannot expand {path}: {reason}{hint}") from None
+            raise InputError(f"xacro cannot expand {path}: {_cause(error)}") from None
+
+
+def _cause(error: BaseException) -> str:
+    """xacro wraps an error in others, which repeat it."""
+    inner: BaseException | None = error
+    while inner and not isinstance(inner, RobolabError):
+        if isinstance(inner, RecursionError):
+            return "a macro or a file includes itself, or they are nested too deep"
+        inner = inner.__context__
+    text = " ".join(str(inner or error).split()) or type(error).__name__
+    if unset := re.search(r"Undefined substitution argument (\S+)", text):
+        return f"its argument {unset[1]!r} has no value: give --xacro-arg {unset[1]}=VALUE"
+    return re.sub(r"<class '[\w.]+'>: ", "", text)

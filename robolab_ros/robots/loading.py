@@ -3,7 +3,7 @@
 import hashlib
 import importlib.util
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
@@ -37,15 +37,20 @@ def load_robot(
     robot: str | os.PathLike[str] = "",
     arms: int | None = None,
     package_paths: Sequence[str | os.PathLike[str]] = (),
+    xacro_args: Mapping[str, str] | None = None,
 ) -> Cell:
     """A table with `robot` on it: `so101`, `panda`, `ur5`, a URDF, xacro or YAML file, or "" for our own.
 
     There are two of the lab's own arms unless `arms` says otherwise, and one of any other. `package_paths`
-    are folders in which to look for packages and meshes. Raises InputError and MissingDependencyError.
+    are folders in which to look for packages and meshes, and `xacro_args` set a xacro file's arguments.
+    Raises InputError and MissingDependencyError.
     """
     if arms not in (None, 1, 2):
         raise InputError(f"a table has 1 or 2 arms, not {arms}")
+    given = {key: str(value) for key, value in (xacro_args or {}).items()}
     if not (name := os.fspath(robot)):
+        if given:
+            raise InputError("xacro arguments need a robot's xacro file: give --robot")
         return builtin_cell(arms or 2)
     named = named_robots()
     path = named.get(name.lower()) or user_path(name)
@@ -62,7 +67,7 @@ def load_robot(
         raise InputError(f"the package path {absent[0]} is not a folder")
     if settings.urdf:
         source = PackageFinder(path.parent, folders).file(settings.urdf, "URDF")
-    element = read_robot(source, PackageFinder(source.parent, folders), settings.xacro_args)
+    element = read_robot(source, PackageFinder(source.parent, folders), settings.xacro_args | given)
     try:
         return _cached(element, settings, arms or 1)
     except InputError as error:

@@ -74,8 +74,62 @@ def test_xacro_is_expanded_however_it_was_saved(tmp_path, encoding):
     text = text.replace("<link", '<xacro:include filename="$(find parts)/slab.xacro"/><!-- é --><link', 1)
     path = save(tmp_path / "cell/arm.urdf.xacro", "\r\n" + text.replace("\n", "\r\n"), encoding)
     assert base_size_m(path, tall="0.04") == pytest.approx(BASE_M)
-    with pytest.raises(InputError, match=r"tall.*xacro_args"):
+    with pytest.raises(InputError, match="--xacro-arg tall=VALUE"):
         base_size_m(path)
+
+
+def xacro(body):
+    return f'<robot name="r" xmlns:xacro="http://www.ros.org/wiki/xacro">{body}</robot>'
+
+
+def test_the_commands_take_xacro_arguments(tmp_path, capsys):
+    body = arm(5, urdfs.sliding_fingers).split("\n", 2)[2].removesuffix("</robot>\n")
+    body = body.replace('"joint1"', '"$(arg first)"').replace('xyz="0 0 0.3"', 'xyz="$(arg elbow)"')
+    path, given = save(tmp_path / "a.xacro", xacro(body)), ["--xacro-arg", "elbow=0 0 0.3", "--xacro-arg"]
+    assert main(["robot", str(path), *given, "first:=pan"]) == 0 and "  pan " in capsys.readouterr().out
+    task = ["evaluate", "--task", "Reach", "--policy", "expert", "--episodes", "1"]
+    assert main([*task, "--robot", str(path), *given, "first=pan"]) == 0
+    assert main(["do", "--scene", "table", "--robot", str(path), *given, "first=pan", "go home"]) == 0
+    with pytest.raises(SystemExit):
+        main(["robot", str(path), *given, "pan"])
+    assert "takes NAME=VALUE, not 'pan'" in capsys.readouterr().err
+
+
+def doubling(first, onward):
+    return first + "".join(onward.format(n=n + 1, before=n) for n in range(40))
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ('<xacro:include filename="$(find gone)/a.xacro"/>', r"a\.xacro: the package 'gone' [^']*path$"),
+        ('<xacro:include filename="a.xacro"/>', "includes itself"),
+        ('<xacro:include filename="deep.xacro"/>', "nested more than 100 deep"),
+        ("<link name=\"${xacro.load_yaml('aliases.yaml')}\"/>", "expands to more than"),
+        (
+            doubling(
+                '<xacro:macro name="m0"/>',
+                '<xacro:macro name="m{n}"><xacro:m{before}/><xacro:m{before}/></xacro:macro>',
+            )
+            + "<xacro:m40/>",
+            "expands past the 8 MiB limit",
+        ),
+        (
+            doubling(
+                '<xacro:property name="p0" value="x"/>',
+                '<xacro:property name="p{n}" value="${{p{before}}}${{p{before}}}"/>',
+            )
+            + '<link name="${p40}"/>',
+            "expands past the 8 MiB limit",
+        ),
+    ],
+    ids=["no package", "a circle", "depth", "aliases", "macros", "properties"],
+)
+def test_xacro_that_cannot_be_expanded_is_refused_with_the_cause_once(tmp_path, body, cause):
+    save(tmp_path / "deep.xacro", xacro("<a>" * 5000 + "</a>" * 5000))
+    save(tmp_path / "aliases.yaml", doubling("a0: &a0 [1]\n", "a{n}: &a{n} [*a{before}, *a{before}]\n"))
+    with pytest.raises(InputError, match=cause):
+        load_robot(save(tmp_path / "a.xacro", xacro(body)))
 
 
 def test_the_gripper_tool_frame_and_home_are_worked_out(cells):
@@ -184,6 +238,7 @@ WHEELS = "".join(link(name, '<sphere radius="0.1"/>') + joint(name, "continuous"
         (arm().replace('xyz="0 0 0.15"', 'xyz="0 0 0,15"'), "joint 'joint2': <origin xyz> must be 3 numbers"),
         (arm().replace('child link="link3"', 'child link="lnk3"'), "did you mean 'link3'"),
         (arm()[:400], "not valid XML"),
+        (arm(more="<a>" * 5000 + "</a>" * 5000), "nested more than"),
         ("<sdf/>", "an SDF file"),
     ],
     ids=lambda value: value if len(value) < 70 else "",

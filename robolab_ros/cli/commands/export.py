@@ -4,7 +4,6 @@ From the teleop demo it takes the episodes that were kept. Any other bag with jo
 """
 
 import argparse
-import os
 import re
 import sys
 from collections.abc import Iterator
@@ -17,7 +16,7 @@ from robolab_ros.cli.episodes import add_dataset_options, wants_true_poses
 from robolab_ros.cli.options import add_option
 from robolab_ros.errors import InputError
 from robolab_ros.graph.learning_topics import EPISODE_EVENTS, camera_names
-from robolab_ros.graph.robot_options import PACKAGE_PATH, ROBOT
+from robolab_ros.graph.robot_options import PACKAGE_PATH, ROBOT, XACRO_ARG, chosen_cell
 from robolab_ros.models.cell import Cell
 from robolab_ros.paths import user_path
 from robolab_ros.tasks import FPS
@@ -43,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ours.add_argument("--cameras", default="scene,wrist", metavar="NAMES|none", help=text)
     add_option(parser, ROBOT)
     add_option(parser, PACKAGE_PATH)
+    add_option(parser, XACRO_ARG)
     other = parser.add_argument_group("a whole bag as one episode; give an option once for each topic")
     text = "JointState, as measured; left out, the only such topic"
     other.add_argument("--joints", action="append", default=[], metavar="TOPIC", help=text)
@@ -92,7 +92,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _kept(bag: Bag, arguments: argparse.Namespace, sources: list[str]) -> _Found:
     from robolab_ros.bags.export.kept import kept_episodes
-    from robolab_ros.robots.loading import load_robot, named_robots
+    from robolab_ros.robots.loading import named_robots
 
     def wanted(event: EpisodeEvent) -> bool:
         return event.episode not in sources and arguments.task.lower() in ("", event.task.lower())
@@ -100,7 +100,7 @@ def _kept(bag: Bag, arguments: argparse.Namespace, sources: list[str]) -> _Found
     def cell_of(event: EpisodeEvent) -> Cell:
         # A name from a bag is never opened as a file.
         robot = arguments.robot or (event.robot if event.robot in named_robots() else "")
-        cell = load_robot(robot, event.arms, list(filter(None, arguments.package_path.split(os.pathsep))))
+        cell = chosen_cell(robot, event.arms, arguments.package_path, arguments.xacro_arg)
         if cell.name != event.robot:
             raise InputError(f"the pictures need the robot {event.robot!r}: give --robot, or --cameras none")
         return cell

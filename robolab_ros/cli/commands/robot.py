@@ -3,7 +3,7 @@
 import argparse
 
 from robolab_ros.cli.options import add_option
-from robolab_ros.graph.robot_options import PACKAGE_PATH, chosen_cell
+from robolab_ros.graph.robot_options import PACKAGE_PATH, XACRO_ARG, chosen_cell
 from robolab_ros.models.cell import Cell
 from robolab_ros.records import Record
 
@@ -36,10 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("robot", nargs="?", default="", metavar="ROBOT", help=text)
     parser.add_argument("--json", action="store_true", help="print it as JSON")
     add_option(parser, PACKAGE_PATH)
+    add_option(parser, XACRO_ARG)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    cell = chosen_cell(arguments.robot, 1, arguments.package_path)
+    cell = chosen_cell(arguments.robot, 1, arguments.package_path, arguments.xacro_arg)
     summary = _summary(cell)
     print(summary.model_dump_json(indent=2) if arguments.json else _text(cell, summary))
     return 0

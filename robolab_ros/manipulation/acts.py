@@ -7,6 +7,7 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.manipulation.goals import PLACED_WITHIN_M, Goal
+from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.text import point_text
@@ -17,7 +18,7 @@ class Held(Goal):
     subject: str
     side: Side | None = None
 
-    def holds(self, world: Snapshot) -> bool:
+    def holds(self, world: Relations) -> bool:
         return any(self.side in (side, None) for side in world.holders(self.subject))
 
     def wanted(self) -> str:
@@ -37,18 +38,18 @@ class Pushed(Goal):
     place_m: Floats
     within_m: float
 
-    def holds(self, world: Snapshot) -> bool:
+    def holds(self, world: Relations) -> bool:
         return self.miss_m(world) <= self.within_m and not world.holder(self.subject)
 
     def wanted(self) -> str:
         return f"pushed to {point_text(self.place_m, 3)}"
 
-    def found(self, world: Snapshot) -> str:
+    def found(self, world: Relations) -> str:
         return (
             f"{world.whereabouts(self.subject)}, pushed to {self.miss_m(world) * 1000:.0f} mm from its target"
         )
 
-    def miss_m(self, world: Snapshot) -> float:
+    def miss_m(self, world: Relations) -> float:
         return math.dist(world.position(self.subject)[:2], self.place_m)
 
 
@@ -59,18 +60,18 @@ class ToolAt(Goal):
     point_m: Floats
     subject = ""
 
-    def holds(self, world: Snapshot) -> bool:
+    def holds(self, world: Relations) -> bool:
         return self._nearest(world)[0] <= PLACED_WITHIN_M
 
     def wanted(self) -> str:
         return f"at {point_text(self.point_m, 3)}"
 
-    def found(self, world: Snapshot) -> str:
+    def found(self, world: Relations) -> str:
         miss_m, side = self._nearest(world)
         at = point_text(world.tools[side].position_m, 3)
         return f"{world.arm_text(side, 'gripper')} is at {at}, {miss_m * 1000:.1f} mm from its target"
 
-    def _nearest(self, world: Snapshot) -> tuple[float, Side]:
+    def _nearest(self, world: Relations) -> tuple[float, Side]:
         return min((math.dist(world.tools[side].position_m, self.point_m), side) for side in self.sides)
 
 
@@ -79,13 +80,14 @@ class AtHome(Goal):
     side: Side
     subject = ""
 
-    def holds(self, world: Snapshot) -> bool:
+    def holds(self, world: Relations) -> bool:
+        assert isinstance(world, Snapshot)
         return bool(np.abs(world.angles[self.side] - world.cell.arms[self.side].home).max() < 0.01)
 
     def wanted(self) -> str:
         return "at home"
 
-    def found(self, world: Snapshot) -> str:
+    def found(self, world: Relations) -> str:
         return f"{world.arm_text(self.side)} is {'at' if self.holds(world) else 'not at'} home"
 
 
@@ -95,14 +97,16 @@ class Fingers(Goal):
     closed: bool
     subject = ""
 
-    def holds(self, world: Snapshot) -> bool:
+    def holds(self, world: Relations) -> bool:
+        assert isinstance(world, Snapshot)
         held, opening = world.held[self.side], world.openings[self.side]
         return bool(held or opening < 0.03) if self.closed else not held and opening > 0.97
 
     def wanted(self) -> str:
         return "closed" if self.closed else "open"
 
-    def found(self, world: Snapshot) -> str:
+    def found(self, world: Relations) -> str:
+        assert isinstance(world, Snapshot)
         held, opening = world.held[self.side], world.openings[self.side]
         gap_m = world.cell.arms[self.side].gripper.gap_m(opening)
         state = f"holds {held}" if held else f"is {self.wanted()}" if self.holds(world) else "is stuck"
@@ -120,11 +124,11 @@ class Shown(Goal):
     times: int
     subject = ""
 
-    def holds(self, world: Snapshot) -> bool:
+    def holds(self, world: Relations) -> bool:
         return False
 
     def wanted(self) -> str:
         return f"seen to {self.name}"
 
-    def found(self, world: Snapshot) -> str:
+    def found(self, world: Relations) -> str:
         return f"{world.arm_text(self.side)} passed every keyframe of its {self.name}"

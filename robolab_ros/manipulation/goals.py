@@ -15,7 +15,7 @@ from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import placements
 from robolab_ros.manipulation.bodies import MeasuredObject, level_axis
-from robolab_ros.manipulation.relations import RESTING_M
+from robolab_ros.manipulation.relations import RESTING_M, Relations
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.text import point_text
 
@@ -34,7 +34,7 @@ class Goal(ABC):
     """An object's name, or "" for a goal of the arm's own."""
 
     @abstractmethod
-    def holds(self, world: Snapshot) -> bool: ...
+    def holds(self, world: Relations) -> bool: ...
 
     @abstractmethod
     def wanted(self) -> str:
@@ -45,9 +45,13 @@ class Goal(ABC):
         """The other objects that it speaks of."""
         return ()
 
-    def found(self, world: Snapshot) -> str:
+    def found(self, world: Relations) -> str:
         """What was measured."""
         return world.whereabouts(self.subject)
+
+    def fault(self, world: Relations) -> str:
+        """Nothing, if it holds."""
+        return "" if self.holds(world) else f"{self.found(world)}, but was to be {self.wanted()}"
 
 
 class Resting(Goal):
@@ -59,7 +63,7 @@ class Resting(Goal):
     ) -> Iterator[MeasuredObject]:
         """The level `body` as it could rest, the best first. Raises RefusedError if the reason is plain."""
 
-    def blockers(self, world: Snapshot) -> list[str]:
+    def blockers(self, world: Relations) -> list[str]:
         """What must be set aside first."""
         return []
 
@@ -80,9 +84,9 @@ def _fitting(world: Snapshot, placings: Iterable[MeasuredObject]) -> Iterator[Me
             yield placements.checked(world, placed)
 
 
-def _is_down(world: Snapshot, name: str) -> bool:
+def _is_down(world: Relations, name: str) -> bool:
     """On the table or on a container's floor."""
-    return not (world.holder(name) or world.supports(name) or world.has_fallen(name))
+    return world.is_let_go(name) and not (world.supports(name) or world.has_fallen(name))
 
 
 def _off_target(miss_m: float) -> str:
@@ -105,7 +109,7 @@ class At(Resting):
     """The height of its bottom, where that is not the table's or a container's."""
     may_clear: tuple[str, ...] = ()
 
-    def holds(self, world: Snapshot) -> bool:
+    def holds(self, world: Relations) -> bool:
         body = world.body(self.subject)
         rests = _is_down(world, self.subject)
         if self.level_m is not None:
@@ -116,7 +120,7 @@ class At(Resting):
         turn = "" if self.yaw_rad is None else f", at a yaw of {_degrees(self.yaw_rad)}"
         return f"at {point_text(self.place_m, 3)}{turn}"
 
-    def found(self, world: Snapshot) -> str:
+    def found(self, world: Relations) -> str:
         yaw_rad = world.body(self.subject).yaw_rad
         turn = f", at a yaw of {_degrees(yaw_rad)}" * (self.yaw_rad is not None and self.period_rad > 6)
         return world.whereabouts(self.subject) + turn + _off_target(self._miss_m(world))
@@ -129,11 +133,11 @@ class At(Resting):
             placements.checked(world, placings[0])
         return iter(fitting)
 
-    def blockers(self, world: Snapshot) -> list[str]:
+    def blockers(self, world: Relations) -> list[str]:
         placed = self._placings(world, world.body(self.subject).levelled())[0]
         return [other.name for other in placements.in_the_way(world, placed) if other.name in self.may_clear]
 
-    def _placings(self, world: Snapshot, body: MeasuredObject) -> list[MeasuredObject]:
+    def _placings(self, world: Relations, body: MeasuredObject) -> list[MeasuredObject]:
         ways = _any_way(body)
         if self.yaw_rad is not None:
             least_rad = math.remainder(self.yaw_rad - body.yaw_rad, self.period_rad)
@@ -143,7 +147,7 @@ class At(Resting):
             return [way.standing(self.place_m, self.level_m) for way in ways]
         return [placements.grounded(world, way, self.place_m) for way in ways]
 
-    def _miss_m(self, world: Snapshot) -> float:
+    def _miss_m(self, world: Relations) -> float:
         return math.dist(world.position(self.subject)[:2], self.place_m)
 
     def _miss_rad(self, body: MeasuredObject) -> float:
@@ -163,14 +167,15 @@ class Free(Resting):
     near_m: Floats
     within_m: float = math.inf
     shared: bool = False
+    ground: str = "table"
 
-    def holds(self, world: Snapshot) -> bool:
+    def holds(self, world: Relations) -> bool:
         near = math.dist(world.position(self.subject)[:2], self.near_m) <= self.within_m + PLACED_WITHIN_M
         return near and world.is_on_table(self.subject)
 
     def wanted(self) -> str:
         near = f" within {self.within_m:.2f} m of {point_text(self.near_m)}" * (self.within_m < 3)
-        return f"on the table{near}"
+        return f"on the {self.ground}{near}"
 
     def poses(
         self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
@@ -191,8 +196,8 @@ class In(Resting):
     def anchors(self) -> tuple[str, ...]:
         return (self.container,)
 
-    def holds(self, world: Snapshot) -> bool:
-        return world.container_of(self.subject) == self.container
+    def holds(self, world: Relations) -> bool:
+        return world.is_let_go(self.subject) and world.container_of(self.subject) == self.container
 
     def wanted(self) -> str:
         return f"in {self.container}"
@@ -224,18 +229,18 @@ class On(Resting):
     def anchors(self) -> tuple[str, ...]:
         return (self.support,)
 
-    def holds(self, world: Snapshot) -> bool:
+    def holds(self, world: Relations) -> bool:
         centred = self._is_wide(world) or self._miss_m(world) <= PLACED_WITHIN_M
-        return self.support in world.supports(self.subject) and centred
+        return world.is_on(self.subject, self.support) and centred
 
     def wanted(self) -> str:
         return f"on {self.support}"
 
-    def found(self, world: Snapshot) -> str:
+    def found(self, world: Relations) -> str:
         measured = self.support in world.supports(self.subject) and not self._is_wide(world)
         return world.whereabouts(self.subject) + _off_target(self._miss_m(world)) * measured
 
-    def blockers(self, world: Snapshot) -> list[str]:
+    def blockers(self, world: Relations) -> list[str]:
         if world.holder(self.support) or self.support in world.above(self.subject):
             return [self.support]
         return (
@@ -258,10 +263,10 @@ class On(Resting):
             placings = (way.standing(place_m, base.top_m) for way in ways)
             yield from (placed for placed in placings if not placements.in_the_way(world, placed))
 
-    def _is_wide(self, world: Snapshot) -> bool:
+    def _is_wide(self, world: Relations) -> bool:
         return world.body(self.support).width_m > 2.5 * world.body(self.subject).width_m
 
-    def _miss_m(self, world: Snapshot) -> float:
+    def _miss_m(self, world: Relations) -> float:
         return math.dist(world.position(self.subject)[:2], world.position(self.support)[:2])
 
 
@@ -276,7 +281,7 @@ class Beside(Resting):
     def anchors(self) -> tuple[str, ...]:
         return (self.anchor,)
 
-    def holds(self, world: Snapshot) -> bool:
+    def holds(self, world: Relations) -> bool:
         body, anchor = world.body(self.subject), world.body(self.anchor)
         offset_m = body.centre_m - anchor.centre_m
         if not _is_down(world, self.subject) or world.holder(self.anchor) or body.gap_m(anchor) < -RESTING_M:
@@ -290,6 +295,7 @@ class Beside(Resting):
             gap_m = float(axis @ offset_m) - body.radius_m(axis) - anchor.radius_m(axis)
         if self.gap_m is not None:
             return abs(gap_m - self.gap_m) <= PLACED_WITHIN_M
+        assert isinstance(world, Snapshot)
         return -body.width_m / 2 < gap_m <= placements.finger_room_m(world) + 2 * PLACED_WITHIN_M
 
     def wanted(self) -> str:
@@ -300,12 +306,12 @@ class Beside(Resting):
             f"{self.anchor}"
         )
 
-    def found(self, world: Snapshot) -> str:
+    def found(self, world: Relations) -> str:
         gap_m = max(0.0, world.body(self.subject).gap_m(world.body(self.anchor)))
         relation = Beside(self.subject, self.anchor, self.side).wanted() if self.holds(world) else ""
         return f"{world.whereabouts(self.subject)}, {gap_m * 1000:.0f} mm {relation or f'from {self.anchor}'}"
 
-    def blockers(self, world: Snapshot) -> list[str]:
+    def blockers(self, world: Relations) -> list[str]:
         return [self.anchor] if world.holder(self.anchor) or self.anchor in world.above(self.subject) else []
 
     def poses(
@@ -328,7 +334,7 @@ class Beside(Resting):
         yield first
         yield from fitting
 
-    def _axes(self, world: Snapshot, body: MeasuredObject) -> list[Floats]:
+    def _axes(self, world: Relations, body: MeasuredObject) -> list[Floats]:
         if self.side != "any":
             return [level_axis(math.atan2(*SIDES[self.side][::-1]))]
         anchor = world.body(self.anchor)
@@ -346,7 +352,7 @@ class Between(Resting):
     def anchors(self) -> tuple[str, ...]:
         return self.first, self.second
 
-    def holds(self, world: Snapshot) -> bool:
+    def holds(self, world: Relations) -> bool:
         start_m, span_m = self._line_m(world)
         offset_m, length_m = world.position(self.subject)[:2] - start_m, max(math.hypot(*span_m), 1e-6)
         across_m = abs(float(span_m[0] * offset_m[1] - span_m[1] * offset_m[0])) / length_m
@@ -358,10 +364,10 @@ class Between(Resting):
     def wanted(self) -> str:
         return f"between {self.first} and {self.second}"
 
-    def found(self, world: Snapshot) -> str:
+    def found(self, world: Relations) -> str:
         return world.whereabouts(self.subject) + f", {self.wanted()}" * self.holds(world)
 
-    def blockers(self, world: Snapshot) -> list[str]:
+    def blockers(self, world: Relations) -> list[str]:
         return [name for name in self.anchors if world.holder(name) or name in world.above(self.subject)]
 
     def poses(
@@ -374,19 +380,19 @@ class Between(Resting):
                 world, (placements.grounded(world, way, start_m + share * span_m) for way in ways)
             )
 
-    def _line_m(self, world: Snapshot) -> tuple[Floats, Floats]:
+    def _line_m(self, world: Relations) -> tuple[Floats, Floats]:
         return (start_m := world.position(self.first)[:2]), world.position(self.second)[:2] - start_m
 
 
 @dataclass(frozen=True)
 class Across(Between):
-    def holds(self, world: Snapshot) -> bool:
+    def holds(self, world: Relations) -> bool:
         return set(self.anchors) <= set(world.supports(self.subject))
 
     def wanted(self) -> str:
         return f"across {self.first} and {self.second}"
 
-    def found(self, world: Snapshot) -> str:
+    def found(self, world: Relations) -> str:
         return world.whereabouts(self.subject)
 
     def poses(

@@ -17,6 +17,7 @@ from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.goals import Free, Goal, Resting
 from robolab_ros.manipulation.placements import EASY_REACH
 from robolab_ros.manipulation.reach import CLOSE_M, ArmReach, InTheWayError, Load, Stance, Stances, stances_in
+from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.segments import CAREFUL_M_S, Script, Segment
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
@@ -29,10 +30,6 @@ _ASIDE_RAD = 0.8
 _LEANS_RAD = np.radians((25.0, 40.0))
 # Shares of the gripper's widest gap: how long an object must be for two, and how far from its end each grips.
 _LONG_ENOUGH, _INSET = 1.5, 0.3
-
-
-def unmet(goal: Goal) -> Callable[[Snapshot], str]:
-    return lambda world: "" if goal.holds(world) else f"{goal.found(world)}, but was to be {goal.wanted()}"
 
 
 class Moves:
@@ -171,7 +168,7 @@ class Moves:
             if visit := self._leaving(side, load, placed, goal):
                 with self.trying():
                     script = self.scripted(side, lambda on: hands.leave(on, reach, visit, goal.wanted()))
-                    yield script.segment([goal.subject], unmet(goal), remark)
+                    yield script.segment([goal.subject], goal.fault, remark)
         if isinstance(goal, Free):
             return
         if self._could_leave(side, load.body, goal, poses):
@@ -195,9 +192,7 @@ class Moves:
             with self.trying():
                 at_m = meeting_m + np.array([0, 0, height_m * world.cell.scale])
                 script = self._in_the_air(giver, load, at_m, is_useful)
-                yield script.segment(
-                    [name], unmet(Held(name, taker)), f"{name} was handed to the {taker} arm"
-                )
+                yield script.segment([name], Held(name, taker).fault, f"{name} was handed to the {taker} arm")
         remark = f"{name} was handed to the {taker} arm by way of the table"
         yield from self.put(Free(name, meeting_m[:2], shared=True), remark)
 
@@ -270,7 +265,7 @@ class Moves:
             yield from self.aside(held, "to free the gripper", [visit.load.body])
             return
 
-        def fault(world: Snapshot) -> str:
+        def fault(world: Relations) -> str:
             lifted = world.body(name).bottom_m > visit.load.body.bottom_m + 0.005
             return "" if lifted and world.held[side] == name else f"{name} slipped out of the fingers"
 

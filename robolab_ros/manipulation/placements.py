@@ -8,8 +8,8 @@ import numpy as np
 from robolab_ros.arrays import Bools, Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.bodies import MeasuredObject
+from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.snapshot import Snapshot
-from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.text import point_text
 
 LEAST_GAP_M = 0.0015
@@ -97,7 +97,7 @@ def spots_upon(world: Snapshot, body: MeasuredObject, base: MeasuredObject) -> I
     return spread(places_m[fits][np.argsort(costs_m[fits], kind="stable")], 0.5 * body.width_m)
 
 
-def in_the_way(world: Snapshot, placed: MeasuredObject) -> list[MeasuredObject]:
+def in_the_way(world: Relations, placed: MeasuredObject) -> list[MeasuredObject]:
     """What it would be inside. A container is in the way of what is not wholly within its walls."""
     return [
         other
@@ -109,14 +109,14 @@ def in_the_way(world: Snapshot, placed: MeasuredObject) -> list[MeasuredObject]:
     ]
 
 
-def grounded(world: Snapshot, body: MeasuredObject, place_m: Floats) -> MeasuredObject:
+def grounded(world: Relations, body: MeasuredObject, place_m: Floats) -> MeasuredObject:
     """Over (x, y), on the table or on the floor of a container that is there."""
     floors_m = [
         other.bottom_m + other.wall_m
         for other in world.standing.values()
         if other.kind == "container" and other.name != body.name and other.covers(place_m)
     ]
-    return body.standing(place_m, max([TABLE_HEIGHT_M, *floors_m]))
+    return body.standing(place_m, max([world.ground_m, *floors_m]))
 
 
 def checked(world: Snapshot, placed: MeasuredObject) -> MeasuredObject:

@@ -33,6 +33,8 @@ class Relations:
 
     time_s: float
     joints: Floats
+    angles: Mapping[Side, Floats]
+    tools: Mapping[Side, Pose]
     objects: Mapping[str, SceneObject]
     held: Mapping[Side, str | None]
     touched: Set[str] = frozenset()
@@ -154,6 +156,14 @@ class Relations:
             return shift_m
         alike = abs(sum(a * b for a, b in zip(here.orientation, there.orientation, strict=True)))
         return max(shift_m, math.acos(min(alike, 1.0)) * max(here.size_m))
+
+    def is_like(self, other: "Relations", within_m: float, within_rad: float) -> bool:
+        return (
+            self.objects.keys() == other.objects.keys()
+            and self.held == other.held
+            and all(np.abs(at - other.angles[side]).max() < within_rad for side, at in self.angles.items())
+            and all(self.shift_m(other, name) < within_m for name in self.bodies)
+        )
 
     # In words
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.manipulation.reach import Stance, joint_rows, stances_in
+from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.trajectory import Trajectory
@@ -32,7 +33,7 @@ class Milestone:
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    start: Snapshot
+    start: Relations
     trajectory: Trajectory
     essence: Trajectory
     """What a rehearsal runs: without the waits for the controller, or an empty gripper's way through the
@@ -40,7 +41,7 @@ class Segment:
     milestones: tuple[Milestone, ...]
     handled: tuple[str, ...]
     """The objects that it is meant to move, the one that it touches first."""
-    fault: Callable[[Snapshot], str]
+    fault: Callable[[Relations], str]
     """What is wrong with the world after it, if anything is."""
     remark: str = ""
 
@@ -134,7 +135,7 @@ class Script:
         if label:
             self._labels.append((len(self._times_s) - 1, label))
 
-    def segment(self, handled: Iterable[str], fault: Callable[[Snapshot], str], remark: str = "") -> Segment:
+    def segment(self, handled: Iterable[str], fault: Callable[[Relations], str], remark: str = "") -> Segment:
         angles, openings = (
             {side: np.array(rows) for side, rows in each.items()} for each in (self._angles, self._openings)
         )

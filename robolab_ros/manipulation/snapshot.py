@@ -100,14 +100,6 @@ class Snapshot(Relations):
             now.touched |= {between} if between else set()
         return now
 
-    def is_like(self, other: "Snapshot", within_m: float, within_rad: float) -> bool:
-        return (
-            self.objects.keys() == other.objects.keys()
-            and self.held == other.held
-            and all(np.abs(at - other.angles[side]).max() < within_rad for side, at in self.angles.items())
-            and all(self.shift_m(other, name) < within_m for name in self.bodies)
-        )
-
 
 def between_fingers(bodies: Iterable[MeasuredObject], tool: Pose, widest_m: float) -> str | None:
     """The loose object that most of the line between the open fingers runs through."""

@@ -11,8 +11,9 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import hands, placements
 from robolab_ros.manipulation.acts import AtHome, Fingers, Pushed, Shown, ToolAt
 from robolab_ros.manipulation.bodies import MeasuredObject
-from robolab_ros.manipulation.moves import Moves, unmet
+from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.reach import CLOSE_M, ArmReach, Stance
+from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.segments import CAREFUL_M_S, FAST_M_S, Script, Segment
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
@@ -52,7 +53,7 @@ def push(moves: Moves, goal: Pushed) -> Iterator[Segment]:
     length_m = math.hypot(*shift_m)
     shift_m /= math.ceil(length_m / (_LONGEST_PUSH_M * world.cell.scale))
 
-    def fault(after: Snapshot) -> str:
+    def fault(after: Relations) -> str:
         return "" if goal.miss_m(after) < length_m - 0.002 else f"{name} did not follow the push"
 
     for side in moves.nearest_first(body.centre_m):
@@ -130,13 +131,13 @@ def go_to(moves: Moves, goal: ToolAt) -> Iterator[Segment]:
             with moves.trying():
                 pose = Pose(tuple(goal.point_m)).moved(turn_rad=(0, 0, math.atan2(y, x) + turn_rad))
                 write = partial(_travel, reach, reach.solve(pose, what, thorough=True), f"Move to {what}")
-                yield moves.scripted(side, write).segment(_carried(world, reach), unmet(goal))
+                yield moves.scripted(side, write).segment(_carried(world, reach), goal.fault)
 
 
 def go_home(moves: Moves, goal: AtHome) -> Iterator[Segment]:
     reach = moves.reaches[goal.side]
     write = partial(_travel, reach, np.array(reach.model.arm.home), "Go home")
-    yield moves.scripted(goal.side, write).segment(_carried(moves.world, reach), unmet(goal))
+    yield moves.scripted(goal.side, write).segment(_carried(moves.world, reach), goal.fault)
 
 
 def move_fingers(moves: Moves, goal: Fingers) -> Iterator[Segment]:
@@ -150,7 +151,7 @@ def move_fingers(moves: Moves, goal: Fingers) -> Iterator[Segment]:
         script.travel(goal.side, [reach.way_out(wide)], "Lift clear")
         script.grip(goal.side, float(not goal.closed), f"{'Close' if goal.closed else 'Open'} the fingers")
 
-    yield moves.scripted(goal.side, write).segment((), unmet(goal))
+    yield moves.scripted(goal.side, write).segment((), goal.fault)
 
 
 def show(moves: Moves, goal: Shown) -> Iterator[Segment]:

@@ -20,7 +20,6 @@ from robolab_ros.brain.table.sequence import Aim, TableSequence
 from robolab_ros.brain.table.skills import SKILLS, TablePlan
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.goals import Goal
-from robolab_ros.manipulation.moves import unmet
 from robolab_ros.manipulation.segments import Milestone
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.cell import Cell
@@ -116,7 +115,7 @@ class Table:
         for step in plan.steps:
             sequence = sequence.applied(step, checkpoint)
         for claim in claims:
-            if fault := unmet(claim)(sequence.world):
+            if fault := claim.fault(sequence.world):
                 raise RefusedError(f"that would not end as asked: {fault}")
         return replace(sequence, aims=(*sequence.aims, *(Aim(claim, 1.0, ()) for claim in claims)))
 

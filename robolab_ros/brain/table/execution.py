@@ -14,6 +14,7 @@ from robolab_ros.brain.table.sequence import SEGMENTS_A_GOAL, TableSequence, fir
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import acts
 from robolab_ros.manipulation.goals import Goal
+from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.segments import Segment, chores
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.motion.trajectory import Trajectory
@@ -150,7 +151,7 @@ class TableExecution:
 
 def _knock(segment: Segment, trace: Sequence[Snapshot], name: str) -> str:
     """An object that creeps off with a gripper beside it was knocked. One that leaps was moved by someone."""
-    worlds = [segment.start, *trace]
+    worlds: list[Relations] = [segment.start, *trace]
     first = next(
         index
         for index, world in enumerate(worlds)
@@ -159,7 +160,7 @@ def _knock(segment: Segment, trace: Sequence[Snapshot], name: str) -> str:
     before, after, widest_m = (
         worlds[first - 1],
         worlds[first],
-        segment.start.cell.arms["right"].gripper.widest_m,
+        trace[-1].cell.arms["right"].gripper.widest_m,
     )
     body = before.bodies[name]
     gap_m = min(

@@ -9,7 +9,7 @@ from robolab_ros.manipulation import acts, strokes
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.goals import Goal, Resting
 from robolab_ros.manipulation.moves import Moves
-from robolab_ros.manipulation.relations import RestWatch
+from robolab_ros.manipulation.relations import Relations, RestWatch
 from robolab_ros.manipulation.segments import Segment
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
@@ -67,7 +67,7 @@ class Rehearsal:
             fault or str(moves.error or f"no way was found for {goal.subject} to be {goal.wanted()}")
         )
 
-    def _set_out(self, world: Snapshot) -> None:
+    def _set_out(self, world: Relations) -> None:
         for name, body in world.bodies.items():
             self._solids.stand(name, body.pose)
 
@@ -88,7 +88,7 @@ class Rehearsal:
         solids, watch, began_s = self._solids, RestWatch(), self._solids.time_s
         while True:
             end = Snapshot.measured(
-                segment.start.cell, solids.spec, self._models, solids.joint_sample(), solids.objects()
+                solids.cell, solids.spec, self._models, solids.joint_sample(), solids.objects()
             )
             watch.see(end)
             moving = [

@@ -15,7 +15,6 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import acts
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.goals import Across, Goal, On
-from robolab_ros.manipulation.moves import unmet
 from robolab_ros.manipulation.segments import Milestone, Segment, chores
 from robolab_ros.manipulation.snapshot import Snapshot
 
@@ -126,7 +125,7 @@ class TableSequence:
         for goal in design.goals:
             sequence = sequence._meeting(Aim(goal, self.speed, design.reserved), checkpoint)
             if broken := first_unmet(sequence.goals, sequence.world):
-                said = "; ".join([unmet(broken)(sequence.world), *sequence.remarks])
+                said = "; ".join([broken.fault(sequence.world), *sequence.remarks])
                 raise RefusedError(f"that would not end as asked: {said}")
             if sequence.duration_s > MAX_MOTION_S:
                 raise RefusedError(

@@ -87,7 +87,7 @@ class Demo:
             shared.append(_shared("motor_controller:MotorController", purpose, (), self.controller))
         purpose = "Names a node that is down, and compares plan with outcome."
         shared.append(_shared("diagnostics:Diagnostics", purpose, watch, self.diagnostics))
-        return *shared, *self.nodes, *viewing.NODES, _MODEL_RELAY
+        return *shared, *self.nodes, viewing.RECORDER, viewing.BRIDGE, _MODEL_RELAY
 
     @property
     def all_options(self) -> tuple[Parameter, ...]:
@@ -100,12 +100,12 @@ class Demo:
             topics += [common.JOINT_STATES, common.JOINT_TRAJECTORY, common.JOINT_SETPOINTS]
             topics += [common.CONTROLLER_STATE, common.GOALS, common.CANCEL_GOAL]
         topics += [common.DIAGNOSTICS, common.HEALTH, common.HEARTBEATS, common.REFUSALS]
-        return tuple(dict.fromkeys([*topics, *viewing.TOPICS, *self.topics]))
+        return tuple(dict.fromkeys([*topics, *self.topics]))
 
     @property
     def all_services(self) -> tuple[Service, ...]:
         shared = [common.STOP] if self.controller else []
-        return tuple(dict.fromkeys([*shared, *viewing.SERVICES, *self.services]))
+        return tuple(dict.fromkeys([*shared, *self.services]))
 
     @property
     def writable_parameters(self) -> tuple[tuple[str, Parameter], ...]:

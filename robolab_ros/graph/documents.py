@@ -22,28 +22,21 @@ _R = TypeVar("_R", bound=Record, default=Any, covariant=True)
 class Document(Generic[_R]):
     """A kind of JSON object. Its `version` field changes only when old readers would misread it.
 
-    `body` is the model of every field but `version`, or else their JSON Schema.
+    `body` is the model of every other field.
     """
 
     def __init__(
-        self, name: str, body: type[_R] | Schema, version: int = 1, max_bytes: int = 64 * 1024 * 1024
+        self, name: str, body: type[_R], version: int = 1, max_bytes: int = 64 * 1024 * 1024
     ) -> None:
-        self.name = name
-        self.version = version
-        self.max_bytes = max_bytes
-        self._body = body
-        self.model = body if isinstance(body, type) else None
-
-    @cached_property
-    def body(self) -> Schema:
-        return flat_schema(self._body) if isinstance(self._body, type) else self._body
+        self.name, self.model, self.version, self.max_bytes = name, body, version, max_bytes
 
     @cached_property
     def schema(self) -> Schema:
-        return self.body | {
+        body = flat_schema(self.model)
+        return body | {
             "title": f"robolab.{self.name}",
-            "properties": {"version": INTEGER, **self.body["properties"]},
-            "required": list(dict.fromkeys(["version", *self.body.get("required", ())])),
+            "properties": {"version": {"type": "integer"}, **body["properties"]},
+            "required": list(dict.fromkeys(["version", *body.get("required", ())])),
         }
 
     def encode(self, fields: Record | Mapping[str, Any]) -> str:
@@ -68,30 +61,18 @@ class Document(Generic[_R]):
         if fields.get("version") != self.version:
             found = repr(fields["version"])[:40] if "version" in fields else "none"
             raise InputError(f'a {self.name} document needs "version": {self.version}, and this has {found}')
-        if check_schema and self.model:
+        if check_schema:
             self._validate(fields)
-        elif check_schema and (fault := next(self._validator.iter_errors(fields), None)):
-            raise self._fault(fault.absolute_path, fault.message[-200:])
         return fields
 
     def _validate(self, fields: Fields) -> _R:
-        if self.model is None:
-            raise TypeError(f"the {self.name} document has no model: use decode")
         try:
             return self.model.model_validate(fields)
         except ValidationError as error:
             fault = error.errors()[0]
-            raise self._fault(fault["loc"], fault["msg"]) from None
-
-    def _fault(self, place: Any, message: str) -> InputError:
-        return InputError(f"{'.'.join(map(str, [self.name, *place]))[:200]}: {message}")
-
-    @cached_property
-    def _validator(self) -> Any:
-        # Importing it takes longer than some commands take to run.
-        from jsonschema import Draft7Validator
-
-        return Draft7Validator(self.schema)
+            raise InputError(
+                f"{'.'.join(map(str, [self.name, *fault['loc']]))[:200]}: {fault['msg']}"
+            ) from None
 
 
 def _integer(text: str) -> int:
@@ -103,29 +84,3 @@ def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text[:40]} is not a finite number")
     return number
-
-
-# Released ways to write a body as a schema. Other packages' demos may use them; a new document is a Record.
-
-TEXT: Schema = {"type": "string"}
-NUMBER: Schema = {"type": "number"}
-INTEGER: Schema = {"type": "integer"}
-BOOLEAN: Schema = {"type": "boolean"}
-
-
-def one_of(*words: str) -> Schema:
-    return {"type": "string", "enum": list(words)}
-
-
-def list_of(items: Schema, length: int | None = None) -> Schema:
-    size = {} if length is None else {"minItems": length, "maxItems": length}
-    return {"type": "array", "items": items, **size}
-
-
-def nullable(schema: Schema) -> Schema:
-    choices = {"enum": [*schema["enum"], None]} if "enum" in schema else {}
-    return schema | {"type": [schema["type"], "null"], **choices}
-
-
-def record(required: Mapping[str, Schema], optional: Mapping[str, Schema] | None = None) -> Schema:
-    return {"type": "object", "properties": {**required, **(optional or {})}, "required": list(required)}

@@ -1,5 +1,6 @@
 """Which ROS domain a demo takes, and how far its discovery reaches."""
 
+import os
 import socket
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -72,10 +73,16 @@ def loopback_variables() -> dict[str, str]:
 
 def _profile_variables() -> tuple[str, ...]:
     """Jazzy reads only the old name, and Kilted warns of it."""
+    return _PROFILE_VARIABLES[:1] if is_kilted_or_later() else _PROFILE_VARIABLES
+
+
+def is_kilted_or_later() -> bool:
+    """Distributions are named in alphabetical order. ROS from PyPI has only rclpy's version to go by."""
+    if name := os.environ.get("ROS_DISTRO"):
+        return name >= "kilted"
     with suppress(PackageNotFoundError):
-        if int(version("rclpy").partition(".")[0]) >= _KILTED_RCLPY:
-            return _PROFILE_VARIABLES[:1]
-    return _PROFILE_VARIABLES
+        return int(version("rclpy").partition(".")[0]) >= _KILTED_RCLPY
+    return False
 
 
 def parse_domain(text: str) -> int:

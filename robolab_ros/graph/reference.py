@@ -9,6 +9,7 @@ from robolab_ros.graph.demo import RVIZ, Demo
 from robolab_ros.graph.demos import demo_names, load_demo
 from robolab_ros.graph.documents import Schema
 from robolab_ros.graph.specs import Parameter, Topic
+from robolab_ros.records import flat_schema
 
 _T = TypeVar("_T")
 
@@ -34,7 +35,7 @@ def reference_text() -> str:
         sections += _section(demo.name, [demo], demos)
     documents = {topic.name: topic.document for demo in demos for topic in demo.all_topics if topic.document}
     rows = [
-        (f"`{name}`", str(document.version), _fields(document.body))
+        (f"`{name}`", str(document.version), _fields(flat_schema(document.model)))
         for name, document in sorted(documents.items())
     ]
     legend = "Each also has `version`. A field marked ? may be absent or null, and [] marks a list.\n"

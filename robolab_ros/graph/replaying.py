@@ -48,8 +48,6 @@ FEEDER = NodeSpec(
     (BAG,),
     when=INPUTS.name,
 )
-LISTENERS = {"piano_audio": "piano/sound"}
-"""The piano's `Demo.listeners`, under the name by which they were released."""
 
 ANY_DEMO = f"{__name__}:_UNKNOWN"
 """Stands in for the demo of a recording that names none that is known."""

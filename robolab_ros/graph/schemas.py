@@ -17,7 +17,7 @@ def documents_schema() -> Schema:
     topics = [topic for name in demo_names() for topic in load_demo(name).all_topics]
     topics.append(REPLAY_STATUS)
     documents = {topic.name: topic.document for topic in topics} | {"/bridge/status": BRIDGE_STATUS}
-    fields: dict[str, Any] = {name: each.model for name, each in documents.items() if each and each.model}
+    fields: dict[str, Any] = {name: each.model for name, each in documents.items() if each}
     model: type[BaseModel] = create_model("Documents", **fields)
     return model.model_json_schema(schema_generator=PlainSchema)
 

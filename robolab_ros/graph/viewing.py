@@ -2,7 +2,7 @@
 
 from robolab_ros.graph.common import CAMERA, EXPECTED_NODES
 from robolab_ros.graph.documents import Document
-from robolab_ros.graph.specs import NodeSpec, Parameter, Service, Topic
+from robolab_ros.graph.specs import NodeSpec, Parameter
 from robolab_ros.records import Record
 
 TOKEN_VARIABLE = "ROBOLAB_TOKEN"
@@ -30,15 +30,11 @@ BRIDGE_STATUS = Document("bridge_status", BridgeStatus)
 
 BRIDGE = NodeSpec(
     "bridge",
-    "robolab_ros.nodes.bridge:Bridge",
+    "robolab_ros.bridge.node:Bridge",
     "Serves the page and Foxglove.",
     (PORT, SHARE, ORIGINS, EXPECTED_NODES, CAMERA),
 )
 RECORDER = NodeSpec(
     "recorder", "robolab_ros.nodes.recorder:Recorder", "Writes the rosbag.", (RECORD, CAMERA), when="record"
 )
-
-NODES: tuple[NodeSpec, ...] = (RECORDER, BRIDGE)
-OPTIONS: tuple[Parameter, ...] = (PORT, SHARE, ORIGINS, RECORD)
-TOPICS: tuple[Topic, ...] = ()
-SERVICES: tuple[Service, ...] = ()
+OPTIONS = (PORT, SHARE, ORIGINS, RECORD)

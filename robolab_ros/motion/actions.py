@@ -1,11 +1,11 @@
-"""The rules of `FollowJointTrajectory` and `GripperCommand`, as ros2_controllers has them, with no ROS.
+"""The rules of control_msgs' trajectory and gripper actions, as ros2_controllers has them, with no ROS.
 
 They are those of its joint_trajectory_controller with `allow_partial_joints_goal`, and of its gripper
 controller with `allow_stalling`.
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,21 +80,25 @@ class GroupAction:
         with self._goals.answering(goal_id := new_goal_id(self.group.name), "trajectory", self.group.joints):
             waypoints = read()
             if strangers := set(waypoints.path.joint_names) - set(self.group.joints):
-                joints = ", ".join(self.group.joints)
-                reason = f"{min(strangers)[:60]!r} is no joint of {self.group.name}; its joints are {joints}"
-                raise GoalRefusedError("invalid_joints", reason)
+                raise self._stranger(min(strangers))
             if waypoints.velocities is not None and (np.abs(waypoints.velocities[-1]) > _AT_REST_PER_S).any():
                 raise RefusedError("the last point's velocities must be zero")
             self.goal = self._goals.follow(goal_id, waypoints, tolerances)
         return goal_id
 
-    def grip(self, position: float) -> str:
-        """`position` is that of the gripper's first joint, and the others go as far along their travel."""
-        with self._goals.answering(goal_id := new_goal_id(self.group.name), "gripper", self.group.joints):
+    def grip(self, positions: Sequence[float], names: Sequence[str] = ()) -> str:
+        """One position, of the named joint or else the first. The others go as far along their travel."""
+        joints = self.group.joints
+        with self._goals.answering(goal_id := new_goal_id(self.group.name), "gripper", joints):
+            if len(positions) != 1 or len(names) > 1:
+                raise RefusedError("a gripper's command has one position, for one joint")
+            if names and names[0] not in joints:
+                raise self._stranger(names[0])
+            if not math.isfinite(positions[0]):
+                raise RefusedError(f"a gripper's position must be a number, not {positions[0]}")
             closed, travel = np.array(self.group.closed), np.subtract(self.group.opened, self.group.closed)
-            if not math.isfinite(position):
-                raise RefusedError(f"a gripper's position must be a number, not {position}")
-            row = closed + travel * (position - closed[0]) / travel[0]
+            lead = joints.index(names[0]) if names else 0
+            row = closed + travel * (positions[0] - closed[lead]) / travel[lead]
             path = Trajectory(self.group.joints, np.zeros(1), row[None])
             self.goal = self._goals.follow(goal_id, Waypoints(path), kind="gripper")
         return goal_id
@@ -109,6 +113,12 @@ class GroupAction:
         column = sample.joint_names.index(self.group.joints[0])
         position, effort = float(sample.positions[column]), float(sample.efforts[column])
         return GripperState(position, abs(effort), code in ("stalled", "not_reached"), code == "arrived")
+
+    def _stranger(self, name: str) -> GoalRefusedError:
+        joints = ", ".join(self.group.joints)
+        return GoalRefusedError(
+            "invalid_joints", f"{name[:60]!r} is no joint of {self.group.name}; its joints are {joints}"
+        )
 
     def _on_status(self, status: GoalStatus) -> None:
         if self.goal and status.done and status is self.goal.status:

@@ -1,37 +1,46 @@
 """The part of `motor_controller` that serves control_msgs' actions. Their rules are in motion/actions.py."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from control_msgs.action import FollowJointTrajectory, GripperCommand
+from control_msgs import action
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.task import Future
+from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectoryPoint
 
 from robolab_ros.errors import RefusedError, RobolabError
-from robolab_ros.graph.messages import read_waypoints, to_seconds, to_stamp
+from robolab_ros.graph.messages import joint_state_message, read_waypoints, to_seconds, to_stamp
+from robolab_ros.graph.network import is_kilted_or_later
 from robolab_ros.motion.actions import GroupAction, error_code, read_tolerances
 from robolab_ros.motion.arrival import Tolerances
-from robolab_ros.motion.executive import Waypoints, check_size
+from robolab_ros.motion.executive import Executive, Waypoints, check_size
 from robolab_ros.motion.goals import GoalStatus, JointGroup
 from robolab_ros.motion.trajectory import JointSample
-
-if TYPE_CHECKING:
-    from robolab_ros.nodes.motor_controller import MotorController
+from robolab_ros.nodes.base import LabNode
 
 _FEEDBACK_S = 0.05
 
 
 class GroupServer(ABC):
-    def __init__(self, node: "MotorController", group: JointGroup, kind: Any) -> None:
-        self._node, self._action = node, GroupAction(node.goals, group, self._on_finished)
+    type_name: str
+
+    def __init__(
+        self, node: LabNode, goals: Executive, measured: Callable[[], JointSample], group: JointGroup
+    ) -> None:
+        self._node, self._goals, self._measured = node, goals, measured
+        self._kind, self._action = (
+            getattr(action, self.type_name),
+            GroupAction(goals, group, self._on_finished),
+        )
         self._handles: dict[str, tuple[Any, Future]] = {}
         self._newest_id, self._fed_back_s = "", 0.0
         self._server = ActionServer(
             node,
-            kind,
+            self._kind,
             self._action.name,
             self._execute,
             goal_callback=self._on_goal,
@@ -39,15 +48,15 @@ class GroupServer(ABC):
             cancel_callback=self._on_cancel,
         )
 
-    def feed_back(self) -> None:
-        goal, now_s = self._action.goal, self._node.now_s
+    def feed_back(self, now_s: float) -> None:
+        goal = self._action.goal
         if (
             goal
             and goal.status.id in self._handles
             and not 0 <= now_s - self._fed_back_s < _FEEDBACK_S - 1e-6
         ):
             self._fed_back_s = now_s
-            self._handles[goal.status.id][0].publish_feedback(self._feedback(self._node.measured()))
+            self._handles[goal.status.id][0].publish_feedback(self._feedback(self._measured()))
 
     @abstractmethod
     def _start(self, request: Any) -> str: ...
@@ -72,7 +81,7 @@ class GroupServer(ABC):
 
     def _on_cancel(self, handle: Any) -> Any:
         try:
-            self._node.goals.cancel(self._id_of(handle))
+            self._goals.cancel(self._id_of(handle))
         except RefusedError:
             return CancelResponse.REJECT
         return CancelResponse.ACCEPT
@@ -97,6 +106,8 @@ class GroupServer(ABC):
 
 
 class _ArmServer(GroupServer):
+    type_name = "FollowJointTrajectory"
+
     def _start(self, request: Any) -> str:
         tolerances = Tolerances()
         path, goal = (
@@ -119,7 +130,7 @@ class _ArmServer(GroupServer):
     def _feedback(self, sample: JointSample) -> Any:
         assert self._action.goal
         status, (desired, actual) = self._action.goal.status, self._action.progress(sample)
-        feedback = FollowJointTrajectory.Feedback(joint_names=list(status.joints))
+        feedback = self._kind.Feedback(joint_names=list(status.joints))
         feedback.header.stamp = to_stamp(sample.time_s)
         for name, (positions, velocities) in {
             "desired": desired,
@@ -133,29 +144,50 @@ class _ArmServer(GroupServer):
         return feedback
 
     def _result(self, status: GoalStatus) -> Any:
-        return FollowJointTrajectory.Result(error_code=error_code(status), error_string=status.reason)
+        return self._kind.Result(error_code=error_code(status), error_string=status.reason)
 
 
 class _GripperServer(GroupServer):
+    type_name = "GripperCommand"
+
     def _start(self, request: Any) -> str:
-        return self._action.grip(request.command.position)
+        return self._action.grip([request.command.position])
 
     def _feedback(self, sample: JointSample) -> Any:
-        return GripperCommand.Feedback(**asdict(self._action.gripper_state(sample)))
+        return self._kind.Feedback(**asdict(self._action.gripper_state(sample)))
 
     def _result(self, status: GoalStatus) -> Any:
         # When the session has ended there are no joints to report.
         with suppress(RefusedError):
-            return GripperCommand.Result(
-                **asdict(self._action.gripper_state(self._node.measured(), status.code))
+            return self._kind.Result(**asdict(self._action.gripper_state(self._measured(), status.code)))
+        return self._kind.Result()
+
+
+class _ParallelGripperServer(GroupServer):
+    type_name = "ParallelGripperCommand"
+
+    def _start(self, request: Any) -> str:
+        return self._action.grip(request.command.position, request.command.name)
+
+    def _feedback(self, sample: JointSample) -> Any:
+        return self._kind.Feedback(state=self._state(sample))
+
+    def _result(self, status: GoalStatus) -> Any:
+        with suppress(RefusedError):
+            ended = self._action.gripper_state(sample := self._measured(), status.code)
+            return self._kind.Result(
+                state=self._state(sample), stalled=ended.stalled, reached_goal=ended.reached_goal
             )
-        return GripperCommand.Result()
+        return self._kind.Result()
+
+    def _state(self, sample: JointSample) -> JointState:
+        joints = self._action.group.joints
+        columns = [sample.joint_names.index(name) for name in joints]
+        values = sample.positions[columns], sample.velocities[columns], sample.efforts[columns]
+        return joint_state_message(JointSample(sample.time_s, tuple(joints), *values))
 
 
-def serve_actions(node: "MotorController") -> list[GroupServer]:
-    return [
-        _GripperServer(node, group, GripperCommand)
-        if group.closed
-        else _ArmServer(node, group, FollowJointTrajectory)
-        for group in node.goals.groups
-    ]
+def serve_actions(node: LabNode, goals: Executive, measured: Callable[[], JointSample]) -> list[GroupServer]:
+    # One name has one type, and from Kilted on ros2_controllers gives `gripper_cmd` the newer one.
+    gripper = _ParallelGripperServer if is_kilted_or_later() else _GripperServer
+    return [(gripper if group.closed else _ArmServer)(node, goals, measured, group) for group in goals.groups]

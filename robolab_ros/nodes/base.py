@@ -129,9 +129,7 @@ class LabNode(Node):  # type: ignore[misc]
             self._outputs[topic] = Publisher(self, topic)
         return self._outputs[topic]
 
-    def subscribe(
-        self, topic: Topic, callback: Callable[[Any], object], raw: bool = False, check_schema: bool = True
-    ) -> Any:
+    def subscribe(self, topic: Topic, callback: Callable[[Any], object], raw: bool = False) -> Any:
         """Call back with each message: a checked dict on a document topic, or the CDR bytes if `raw`."""
         kind = interface_class(topic.type)
         echo = self.publisher(echo_topic(self, topic.name)) if topic.name in self._commands else None
@@ -140,7 +138,7 @@ class LabNode(Node):  # type: ignore[misc]
             if echo:
                 echo.publish(echo_bytes(data, info["source_timestamp"] or 0))
             try:
-                callback(data if raw else _decode(topic, kind, data, check_schema))
+                callback(data if raw else _decode(topic, kind, data))
             except Exception as error:
                 self.refuse(topic.name, _reason(error))
 
@@ -245,12 +243,12 @@ class LabNode(Node):  # type: ignore[misc]
             self._posted.get()()
 
 
-def _decode(topic: Topic, kind: Any, data: bytes, check_schema: bool) -> Any:
+def _decode(topic: Topic, kind: Any, data: bytes) -> Any:
     try:
         message = deserialize_message(data, kind)
     except (RuntimeError, ValueError, MemoryError):
         raise InputError(f"the message is not a valid {topic.type}") from None
-    return topic.document.decode(message.data, check_schema) if topic.document else message
+    return topic.document.decode(message.data) if topic.document else message
 
 
 def _reason(error: Exception) -> str:

@@ -64,7 +64,7 @@ class MotorController(LabNode):
         if find_spec("control_msgs"):
             from robolab_ros.nodes.action_servers import serve_actions
 
-            self._actions = serve_actions(self)
+            self._actions = serve_actions(self, self.goals, self.measured)
         # Last, so that a client which has found this service has found the rest of the node.
         self.serve(common.STOP, self._stop)
 
@@ -115,7 +115,7 @@ class MotorController(LabNode):
             self._stream()
             self.goals.update(self.now_s)
             for server in self._actions:
-                server.feed_back()
+                server.feed_back(self.now_s)
         elif self._joined_s is None:
             self._send(JointTrajectory())
         elif abs(self.now_s - self._joined_s) < 1e-6:

@@ -45,12 +45,16 @@ class Command:
         return " ".join(filter(None, (self.verb, self.color, self.shape)))
 
 
+def _words(text: str) -> list[str]:
+    words = re.findall(r"[\w']+", unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
+    return [_SAME_AS.get(word, word) for word in words]
+
+
 def parse_command(text: str) -> Command:
     """Raises RefusedError, which says what would be understood."""
     if len(text) > MAX_CHARACTERS:
         raise RefusedError(f"a command has at most {MAX_CHARACTERS} characters")
-    words = re.findall(r"[\w']+", unicodedata.normalize("NFKC", text).lower().replace("’", "'"))
-    match = _COMMAND.fullmatch(" ".join(_SAME_AS.get(word, word) for word in words))
+    match = _COMMAND.fullmatch(" ".join(_words(text)))
     if match is None:
         raise RefusedError(NO_COMMAND)
     if match["shape"]:
@@ -87,4 +91,5 @@ GRAMMAR = Grammar(
     destructive=("delete", "clear all"),
     # In the prompts, it costs some of the other commands.
     in_decoy=("undo",),
+    names=lambda text: {*COLORS, *SHAPES}.intersection(_words(text)),
 )

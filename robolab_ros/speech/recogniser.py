@@ -54,6 +54,8 @@ class Grammar:
     """The meanings that have to be heard with the decoy as well."""
     in_decoy: Collection[str] = ()
     """Harmless meanings that the decoy has an example of, and the prompts do not. Its word is enough."""
+    names: Callable[[str], set[str]] = lambda text: set()
+    """The words of any text that tell one command from another, such as a colour."""
 
 
 _Guesses = list[tuple[str, float]]
@@ -66,6 +68,8 @@ class _Votes:
     def __init__(self, readings: list[_Guesses], grammar: Grammar) -> None:
         guesses = sorted(itertools.chain(*readings), key=lambda guess: -guess[1])
         self.likeliest = guesses[0][0]
+        self._names = grammar.names
+        self._guesses = [(text, chance / len(readings)) for text, chance in guesses]
         self.commands: dict[str, float] = defaultdict(float)
         self.wording: dict[str, str] = {}
         others: dict[str, float] = defaultdict(float)
@@ -80,6 +84,10 @@ class _Votes:
     def best_rival(self, meaning: str) -> float:
         return max((chance for other, chance in self.commands.items() if other != meaning), default=0.0)
 
+    def naming_otherwise(self, meaning: str) -> float:
+        """The chance of all that names what `meaning` does not. "And orange pyramid" disputes a sphere."""
+        return sum(chance for text, chance in self._guesses if self._names(text) - self._names(meaning))
+
 
 def _stands(meaning: str, prompted: _Votes, decoyed: _Votes, destructive: bool) -> bool:
     lead = max(
@@ -90,7 +98,7 @@ def _stands(meaning: str, prompted: _Votes, decoyed: _Votes, destructive: bool) 
     support, rival, other = decoyed.commands[meaning], decoyed.best_rival(meaning), decoyed.best_other
     if destructive:
         return support >= max(_DESTRUCTIVE_SUPPORT, _DESTRUCTIVE_LEAD * max(rival, other))
-    overruling = _OVERRULING_LEAD * support
+    overruling, rival = _OVERRULING_LEAD * support, max(rival, decoyed.naming_otherwise(meaning))
     return rival < max(_CLEARLY_OTHER_COMMAND, overruling) and other < max(_CLEARLY_OTHER_SPEECH, overruling)
 
 

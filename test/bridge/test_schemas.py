@@ -6,7 +6,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from robolab_ros.bridge.schemas import viewer_schema
 from robolab_ros.errors import MissingDependencyError
 from robolab_ros.graph.definitions import message_definition, service_definitions
-from robolab_ros.graph.documents import NUMBER, TEXT, list_of, nullable, record
+from robolab_ros.records import Record, flat_schema
 
 
 def test_a_definition_holds_every_nested_type_as_rosbags_knows_it():
@@ -30,8 +30,13 @@ def test_a_type_that_is_not_installed_is_refused_without_importing_anything(name
 
 
 def test_what_viewers_cannot_parse_is_taken_out_of_a_json_schema():
-    schema = record(
-        {"a": list_of(nullable(record({"b": nullable(NUMBER)}))), "c": list_of(list_of(TEXT)), "d": {}}
-    )
-    inner = {"type": "object", "properties": {"b": NUMBER}}
-    assert viewer_schema(schema) == {"type": "object", "properties": {"a": {"type": "array", "items": inner}}}
+    class Inner(Record):
+        b: float | None
+
+    class Outer(Record):
+        a: list[Inner | None]
+        c: list[list[str]]
+        d: object
+
+    inner = {"type": "object", "title": "Inner", "properties": {"b": {"type": "number"}}}
+    assert viewer_schema(flat_schema(Outer))["properties"] == {"a": {"type": "array", "items": inner}}

@@ -4,10 +4,9 @@ import json
 from typing import Literal
 
 import pytest
-from jsonschema import Draft7Validator
 
 from robolab_ros.errors import InputError
-from robolab_ros.graph.documents import NUMBER, Document, record
+from robolab_ros.graph.documents import Document
 from robolab_ros.records import ABSENT, Record
 
 
@@ -38,7 +37,10 @@ def test_a_field_of_a_later_release_is_passed_over():
 
 
 def test_the_schema_is_one_that_foxglove_reads():
-    Draft7Validator(SIGHTING.schema).validate(json.loads(WIRE))
+    assert SIGHTING.schema["properties"]["side"] == {
+        "type": ["string", "null"],
+        "enum": ["left", "right", None],
+    }
     assert not any(word in json.dumps(SIGHTING.schema) for word in ("$ref", "anyOf", "prefixItems"))
     assert SIGHTING.schema["required"] == ["version", "side", "point"]
 
@@ -56,10 +58,3 @@ def test_the_schema_is_one_that_foxglove_reads():
 def test_a_fault_is_named(read, old, new, message):
     with pytest.raises(InputError, match=message):
         read(WIRE.replace(old, new))
-
-
-def test_a_body_given_as_a_schema_is_still_checked():
-    level = Document("level", record({"db": NUMBER}))
-    assert level.decode(level.encode({"db": 3})) == {"version": 1, "db": 3}
-    with pytest.raises(InputError, match=r"level\.db"):
-        level.decode(level.encode({"db": "loud"}))

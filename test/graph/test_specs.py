@@ -2,20 +2,25 @@
 
 import subprocess
 import sys
+from typing import Literal
 
 import numpy as np
 import pytest
 
 from robolab_ros.errors import InputError
 from robolab_ros.graph.demos import demo_names, load_demo
-from robolab_ros.graph.documents import NUMBER, Document, list_of, nullable, one_of, record
+from robolab_ros.graph.documents import Document, Record
 from robolab_ros.graph.network import discovery_variables
 from robolab_ros.graph.reference import reference_text
 from robolab_ros.graph.specs import Parameter
 
-POSE = Document(
-    "pose", record({"at": list_of(NUMBER, 2)}, {"side": nullable(one_of("left"))}), max_bytes=5000
-)
+
+class Place(Record):
+    at: tuple[float, float]
+    side: Literal["left"] | None = None
+
+
+POSE = Document("pose", Place, max_bytes=5000)
 
 
 def test_a_document_carries_its_version_and_takes_numpy():
@@ -31,8 +36,8 @@ def test_a_document_carries_its_version_and_takes_numpy():
         ("[]", "must be a JSON object"),
         ('{"at": [1, 2]}', 'needs "version": 1, and this has none'),
         ('{"version": 2, "at": [1, 2]}', "this has 2"),
-        ('{"version": 1}', "'at' is a required property"),
-        ('{"version": 1, "at": [1, "2"]}', "pose.at.1: '2' is not of type 'number'"),
+        ('{"version": 1}', "pose.at: Field required"),
+        ('{"version": 1, "at": [1, "two"]}', "pose.at.1: Input should be a valid number"),
         ('{"version": 1, "at": [1, NaN]}', "not a finite number"),
         ('{"version": 1, "at": [1, 1e999]}', "not a finite number"),
         ('{"version": 1, "at": [1, 1%s]}' % ("0" * 400), "not a finite number"),

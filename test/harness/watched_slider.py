@@ -4,11 +4,16 @@ from dataclasses import replace
 
 from harness import slider
 from robolab_ros.graph import common
-from robolab_ros.graph.documents import TEXT, Document, record
+from robolab_ros.graph.documents import Document, Record
 from robolab_ros.graph.specs import EVENTS, document_topic
 from robolab_ros.models.command_report import CommandOutcome, CommandReport
 
-NOTES = document_topic("notes", Document("note", record({"text": TEXT})), "Anything.", EVENTS)
+
+class Note(Record):
+    text: str
+
+
+NOTES = document_topic("notes", Document("note", Note), "Anything.", EVENTS)
 
 DEMO = replace(
     slider.DEMO,

@@ -51,7 +51,7 @@ def test_a_goal_gives_feedback_and_each_ending_its_error_code(bench):
 
 
 def test_an_arm_that_leaves_its_path_is_held_and_the_gripper_carries_on(bench):
-    opening = bench.gripper.grip(0.6)
+    opening = bench.gripper.grip([0.6])
     rush = turn(bench, 3.0, 0.5, Tolerances(path={"base": (0.05, None)}))
     assert error_code(bench.result(rush)) == -4 and "base is" in bench.result(rush).reason
     state = bench.gripper.gripper_state(bench.simulation.joint_sample(), bench.result(opening).code)
@@ -61,9 +61,9 @@ def test_an_arm_that_leaves_its_path_is_held_and_the_gripper_carries_on(bench):
 
 
 def test_a_gripper_told_to_pass_its_limit_has_not_closed_on_anything(bench):
-    assert bench.result(bench.gripper.grip(-0.2)).state == "aborted"
+    assert bench.result(bench.gripper.grip([-0.2])).state == "aborted"
     with pytest.raises(RefusedError, match="must be a number"):
-        bench.gripper.grip(math.nan)
+        bench.gripper.grip([math.nan])
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,14 @@ setup(
             "trimesh>=4.6",
             "xacro>=2.1.1,<3",
         ],
-        "learn": ["av", "gymnasium>=1.1,<2", "joblib>=1.5", "pyarrow>=15", "tqdm>=4.66"],
+        "learn": [
+            "av",
+            "gymnasium>=1.1,<2",
+            "joblib>=1.5",
+            "mujoco-core>=4.2,<5",
+            "pyarrow>=15",
+            "tqdm>=4.66",
+        ],
         "dask": ["distributed"],
         # The engine alone: the `mujoco` package adds viewers and OpenGL to it.
         "mujoco": ["mujoco-core>=4.2,<5"],

@@ -65,7 +65,7 @@ def record(bag: Path, given: argparse.Namespace) -> None:
 def replay(data: Path, robot: str) -> None:
     print("| seed | live | replayed | how far apart the block ends |\n" + "|---" * 4 + "|")
     frames = pq.read_table(data / "data").to_pylist()
-    with closing(TaskEnv("PickPlace", robot)) as env:
+    with closing(TaskEnv("PickPlace", robot, engine="pybullet")) as env:
         for row in pq.read_table(data / "meta/episodes").to_pylist():
             env.reset(seed=row["seed"])
             for frame in frames[row["dataset_from_index"] : row["dataset_to_index"]]:

@@ -1,46 +1,71 @@
 """Gymnasium environments: `gymnasium.make("robolab_ros.envs:robolab/Lift-v0", robot="so101")`."""
 
+import copy
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from robolab_ros.arrays import Floats
-from robolab_ros.errors import InputError, RefusedError
+from robolab_ros.errors import InputError, RefusedError, RobolabError
 from robolab_ros.imports import require
 from robolab_ros.models.cell import Cell
+from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.world_file import MAX_SEED, load_world
 from robolab_ros.physics.cameras import Cameras, Picture
 from robolab_ros.physics.runner import Runner
-from robolab_ros.physics.world import World
+from robolab_ros.physics.world import World, WorldState
 from robolab_ros.robots import load_robot
 from robolab_ros.tasks import FPS, TASKS, Expert, Features, Referee, Snapshot, Task, load_task
 from robolab_ros.tasks.expert import solve
-from robolab_ros.tasks.features import ENVIRONMENT, IMAGES, STATE, Observation, checked
+from robolab_ros.tasks.features import ENVIRONMENT, IMAGES, STATE, checked
+from robolab_ros.tasks.task import blaming
 from robolab_ros.teleop.controller import ArmController
 
 require("learn", "gymnasium")
 
 import gymnasium  # noqa: E402
 from gymnasium import spaces  # noqa: E402
+from gymnasium.envs.registration import WrapperSpec  # noqa: E402
 
 __all__ = ["TaskEnv", "register"]
 
 # An end-effector action of 1, for an arm of the built-in size.
-_STEP_M, _STEP_RAD = 0.04, 0.2
-_FARTHEST = 20.0
+_SPEED_M_S, _TURN_RAD_S = 0.4, 2.0
+_TOOL_ACTION = ("dx", "dy", "dz", "turn_x", "turn_y", "turn_z", "grip")
+_FARTHEST, _FASTEST = 20.0, 10_000.0
+_MOST_FPS = 100
+
+_Step = tuple[Any, float, bool, bool, dict[str, Any]]
 
 
-class TaskEnv(gymnasium.Env[Observation, ArrayLike]):
-    """A task on the live demo's controller and physics, at 10 steps a second. The reward is 1 on success.
+@dataclass(frozen=True)
+class EnvState:
+    """What `TaskEnv.get_state` gives."""
+
+    rules: tuple[object, ...]
+    world: WorldState
+    runner: bytes
+    steps: int
+    aims: dict[Side, Floats]
+    seen: tuple[Snapshot, ...]
+    random: np.random.Generator
+
+
+class TaskEnv(gymnasium.Env[Any, ArrayLike]):
+    """A task on the live demo's controller, at `fps` steps a second. Raises InputError.
 
     With `action_type="joints"` an action is as `Features` says. With "end_effector" it is seven numbers from
-    -1 to 1 for each arm: a shift and a turn of the tool along the world's axes, and -1 to close or 1 to open.
+    -1 to 1 for each arm: the tool's speed and turn along the world's axes, and -1 to close or 1 to open.
     `cameras` adds their pictures to the observation. `obs_type="pixels"` leaves the objects' poses out of it,
-    and takes `scene` and `wrist` if no cameras are named. `world` names a world file, for its cameras.
+    and takes `scene` and `wrist` if no cameras are named. "vector" is the one array of `Features.vector`.
+    `world` names a world file, for its cameras. The reward is 1 on success, and `reward_type="dense"` adds
+    the task's own. The referee looks ten times a second at any rate, as it does live.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": FPS}  # noqa: RUF012
@@ -55,68 +80,104 @@ class TaskEnv(gymnasium.Env[Observation, ArrayLike]):
         cameras: Sequence[str] = (),
         render_mode: str | None = None,
         world: Path | str | None = None,
+        fps: int = FPS,
+        reward_type: str = "sparse",
+        engine: str = "mujoco",
     ) -> None:
         for what, given, choices in (
             ("action_type", action_type, ("joints", "end_effector")),
-            ("obs_type", obs_type, ("state", "pixels")),
+            ("obs_type", obs_type, ("state", "pixels", "vector")),
+            ("reward_type", reward_type, ("sparse", "dense")),
             ("render_mode", render_mode, (None, "rgb_array")),
         ):
             if given not in choices:
-                raise InputError(f"{what} is {choices[0]!r} or {choices[1]!r}, not {given!r}")
-        self.render_mode, self._by_sight = render_mode, obs_type == "pixels"
-        self._watched = (
-            [cameras] if isinstance(cameras, str) else cameras or ["scene", "wrist"] * self._by_sight
-        )
+                raise InputError(f"{what} is {' or '.join(map(repr, choices))}, not {given!r}")
+        if fps not in range(FPS, _MOST_FPS + 1):
+            raise InputError(f"fps is a whole number from {FPS} to {_MOST_FPS}, not {fps!r}")
+        if obs_type == "vector" and cameras:
+            raise InputError('obs_type="vector" has no room for pictures: leave `cameras` out')
         kind = load_task(task) if isinstance(task, str) else task
+        if reward_type == "dense" and kind.reward is Task.reward:
+            raise InputError(f"{kind.name} has no dense reward: give it a `reward` method")
+        self.fps, self.render_mode, self._obs_type = int(fps), render_mode, obs_type
+        self.metadata = self.metadata | {"render_fps": self.fps}
+        self._by_tool, self._is_dense = action_type == "end_effector", reward_type == "dense"
+        usual = ["scene", "wrist"] if obs_type == "pixels" else []
+        self._watched = [cameras] if isinstance(cameras, str) else cameras or usual
         self.task = kind(robot if isinstance(robot, Cell) else load_robot(robot or "", arms or kind.arms))
         cell, self.features, self.referee = self.task.cell, Features(self.task), Referee(self.task)
         self._spec = self.task.with_cameras_of(load_world(world) if world else None)
-        self.world, self._controller = World(cell, self.task.spec), ArmController(cell)
-        self._runner = Runner(self.world, self._controller, 1 / FPS)
-        self.snapshot = Snapshot.of(self.world)
-        """As measured after the last step."""
-        names, lower, upper = self.features.names, self.features.lower, self.features.upper
-        self._by_tool = action_type == "end_effector"
-        parts = ("dx", "dy", "dz", "turn_x", "turn_y", "turn_z", "grip")
-        self.action_names = (
-            [f"{s}_{p}" for s in cell.arms for p in parts] if self._by_tool else names["action"]
+        self.world, self._controller = World(cell, self.task.spec, engine=engine), ArmController(cell)
+        self._runner = Runner(self.world, self._controller)
+        self.steps = 0
+        """Since the last reset."""
+        self._snapshot: Snapshot | None = None
+        self.action_names, self._limits = (
+            self.features.names["action"],
+            (self.features.lower, self.features.upper),
         )
-        self._ones = ones = np.ones(len(self.action_names))
-        self.action_space = _box(-ones, ones) if self._by_tool else _box(lower, upper)
-        far = np.full(len(names[ENVIRONMENT]), _FARTHEST)
-        # Contact can push a joint a little past its limit.
-        boxes: dict[str, spaces.Space[Any]] = {STATE: _box(lower - 1, upper + 1)}
-        if not self._by_sight:
-            boxes[ENVIRONMENT] = _box(-far, far)
-        for name in self._watched:
-            camera = self.cameras.spec(name)
-            boxes[IMAGES + name] = spaces.Box(0, 255, (camera.height, camera.width, 3), np.uint8)
-        self.observation_space = cast(spaces.Space[Observation], spaces.Dict(boxes))
+        if self._by_tool:
+            self.action_names = [f"{side}_{part}" for side in cell.arms for part in _TOOL_ACTION]
+            self._limits = -np.ones(len(self.action_names)), np.ones(len(self.action_names))
+        self.action_space, self.observation_space = _box(*self._limits), self._observation_space()
 
     @cached_property
     def cameras(self) -> Cameras:
         return Cameras(self.task.cell, self._spec)
 
+    @property
+    def snapshot(self) -> Snapshot:
+        """As measured after the last step."""
+        self._snapshot = self._snapshot or Snapshot.of(self.world)
+        return self._snapshot
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         """The layout is that of `seed`, as everywhere in the lab. `info["seed"]` says which it was."""
         super().reset(seed=seed)
         layout = int(self.np_random.integers(MAX_SEED)) if seed is None else seed % (MAX_SEED + 1)
         self.world.reset(layout)
         self._runner.restart()
         self._aims = {side: np.array(arm.home) for side, arm in self.task.cell.arms.items()}
-        self.referee = Referee(self.task)
+        self.steps, self._snapshot, self.referee = 0, None, Referee(self.task)
+        self.referee.see(self.snapshot)
         return self._observe(), {"is_success": False, "seed": layout}
 
-    def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+    def step(self, action: ArrayLike) -> _Step:
         if self.world.seed is None:
             raise RefusedError("call reset before step")
-        joints = self._joints(action) if self._by_tool else action
-        self._controller.accept(self.features.goal(joints, self.world.time_s))
-        self._runner.tick()
-        observation, success = self._observe(), self.referee.success
-        return observation, float(success), success, False, {"is_success": success}
+        positions = self.features.positions(self._joints(action) if self._by_tool else action)
+        self.steps, self._snapshot = self.steps + 1, None
+        # Where a frame is no whole number of the engine's steps, each ends as near its time as it can.
+        self._runner.step_to(
+            positions, round((self.steps / self.fps - self.world.time_s) / self.world.step_s)
+        )
+        if self.steps * FPS % self.fps < FPS:
+            self.referee.see(self.snapshot)
+        success = self.referee.success
+        reward = success + (self._dense_reward() if self._is_dense else 0.0)
+        return self._observe(), reward, success, False, {"is_success": success}
+
+    def get_state(self) -> EnvState:
+        """Picklable. From it the same actions give the same episode, here or in a like environment."""
+        if self.world.seed is None:
+            raise RefusedError("call reset before get_state")
+        world, runner, seen = self.world.get_state(), self._runner.get_state(), tuple(self.referee.seen)
+        random = copy.deepcopy(self.np_random)
+        return EnvState((self.task.name, self.fps), world, runner, self.steps, dict(self._aims), seen, random)
+
+    def set_state(self, state: EnvState) -> Any:
+        """Returns the observation. Raises InputError for a state of another task, robot, rate or engine."""
+        if not isinstance(state, EnvState) or state.rules != (self.task.name, self.fps):
+            raise InputError("this state is not from get_state of an environment with the same task and fps")
+        self.world.set_state(state.world)
+        self._runner.set_state(state.runner)
+        self.steps, self._aims, self.np_random = state.steps, dict(state.aims), copy.deepcopy(state.random)
+        self._snapshot, self.referee = None, Referee(self.task)
+        for then in state.seen:
+            self.referee.see(then)
+        return self._observe()
 
     def render(self) -> Any:
         """The `scene` camera's picture, with `render_mode="rgb_array"`."""
@@ -142,31 +203,76 @@ class TaskEnv(gymnasium.Env[Observation, ArrayLike]):
         if "cameras" in vars(self):
             self.cameras.close()
 
-    def _observe(self) -> Observation:
-        self.snapshot = Snapshot.of(self.world)
-        self.referee.see(self.snapshot)
-        observation = self.features.observe(self.snapshot)
-        if self._by_sight:
+    def _observation_space(self) -> spaces.Space[Any]:
+        features = self.features
+        if self._obs_type == "vector":
+            most = np.full(len(features.vector_names), _FASTEST)
+            return _box(-most, most)
+        # Contact can push a joint a little past its limit.
+        boxes: dict[str, spaces.Space[Any]] = {STATE: _box(features.lower - 1, features.upper + 1)}
+        if self._obs_type == "state":
+            most = np.full(len(features.names[ENVIRONMENT]), _FARTHEST)
+            boxes[ENVIRONMENT] = _box(-most, most)
+        for name in self._watched:
+            camera = self.cameras.spec(name)
+            boxes[IMAGES + name] = spaces.Box(0, 255, (camera.height, camera.width, 3), np.uint8)
+        return spaces.Dict(boxes)
+
+    def _observe(self) -> Any:
+        if self._obs_type == "vector":
+            return self.features.vector(self.world.measure())
+        observation = self.features.observe(self.world.measure())
+        if self._obs_type == "pixels":
             del observation[ENVIRONMENT]
-        return observation | {IMAGES + name: self.picture(name).rgb for name in self._watched}
+        for name in self._watched:
+            observation[IMAGES + name] = self.picture(name).rgb
+        return observation
+
+    def _dense_reward(self) -> float:
+        with blaming(f"{self.task.name}.reward"):
+            if not math.isfinite(reward := float(self.task.reward(self.snapshot))):
+                raise RobolabError(f"it is {reward}")
+        return reward
 
     def _joints(self, action: ArrayLike) -> Floats:
-        rows, parts = checked(action, self.action_names, -self._ones, self._ones).reshape(-1, 7), []
+        rows, parts = checked(action, self.action_names, *self._limits).reshape(-1, 7), []
         for (side, model), row in zip(self._controller.models.items(), rows, strict=True):
             # From the last aim, so that the steps add up; unless the arm is held far back from it.
             aim, measured = self._aims[side], self.snapshot.angles[side]
             aim = measured + (aim - measured) / max(1.0, np.abs(aim - measured).max() / 0.3)
-            target = model.tool_pose(aim).moved(_STEP_M * model.scale * row[:3], _STEP_RAD * row[3:6])
+            shift_m, turn_rad = _SPEED_M_S * model.scale * row[:3], _TURN_RAD_S * row[3:6]
+            target = model.tool_pose(aim).moved(shift_m / self.fps, turn_rad / self.fps)
             self._aims[side] = solve(model, aim, target)
             parts += [self._aims[side], (row[6:] + 1) / 2]
         return np.concatenate(parts)
 
 
+class TaskTimeLimit(gymnasium.wrappers.TimeLimit[Any, ArrayLike]):
+    """The task's time limit at the environment's rate, on its own count of steps, which a state restores.
+
+    `gymnasium.make(max_episode_steps=N)` replaces it.
+    """
+
+    def __init__(self, env: Any) -> None:
+        self._task_env: TaskEnv = env.unwrapped
+        own = round(self._task_env.task.time_limit_s * self._task_env.fps)
+        super().__init__(env, env.spec.max_episode_steps or own)
+
+    def step(self, action: ArrayLike) -> _Step:
+        observation, reward, terminated, _, info = self.env.step(action)
+        return observation, float(reward), terminated, self._task_env.steps >= self._max_episode_steps, info
+
+
 def register(task: type[Task]) -> str:
     """Make a task known to `gymnasium.make`, with its time limit. Returns the id, `robolab/NAME-v0`."""
-    name, steps = f"robolab/{task.name}-v0", round(task.time_limit_s * FPS)
-    given = task.name if TASKS.get(task.name) is task else task
-    gymnasium.register(name, f"{__name__}:TaskEnv", max_episode_steps=steps, kwargs={"task": given})
+    gymnasium.register(
+        name := f"robolab/{task.name}-v0",
+        f"{__name__}:TaskEnv",
+        # The environment itself refuses a step before a reset, and takes one after `set_state`.
+        order_enforce=False,
+        additional_wrappers=(WrapperSpec("TaskTimeLimit", f"{__name__}:TaskTimeLimit", {}),),
+        kwargs={"task": task.name if TASKS.get(task.name) is task else task},
+    )
     return name
 
 

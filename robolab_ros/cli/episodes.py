@@ -9,7 +9,8 @@ from robolab_ros.graph.learning_topics import camera_names
 from robolab_ros.graph.robot_options import PACKAGE_PATH, ROBOT, XACRO_ARG, package_folders, xacro_pairs
 from robolab_ros.models.world_file import MAX_SEED
 from robolab_ros.paths import user_path
-from robolab_ros.tasks.features import ENVIRONMENT
+from robolab_ros.physics import ENGINES
+from robolab_ros.tasks.features import ENVIRONMENT, FPS
 
 if TYPE_CHECKING:
     from robolab_ros.learning.dataset import StoredDataset
@@ -30,6 +31,10 @@ def add_episode_options(parser: argparse.ArgumentParser, cameras: str, seed: int
     text = "the cameras to observe, with commas between. Default: %(default)s."
     parser.add_argument("--cameras", default=cameras, metavar="NAMES|none", help=text)
     parser.add_argument("--world", type=user_path, metavar="FILE", help="a world file, for its cameras")
+    text = f"observations and actions a second, from 10 to 100. Default: {FPS}."
+    parser.add_argument("--fps", type=int, metavar="N", help=text)
+    text = "Default: mujoco. A data set that is resumed keeps its own, and its rate."
+    parser.add_argument("--engine", choices=ENGINES, help=text)
     text = "of the first layout; the next ones count up. Default: %(default)s."
     parser.add_argument("--seed", type=int, default=seed, metavar="N", help=text)
     parser.add_argument(
@@ -62,6 +67,7 @@ def chosen_setup(arguments: argparse.Namespace, **other: Any) -> "Setup":
         raise InputError(f"--jobs is from 1 to {_MOST_JOBS}, or -1 for all cores, not {arguments.jobs}")
     from robolab_ros.learning.rollouts import Setup
 
+    other |= {name: given for name in ("fps", "engine") if (given := getattr(arguments, name)) is not None}
     return Setup(
         arguments.task,
         arguments.robot,

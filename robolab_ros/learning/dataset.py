@@ -24,7 +24,7 @@ from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError, OutputError
 from robolab_ros.learning import statistics
 from robolab_ros.learning.episode import Episode
-from robolab_ros.outputs import naming_failures
+from robolab_ros.outputs import check_new_folder, naming_failures
 from robolab_ros.records import Record
 from robolab_ros.tasks import FPS
 
@@ -307,6 +307,8 @@ class DatasetWriter:
 
 
 def _check_folder(folder: Path, resume: bool) -> None:
+    if not folder.exists():
+        check_new_folder(folder)
     files = (path for path in folder.rglob("*") if not path.is_dir() and path.parent != folder / _PARTIAL)
     if not folder.is_file() and not any(files):
         return

@@ -37,6 +37,8 @@ class Setup:
     cameras: tuple[str, ...] = ()
     world: str = ""
     xacro_args: dict[str, str] = field(default_factory=dict)
+    fps: int = FPS
+    engine: str = "mujoco"
     true_poses: bool = True
     """Whether the objects' poses are observed beside the cameras."""
     policy: str = "expert"
@@ -52,9 +54,16 @@ class Setup:
     def environment(self) -> TaskEnv:
         task = load_task(self.task)
         cell = load_robot(self.robot, self.arms or task.arms, self.package_paths, self.xacro_args)
-        seen = "state" if self.true_poses or not self.cameras else "pixels"
-        mode = "rgb_array" if self.film else None
-        return TaskEnv(task, cell, obs_type=seen, cameras=self.cameras, render_mode=mode, world=self.world)
+        return TaskEnv(
+            task,
+            cell,
+            obs_type="state" if self.true_poses or not self.cameras else "pixels",
+            cameras=self.cameras,
+            render_mode="rgb_array" if self.film else None,
+            world=self.world,
+            fps=self.fps,
+            engine=self.engine,
+        )
 
 
 @dataclass(frozen=True)
@@ -78,14 +87,13 @@ def attempt(setup: Setup, seed: int) -> Attempt:
         env = _worker.env = setup.environment()
         _worker.policy, _worker.setup = _policy(setup, env), setup
     env, policy, film = _worker.env, _worker.policy, []
-    episode, error = Episode(env.task.instruction, FPS, seed, env.task.name, "pybullet"), ""
+    episode, error = Episode(env.task.instruction, setup.fps, seed, env.task.name, setup.engine), ""
+    most_steps = (setup.time_limit_s or env.task.time_limit_s) * setup.fps
     observation, _ = env.reset(seed=seed)
     try:
         with blaming(f"seed {seed}"):
             policy.reset()
-            while (
-                len(episode) < (setup.time_limit_s or env.task.time_limit_s) * FPS and not env.referee.success
-            ):
+            while len(episode) < most_steps and not env.referee.success:
                 if setup.film:
                     film.append(env.render())
                 action = policy(observation)

@@ -164,7 +164,7 @@ class Episodes:
     def start(self) -> str:
         self._require_idle()
         seed, task = self.next_seed, self._chosen(self.world.cell)
-        world = type(self.world)(task.cell, task.spec, seed)
+        world = type(self.world)(task.cell, task.spec, seed, engine=self.world.engine_name)
         world.set_clock(self.world.time_s)
         self.world.close()
         self.world, self.next_seed, self._due_s = world, (seed + 1) % (MAX_SEED + 1), world.time_s
@@ -181,6 +181,7 @@ class Episodes:
             arms=len(task.cell.arms),
             names=self._features.names,
             cameras=task.spec.cameras | self._cameras,
+            engine=world.engine_name,
         )
         self._announce(self._running)
         return f"{task.instruction} The layout's seed is {seed}."
@@ -230,7 +231,7 @@ class Episodes:
         self._good_frames = self._good_frames + 1 if self._referee.success else 0
         commanded = self._features.pack(sample.joint_names, self.world.servos.setpoint)
         self._has_moved |= not np.allclose(commanded, self._home, 0, IDLE)
-        seen = self._features.observe(now)
+        seen = self._features.observe(self.world.measure())
         return EpisodeFrame(
             episode=episode,
             time_s=now.time_s,

@@ -1,23 +1,32 @@
 """What a policy observes and commands. Environments, data sets and the live graph all use these."""
 
+import itertools
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.axes import gearing
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.tasks.task import Task
 
+if TYPE_CHECKING:
+    from robolab_ros.physics.world import Measurement
+
 FPS = 10
-"""Observations and actions a second, in environments and data sets."""
+"""Observations and actions a second, unless another rate is asked for."""
 STATE, ENVIRONMENT, IMAGES = "observation.state", "observation.environment_state", "observation.images."
 # An overshoot is clamped. This far past a limit, the action is in other units.
 _FAR_OUTSIDE = math.tau
+
+_POSITION, _ORIENTATION = ("x_m", "y_m", "z_m"), ("qx", "qy", "qz", "qw")
+_TWIST = ("vx_m_s", "vy_m_s", "vz_m_s", "wx_rad_s", "wy_rad_s", "wz_rad_s")
 
 Observation = dict[str, NDArray[np.float32] | NDArray[np.uint8]]
 
@@ -32,41 +41,76 @@ class Features:
 
     def __init__(self, task: Task) -> None:
         cell, self._objects = task.cell, tuple(task.spec.objects)
-        self._arms = arms = cell.arms
-        state = [name for side, arm in arms.items() for name in (*arm.joints, f"{side}_opening")]
-        tools = [f"{side}_tool.{part}" for side in arms for part in ("x_m", "y_m", "z_m", "yaw_rad")]
-        objects = [f"{name}.{part}" for name in self._objects for part in ("dx_m", "dy_m", "dz_m", "yaw_rad")]
-        self.names = {STATE: state, ENVIRONMENT: tools + objects, "action": state}
+        self._arms, self._joints = cell.arms, tuple(cell.limits)
+        state = [name for side, arm in cell.arms.items() for name in (*arm.joints, f"{side}_opening")]
+        tools = [f"{side}_tool" for side in cell.arms]
+        offsets = [[f"{name}.d{part}" for part in _POSITION] for name in self._objects]
+        environment = [f"{name}.{part}" for name in tools for part in (*_POSITION, "yaw_rad")]
+        for name, offset in zip(self._objects, offsets, strict=True):
+            environment += [*offset, f"{name}.yaw_rad"]
+        self.names = {STATE: state, ENVIRONMENT: environment, "action": state}
+        self.vector_names = [
+            *state,
+            *(f"{name}.velocity" for name in state),
+            *(
+                f"{name}.{part}"
+                for name in (*tools, *self._objects)
+                for part in _POSITION + _ORIENTATION + _TWIST
+            ),
+            *itertools.chain(*offsets),
+        ]
+        """The columns of `vector`."""
         limits = [cell.limits.get(name) for name in state]
         self.lower, self.upper = np.array([(at.lower, at.upper) if at else (0, 1) for at in limits]).T
         """Of an action."""
-        self._joints = tuple(name for arm in arms.values() for name in arm.joints + arm.gripper.joints)
+        self._gears, self._offsets = gearing(cell)
+        driven = {name for arm in cell.arms.values() for name in arm.joints + arm.gripper.joints}
+        self._driven = [name in driven for name in self._joints]
+        own = self._gears * self._driven
+        self._to_state = own.T / (own**2).sum(axis=1)
+        self._openings = [at for at, limit in enumerate(limits) if limit is None]
 
-    def observe(self, now: Snapshot) -> Observation:
-        state = np.hstack([part for side in self._arms for part in (now.angles[side], now.openings[side])])
-        rows: list[tuple[float, ...]] = [
-            (*now.tools[side].position_m, yaw_rad(now.tools[side])) for side in self._arms
-        ]
-        for pose in map(now.pose, self._objects):
-            rows.append((*np.subtract(pose.position_m, now.tools["right"].position_m), yaw_rad(pose)))
-        return {STATE: state.astype(np.float32), ENVIRONMENT: np.array(rows, np.float32).ravel()}
+    def observe(self, now: "Snapshot | Measurement") -> Observation:
+        if isinstance(now, Snapshot):
+            state = np.hstack([(*now.angles[side], now.openings[side]) for side in self._arms])
+            poses = [*now.tools.values(), *map(now.pose, self._objects)]
+            rows = [[*pose.position_m, *pose.orientation] for pose in poses]
+        else:
+            state, rows = self._state(now.positions), now.frames[:, :7].tolist()
+        found, tools = list[float](), len(self._arms)
+        for at, (x_m, y_m, z_m, *orientation) in enumerate(rows):
+            origin_m = rows[tools - 1] if at >= tools else (0, 0, 0)
+            found += x_m - origin_m[0], y_m - origin_m[1], z_m - origin_m[2], _heading_rad(*orientation)
+        return {STATE: state.astype(np.float32), ENVIRONMENT: np.array(found, np.float32)}
+
+    def vector(self, now: "Measurement") -> NDArray[np.float32]:
+        """The state and its velocity; each tool's and object's pose and velocity; the objects' offsets."""
+        frames, tools = now.frames, len(self._arms)
+        offsets_m = frames[tools:, :3] - frames[tools - 1, :3]
+        parts = self._state(now.positions), now.velocities.dot(self._to_state), frames, offsets_m
+        return np.concatenate(parts, axis=None, dtype=np.float32)
 
     def pack(self, joint_names: Sequence[str], positions: Floats) -> NDArray[np.float32]:
         """A row of setpoints as an action."""
-        at, action = dict(zip(joint_names, positions, strict=True)), []
-        for arm in self._arms.values():
-            action += [at[name] for name in arm.joints]
-            action.append(arm.gripper.opening(np.array([at[name] for name in arm.gripper.joints])))
-        return np.array(action, np.float32)
+        at = dict(zip(joint_names, positions, strict=True))
+        return self._state(np.array([at.get(name, 0.0) for name in self._joints])).astype(np.float32)
+
+    def positions(self, action: ArrayLike) -> Floats:
+        """Of the cell's joints. Raises RefusedError as `checked` does."""
+        axes = checked(action, self.names["action"], self.lower, self.upper)
+        positions: Floats = axes.dot(self._gears) + self._offsets
+        return positions
 
     def goal(self, action: ArrayLike, now_s: float) -> Trajectory:
-        """For the controller. Raises RefusedError as `checked` does."""
-        rest, parts = checked(action, self.names["action"], self.lower, self.upper), []
-        for arm in self._arms.values():
-            count = len(arm.joints)
-            parts += [rest[:count], arm.gripper.positions(rest[count])]
-            rest = rest[count + 1 :]
-        return Trajectory(self._joints, np.array([now_s + 1 / FPS]), np.concatenate(parts)[None])
+        """For the controller, at FPS. Raises RefusedError as `checked` does."""
+        names = tuple(itertools.compress(self._joints, self._driven))
+        return Trajectory(names, np.array([now_s + 1 / FPS]), self.positions(action)[None, self._driven])
+
+    def _state(self, positions: Floats) -> Floats:
+        state: Floats = (positions - self._offsets).dot(self._to_state)
+        for at in self._openings:
+            state[at] = min(max(state[at], 0.0), 1.0)
+        return state
 
 
 def checked(action: ArrayLike, names: Sequence[str], lower: Floats, upper: Floats) -> Floats:
@@ -95,5 +139,8 @@ def checked(action: ArrayLike, names: Sequence[str], lower: Floats, upper: Float
 
 def yaw_rad(pose: Pose) -> float:
     """The heading of its x axis."""
-    x, y, z, w = pose.orientation
+    return _heading_rad(*pose.orientation)
+
+
+def _heading_rad(x: float, y: float, z: float, w: float) -> float:
     return math.atan2(2 * (x * y + z * w), w * w + x * x - y * y - z * z)

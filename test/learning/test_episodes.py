@@ -55,7 +55,7 @@ def test_episodes_take_turns_and_start_as_the_environment_does():
             request()
     frames = [frame for steps in (3, 30, 11) for frame in episodes.advance(steps)]
     assert [frame.time_s for frame in frames] == pytest.approx([0.035, 0.135, 0.235])
-    with closing(TaskEnv("Stack")) as env:
+    with closing(TaskEnv("Stack", engine="pybullet")) as env:
         assert all(
             (values == frames[0].observation[key]).all() for key, values in env.reset(seed=4)[0].items()
         )
@@ -212,7 +212,9 @@ def test_a_live_episode_is_graded_exported_and_replayed(tmp_path):
     assert [main(command), main(command), main([*command, "--resume"])] == [0, 2, 0]
     (row,) = pq.read_table(data / "meta/episodes").to_pylist()
     assert row["success"] and (data / "videos/observation.images.top").is_dir()
-    with closing(TaskEnv(row["task"])) as env:
+    with closing(
+        TaskEnv(row["task"], engine=json.loads((data / "meta/robolab.json").read_text())["engine"])
+    ) as env:
         env.reset(seed=row["seed"])
         rewards = [env.step(action)[1] for action in pq.read_table(data / "data")["action"].to_pylist()]
     assert rewards[-1] == 1

@@ -1,4 +1,5 @@
 import math
+import pickle
 import subprocess
 import sys
 from contextlib import closing
@@ -13,63 +14,140 @@ from robolab_ros.envs import TaskEnv
 from robolab_ros.errors import InputError, RefusedError
 from robolab_ros.models.cell import builtin_cell
 from robolab_ros.physics.world import World
-from robolab_ros.tasks import TASKS, Features, Referee, Snapshot, load_task
+from robolab_ros.tasks import TASKS, Features, Referee, Snapshot, Task, load_task
 from robolab_ros.teleop.controller import ArmController
 
 
 def play(env, policy, steps):
-    for _ in range(steps):
-        observation, _, done, _, info = env.step(policy())
+    """The rewards, until success."""
+    rewards = []
+    while len(rewards) < steps and not env.referee.success:
+        observation, reward, *_ = env.step(policy())
         assert observation in env.observation_space
-        if done:
-            break
-    return info["is_success"]
+        rewards.append(reward)
+    return rewards
 
 
 @pytest.mark.parametrize(
-    ("task", "robot", "arms"),
+    ("task", "robot", "arms", "engine", "fps"),
     [
-        ("Reach", "ur5", 1),
-        ("Lift", "", 2),
-        ("PickPlace", "panda", 1),
-        ("Stack", "so101", 1),
-        ("Handover", "", None),
+        ("Reach", "ur5", 1, "mujoco", 50),
+        ("Lift", "", 2, "pybullet", 10),
+        ("PickPlace", "panda", 1, "mujoco", 30),
+        ("Stack", "so101", 1, "mujoco", 10),
+        ("Handover", "", None, "mujoco", 10),
     ],
 )
 @pytest.mark.slow
-def test_the_expert_succeeds_where_waiting_does_not(task, robot, arms):
-    with closing(TaskEnv(task, robot, arms)) as env:
+def test_the_expert_succeeds_and_earns_more_and_more_where_waiting_does_not(task, robot, arms, engine, fps):
+    with closing(TaskEnv(task, robot, arms, engine=engine, fps=fps, reward_type="dense")) as env:
         home = env.reset(seed=5)[0]["observation.state"]
-        assert not play(env, lambda: home, 7)
-        assert play(env, env.expert(), 100)
-        assert (env.referee.grade().drops, env.referee.grade().collisions) == (0, 0)
+        waiting = play(env, lambda: home, fps * 7 // 10)
+        assert not env.referee.success and -1 <= min(waiting) <= max(waiting) < -0.5
+        rewards = play(env, env.expert(), 10 * fps)
+        assert env.referee.success and (env.referee.grade().drops, env.referee.grade().collisions) == (0, 0)
+        thirds = [np.mean(each) for each in np.array_split(rewards[:-1], 3)]
+        assert thirds == sorted(thirds) and max(rewards[:-1]) <= 0 < 0.8 < rewards[-1]
+        assert env.world.time_s == pytest.approx(env.steps / fps, abs=0.0026)
 
 
 @pytest.mark.slow
 def test_a_bar_that_is_held_by_its_end_stays_level():
-    with closing(TaskEnv("Handover", "panda")) as env:
+    with closing(TaskEnv("Handover", "panda", engine="pybullet")) as env:
         env.reset(seed=5012)
-        assert play(env, env.expert(), 100)
+        assert play(env, env.expert(), 100)[-1] == 1
         assert abs(env.snapshot.pose("red_bar").rotation[2, 1]) < 0.02
 
 
 @pytest.mark.filterwarnings("error", "ignore:.*symmetric and normalized")
 @pytest.mark.parametrize(
-    "options", [{}, {"action_type": "end_effector", "obs_type": "pixels", "cameras": ["scene"]}]
+    "options",
+    [
+        {},
+        {"action_type": "end_effector", "obs_type": "pixels", "cameras": ["scene"]},
+        {"obs_type": "vector", "reward_type": "dense", "fps": 30},
+    ],
 )
 def test_gymnasium_accepts_the_environment(options):
     with gymnasium.make("robolab_ros.envs:robolab/Lift-v0", render_mode="rgb_array", **options) as env:
         check_env(env.unwrapped)
-        assert ("observation.environment_state" in env.reset()[0]) == (not options)
+        assert env.spec.max_episode_steps == 8 * options.get("fps", 10) == 8 * env.metadata["render_fps"]
+        if "cameras" in options:
+            assert list(env.reset()[0]) == ["observation.state", "observation.images.scene"]
 
 
-def test_a_vector_environment_gives_each_seed_its_own_episode_until_the_time_limit():
-    with closing(gymnasium.make_vec("robolab_ros.envs:robolab/Reach-v0", 3)) as envs:
+@pytest.mark.parametrize(
+    ("options", "steps"),
+    [({}, 50), ({"fps": 30}, 150), ({"max_episode_steps": 3}, 3), ({"max_episode_steps": 60}, 60)],
+)
+def test_a_vector_environment_gives_each_seed_its_own_episode_until_the_time_limit(options, steps):
+    with closing(gymnasium.make_vec("robolab_ros.envs:robolab/Reach-v0", 3, **options)) as envs:
         action = envs.reset(seed=[1, 2, 1])[0]["observation.state"] + 0.1
-        steps = [envs.step(action) for _ in range(50)]
+        steps = [envs.step(action) for _ in range(steps)]
     first, other, again = steps[-1][0]["observation.environment_state"]
     assert (first == again).all() and (first != other).any()
     assert steps[-1][3].all() and not steps[-2][3].any()
+
+
+@pytest.mark.parametrize("engine", ["mujoco", "pybullet"])
+def test_a_seed_and_a_restored_state_each_give_the_same_episode(engine):
+    def rest_of(env, actions):
+        return [(seen.tolist(), *rest) for seen, *rest in map(env.step, actions)]
+
+    options = {"engine": engine, "fps": 10, "obs_type": "vector", "reward_type": "dense"}
+    with (
+        gymnasium.make("robolab_ros.envs:robolab/Lift-v0", max_episode_steps=15, **options) as env,
+        gymnasium.make("robolab_ros.envs:robolab/Lift-v0", max_episode_steps=15, **options) as other,
+    ):
+        env.reset(seed=3)
+        expert, actions, steps, states = env.unwrapped.expert(), [], [], []
+        while not env.unwrapped.referee.success and len(actions) < 200:
+            states.append(env.unwrapped.get_state())
+            actions.append(expert())
+            steps += rest_of(env, actions[-1:])
+        assert steps[-1][2] and not steps[13][3] and steps[14][3]
+        for at in (len(actions) - 9, len(actions) - 2):
+            for each in (other, env):
+                assert (
+                    each.unwrapped.set_state(pickle.loads(pickle.dumps(states[at]))).tolist()
+                    == steps[at - 1][0]
+                )
+                assert rest_of(each, actions[at:]) == steps[at:]
+        other.reset(seed=3)
+        assert rest_of(other, actions) == steps
+    with (
+        closing(TaskEnv("Lift", engine=engine, fps=20)) as slower,
+        pytest.raises(InputError, match="same task and fps"),
+    ):
+        slower.set_state(states[0])
+
+
+def test_the_flat_observation_has_named_poses_and_their_velocities():
+    with closing(TaskEnv("Lift", obs_type="vector", fps=50)) as env:
+        action = env.reset(seed=1)[0][:7] - 0.6
+        rows = [dict(zip(env.features.vector_names, env.step(action)[0], strict=True)) for _ in range(12)]
+        now, joint = env.snapshot, env.action_names[0]
+        assert env.features.observe(now)["observation.state"] == pytest.approx([*rows[-1].values()][:7])
+    for name, pose in (("right_tool", now.tools["right"]), ("red_block", now.pose("red_block"))):
+        parts = [rows[-1][f"{name}.{part}"] for part in ("x_m", "y_m", "z_m", "qx", "qy", "qz", "qw")]
+        assert parts == pytest.approx([*pose.position_m, *pose.orientation], abs=1e-6)
+    for position, velocity in ((joint, f"{joint}.velocity"), ("right_tool.y_m", "right_tool.vy_m_s")):
+        assert rows[-2][velocity] == pytest.approx((rows[-1][position] - rows[-3][position]) / 0.04, rel=0.15)
+
+
+def test_bad_arguments_are_refused_by_name():
+    class Plain(TASKS["Lift"]):
+        reward = Task.reward
+
+    for options, cause in (
+        ({"fps": 0}, "fps"),
+        ({"fps": 12.5}, "fps"),
+        ({"engine": "mujuco"}, "mujoco"),
+        ({"reward_type": "dense"}, "`reward` method"),
+        ({"obs_type": "vector", "cameras": "wrist"}, "pictures"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            TaskEnv(Plain, **options)
 
 
 def test_end_effector_actions_add_up_along_the_worlds_axes():

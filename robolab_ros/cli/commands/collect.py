@@ -26,14 +26,17 @@ def run(arguments: argparse.Namespace) -> int:
     from robolab_ros.learning.rollouts import workers
 
     stored = read_dataset(arguments.out, arguments.resume)
-    setup = chosen_setup(arguments, true_poses=wants_true_poses(arguments, stored))
+    own = {"fps": stored.fps, "engine": stored.provenance.engine or "mujoco"} if stored else {}
+    setup = chosen_setup(arguments, true_poses=wants_true_poses(arguments, stored), **own)
+    if stored and setup.engine != own["engine"]:
+        raise InputError(f"cannot resume {arguments.out}: its engine is {own['engine']}, not {setup.engine}")
     if stored and (had := {key.removeprefix(IMAGES) for key in stored.cameras}) != set(setup.cameras):
         raise InputError(f"cannot resume {arguments.out}: it has --cameras {','.join(sorted(had)) or 'none'}")
     with closing(setup.environment()) as env:
         task, names = env.task, env.features.names
     names = {key: each for key, each in names.items() if setup.true_poses or key != ENVIRONMENT}
     with (
-        DatasetWriter(arguments.out, names, task.cell.name, resume=arguments.resume) as data,
+        DatasetWriter(arguments.out, names, task.cell.name, setup.fps, arguments.resume) as data,
         workers(setup, arguments.jobs, arguments.scheduler) as attempts,
     ):
         used = [row["seed"] for row in data.episodes if row["task"] == task.name and row["seed"] is not None]

@@ -25,6 +25,8 @@ class Evaluation(Record):
     version: int = 1
     task: str
     robot: str
+    engine: str
+    fps: int
     policy: str
     episodes: int
     successes: int
@@ -72,7 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
     from robolab_ros.learning.rollouts import workers
 
     with closing(setup.environment()) as env:
-        task, video, results = env.task, Video(), []
+        task, video, results = env.task, Video(setup.fps), []
     with workers(setup, arguments.jobs, arguments.scheduler) as attempts:
         seeds = range(arguments.seed, arguments.seed + arguments.episodes)
         for seed, each in zip(seeds, attempts(seeds), strict=True):
@@ -87,6 +89,8 @@ def run(arguments: argparse.Namespace) -> int:
     report = Evaluation(
         task=task.name,
         robot=task.cell.name,
+        engine=setup.engine,
+        fps=setup.fps,
         policy=printable(arguments.policy),
         episodes=len(results),
         successes=sum(result.success for result in results),

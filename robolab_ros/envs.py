@@ -259,8 +259,8 @@ class TaskTimeLimit(gymnasium.wrappers.TimeLimit[Any, ArrayLike]):
         super().__init__(env, env.spec.max_episode_steps or own)
 
     def step(self, action: ArrayLike) -> _Step:
-        observation, reward, terminated, _, info = self.env.step(action)
-        return observation, float(reward), terminated, self._task_env.steps >= self._max_episode_steps, info
+        observation, reward, terminated, _, info = self._task_env.step(action)
+        return observation, reward, terminated, self._task_env.steps >= self._max_episode_steps, info
 
 
 def register(task: type[Task]) -> str:
@@ -268,8 +268,9 @@ def register(task: type[Task]) -> str:
     gymnasium.register(
         name := f"robolab/{task.name}-v0",
         f"{__name__}:TaskEnv",
-        # The environment itself refuses a step before a reset, and takes one after `set_state`.
+        # Both wrappers would refuse a first step that follows `set_state`, and no reset.
         order_enforce=False,
+        disable_env_checker=True,
         additional_wrappers=(WrapperSpec("TaskTimeLimit", f"{__name__}:TaskTimeLimit", {}),),
         kwargs={"task": task.name if TASKS.get(task.name) is task else task},
     )

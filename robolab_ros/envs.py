@@ -22,10 +22,10 @@ from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World, WorldState
 from robolab_ros.robots import load_robot
 from robolab_ros.tasks import FPS, TASKS, Expert, Features, Referee, Snapshot, Task, load_task
-from robolab_ros.tasks.expert import solve
 from robolab_ros.tasks.features import ENVIRONMENT, IMAGES, STATE, checked
 from robolab_ros.tasks.task import blaming
 from robolab_ros.teleop.controller import ArmController
+from robolab_ros.teleop.tracking import solve
 
 require("learn", "gymnasium")
 

@@ -4,24 +4,29 @@ A body's shadow on a level axis a is centre·a ± radius(a). Two convex bodies a
 between their shadows on any axis: the separating axis theorem, over a fan of axes and the bodies' own.
 """
 
+import itertools
 import math
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.models.scene import SceneObject
-from robolab_ros.models.world_file import WALLS
+from robolab_ros.models.world_file import WALLS, ObjectSpec
 from robolab_ros.motion.pose import Pose, rotation_matrix
+from robolab_ros.physics.meshes import convex_pieces_m
 
 Kind = Literal["box", "cylinder", "sphere", "container", "mesh"]
 
+UP = np.array([0.0, 0.0, 1.0])
+
+_PRISM_SIDES = 24
+_ALONG = np.linspace(-0.5, 0.5, 45)
 _KINDS: dict[str, Kind] = {"cylinder": "cylinder", "sphere": "sphere"}
 _FAN = np.array([(math.cos(a), math.sin(a), 0.0) for a in np.linspace(0, math.pi, 24, endpoint=False)])
-_UP = np.array([[0.0, 0.0, 1.0]])
 _LEVEL = math.cos(math.radians(20))
 
 
@@ -41,6 +46,8 @@ class MeasuredObject:
     """A ball has none, however it has rolled."""
     fixed: bool = False
     wall_m: float = 0.0
+    spec: ObjectSpec | None = None
+    """Without it, a mesh counts as its bounding box."""
 
     @property
     def pose(self) -> Pose:
@@ -50,13 +57,13 @@ class MeasuredObject:
 
     @cached_property
     def height_m(self) -> float:
-        return 2 * float(self.radii_m(_UP)[0])
+        return 2 * self.radius_m(UP)
 
-    @property
+    @cached_property
     def bottom_m(self) -> float:
         return float(self.centre_m[2]) - self.height_m / 2
 
-    @property
+    @cached_property
     def top_m(self) -> float:
         return float(self.centre_m[2]) + self.height_m / 2
 
@@ -102,6 +109,13 @@ class MeasuredObject:
     def rolls(self) -> bool:
         return self.kind == "sphere" or (self.kind == "cylinder" and not self.is_round)
 
+    @property
+    def pieces(self) -> list[tuple[Floats, float]]:
+        """Its solid, about its centre: all that lies within a radius of the hull of each piece's corners."""
+        if self.spec and self.spec.file:
+            return [(corners_m, 0.0) for corners_m in convex_pieces_m(self.spec.file, self.spec.scale)]
+        return _pieces(self.kind, tuple(self.size_m.tolist()), self.wall_m)
+
     def radii_m(self, axes: Floats) -> Floats:
         """How far it reaches from its centre along each unit vector."""
         local, halves_m = np.abs(axes @ self.rotation), self.size_m / 2
@@ -136,6 +150,14 @@ class MeasuredObject:
         rooms_m: Floats = (inner_m - offsets_m - self.radii_m(axes)).min(axis=1)
         return rooms_m
 
+    def width_between_m(self, tool: Pose, span_m: float, margin_m: float) -> float:
+        """How much of the line between a tool's fingers lies within `margin_m` of its bounding box."""
+        if math.dist(self.centre_m, tool.position_m) > span_m + math.hypot(*self.size_m):
+            return 0.0
+        line_m = tool.position_m + _ALONG[:, None] * span_m * tool.rotation[:, 0]
+        inside = np.abs((line_m - self.centre_m) @ self.rotation) <= self.size_m / 2 + margin_m
+        return span_m * np.count_nonzero(inside.all(axis=1)) / (len(_ALONG) - 1)
+
     def covers(self, point_m: Floats) -> bool:
         """Seen from above."""
         axes = np.array([level_axis(self.yaw_rad + turn) for turn in (0, math.pi / 2)])
@@ -149,16 +171,39 @@ class MeasuredObject:
         axis = self.rotation[:, np.abs(self.rotation[2]).argmax()]
         if self.kind == "mesh" or self.rolls or abs(axis[2]) < _LEVEL:
             return self
-        turn = np.cross(axis * np.sign(axis[2]), _UP[0])
-        return replace(self, rotation=rotation_matrix(turn) @ self.rotation)
+        x, y, _ = (axis * np.sign(axis[2])).tolist()
+        return replace(self, rotation=rotation_matrix((y, -x, 0.0)) @ self.rotation)
 
     def standing(self, place_m: Floats, level_m: float) -> "MeasuredObject":
         """Over (x, y), with its bottom at that height."""
         return replace(self, centre_m=np.append(place_m[:2], level_m + self.height_m / 2))
 
 
+def box_corners(size_m: Sequence[float] | Floats) -> Floats:
+    corners_m: Floats = np.array(list(itertools.product((-0.5, 0.5), repeat=3))) * size_m
+    return corners_m
+
+
+@lru_cache(maxsize=256)
+def _pieces(kind: Kind, size_m: tuple[float, ...], wall_m: float) -> list[tuple[Floats, float]]:
+    if kind == "sphere":
+        return [(np.zeros((1, 3)), size_m[0] / 2)]
+    if kind == "cylinder":
+        turns = np.linspace(0, math.tau, _PRISM_SIDES, endpoint=False)
+        rim = np.column_stack([np.cos(turns), np.sin(turns), 0 * turns]) / math.cos(math.pi / _PRISM_SIDES)
+        return [(np.vstack([rim + UP, rim - UP]) * size_m / 2, 0.0)]
+    if kind != "container":
+        return [(box_corners(size_m), 0.0)]
+    # The floor and the four walls, each against one face of the bounding box.
+    faces = [-UP, *np.eye(3)[:2], *-np.eye(3)[:2]]
+    return [
+        (box_corners(np.where(face, wall_m, size_m)) + face * np.subtract(size_m, wall_m) / 2, 0.0)
+        for face in faces
+    ]
+
+
 def measured_objects(
-    objects: Mapping[str, SceneObject], fixed: Set[str] = frozenset()
+    objects: Mapping[str, SceneObject], fixed: Set[str], specs: Mapping[str, ObjectSpec]
 ) -> dict[str, MeasuredObject]:
     """The scene's objects, with each container's floor and walls made one."""
     containers = [name for name in objects if all(f"{name}_{wall}" in objects for wall in WALLS)]
@@ -175,6 +220,6 @@ def measured_objects(
             size_m[2] += rim_m
             centre_m += rim_m / 2 * rotation[:, 2]
         bodies[name] = MeasuredObject(
-            name, kind, item.color, size_m, centre_m, rotation, name in fixed, wall_m
+            name, kind, item.color, size_m, centre_m, rotation, name in fixed, wall_m, specs.get(name)
         )
     return bodies

@@ -1,138 +1,124 @@
-"""Where a gripper that points straight down can take an object, and where it can put it down.
+"""The grasps that an object's shape allows, and an object as it lies in the fingers.
 
-Objects count as their bounding boxes. Each function lists tool poses, the best first, whether or not an
-arm can reach them.
+So far every grasp is from above, across two sides of the object's bounding box. Whether an arm can take one
+is for `approaches` to say.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.bodies import UP, MeasuredObject, level_axis
 from robolab_ros.models.cell import Gripper
-from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.pose import Pose
 from robolab_ros.robots.model import MARGIN_M
 
-# Shares of the gripper's widest gap: the room beside an object, a finger's thickness, and the deepest grip.
-_ROOM, _FINGER, _DEPTH = 0.12, 0.22, 0.4
+JAW_CLEARANCE_M = 0.002
+
+# The deepest grip, as a share of the gripper's widest gap.
+_DEPTH = 0.4
 _LEVEL = math.sin(math.radians(12))
-_TIP_CLEARANCE_M, _JAW_CLEARANCE_M = MARGIN_M + 0.002, 0.002
-_TURNS_RAD = np.radians(np.arange(-180, 180, 30))
+_TIP_CLEARANCE_M = MARGIN_M + 0.002
+_ROUND_HEADINGS_RAD = np.radians(np.arange(-180, 180, 30)).tolist()
 
 
-def extents_m(item: SceneObject) -> Floats:
-    """Half its size along each of the world's axes."""
-    if item.shape == "sphere":
-        return np.asarray(np.divide(item.size_m, 2), float)
-    halves_m: Floats = np.abs(_rotation(item)) @ item.size_m / 2
-    return halves_m
+@dataclass(frozen=True, eq=False)
+class Grasp:
+    pose: Pose
+    """Of the tool frame, as the fingers close."""
+    width_m: float
+    """Of the object, between the fingers."""
 
 
-def top_m(item: SceneObject) -> float:
-    return float(item.position_m[2] + extents_m(item)[2])
+@dataclass(frozen=True, eq=False)
+class Load:
+    """An object in the fingers: its centre and axes in the tool frame."""
 
+    body: MeasuredObject
+    centre_m: Floats
+    rotation: Floats
 
-def room_m(gripper: Gripper) -> float:
-    """How much wider than an object the fingers open, on each side."""
-    return _ROOM * gripper.widest_m
+    @staticmethod
+    def of(body: MeasuredObject, tool: Pose) -> "Load":
+        inverse = tool.rotation.T
+        return Load(body, inverse @ (body.centre_m - tool.position_m), inverse @ body.rotation)
+
+    def tool_for(self, placed: MeasuredObject) -> Pose:
+        rotation = placed.rotation @ self.rotation.T
+        return Pose.from_matrix(placed.centre_m - rotation @ self.centre_m, rotation)
+
+    def upright_tool_for(self, placed: MeasuredObject) -> Pose:
+        """Pointing straight down. An object that is held at a slant then comes down on an edge."""
+        x, y, _ = placed.rotation @ self.rotation[0]
+        rotation = _pointing_down((0, 0, 0), math.atan2(y, x)).rotation
+        slanted = replace(self.body, centre_m=rotation @ self.centre_m, rotation=rotation @ self.rotation)
+        at_m = slanted.standing(placed.centre_m, placed.bottom_m).centre_m - slanted.centre_m
+        return Pose.from_matrix(at_m, rotation)
 
 
 def grasps(
-    item: SceneObject, others: Sequence[SceneObject], gripper: Gripper, now: Pose
-) -> list[tuple[Pose, float]]:
-    """Each with the object's width between the fingers. The best has room, and needs the least turn."""
-    axes, half_height_m = _rotation(item).T, extents_m(item)[2]
-    across = [
-        (math.atan2(axis[1], axis[0]) + turn_rad, width_m)
-        for axis, width_m in zip(axes, item.size_m, strict=True)
+    body: MeasuredObject, gripper: Gripper, now: Pose, jaw_room_m: float = JAW_CLEARANCE_M
+) -> list[Grasp]:
+    """The narrowest first, then the least turn from `now`. Raises RefusedError if there is none.
+
+    Where only one jaw moves, it pushes the object to the other. So that one comes down `jaw_room_m` beside
+    it.
+    """
+    if body.fixed:
+        raise RefusedError(f"{body.name} is fixed in place")
+    x_m, y_m, z_m = body.centre_m.tolist()
+    z_m = max(
+        z_m, body.bottom_m + gripper.fingertip_m + _TIP_CLEARANCE_M, body.top_m - _DEPTH * gripper.widest_m
+    )
+    now_rad, found = math.atan2(now.rotation[1, 0], now.rotation[0, 0]), []
+    for heading_rad, width_m in sorted(
+        _ways_across(body),
+        key=lambda way: (round(way[1], 3), abs(math.remainder(way[0] - now_rad, math.tau))),
+    ):
+        if width_m < gripper.widest_m - JAW_CLEARANCE_M:
+            jaw_m = gripper.fixed_jaw_m
+            aside_m = 0.0 if jaw_m is None else math.copysign(width_m / 2 + jaw_room_m, jaw_m) - jaw_m
+            at_m = x_m + aside_m * math.cos(heading_rad), y_m + aside_m * math.sin(heading_rad), z_m
+            found.append(Grasp(_pointing_down(at_m, heading_rad), width_m))
+    if not found:
+        widest = f"the gripper's {1000 * gripper.widest_m:.0f} mm"
+        raise RefusedError(f"{body.name} cannot be grasped: it has no upright sides less than {widest} apart")
+    return found
+
+
+def end_grasp(
+    body: MeasuredObject, grasp: Grasp, towards_m: Floats, lean_rad: float, inset_m: float
+) -> Grasp:
+    """At the end of a long object that is nearer to a point, and leaning out over that end."""
+    along = level_axis(body.length_heading_rad)
+    along *= math.copysign(1.0, float(along @ (towards_m - body.centre_m)))
+    shift_m = (body.length_m / 2 - inset_m) * along + 0.003 * UP
+    return Grasp(grasp.pose.moved(shift_m, lean_rad * np.cross(UP, along)), grasp.width_m)
+
+
+def _ways_across(body: MeasuredObject) -> list[tuple[float, float]]:
+    """Each heading along which the fingers could close, with the object's width that way."""
+    sizes_m, axes = body.size_m.tolist(), body.rotation.T.tolist()
+    if body.kind == "container":
+        return []
+    if body.is_round:
+        return [(heading_rad, sizes_m[0]) for heading_rad in _ROUND_HEADINGS_RAD]
+    if body.rolls:
+        # However it has rolled, it is taken as a box that lies flat.
+        sizes_m, axes = sizes_m[1:], [[-axes[2][1], axes[2][0], 0.0], axes[2]]
+    # A mesh may rest at any slant to its box, and is then wider than the box's side.
+    level = math.sin(math.radians(45)) if body.kind == "mesh" else _LEVEL
+    return [
+        (heading_rad + turn_rad, size_m if abs(z) < _LEVEL else 2 * body.radius_m(level_axis(heading_rad)))
+        for (x, y, z), size_m in zip(axes, sizes_m, strict=True)
+        if abs(z) < level
+        for heading_rad in [math.atan2(y, x)]
         for turn_rad in (0.0, math.pi)
-        if abs(axis[2]) < _LEVEL
     ]
-    if item.shape == "sphere" or (item.shape == "cylinder" and abs(axes[2, 2]) > 1 - _LEVEL**2):
-        across = [(heading_rad, item.size_m[0]) for heading_rad in _TURNS_RAD]
-    lowest_m = gripper.fingertip_m + _TIP_CLEARANCE_M - half_height_m
-    middle_m = np.add(item.position_m, (0, 0, max(0.0, lowest_m, half_height_m - _DEPTH * gripper.widest_m)))
-    ranked = []
-    for heading_rad, width_m in across:
-        if width_m < gripper.widest_m - 2 * _JAW_CLEARANCE_M:
-            pose = Pose.from_matrix(middle_m, np.diag((1.0, -1.0, -1.0))).moved(turn_rad=(0, 0, heading_rad))
-            crowded = _crowding(pose, width_m, others, gripper)
-            if (jaw_m := gripper.fixed_jaw_m) is not None:
-                # The moving jaw pushes the object to the fixed one, so that one comes down close beside it.
-                shift_m = math.copysign(width_m / 2 + _JAW_CLEARANCE_M, jaw_m) - jaw_m
-                pose = pose.moved(shift_m * pose.rotation[:, 0])
-            ranked.append((crowded, round(width_m, 3), pose.distance_to(now)[1], pose, width_m))
-    return [entry[3:] for entry in sorted(ranked, key=lambda entry: entry[:3])]
 
 
-def releases(
-    item: SceneObject,
-    tool: Pose,
-    spot_m: Floats,
-    heading_rad: float,
-    others: Sequence[SceneObject],
-    gripper: Gripper,
-) -> list[Pose]:
-    """Poses that stand the held `item` on `spot_m`, turned by about `heading_rad` from `tool`."""
-    ranked = []
-    for turn_rad in _TURNS_RAD[::3]:
-        turned = tool.moved(turn_rad=(0, 0, heading_rad + turn_rad))
-        # Held at a slant, it is set down straight: the tool's own tilt is an error of the servos.
-        level = Pose.from_matrix(turned.position_m, straight_down(turned))
-        offset_m = level.rotation @ tool.rotation.T @ np.subtract(tool.position_m, item.position_m)
-        middle_m = np.add(spot_m, (0, 0, extents_m(item)[2]))
-        width_m = float(np.abs(tool.rotation[:, 0] @ _rotation(item)) @ item.size_m)
-        crowded = _crowding(Pose.from_matrix(middle_m, level.rotation), width_m, others, gripper)
-        ranked.append((crowded, abs(turn_rad), Pose.from_matrix(middle_m + offset_m, level.rotation)))
-    return [pose for *_, pose in sorted(ranked, key=lambda entry: entry[:2])]
-
-
-def free_spots(
-    item: SceneObject,
-    middle: Pose,
-    halves_m: Sequence[float],
-    others: Sequence[SceneObject],
-    gripper: Gripper,
-) -> Iterator[Floats]:
-    """Points of a level rectangle where `item` fits: the roomy ones first, from the middle out."""
-    shares = np.linspace(-1, 1, 9)
-    local_m = np.array([(x * halves_m[0], y * halves_m[1], 0.0) for x in shares for y in shares])
-    local_m = local_m[np.argsort(np.linalg.norm(local_m, axis=1), kind="stable")]
-    spots_m = middle.position_m + local_m @ middle.rotation.T
-    gaps_m = _gaps_m(spots_m, middle.position_m[2] + _TIP_CLEARANCE_M, others)
-    radius_m = math.hypot(*sorted(item.size_m)[1:]) / 2
-    roomy = gaps_m > radius_m + (_ROOM + _FINGER) * gripper.widest_m
-    yield from spots_m[roomy]
-    tight = np.flatnonzero(~roomy & (gaps_m > min(radius_m, max(item.size_m) / 2 + _JAW_CLEARANCE_M)))
-    yield from spots_m[tight[np.argsort(-gaps_m[tight], kind="stable")]]
-
-
-def _rotation(item: SceneObject) -> Floats:
-    return Pose(item.position_m, item.orientation).rotation
-
-
-def straight_down(tool: Pose) -> Floats:
-    x, y = tool.rotation[:2, 0] / math.hypot(*tool.rotation[:2, 0])
-    return np.array([[x, y, 0.0], [y, -x, 0.0], [0.0, 0.0, -1.0]])
-
-
-def _crowding(pose: Pose, width_m: float, others: Sequence[SceneObject], gripper: Gripper) -> int:
-    """By how many millimetres the open fingers lack room, around an object at `pose`."""
-    finger_m = _FINGER * gripper.widest_m
-    out_m = (width_m / 2 + room_m(gripper) + finger_m / 2) * pose.rotation[:, 0]
-    tips_m = np.array([pose.position_m + out_m, pose.position_m - out_m])
-    gap_m = _gaps_m(tips_m, pose.position_m[2] - gripper.fingertip_m, others).min()
-    return round(1000 * max(0.0, finger_m - gap_m))
-
-
-def _gaps_m(points_m: Floats, level_m: float, others: Sequence[SceneObject]) -> Floats:
-    """From each point, across the table, to the nearest object that rises above `level_m`."""
-    gaps_m = np.full(len(points_m), math.inf)
-    for other in others:
-        if top_m(other) > level_m:
-            local_m = ((points_m - other.position_m) * (1, 1, 0)) @ _rotation(other)
-            outside_m = np.maximum(np.abs(local_m) - np.array(other.size_m) / 2, 0.0)
-            gaps_m = np.minimum(gaps_m, np.linalg.norm(outside_m, axis=1))
-    return gaps_m
+def _pointing_down(position_m: tuple[float, float, float], heading_rad: float) -> Pose:
+    return Pose(position_m, (math.cos(heading_rad / 2), math.sin(heading_rad / 2), 0.0, 0.0))

@@ -11,18 +11,19 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
-from robolab_ros.manipulation import hands
 from robolab_ros.manipulation.acts import Held, Passable
+from robolab_ros.manipulation.approaches import HOVER_M, Approach, leaving, taking
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.goals import Free, Goal, Resting
+from robolab_ros.manipulation.grasps import Load, end_grasp, grasps
 from robolab_ros.manipulation.placements import EASY_REACH
-from robolab_ros.manipulation.reach import CLOSE_M, ArmReach, InTheWayError, Load, Stance, Stances, stances_in
+from robolab_ros.manipulation.reach import ArmReach, InTheWayError, Stance, Stances, stances_in
 from robolab_ros.manipulation.relations import Relations
+from robolab_ros.manipulation.routes import CLOSE_M
 from robolab_ros.manipulation.segments import CAREFUL_M_S, Script, Segment
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.pose import Pose, rotation_matrix
-from robolab_ros.physics.planning_scene import PlanningScene
 from robolab_ros.robots.model import ArmModel
 
 _POSES_TRIED, _GRASPS_TRIED = 32, 8
@@ -39,13 +40,12 @@ class Moves:
         self,
         world: Snapshot,
         models: Mapping[Side, ArmModel],
-        solids: PlanningScene,
-        speed: float,
-        reserved: Sequence[MeasuredObject],
-        checkpoint: Callable[[], None],
+        speed: float = 1.0,
+        reserved: Sequence[MeasuredObject] = (),
+        checkpoint: Callable[[], None] = lambda: None,
     ) -> None:
         self.world, self._models, self._speed, self._checkpoint = world, models, speed, checkpoint
-        self.reaches = {side: ArmReach(world, side, model, solids) for side, model in models.items()}
+        self.reaches = {side: ArmReach(world, side, models) for side in models}
         self.error: RefusedError | None = None
         self._reserved, self._thorough = list(reserved), False
         self._crowding: dict[str, list[str]] = {}
@@ -86,7 +86,7 @@ class Moves:
         body, holder = world.body(name), world.holder(name)
         if not holder:
             # What cannot be grasped is refused before anything is cleared for it.
-            hands.grasps(body, self.reaches["right"].gripper, world.tools["right"])
+            grasps(body, self.reaches["right"].gripper, world.tools["right"])
         blockers = goal.blockers(world)
         if cover := world.above(name)[-1:]:
             yield from self.aside(cover[0], f"to uncover {name}", [body])
@@ -120,7 +120,7 @@ class Moves:
         if holder:
             yield from self._pass(holder, None)
             return
-        hands.grasps(body, self.reaches["right"].gripper, world.tools["right"])
+        grasps(body, self.reaches["right"].gripper, world.tools["right"])
         if cover := world.above(name)[-1:]:
             yield from self.aside(cover[0], f"to uncover {name}", [body])
             return
@@ -129,27 +129,27 @@ class Moves:
                 yield from self._pick_to_pass(goal.side, body)
                 continue
             for side in [goal.side] if goal.side else self.nearest_first(body.centre_m):
-                for visit in self._takings(side, body):
-                    yield from self._pick(side, visit)
+                for approach in self._takings(side, body):
+                    yield from self._pick(side, approach)
             if goal.side and len(world.cell.arms) > 1:
                 yield from self._pick_to_pass(other_side(goal.side), body)
         yield from self._make_room(body)
 
     def _pick_to_pass(self, side: Side, body: MeasuredObject) -> Iterator[Segment]:
         for lean_rad in (*_LEANS_RAD[:1], None) if self._is_long(body) else (None,):
-            for visit in self._takings(side, body, lean_rad):
-                yield from self._pick(side, visit)
+            for approach in self._takings(side, body, lean_rad):
+                yield from self._pick(side, approach)
 
     def _fetch(self, goal: Resting, poses: list[MeasuredObject]) -> Iterator[Segment]:
         """A grasp is chosen with the place in mind: it must leave the wrist its turn, and the fingers
         room."""
         body, takers = self.world.body(goal.subject), []
         for side in self.nearest_first(body.centre_m):
-            visits = self._takings(side, body)
-            tried: list[hands.Visit] = []
+            approaches = self._takings(side, body)
+            tried: list[Approach] = []
             for placed in self._handiest(side, poses):
                 for index in itertools.count():
-                    tried += itertools.islice(visits, index == len(tried))
+                    tried += itertools.islice(approaches, index == len(tried))
                     if index == len(tried):
                         break
                     if self._leaving(side, tried[index].load, placed, goal):
@@ -165,9 +165,9 @@ class Moves:
         load, reach = stances_in(self.world)[side].load, self.reaches[side]
         assert load
         for placed in self._handiest(side, poses):
-            if visit := self._leaving(side, load, placed, goal):
+            if approach := self._leaving(side, load, placed, goal):
                 with self.trying():
-                    script = self.scripted(side, lambda on: hands.leave(on, reach, visit, goal.wanted()))
+                    script = self.scripted(side, lambda on: on.leave(reach, approach, goal.wanted()))
                     yield script.segment([goal.subject], goal.fault, remark)
         if isinstance(goal, Free):
             return
@@ -200,7 +200,7 @@ class Moves:
         self, giver: Side, load: Load, at_m: Floats, is_useful: Callable[[Load], bool] | None
     ) -> Script:
         taker, body = other_side(giver), load.body.levelled()
-        giving, taking = self.reaches[giver], self.reaches[taker]
+        giving, receiving = self.reaches[giver], self.reaches[taker]
         # The end that the giver holds points to its own side.
         ways = [body.turned(heading - body.length_heading_rad) for heading in (math.pi / 2, -math.pi / 2)]
         shown = max(
@@ -208,25 +208,28 @@ class Moves:
             key=lambda way: (load.tool_for(way).position_m[1] - at_m[1]) * giving.model.arm.mount_m[1],
         )
         offered, name = giving.solve(load.tool_for(shown), "the hand-over"), body.name
-        widest_m, now = taking.gripper.widest_m, self.world.tools[taker]
-        for lean_rad, grasp in itertools.product(_LEANS_RAD, hands.grasps(shown, taking.gripper, now)[:2]):
+        widest_m, now = receiving.gripper.widest_m, self.world.tools[taker]
+        for lean_rad, grasp in itertools.product(_LEANS_RAD, grasps(shown, receiving.gripper, now)[:2]):
             with self.trying():
-                pose = hands.end_grasp(
-                    shown, grasp, np.array(taking.model.arm.mount_m), lean_rad, _INSET * widest_m
+                pose = end_grasp(
+                    shown, grasp, np.array(receiving.model.arm.mount_m), lean_rad, _INSET * widest_m
                 ).pose
                 if is_useful and not is_useful(Load.of(shown, pose)):
                     continue
                 script = Script(self.world, self._models, self._speed)
                 back = [
-                    reach.line(
-                        angles, -hands.HOVER_M * reach.scale * reach.model.tool_pose(angles).rotation[:, 2]
+                    reach.line(angles, -HOVER_M * reach.scale * reach.model.tool_pose(angles).rotation[:, 2])
+                    for reach, angles in (
+                        (giving, offered),
+                        (receiving, receiving.solve(pose, "the hand-over")),
                     )
-                    for reach, angles in ((giving, offered), (taking, taking.solve(pose, "the hand-over")))
                 ]
-                script.travel(taker, taking.route(script.stances, self._parked(taker, 0.3)), "Make way", 1.0)
+                script.travel(
+                    taker, receiving.route(script.stances, self._parked(taker, 0.3)), "Make way", 1.0
+                )
                 script.travel(giver, giving.route(script.stances, offered), f"Hold {name} out")
-                taking.check(back[1], script.stances, CLOSE_M, [name])
-                script.travel(taker, taking.route(script.stances, back[1][-1]), f"Come to {name}")
+                receiving.check(back[1], script.stances, CLOSE_M, [name])
+                script.travel(taker, receiving.route(script.stances, back[1][-1]), f"Come to {name}")
                 script.follow(taker, back[1][::-1], f"Reach around {name}", CAREFUL_M_S)
                 script.grip(taker, 0.0, f"Close on {name}")
                 script.grip(giver, 1.0, f"Let go of {name}")
@@ -235,18 +238,16 @@ class Moves:
                 return script
         raise RefusedError(f"the two grippers have no room to hold {name} at once")
 
-    def _takings(
-        self, side: Side, body: MeasuredObject, lean_rad: float | None = None
-    ) -> Iterator[hands.Visit]:
+    def _takings(self, side: Side, body: MeasuredObject, lean_rad: float | None = None) -> Iterator[Approach]:
         reach = self.reaches[side]
-        grasps = hands.grasps(body, reach.gripper, self.world.tools[side])
-        for grasp in grasps[::2] if len(grasps) > _GRASPS_TRIED else grasps:
+        found = grasps(body, reach.gripper, self.world.tools[side])
+        for grasp in found[::2] if len(found) > _GRASPS_TRIED else found:
             if lean_rad is not None:
                 mount_m, inset_m = np.array(reach.model.arm.mount_m), _INSET * reach.gripper.widest_m
-                grasp = hands.end_grasp(body, grasp, mount_m * (0, 9, 0), lean_rad, inset_m)
+                grasp = end_grasp(body, grasp, mount_m * (0, 9, 0), lean_rad, inset_m)
             with self.trying():
                 try:
-                    yield hands.taking(reach, self.alone, body, grasp, self._thorough)
+                    yield taking(reach, self.alone, body, grasp, self._thorough)
                 except InTheWayError as error:
                     self._crowding.setdefault(body.name, []).append(error.name)
                     raise
@@ -259,30 +260,28 @@ class Moves:
                 with self.trying():
                     yield from self.aside(name, f"to reach {body.name}", [body, self.world.bodies[name]])
 
-    def _pick(self, side: Side, visit: hands.Visit) -> Iterator[Segment]:
-        name = visit.load.body.name
+    def _pick(self, side: Side, approach: Approach) -> Iterator[Segment]:
+        name = approach.load.body.name
         if held := self.world.held[side]:
-            yield from self.aside(held, "to free the gripper", [visit.load.body])
+            yield from self.aside(held, "to free the gripper", [approach.load.body])
             return
 
         def fault(world: Relations) -> str:
-            lifted = world.body(name).bottom_m > visit.load.body.bottom_m + 0.005
+            lifted = world.body(name).bottom_m > approach.load.body.bottom_m + 0.005
             return "" if lifted and world.held[side] == name else f"{name} slipped out of the fingers"
 
         with self.trying():
-            yield self.scripted(side, lambda on: hands.take(on, self.reaches[side], visit)).segment(
-                [name], fault
-            )
+            yield self.scripted(side, lambda on: on.take(self.reaches[side], approach)).segment([name], fault)
 
     def _handiest(self, side: Side, poses: list[MeasuredObject]) -> list[MeasuredObject]:
         """In their own order, but those at the end of this arm's reach last: a failed solve costs most."""
         mount_m, easy_m = self.world.cell.arms[side].mount_m, EASY_REACH[1] * self.world.cell.reach_m
         return sorted(poses, key=lambda placed: round(max(easy_m, math.dist(mount_m, placed.centre_m)), 2))
 
-    def _leaving(self, side: Side, load: Load, placed: MeasuredObject, goal: Goal) -> hands.Visit | None:
+    def _leaving(self, side: Side, load: Load, placed: MeasuredObject, goal: Goal) -> Approach | None:
         with self.trying():
             what = f"the place for {goal.subject} {goal.wanted()}"
-            return hands.leaving(self.reaches[side], self.alone, load, placed, what, self._thorough)
+            return leaving(self.reaches[side], self.alone, load, placed, what, self._thorough)
         return None
 
     def _could_leave(self, side: Side, body: MeasuredObject, goal: Goal, poses: list[MeasuredObject]) -> bool:
@@ -293,7 +292,7 @@ class Moves:
                 side, Load.of(placed, grasp.pose.moved((0, 0, 0.04 * gripper.widest_m))), placed, goal
             )
             for placed in poses[:: 4 if len(poses) > 8 else 1]
-            for grasp in hands.grasps(placed, gripper, now)[:4]
+            for grasp in grasps(placed, gripper, now)[:4]
         )
 
     @cached_property

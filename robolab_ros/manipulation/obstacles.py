@@ -1,182 +1,213 @@
-"""Loose objects as a planned move sees them: boxes, against spheres around an arm and what it holds."""
+"""The one collision check with objects: the gaps from an arm, and from what it holds, to each of them.
 
-import itertools
+All shapes are convex, and GJK measures those whose bounding boxes are near. `ArmModel` has the arm's gaps to
+the table, itself and the other arm.
+"""
+
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from robolab_ros.arrays import Bools, Floats
+from robolab_ros.arrays import Floats, Ints
+from robolab_ros.compiled import compiled, jitable
+from robolab_ros.manipulation.bodies import UP, MeasuredObject, box_corners
+from robolab_ros.manipulation.grasps import Load
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
-from robolab_ros.models.scene import SceneObject
-from robolab_ros.motion.pose import Pose, rotation_vector
-from robolab_ros.robots.model import MARGIN_M, ArmModel
+from robolab_ros.robots.convex import separation
+from robolab_ros.robots.kinematics import Records, column, dot, minus, moved, place, vector
+from robolab_ros.robots.model import ArmModel
 
-# In metres, on an arm of the built-in size: a step of a straight line, and the longest way out.
-_STEP_M, _WAY_OUT_M = 0.02, 0.3
-_MOST_STEPS = 30
-_ALONG_AXIS = math.cos(math.radians(30))
-_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
-_UP = np.array((0.0, 0.0, 1.0))
+# GJK cannot measure an overlap. So a load is made this much smaller, and rounded back to its size.
+_SKIN_M = 0.002
+# The fingers' corners are worked out at this many steps of the opening, and interpolated between them.
+_OPENINGS = 12
+_FRAME, _START, _STOP, _OWNER = range(4)
 
 
-class Objects:
-    """What is around one arm now. It holds an object that is between its fingers and wider than its grip.
+class Solids(NamedTuple):
+    """Convex shapes, packed for compiled code. Each is all that lies within a radius of its corners' hull."""
 
-    The spheres are too coarse to tell a grasp from a collision. So a move may touch what its start or its
-    goal touches, but only while it goes straight in or out, along the tool's axis or the vertical.
+    layout: Ints
+    """For each: the arm's frame that carries it, where its corners start and stop, and its column of gaps."""
+    radii_m: Floats
+    corners_m: Floats
+
+
+class Surroundings:
+    """The objects around one arm, whose fingers are at `opening`, or with None fill their whole travel.
+
+    A `load` is also kept from the table and from the arms: its own, and `others` at their angles.
     """
 
     def __init__(
         self,
         model: ArmModel,
-        objects: Sequence[SceneObject],
-        angles: Floats,
-        opening: float,
+        bodies: Iterable[MeasuredObject],
+        opening: float | None = None,
+        load: Load | None = None,
         others: Sequence[tuple[ArmModel, Floats]] = (),
     ) -> None:
-        self._model = model
-        self._centres_m = np.array([item.position_m for item in objects])
-        self._halves_m = np.array([item.size_m for item in objects]) / 2
-        self._rotations = np.array([Pose((0, 0, 0), item.orientation).rotation for item in objects])
-        self._extents_m = (np.abs(self._rotations) @ self._halves_m[..., None])[..., 0]
-        self._counted = np.ones(len(objects) + 2, dtype=bool)
-        """A column for each object, then two for a held one: against the table, and against the arms."""
-        tool, gripper = model.tool_pose(angles), model.arm.gripper
-        widths_m = self._widths_m(tool)
-        gripped = (widths_m > max(gripper.gap_m(opening) - 0.004, 0.0)) & (widths_m < gripper.gaps_m[-1])
-        self._held = int(np.argmax(widths_m * gripped)) if gripped.any() else None
-        if self._held is not None:
-            self._counted[self._held] = False
-            self._carry(self._held, tool, angles, others)
+        self._model, self.bodies, self.load = model, tuple(bodies), load
+        self.names = [body.name for body in self.bodies]
+        self._arm, self._objects = _arm_at(model, opening), _in_the_world(self.bodies)
+        self._others = others
+        if load:
+            self._load = _carried(load, len(model.chain))
 
-    def hits(self, rows: Floats, margin_m: float = MARGIN_M) -> Bools:
-        """For each row, the columns that are within `margin_m`."""
-        hits = np.zeros((len(rows), len(self._counted)), dtype=bool)
-        centres_m, radii_m = self._model.balls(rows)
-        if self._held is not None:
-            positions_m, rotations = self._model.tool_frames(rows)
-            corners_m, load_m = (
-                positions_m[:, None] + points @ rotations.swapaxes(1, 2)
-                for points in (self._corners_m, self._load_m)
-            )
-            hits[:, -2] = corners_m[..., 2].min(axis=1) < TABLE_HEIGHT_M + margin_m
-            hits[:, -1] = (self._arm_gaps_m(centres_m, radii_m, corners_m)[:, self._apart] < margin_m).any(
-                axis=1
-            )
-            centres_m = np.concatenate([centres_m, load_m], axis=1)
-            radii_m = np.append(radii_m, np.full(len(self._load_m), self._load_radius_m))
-        tops_m = (self._centres_m + self._extents_m)[:, 2]
-        row, ball = np.nonzero(
-            centres_m[..., 2] - radii_m < tops_m[self._counted[:-2]].max(initial=0.0) + margin_m
-        )
-        offsets_m, reaches_m = centres_m[row, ball][:, None] - self._centres_m, radii_m[ball] + margin_m
-        near, item = np.nonzero(
-            (np.abs(offsets_m) - self._extents_m).max(axis=2, initial=-np.inf) < reaches_m[:, None]
-        )
-        local_m = np.einsum("pi,pij->pj", offsets_m[near, item], self._rotations[item])
-        touches = (
-            np.linalg.norm(np.maximum(np.abs(local_m) - self._halves_m[item], 0.0), axis=1) < reaches_m[near]
-        )
-        hits[row[near[touches]], item[touches]] = True
-        return hits & self._counted
-
-    def allows_line(self, angles: Floats, goal: Pose) -> bool:
-        """Whether the tool may go to `goal` in a straight line."""
-        start = self._model.tool_pose(angles)
-        hits = self.hits(straight_line(self._model, angles, goal))
-        way = np.subtract(goal.position_m, start.position_m)
-        for end, pose, sign in ((0, start, -1), (-1, goal, 1)):
-            if max(sign * way @ axis for axis in (pose.rotation[:, 2], -_UP)) > _ALONG_AXIS * math.hypot(
-                *way
-            ):
-                hits &= ~hits[end]
-        return not hits.any() and not self.fills(goal)
-
-    def fills(self, pose: Pose) -> bool:
-        """Whether something too wide to grasp is where the fingers would be."""
-        too_wide = self._widths_m(pose) >= self._model.arm.gripper.gaps_m[-1]
-        return bool((too_wide & self._counted[:-2]).any())
-
-    def way_out(self, angles: Floats, other: Floats | None) -> Floats | None:
-        """Rows in a straight line from `angles` into the open, if they are not there; None if no way is."""
-        touched = self.hits(angles[None])[0]
-        if not touched.any():
-            return angles[None]
-        model, pose = self._model, self._model.tool_pose(angles)
-        back = -pose.rotation[:, 2]
-        for way in (_UP, back) if self._held is not None else (back, _UP):
-            rows = straight_line(model, angles, pose.moved(_WAY_OUT_M * model.scale * way))
-            hits = self.hits(rows, 2 * MARGIN_M)
-            if len(free := np.flatnonzero(~hits.any(axis=1))):
-                rows = rows[: max(free[0], 1) + 1]
-                if not (self.hits(rows) & ~touched).any() and not model.obstacle(
-                    rows, other, MARGIN_M / 2, leaving=True
-                ):
-                    return rows
-        return None
-
-    def excuse(self, angles: Floats) -> None:
-        """Leave out whatever the arm touches there."""
-        self._counted &= ~self.hits(angles[None])[0]
-
-    def _widths_m(self, tool: Pose) -> Floats:
-        """How much of the line between the open fingers lies inside each object."""
-        span_m, count = 1.1 * self._model.arm.gripper.gaps_m[-1], 45
-        points_m = (
-            tool.position_m + np.linspace(-span_m / 2, span_m / 2, count)[:, None] * tool.rotation[:, 0]
-        )
-        local_m = (points_m - self._centres_m[:, None]) @ self._rotations
-        inside = (np.abs(local_m) <= self._halves_m[:, None] + 0.001).all(axis=2)
-        widths_m: Floats = inside.sum(axis=1) * span_m / (count - 1)
-        return widths_m
-
-    def _carry(
-        self, item: int, tool: Pose, angles: Floats, others: Sequence[tuple[ArmModel, Floats]]
-    ) -> None:
-        half_m = self._halves_m[item]
-        counts = np.ceil(half_m / (0.012 * self._model.scale)).clip(1, 6).astype(int)
-        cells = np.array(
-            list(itertools.product(*((2 * np.arange(count) + 1) / count - 1 for count in counts)))
-        )
-        self._load_radius_m = float(np.linalg.norm(half_m / counts))
-        self._corners_m, self._load_m = (
-            (shares * half_m @ self._rotations[item].T + self._centres_m[item] - tool.position_m)
-            @ tool.rotation
-            for shares in (_CORNERS, cells)
-        )
-        balls = [model.balls(at[None]) for model, at in others]
-        self._other_m = np.vstack([np.empty((0, 3)), *(centres_m[0] for centres_m, _ in balls)])
-        self._other_radii_m = np.concatenate([np.empty(0), *(radii_m for _, radii_m in balls)])
-        corners_m = (tool.position_m + self._corners_m @ tool.rotation.T)[None]
-        # What is that near already is the gripper that holds it, or the one that hands it over.
-        self._apart = self._arm_gaps_m(*self._model.balls(angles[None]), corners_m)[0] > 3 * MARGIN_M
-
-    def _arm_gaps_m(self, centres_m: Floats, radii_m: Floats, corners_m: Floats) -> Floats:
-        """From the sphere around the held object to each sphere of the arms."""
-        middles_m = corners_m.mean(axis=1, keepdims=True)
-        own, others = (np.linalg.norm(each - middles_m, axis=2) for each in (centres_m, self._other_m))
-        gaps_m: Floats = np.hstack([own - radii_m, others - self._other_radii_m]) - math.dist(
-            corners_m[0, 0], middles_m[0, 0]
-        )
+    def gaps_m(self, rows: Floats, within_m: float) -> Floats:
+        """From the arm to each object, for each row. At most `within_m`, and 0 or less on overlap."""
+        gaps_m = np.full((len(rows), len(self.names)), within_m)
+        self._measure(rows, self._arm, self._objects, gaps_m)
         return gaps_m
 
+    def load_gaps_m(self, rows: Floats, within_m: float) -> Floats:
+        """From the load to each object, and then to the table and the arms. A slight overlap is negative."""
+        gaps_m, beyond_m = np.full((len(rows), len(self.names)), within_m), np.full((len(rows), 2), within_m)
+        self._measure(rows, self._load, self._objects, gaps_m)
+        self._measure(rows, self._load, _beyond_the_hand(self._model), beyond_m)
+        for model, angles in self._others:
+            self._measure(rows, self._load, _standing(model, angles), beyond_m)
+        return np.hstack([gaps_m, beyond_m])
 
-def straight_line(model: ArmModel, angles: Floats, goal: Pose) -> Floats:
-    """Roughly the rows that take the tool straight to `goal`: one damped least-squares step for each."""
-    distance_m, turn_rad = model.tool_pose(angles).distance_to(goal)
-    count = min(math.ceil(max(distance_m / (_STEP_M * model.scale), turn_rad / 0.15)) + 1, _MOST_STEPS)
-    weights, rows = np.repeat((1.0, max(model.turn_weight_m, 0.03 * model.scale)), 3), [angles]
-    for left in range(count, 0, -1):
-        position_m, rotation, jacobian = model.jacobian(rows[-1])
-        error = (
-            np.append(goal.position_m - position_m, rotation_vector(goal.rotation @ rotation.T))
-            * weights
-            / left
-        )
-        jacobian = jacobian * weights[:, None]
-        step = np.linalg.solve(
-            jacobian.T @ jacobian + (error @ error + 1e-8) * np.eye(len(angles)), error @ jacobian
-        )
-        rows.append(np.clip(rows[-1] + step, model.lower, model.upper))
-    return np.array(rows)
+    def all_gaps_m(self, rows: Floats, within_m: float) -> Floats:
+        """The arm's, and then the load's if there is one."""
+        gaps_m = self.gaps_m(rows, within_m)
+        return np.hstack([gaps_m, self.load_gaps_m(rows, within_m)]) if self.load else gaps_m
+
+    def collision(self, index: int, arm: str) -> str:
+        """In words, for a column of `all_gaps_m`."""
+        mover = self.load.body.name if self.load and index >= len(self.names) else arm
+        return f"{mover} would hit {[*self.names, *self.names, 'the table', 'an arm'][index]}"
+
+    def _measure(self, rows: Floats, first: Solids, second: Solids, gaps_m: Floats) -> None:
+        _gaps(self._model.chain, np.array(rows, float, order="C"), *first, *second, gaps_m)
+
+
+def _packed(shapes: Sequence[tuple[int, Floats, float, int]]) -> Solids:
+    """From each shape's frame, corners, radius and column."""
+    layout, stop = [], 0
+    for frame, corners_m, _, owner in shapes:
+        layout.append((frame, stop, stop := stop + len(corners_m), owner))
+    corners_m = np.concatenate([np.empty((0, 3)), *(shape[1] for shape in shapes)])
+    radii_m = np.array([shape[2] for shape in shapes], float)
+    return Solids(np.array(layout, np.int64).reshape(-1, 4), radii_m, np.ascontiguousarray(corners_m))
+
+
+@lru_cache(maxsize=8)
+def _in_the_world(bodies: tuple[MeasuredObject, ...]) -> Solids:
+    return _packed(
+        [
+            (0, corners_m @ body.rotation.T + body.centre_m, radius_m, owner)
+            for owner, body in enumerate(bodies)
+            for corners_m, radius_m in body.pieces
+        ]
+    )
+
+
+def _carried(load: Load, tool_frame: int) -> Solids:
+    shapes = []
+    for corners_m, radius_m in load.body.pieces:
+        offsets_m = corners_m - corners_m.mean(axis=0)
+        halves_m = np.abs(offsets_m).max(axis=0)
+        skin_m = min(_SKIN_M, halves_m.min())
+        inner_m = corners_m - skin_m * offsets_m / np.maximum(halves_m, 1e-9)
+        shapes.append((tool_frame, inner_m @ load.rotation.T + load.centre_m, radius_m + skin_m, 0))
+    return _packed(shapes)
+
+
+@lru_cache(maxsize=8)
+def _arm_shapes(model: ArmModel) -> dict[float | None, Solids]:
+    return {
+        opening: _packed([(each.frame, each.corners_m, each.radius_m, 1) for each in model.shapes(opening)])
+        for opening in (None, *(step / _OPENINGS for step in range(_OPENINGS + 1)))
+    }
+
+
+def _arm_at(model: ArmModel, opening: float | None) -> Solids:
+    shapes = _arm_shapes(model)
+    if opening is None:
+        return shapes[None]
+    step = min(int(opening * _OPENINGS), _OPENINGS - 1)
+    below, above, share = shapes[step / _OPENINGS], shapes[(step + 1) / _OPENINGS], opening * _OPENINGS - step
+    return below._replace(corners_m=below.corners_m + share * (above.corners_m - below.corners_m))
+
+
+@lru_cache(maxsize=8)
+def _beyond_the_hand(model: ArmModel) -> Solids:
+    """The table, and the links that are neither the gripper nor its wrist."""
+    wrist = model.chain[model.chain[-1]["parent"] - 1]["parent"]
+    links = [(each.frame, each.corners_m, each.radius_m, 1) for each in model.shapes() if each.frame < wrist]
+    return _packed([(0, box_corners((20.0, 20.0, 2.0)) + (TABLE_HEIGHT_M - 1) * UP, 0.0, 0), *links])
+
+
+def _standing(model: ArmModel, angles: Floats) -> Solids:
+    """The other arm, in the world's frame."""
+    arm, frames = _arm_at(model, None), model.frames(angles[None])[0]
+    corners_m = [
+        arm.corners_m[start:stop] @ frames[frame, :3, :3].T + frames[frame, :3, 3]
+        for frame, start, stop, _ in arm.layout.tolist()
+    ]
+    return Solids(arm.layout * (0, 1, 1, 1), arm.radii_m, np.concatenate(corners_m))
+
+
+@compiled
+def _gaps(
+    chain: Records,
+    rows: Floats,
+    layout_a: Ints,
+    radii_a: Floats,
+    corners_a: Floats,
+    layout_b: Ints,
+    radii_b: Floats,
+    corners_b: Floats,
+    gaps_m: Floats,
+) -> None:
+    """Lower each row's gaps to those from any shape a to the shapes b that own each column."""
+    frames = np.empty((len(chain) + 1, 4, 4))
+    boxes_a, boxes_b = _boxes(layout_a, corners_a), _boxes(layout_b, corners_b)
+    for row in range(len(rows)):
+        place(chain, rows[row], frames)
+        for a in range(len(layout_a)):
+            frame_a = frames[layout_a[a, _FRAME]]
+            for b in range(len(layout_b)):
+                frame_b, radii_m = frames[layout_b[b, _FRAME]], radii_a[a] + radii_b[b]
+                enough_m = gaps_m[row, layout_b[b, _OWNER]] + radii_m
+                if _are_apart(boxes_b[b], frame_b, boxes_a[a], frame_a, enough_m):
+                    continue
+                if _are_apart(boxes_a[a], frame_a, boxes_b[b], frame_b, enough_m):
+                    continue
+                first = corners_a[layout_a[a, _START] : layout_a[a, _STOP]]
+                second = corners_b[layout_b[b, _START] : layout_b[b, _STOP]]
+                apart_m = separation(first, frame_a, second, frame_b, enough_m)[0]
+                if apart_m < enough_m:
+                    gaps_m[row, layout_b[b, _OWNER]] = apart_m - radii_m
+
+
+@jitable
+def _boxes(layout: Ints, corners_m: Floats) -> Floats:
+    """For each shape, the centre and the half sides of its bounding box."""
+    boxes_m = np.empty((len(layout), 6))
+    for shape in range(len(layout)):
+        for axis in range(3):
+            low_m, high_m = math.inf, -math.inf
+            for corner in range(layout[shape, _START], layout[shape, _STOP]):
+                low_m, high_m = min(low_m, corners_m[corner, axis]), max(high_m, corners_m[corner, axis])
+            boxes_m[shape, axis], boxes_m[shape, 3 + axis] = (low_m + high_m) / 2, (high_m - low_m) / 2
+    return boxes_m
+
+
+@jitable
+def _are_apart(box_m: Floats, frame: Floats, other_m: Floats, other_frame: Floats, gap_m: float) -> bool:
+    """Whether one of the first box's own axes shows the two to be farther apart than `gap_m`."""
+    line_m = minus(moved(other_frame, vector(other_m)), moved(frame, vector(box_m)))
+    for axis in range(3):
+        direction = column(frame, axis)
+        apart_m = abs(dot(line_m, direction)) - box_m[3 + axis]
+        for other in range(3):
+            apart_m -= other_m[3 + other] * abs(dot(direction, column(other_frame, other)))
+        if apart_m > gap_m:
+            return True
+    return False

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Set
 from functools import cached_property
+from types import MappingProxyType
 from typing import ClassVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.bodies import MeasuredObject, measured_objects
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, Side
 from robolab_ros.models.scene import SceneObject
+from robolab_ros.models.world_file import ObjectSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.text import point_text
 
@@ -39,13 +41,14 @@ class Relations:
     held: Mapping[Side, str | None]
     touched: Set[str] = frozenset()
     fixed: Set[str] = frozenset()
+    specs: Mapping[str, ObjectSpec] = MappingProxyType({})
 
     # Where things are
 
     @cached_property
     def bodies(self) -> dict[str, MeasuredObject]:
         """Each object whole: a container with its walls."""
-        return measured_objects(self.objects, self.fixed)
+        return measured_objects(self.objects, self.fixed, self.specs)
 
     @cached_property
     def standing(self) -> dict[str, MeasuredObject]:

@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.manipulation.reach import Stance, joint_rows, stances_in
+from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import routes
+from robolab_ros.manipulation.approaches import Approach, backing_off
+from robolab_ros.manipulation.axes import gearing, stroke_s
+from robolab_ros.manipulation.reach import ArmReach, Stance, stances_in
 from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.robots.model import ArmModel
 
-# Shares of each joint's limits.
-_SPEED_SHARE, _ACCELERATION_SHARE = 0.8, 0.8
 _KEYFRAME_S, _CATCH_UP_S, _SQUEEZE_S = 0.025, 0.04, 0.1
 _BRAKING_SHARE = 0.8
 FAST_M_S, CAREFUL_M_S = 1.2, 0.35
@@ -88,24 +90,11 @@ class Script:
     def follow(
         self, side: Side, path: Floats, label: str, speed_m_s: float, opening: float | None = None
     ) -> None:
-        model = self._models[side]
-        steps = np.abs(np.diff(path, axis=0))
-        lengths = np.append(0.0, np.cumsum(steps.max(axis=1) + 1e-9))
-        # Each joint's travel, if it moved all along as it does where it moves most.
-        travels = (steps / np.diff(lengths)[:, None]).max(axis=0, initial=0.0) * lengths[-1]
-        tools_m, _ = model.tool_frames(path)
-        # The eased profile below peaks at 1.5 times its mean speed, and starts with 6 · travel / duration².
-        duration_s = max(
-            1.5 * float((travels / model.speed).max()) / _SPEED_SHARE,
-            math.sqrt(6 * float((travels / model.acceleration).max()) / _ACCELERATION_SHARE),
-            1.5 * math.dist(tools_m[0], tools_m[-1]) / (speed_m_s * model.scale),
-            0.0 if opening is None else self._grip_s(side, opening),
-            2 * _KEYFRAME_S,
-        )
-        duration_s /= self._speed
-        phase = np.linspace(0.0, 1.0, math.ceil(duration_s / _KEYFRAME_S) + 1)[1:]
-        along = lengths[-1] * phase**2 * (3 - 2 * phase)
-        rows = np.column_stack([np.interp(along, lengths, column) for column in path.T])
+        quickest_s, braking_s = routes.timed(self._models[side], path, speed_m_s)
+        gripping_s = 0.0 if opening is None else self._grip_s(side, opening)
+        duration_s = max(quickest_s, gripping_s, 2 * _KEYFRAME_S) / self._speed
+        rows = routes.eased(path, math.ceil(duration_s / _KEYFRAME_S))
+        phase = np.arange(1, len(rows) + 1) / len(rows)
         now = self._openings[side][-1]
         self._extend(
             phase * duration_s, side, rows, now + phase * ((now if opening is None else opening) - now)
@@ -114,7 +103,7 @@ class Script:
         if opening is not None:
             self.stances[side] = Stance(path[-1], opening)
         # The controller trails its aim by its braking distance, v²/2a, and needs up to v/a to make that up.
-        braking_s = 1.5 * float((travels / model.acceleration).max()) / duration_s
+        braking_s *= quickest_s / duration_s
         self.wait(_CATCH_UP_S + _BRAKING_SHARE * braking_s, label)
         self._lags_s[len(self._times_s) - 1] = _BRAKING_SHARE * braking_s + _CATCH_UP_S / 2
 
@@ -127,6 +116,28 @@ class Script:
         self.stances[side] = Stance(angles, opening)
         self.wait(_SQUEEZE_S, label)
 
+    def take(self, reach: ArmReach, approach: Approach) -> None:
+        side, name, rise = reach.side, approach.load.body.name, approach.rise
+        # The fingers change their opening on the way, so the way is checked with the wider of the two.
+        wider = Stance(self.stances[side].angles, max(self.stances[side].opening, approach.opening))
+        try:
+            route = reach.route({**self.stances, side: wider}, rise[-1])
+        except RefusedError:
+            route = reach.route({**self.stances, side: replace(wider, opening=approach.opening)}, rise[-1])
+        self.travel(side, route, f"Move over {name}", approach.opening)
+        self.follow(side, rise[::-1], f"Come down around {name}", CAREFUL_M_S)
+        self.grip(side, 0.0, f"Close on {name}")
+        self.follow(side, rise, f"Lift {name}", CAREFUL_M_S)
+
+    def leave(self, reach: ArmReach, approach: Approach, where: str) -> None:
+        side, name, rise = reach.side, approach.load.body.name, approach.rise
+        self.travel(side, reach.route(self.stances, rise[-1]), f"Carry {name}")
+        self.follow(side, rise[::-1], f"Set {name} {where}", CAREFUL_M_S)
+        self.grip(side, approach.opening, f"Let go of {name}")
+        if len(aside := backing_off(reach, rise[0])) > 1:
+            self.follow(side, aside, "", CAREFUL_M_S)
+        self.follow(side, rise + (aside[-1] - rise[0]), "Lift clear", CAREFUL_M_S)
+
     def wait(self, seconds: float, label: str = "") -> None:
         side = next(iter(self.stances))
         self._extend(
@@ -136,10 +147,9 @@ class Script:
             self._labels.append((len(self._times_s) - 1, label))
 
     def segment(self, handled: Iterable[str], fault: Callable[[Relations], str], remark: str = "") -> Segment:
-        angles, openings = (
-            {side: np.array(rows) for side, rows in each.items()} for each in (self._angles, self._openings)
-        )
-        rows = joint_rows(self._world, angles, openings)
+        axes = [each[side] for side in self._models for each in (self._angles, self._openings)]
+        gears, offsets = gearing(self._world.cell)
+        rows = np.column_stack(axes) @ gears + offsets
         milestones = tuple(
             Milestone(self._times_s[index], label, rows[index]) for index, label in self._labels
         )
@@ -150,11 +160,8 @@ class Script:
         return Segment(self._world, trajectory, essence, milestones, tuple(handled), fault, remark)
 
     def _grip_s(self, side: Side, opening: float) -> float:
-        gripper, limits = self._models[side].arm.gripper, self._world.cell.limits
-        travels = np.abs(np.subtract(gripper.open, gripper.closed)) / [
-            limits[name].velocity for name in gripper.joints
-        ]
-        return 0.05 + float(travels.max()) * abs(opening - self._openings[side][-1])
+        whole_s = stroke_s(self._world.cell, self._models[side].arm.gripper)
+        return 0.05 + whole_s * abs(opening - self._openings[side][-1])
 
     def _extend(self, after_s: Floats, moving: Side, rows: Floats, openings: Floats) -> None:
         self._times_s += (self._times_s[-1] + after_s).tolist()

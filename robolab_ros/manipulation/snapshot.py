@@ -1,6 +1,5 @@
 """The one measured scene of a table: its arms and its objects."""
 
-import math
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
@@ -14,7 +13,7 @@ from robolab_ros.manipulation.relations import Relations
 from robolab_ros.models.cell import Cell, builtin_cell
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.scene import SceneObject
-from robolab_ros.models.world_file import WorldSpec
+from robolab_ros.models.world_file import ObjectSpec, WorldSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.robots.model import ArmModel
@@ -42,27 +41,39 @@ class Snapshot(Relations):
     cell: Cell = field(default_factory=builtin_cell, repr=False)
     joints: Floats = field(default_factory=lambda: np.empty(0))
     """In the order of the cell's limits."""
+    specs: Mapping[str, ObjectSpec] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, world: "World") -> Self:
         """With the engine's own contacts."""
-        sample, arms, specs = world.joint_sample(), world.cell.arms, world.spec.objects
-        at = dict(zip(sample.joint_names, sample.positions.tolist(), strict=True))
+        measured, cell, specs = world.measure(), world.cell, world.spec.objects
         fixed = {name for name, item in specs.items() if item.fixed}
-        links = {name: world.touching(name) - {"table", "floor", *specs} for name in specs}
-        return cls(
-            world.time_s,
-            {side: np.array([at[name] for name in arm.joints]) for side, arm in arms.items()},
-            {side: world.opening(side) for side in arms},
-            {side: Pose(*world.tool_pose(side)) for side in arms},
-            {side: world.held(side) for side in arms},
+        touches = [
+            (link, name)
+            for link, name in world.contacts()
+            if name in specs and link not in specs and link not in ("table", "floor")
+        ]
+        now = cls(
+            measured.time_s,
+            {},
+            {},
+            {},
+            {},
             {item.name: item for item in world.objects()},
-            world.collisions() | {(link, name) for name in fixed for link in links[name]},
-            {name for name in specs if links[name]},
+            world.collisions().union(touch for touch in touches if touch[1] in fixed),
+            {name for _, name in touches},
             fixed,
-            world.cell,
-            sample.positions,
+            cell,
+            measured.positions,
+            specs,
         )
+        at = dict(zip(cell.limits, measured.positions.tolist(), strict=True))
+        for (side, arm), frame in zip(cell.arms.items(), measured.frames.tolist(), strict=False):
+            now.angles[side] = np.array([at[name] for name in arm.joints])
+            now.openings[side] = world.opening(side)
+            now.tools[side] = Pose(tuple(frame[:3]), tuple(frame[3:7]))
+            now.held[side] = world.held(side) if touches else None
+        return now
 
     @classmethod
     def measured(
@@ -87,6 +98,7 @@ class Snapshot(Relations):
             {item.name: item for item in objects},
             fixed={name for name, item in spec.objects.items() if item.fixed},
             cell=cell,
+            specs=spec.objects,
             joints=sample.positions[[column[name] for name in cell.limits]],
         )
         for side, arm in cell.arms.items():
@@ -95,22 +107,14 @@ class Snapshot(Relations):
             now.tools[side] = models[side].tool_pose(now.angles[side])
             now.openings[side] = gripper.opening(sample.positions[fingers])
             squeezes = is_squeezing(cell, gripper, sample) and now.openings[side] > 0.02
-            between = between_fingers(now.bodies.values(), now.tools[side], gripper.widest_m)
+            between = _between_fingers(now.bodies.values(), now.tools[side], gripper.widest_m)
             now.held[side] = between if squeezes else None
             now.touched |= {between} if between else set()
         return now
 
 
-def between_fingers(bodies: Iterable[MeasuredObject], tool: Pose, widest_m: float) -> str | None:
+def _between_fingers(bodies: Iterable[MeasuredObject], tool: Pose, widest_m: float) -> str | None:
     """The loose object that most of the line between the open fingers runs through."""
-    line_m = tool.position_m + np.linspace(-0.5, 0.5, 21)[:, None] * widest_m * tool.rotation[:, 0]
-    inside = {
-        body.name: (np.abs((line_m - body.centre_m) @ body.rotation) < body.size_m / 2 + 0.008)
-        .all(axis=1)
-        .sum()
-        for body in bodies
-        if body.kind != "container"
-        and not body.fixed
-        and math.dist(body.centre_m, tool.position_m) < widest_m + math.hypot(*body.size_m)
-    }
-    return max((name for name in inside if inside[name]), key=inside.__getitem__, default=None)
+    loose = (body for body in bodies if body.kind != "container" and not body.fixed)
+    widths_m = {body.name: body.width_between_m(tool, widest_m, 0.008) for body in loose}
+    return max(filter(widths_m.get, widths_m), key=widths_m.__getitem__, default=None)

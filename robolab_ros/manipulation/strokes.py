@@ -8,12 +8,14 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
-from robolab_ros.manipulation import hands, placements
+from robolab_ros.manipulation import placements
 from robolab_ros.manipulation.acts import AtHome, Fingers, Pushed, Shown, ToolAt
-from robolab_ros.manipulation.bodies import MeasuredObject
+from robolab_ros.manipulation.approaches import HOVER_M
+from robolab_ros.manipulation.bodies import UP, MeasuredObject
 from robolab_ros.manipulation.moves import Moves
-from robolab_ros.manipulation.reach import CLOSE_M, ArmReach, Stance
+from robolab_ros.manipulation.reach import ArmReach, Stance
 from robolab_ros.manipulation.relations import Relations
+from robolab_ros.manipulation.routes import CLOSE_M
 from robolab_ros.manipulation.segments import CAREFUL_M_S, FAST_M_S, Script, Segment
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
@@ -28,7 +30,6 @@ _GESTURES = {
     "nod": ((0, 0, -0.05), (0, 0, 0.02)),
     "shake": ((0, 0.04, 0), (0, -0.04, 0)),
 }
-_UP = np.array([0.0, 0.0, 1.0])
 
 
 def push(moves: Moves, goal: Pushed) -> Iterator[Segment]:
@@ -72,7 +73,7 @@ def _pushing(
     moves: Moves, reach: ArmReach, body: MeasuredObject, shift_m: Floats, flip: int, moved: list[str]
 ) -> Callable[[Script], None]:
     gripper, way = reach.gripper, shift_m / math.hypot(*shift_m)
-    across = flip * np.cross(_UP, way)
+    across = flip * np.cross(UP, way)
     gap_m = min(0.35 * body.width_m, 0.8 * gripper.widest_m)
     opening, jaw_m = gripper.opening_for(gap_m), gripper.fixed_jaw_m
     stances = {**moves.alone, reach.side: Stance(reach.world.angles[reach.side], opening)}
@@ -80,7 +81,7 @@ def _pushing(
     middle_m[2] = (
         body.bottom_m + gripper.fingertip_m + MARGIN_M + 0.002 + 0.04 * gripper.widest_m * (jaw_m is not None)
     )
-    rotation = np.column_stack([across, np.cross(-_UP, across), -_UP])
+    rotation = np.column_stack([across, np.cross(-UP, across), -UP])
 
     def behind(distance_m: float) -> Floats:
         return reach.solve(
@@ -92,17 +93,17 @@ def _pushing(
     for _ in range(7):
         half_m = (near_m + far_m) / 2
         near_m, far_m = (
-            (half_m, far_m) if reach.touches(behind(half_m), stances, body.name) else (near_m, half_m)
+            (half_m, far_m) if reach.touches(behind(half_m), opening, body.name) else (near_m, half_m)
         )
     run_up_m = _RUN_UP_M * reach.scale + 0.002
     start, lift_m = (
         behind(far_m + run_up_m),
-        max(hands.HOVER_M * reach.scale, body.height_m + 0.012 * reach.scale),
+        max(HOVER_M * reach.scale, body.height_m + 0.012 * reach.scale),
     )
-    down = reach.line(start, lift_m * _UP, exact=False)[::-1]
+    down = reach.line(start, lift_m * UP, exact=False)[::-1]
     stroke = reach.line(start, shift_m + run_up_m * way)
     back = reach.line(stroke[-1], -run_up_m * way)
-    up = reach.line(back[-1], lift_m * _UP, exact=False)
+    up = reach.line(back[-1], lift_m * UP, exact=False)
     try:
         reach.check(down, stances, CLOSE_M)
         reach.check(np.vstack([stroke, up]), stances, CLOSE_M, moved)

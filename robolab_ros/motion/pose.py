@@ -43,14 +43,14 @@ class Pose:
     @cached_property
     def rotation(self) -> Floats:
         """The columns are the tool's axes."""
-        *axis, w = np.array(self.orientation) / math.hypot(*self.orientation)
-        cross = _cross_matrix(*axis)
-        matrix: Floats = np.eye(3) + 2 * w * cross + 2 * cross @ cross
-        return matrix
+        return _matrix(self.orientation)
 
     def moved(self, by_m: Floats | Vector3 = (0, 0, 0), turn_rad: Floats | Vector3 = (0, 0, 0)) -> "Pose":
         """Shifted, and turned on the spot by a rotation vector; both along the world's axes."""
-        return Pose.from_matrix(np.add(self.position_m, by_m), rotation_matrix(turn_rad) @ self.rotation)
+        x, y, z = np.add(self.position_m, by_m, dtype=float).tolist()
+        if not any(turn_rad):
+            return Pose((x, y, z), self.orientation)
+        return Pose.from_matrix((x, y, z), rotation_matrix(turn_rad) @ self.rotation)
 
     def distance_to(self, other: "Pose") -> tuple[float, float]:
         """In metres and in radians."""
@@ -62,15 +62,22 @@ class Pose:
         return distance_m <= within_m and angle_rad <= within_rad
 
 
-def _cross_matrix(x: float, y: float, z: float) -> Floats:
-    return np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
-
-
 def rotation_matrix(turn_rad: Floats | Vector3) -> Floats:
-    angle_rad = math.hypot(*turn_rad)
-    cross = _cross_matrix(*turn_rad) / (angle_rad or 1.0)
-    matrix: Floats = np.eye(3) + math.sin(angle_rad) * cross + (1 - math.cos(angle_rad)) * cross @ cross
-    return matrix
+    (x, y, z), angle_rad = map(float, turn_rad), math.hypot(*turn_rad)
+    scale = math.sin(angle_rad / 2) / (angle_rad or 1.0)
+    return _matrix((scale * x, scale * y, scale * z, math.cos(angle_rad / 2)))
+
+
+def _matrix(orientation: Quaternion) -> Floats:
+    x, y, z, w = orientation
+    s = 2 / (x * x + y * y + z * z + w * w)
+    return np.array(
+        [
+            [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)],
+            [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)],
+            [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)],
+        ]
+    )
 
 
 def rotation_vector(rotation: Floats) -> Floats:

@@ -1,6 +1,4 @@
-"""A second World, which is put into any measured state: to ask what would touch what, and to rehearse."""
-
-from collections.abc import Iterable
+"""A second World, which is put into any measured state to rehearse."""
 
 from robolab_ros.arrays import Floats
 from robolab_ros.motion.pose import Pose
@@ -16,11 +14,3 @@ class PlanningScene(World):
         """In the order of the cell's limits, and at rest."""
         self.servos.place(positions)
         self._forget()
-
-    def arm_is_near(self, name: str, within_m: float) -> bool:
-        return bool(self.engine.distances_m(name, within_m).keys() - {"table", "floor", *self.spec.objects})
-
-    def first_near(self, name: str, others: Iterable[str], within_m: float) -> str | None:
-        """A negative distance allows that much overlap."""
-        near = self.engine.distances_m(name, within_m)
-        return next((other for other in others if other in near), None)

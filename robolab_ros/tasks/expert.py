@@ -1,42 +1,62 @@
 """The scripted expert. It sees the true poses, but acts only as a policy can: one action a frame."""
 
+import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from robolab_ros.arrays import Floats, Vector3
+from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import routes
+from robolab_ros.manipulation.approaches import Approach, backing_off, leaving, taking
+from robolab_ros.manipulation.axes import stroke_s
+from robolab_ros.manipulation.bodies import UP, MeasuredObject
+from robolab_ros.manipulation.goals import Free, In, On, Resting
+from robolab_ros.manipulation.grasps import JAW_CLEARANCE_M, Load, grasps
+from robolab_ros.manipulation.reach import ArmReach, Stance
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
+from robolab_ros.motion.arrival import STALL_S, Stillness
 from robolab_ros.motion.pose import Pose, rotation_vector
-from robolab_ros.robots.model import MARGIN_M, ArmModel
+from robolab_ros.robots.model import ArmModel
 from robolab_ros.tasks.features import FPS, yaw_rad
 from robolab_ros.tasks.task import Task
 
-# Lengths and speeds are for an arm of the built-in size.
-_HOVER_M, _DROP_M, _SPEED_M_S, _TURN_RAD_S = 0.08, 0.003, 0.6, 1.8
-_EXACT_M, _ROUGH_M = 0.004, 0.015
-# Shares of the gripper's widest gap: the room that a fixed jaw is given, and how deep an object is taken.
-_JAW_ROOM, _DEPTH = 0.15, 0.4
+# Lengths and the tool's top speeds are for an arm of the built-in size.
+_LIFT_M, _TRAVEL_M_S, _LINE_M_S = 0.08, 1.2, 0.8
+_EXACT_M, _ROUGH_M = 0.004, 0.012
+# Shares of the gripper's widest gap, beside the fingers and beside a fixed jaw. A policy that learns from the
+# expert is less exact, so it is shown as much room as there is.
+_ROOM, _JAW_ROOM = 0.3, 0.15
+_SQUEEZE_S, _PLACEMENTS_TRIED = 0.06, 32
 
 
 class Expert:
     """A policy that runs the task's `demonstrate`, whose moves are the methods here. It grasps from above.
 
-    `look` gives the latest snapshot. Call `reset` at the start of each episode.
+    `look` gives the latest snapshot, and it is called for an action `fps` times a second. Call `reset` at the
+    start of each episode. If a move cannot be made, it sets down what it holds, and `failure` says why.
     """
 
-    def __init__(self, task: Task, models: Mapping[Side, ArmModel], look: Callable[[], Snapshot]) -> None:
-        self._task, self._models, self._look, self._scale = task, models, look, task.cell.scale
+    def __init__(
+        self, task: Task, models: Mapping[Side, ArmModel], look: Callable[[], Snapshot], fps: float = FPS
+    ) -> None:
+        self._task, self._models, self._look, self._fps = task, models, look, fps
+        self._scale = task.cell.scale
         self.reset()
 
     def reset(self) -> None:
         self._angles = {side: np.array(model.arm.home) for side, model in self._models.items()}
         self._openings = dict.fromkeys(self._models, 1.0)
-        self._script = self._task.demonstrate(self)
+        self._script, self.failure = self._guarded(self._task.demonstrate(self)), ""
 
     def __call__(self, observation: object = None) -> Floats:
-        return next(self._script, self._action())
+        action = next(self._script, None)
+        return self._action() if action is None else action
 
     @property
     def now(self) -> Snapshot:
@@ -45,41 +65,40 @@ class Expert:
     def pick(self, name: str, side: Side = "right", at_m: Vector3 = (0, 0, 0)) -> Iterator[Floats]:
         """Grasp it and lift it."""
         yield from self.grasp(name, side, at_m)
-        yield from self.move(self._above(self._commanded(side)), side, _ROUGH_M)
+        yield from self._lift(side)
+        if self.now.held[side] != name:
+            self.failure = self.failure or f"{name} slipped out of the fingers"
 
     def grasp(self, name: str, side: Side = "right", at_m: Vector3 = (0, 0, 0)) -> Iterator[Floats]:
         """Come down over the point `at_m` of the object's own frame, and close."""
-        item, frame, gripper = self.now.objects[name], self.now.pose(name), self._models[side].arm.gripper
-        low_m, high_m = self.now.heights_m(name)
-        x_m, y_m, z_m = frame.position_m + frame.rotation @ at_m
-        z_m = max(z_m, low_m + gripper.fingertip_m + MARGIN_M + 0.002, high_m - _DEPTH * gripper.widest_m)
-        # Across whichever level axis fits between the fingers and needs the least turn.
-        ways = [
-            (width_m > gripper.widest_m, math.remainder(math.atan2(axis[1], axis[0]), math.pi), width_m)
-            for axis, width_m in zip(frame.rotation.T, item.size_m, strict=True)
-            if abs(axis[2]) < 0.7
-        ]
-        _, heading_rad, width_m = min(ways, key=lambda way: (way[0], abs(way[1])))
-        pose = Pose((x_m, y_m, z_m)).moved(turn_rad=(0, 0, heading_rad))
-        if (jaw_m := gripper.fixed_jaw_m) is not None:
-            # The moving jaw pushes the object to the fixed one, so that one comes down close beside it.
-            room_m = math.copysign(width_m / 2 + _JAW_ROOM * gripper.widest_m, jaw_m)
-            pose = pose.moved((room_m - jaw_m) * pose.rotation[:, 0])
-        self._openings[side] = gripper.opening_for(width_m + 0.6 * gripper.widest_m)
-        yield from self.move(self._above(pose), side, _ROUGH_M)
-        yield from self.move(pose, side)
+        reach, body, stances = self._reach(side), self.now.body(name), self._stances()
+        shift_m, tool = body.rotation @ at_m, self._commanded(side)
+        shift_m[2] = max(shift_m[2], 0.0)
+        approach = _first(
+            partial(
+                taking, reach, stances, body, replace(grasp, pose=grasp.pose.moved(shift_m)), thorough, _ROOM
+            )
+            for thorough in (False, True)
+            for jaw_room_m in (_JAW_ROOM * reach.gripper.widest_m, JAW_CLEARANCE_M)
+            for grasp in grasps(body, reach.gripper, tool, jaw_room_m)
+        )
+        paths = reach.route(stances, approach.rise[-1])
+        self._openings[side] = approach.opening
+        yield from self._travel(paths, side)
+        yield from self.grip(approach.opening, side)
+        yield from self._follow(approach.rise[::-1], side, _LINE_M_S, _EXACT_M)
         yield from self.grip(0.0, side)
+        if self.now.held[side] != name:
+            self.failure = self.failure or f"the fingers did not close on {name}"
 
     def place(self, base: str, side: Side = "right") -> Iterator[Floats]:
-        """Stand what is held in the middle of an object or a container, and let go."""
+        """Stand what is held on an object or in a container, in the middle if there is room, and let go."""
         if name := self.now.held[side]:
-            low_m, high_m = self.now.heights_m(name)
-            z_m = self.now.heights_m(base)[1] + (high_m - low_m) / 2 + _DROP_M * self._scale
-            spot = Pose((*self.now.objects[base].position_m[:2], z_m), (0, 0, 0, 1))
-            spot = spot.moved(turn_rad=(0, 0, yaw_rad(self.now.pose(name)) - yaw_rad(self.now.tools[side])))
-            yield from self.carry(self._above(spot), side, _ROUGH_M)
-            yield from self.carry(spot, side)
-            yield from self.release(side)
+            body, under = self.now.body(name).levelled(), self.now.body(base)
+            mount_m = self._models[side].arm.mount_m
+            turn_rad = _bearing_rad(mount_m, under.centre_m) - _bearing_rad(mount_m, body.centre_m)
+            middle = body.turned(turn_rad).standing(under.centre_m, self.now.heights_m(base)[1])
+            yield from self._set_down((In if under.kind == "container" else On)(name, base), side, [middle])
 
     def carry(self, target: Pose, side: Side = "right", within_m: float = _EXACT_M) -> Iterator[Floats]:
         """Take what is held to the position and the yaw of `target`."""
@@ -92,63 +111,118 @@ class Expert:
 
     def release(self, side: Side = "right") -> Iterator[Floats]:
         """Open, and back off upwards."""
-        gripper, pose = self._models[side].arm.gripper, self._commanded(side)
-        gap_m = gripper.gap_m(self.now.openings[side]) + 0.5 * gripper.widest_m
-        yield from self.grip(gripper.opening_for(gap_m), side)
-        if gripper.fixed_jaw_m is not None:
-            # That jaw still touches the object, and would drag it up.
-            room_m = math.copysign(_JAW_ROOM * gripper.widest_m, gripper.fixed_jaw_m)
-            yield from self.move(pose := pose.moved(room_m * pose.rotation[:, 0]), side, _ROUGH_M)
-        yield from self.move(self._above(pose), side, _ROUGH_M)
+        gripper = self._models[side].arm.gripper
+        gap_m = gripper.gap_m(self.now.openings[side]) + 2 * _ROOM * gripper.widest_m
+        yield from self._let_go(gripper.opening_for(gap_m), side)
 
     def move(self, target: Pose, side: Side = "right", within_m: float = _EXACT_M) -> Iterator[Floats]:
         """In a straight line, until the tool is measured within `within_m` × the scale, or has stopped."""
-        start, model = self._commanded(side), self._models[side]
+        start = self._commanded(side)
         shift_m = np.subtract(target.position_m, start.position_m)
         turn_rad = rotation_vector(target.rotation @ start.rotation.T)
-        seconds = max(math.hypot(*shift_m) / self._scale / _SPEED_M_S, math.hypot(*turn_rad) / _TURN_RAD_S)
-        frames = 1 + math.ceil(seconds * FPS)
-        for frame in range(1, frames + 1):
-            share = (1 - math.cos(math.pi * frame / frames)) / 2
-            self._angles[side] = solve(
-                model, self._angles[side], start.moved(share * shift_m, share * turn_rad)
-            )
-            yield self._action()
-        before_m = (math.inf,) * 3
-        while math.dist(at_m := self.now.tools[side].position_m, target.position_m) > within_m * self._scale:
-            if math.dist(at_m, before_m) < 1e-4:
-                break
-            before_m = at_m
-            yield self._action()
+        path, errors = routes.line(self._models[side], self._angles[side], shift_m, turn_rad)
+        if errors[-1, 0] > _ROUGH_M * self._scale:
+            self.failure = self.failure or f"a move ended {1000 * errors[-1, 0]:.0f} mm short of its target"
+        yield from self._follow(path, side, _LINE_M_S, within_m)
 
     def grip(self, opening: float, side: Side = "right") -> Iterator[Floats]:
         """Until the fingers are there, or have stopped."""
-        self._openings[side], before = opening, math.inf
-        while min(abs(self.now.openings[side] - each) for each in (opening, before)) > 0.02:
-            before = self.now.openings[side]
+        self._openings[side] = opening
+        # Fingers that go on at a fifth of their speed have not stopped, however slow that is.
+        stillness = Stillness(0.2 * _SQUEEZE_S / stroke_s(self._task.cell, self._models[side].arm.gripper))
+        while abs((now := self.now).openings[side] - opening) > 0.02:
+            grips = now.held[side] and opening < now.openings[side]
+            if stillness.seconds(now.time_s, [now.openings[side]]) >= (_SQUEEZE_S if grips else STALL_S):
+                break
+            yield self._action()
+
+    def _guarded(self, script: Iterable[Floats]) -> Iterator[Floats]:
+        try:
+            yield from script
+        except RefusedError as error:
+            self.failure = str(error)
+            for side in self._models:
+                if name := self.now.held[side]:
+                    with suppress(RefusedError):
+                        yield from self._set_down(Free(name, self.now.position(name)[:2]), side)
+
+    def _set_down(self, goal: Resting, side: Side, first: Iterable[MeasuredObject] = ()) -> Iterator[Floats]:
+        now, reach, stances = self.now, self._reach(side), self._stances()
+        body, what = now.body(goal.subject), f"the place for {goal.subject} {goal.wanted()}"
+        load = Load.of(body, now.tools[side])
+
+        def placements() -> Iterator[MeasuredObject]:
+            yield from first
+            yield from itertools.islice(goal.poses(now, body.levelled(), ()), _PLACEMENTS_TRIED)
+
+        approach = _first(
+            partial(leaving, reach, stances, load, placed, what, thorough, _ROOM)
+            for thorough in (False, True)
+            for placed in placements()
+        )
+        stances[side] = Stance(self._angles[side], now.openings[side], load)
+        yield from self._travel(reach.route(stances, approach.rise[-1]), side)
+        yield from self._follow(approach.rise[::-1], side, _LINE_M_S, _EXACT_M / 2)
+        yield from self._let_go(approach.opening, side)
+
+    def _let_go(self, opening: float, side: Side) -> Iterator[Floats]:
+        yield from self.grip(opening, side)
+        reach = self._reach(side)
+        if len(aside := backing_off(reach, self._angles[side], _JAW_ROOM * reach.gripper.widest_m / 2)) > 1:
+            yield from self._follow(aside, side, _LINE_M_S, _EXACT_M)
+        yield from self._lift(side)
+
+    def _lift(self, side: Side) -> Iterator[Floats]:
+        path = routes.line_as_far_as_it_goes(
+            self._models[side], self._angles[side], _LIFT_M * self._scale * UP
+        )
+        yield from self._follow(path, side, _LINE_M_S, _ROUGH_M)
+
+    def _travel(self, paths: Iterable[Floats], side: Side) -> Iterator[Floats]:
+        for path in paths:
+            yield from self._follow(path, side, _TRAVEL_M_S, _ROUGH_M)
+
+    def _follow(self, path: Floats, side: Side, speed_m_s: float, within_m: float) -> Iterator[Floats]:
+        """Then wait until the tool is measured to be at the path's end, or has stopped short of it."""
+        model, stillness = self._models[side], Stillness()
+        duration_s, _ = routes.timed(model, path, speed_m_s)
+        for row in routes.eased(path, math.ceil(duration_s * self._fps)):
+            self._angles[side] = row
+            yield self._action()
+        end_m = model.jacobian(path[-1])[0].tolist()
+        while (off_m := math.dist(at_m := self.now.tools[side].position_m, end_m)) > within_m * self._scale:
+            if stillness.seconds(self.now.time_s, at_m) >= STALL_S:
+                self.failure = (
+                    self.failure or f"{self.now.arm_text(side)} stopped {1000 * off_m:.0f} mm short"
+                )
+                break
             yield self._action()
 
     def _action(self) -> Floats:
-        return np.hstack(
-            [part for side in self._models for part in (self._angles[side], self._openings[side])]
+        return np.array(
+            [part for side in self._models for part in (*self._angles[side].tolist(), self._openings[side])]
         )
 
     def _commanded(self, side: Side) -> Pose:
         return self._models[side].tool_pose(self._angles[side])
 
-    def _above(self, pose: Pose) -> Pose:
-        return pose.moved((0, 0, _HOVER_M * self._scale))
+    def _reach(self, side: Side) -> ArmReach:
+        return ArmReach(self.now, side, self._models)
+
+    def _stances(self) -> dict[Side, Stance]:
+        return {side: Stance(angles, self._openings[side]) for side, angles in self._angles.items()}
 
 
-def solve(model: ArmModel, angles: Floats, target: Pose) -> Floats:
-    """The angles for a pose nearby, by the controller's own differential steps: within limits, and clear."""
-    # SciPy takes long to import, and the nodes that only name a task need none of it.
-    from robolab_ros.teleop.tracking import track
+def _first(attempts: Iterable[Callable[[], Approach]]) -> Approach:
+    """The first that is not refused. Raises the first refusal if all are."""
+    refusals = []
+    for attempt in attempts:
+        try:
+            return attempt()
+        except RefusedError as error:
+            refusals.append(error)
+    raise refusals[0] if refusals else RefusedError("there is no room to set it down")
 
-    before_m = math.inf
-    for _ in range(8):
-        angles, error_m = track(model, angles, target, None, math.inf, 1 / FPS)
-        if error_m < 0.004 * model.scale or error_m > 0.9 * before_m:
-            break
-        before_m = error_m
-    return angles
+
+def _bearing_rad(mount_m: Vector3, position_m: Floats) -> float:
+    return math.atan2(mount_m[1] - position_m[1], mount_m[0] - position_m[0])

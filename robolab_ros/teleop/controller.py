@@ -14,6 +14,7 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.axes import gearing, is_squeezing, stroke_s
+from robolab_ros.manipulation.routes import prepare
 from robolab_ros.models.cell import Cell, Gripper, builtin_cell
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.scene import SceneObject
@@ -75,8 +76,7 @@ class ArmController:
         """Keep planned moves clear of what `objects` gives. It is called whenever one is planned."""
         self._objects = objects
         for model in self.models.values():
-            # A model may work its spheres out on first use, which would delay the first move.
-            model.balls(np.array([model.arm.home]))
+            prepare(model)
 
     def reset(self, measured: JointSample) -> None:
         positions, velocities = list[float](), list[float]()
@@ -271,4 +271,4 @@ def _found_opening(cell: Cell, gripper: Gripper, measured: JointSample) -> float
 
 
 def warm_up() -> None:
-    ArmController(builtin_cell())
+    ArmController(builtin_cell()).watch(tuple)

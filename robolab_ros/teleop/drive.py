@@ -14,6 +14,7 @@ from robolab_ros.motion.goals import Ending, JointGroup, Judge, OpenGoal
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.teleop.controller import ArmController
+from robolab_ros.teleop.status import ArmReport, ArmsStatus
 
 _ARRIVED_M, _ARRIVED_RAD = 0.001, math.radians(1)
 _AT_REST_S = 0.04
@@ -41,6 +42,10 @@ class ArmsDrive(Drive):
         sides = [side for side, arm in self._arms.items() if set(arm.joints) & set(joints)]
         return "; ".join(filter(None, (self.controller.status(side).message for side in sides)))
 
+    def status(self) -> ArmsStatus:
+        left = self._report("left") if "left" in self._arms else None
+        return ArmsStatus(left=left, right=self._report("right"))
+
     def go_to(self, side: Side, target: Pose, goal_id: str = "") -> OpenGoal:
         self.goals.require_ready()
         self.controller.set_pose(side, target)
@@ -61,6 +66,11 @@ class ArmsDrive(Drive):
         for side, model in self.controller.models.items():
             judges.append(_AtPose(self.controller, side, model.tool_pose(np.array(model.arm.home))))
         return self.goals.begin(goal_id, "home", self.controller.joint_names, partial(_all_home, judges))
+
+    def _report(self, side: Side) -> ArmReport:
+        arm = self.controller.status(side)
+        fields = {**vars(arm), "message": arm.message, "target_gripper": self.controller.opening(side)}
+        return ArmReport.model_validate(fields, from_attributes=True)
 
     def _at_opening(self, side: Side, opening: float) -> Judge:
         gripper, now_s = self._arms[side].gripper, np.array([self.goals.committed_s])

@@ -13,13 +13,13 @@ from typing import Literal
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.manipulation.obstacles import Objects
-from robolab_ros.manipulation.routes import CLEAR_M, RoutePlanner
+from robolab_ros.manipulation.obstacles import Surroundings
+from robolab_ros.manipulation.routes import RoutePlanner
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.pose import Pose
-from robolab_ros.motion.rrt import Search, finish
 from robolab_ros.robots.model import MARGIN_M, ArmModel, Reason
 from robolab_ros.teleop.profile import TICK_S, Profile
+from robolab_ros.teleop.targets import CLEAR_M, allows_line, best_ways, is_filled, surroundings, ways_to_hold
 from robolab_ros.teleop.tracking import track
 
 # In metres and radians: a small step, a move made in a straight line, and a target that is reached. The first
@@ -32,6 +32,8 @@ _ROUTE_PACE = 0.6
 _LEASH_RAD = 0.17
 _PATIENCE_TICKS = 15
 _SEARCHES = 8
+# Joint space bends a straight way out, so the arm stops at every few of its rows.
+_ROWS_A_CORNER = 3
 
 _REASONS = {
     "reach": "the target is out of reach",
@@ -243,33 +245,31 @@ class Pilot:
             self._searches_left, self._waited_ticks = self._searches_left - 1, 0
             if other:
                 self._other_at_search = other._route[-1] if other._mode == "routing" else other._positions
-            planner = RoutePlanner(
-                self.model, self._positions, self._other_at_search if other else None, self._objects()
-            )
-            if route := finish(self._plan(planner, other)):
+            if route := self._plan(other):
                 self._mode, self._route, self.refused_ticks = "routing", route, 0
             else:
                 self._go_straight()
 
-    def _plan(self, planner: RoutePlanner, other: "Pilot | None") -> Search:
-        tried = 0
+    def _plan(self, other: "Pilot | None") -> list[Floats]:
+        """The corners of a route to the target, or else out of the other arm's way."""
+        model, start, there = self.model, self._positions, self._other_at_search if other else None
+        planner, tried = RoutePlanner(model, self._surroundings(), there), 0
         for every in (False, True):
-            if self._only_way is None:
-                ways, errors_m = yield from planner.ways_to_hold(self._nearest, every)
-            else:
-                ways, errors_m = self._only_way, planner.errors_m(self._only_way, self._nearest)
-            goals = planner.best(ways, errors_m, self._nearest)
-            if len(goals) > tried and (
-                route := (yield from planner.route(goals, self._searches_left + every))
-            ):
+            ways = (
+                ways_to_hold(model, self._nearest, start, there, every)
+                if self._only_way is None
+                else self._only_way
+            )
+            goals = best_ways(model, ways, self._nearest, start, there)
+            if len(goals) > tried and (paths := planner.route(start, goals, self._searches_left + every)):
                 self._giving_way = False
-                return route
+                return _corners(paths, self._only_way is None)
             if not (tried := len(goals)):
                 break
         if other and not self._giving_way and self._must_swap(ways, other):
             self._giving_way = True
-            return (yield from planner.route(np.array([self.model.arm.home]), 0))
-        return None
+            return _corners(planner.route(start, np.array([model.arm.home])) or [], False)
+        return []
 
     def _must_swap(self, ways: Floats, other: "Pilot") -> bool:
         """Whether the other arm is stuck too, though there is room for both at their targets."""
@@ -296,7 +296,7 @@ class Pilot:
             return self._route[0]
         if self._route or self._giving_way:
             self._mode = "waiting"
-        elif not self._holds(self._nearest) and (objects := self._objects()) and objects.fills(self._nearest):
+        elif not self._holds(self._nearest) and is_filled(self.model, self._surroundings(), self._nearest):
             self._searches_left = 0
             self._stop_short()
         else:
@@ -307,14 +307,12 @@ class Pilot:
     def _is_behind_object(self) -> bool:
         return self._mode == "settled" and self._outcome.reason == "object"
 
-    def _objects(self) -> Objects | None:
-        objects, opening = self._look()
+    def _surroundings(self) -> Surroundings:
         others = [(self.other.model, self.other._positions)] if self.other else []
-        return Objects(self.model, objects, self._positions, opening, others) if objects else None
+        return surroundings(self.model, self._positions, *self._look(), others)
 
     def _has_clear_line(self) -> bool:
-        objects = self._objects()
-        return not objects or objects.allows_line(self._positions, self._nearest)
+        return allows_line(self.model, self._surroundings(), self._positions, self._nearest)
 
     def _is_idle(self) -> bool:
         return self._mode in ("holding", "settled", "waiting") and self._is_still
@@ -337,3 +335,10 @@ class Pilot:
         if touched and (at_rest or touched != "table"):
             return touched
         return self._clipped_by or ("joint_limit" if at_rest or room < 1e-6 else "")
+
+
+def _corners(paths: list[Floats], tracks_in: bool) -> list[Floats]:
+    """With `tracks_in`, they end where a straight line of the tool leads in to the goal."""
+    if tracks_in and len(paths[-1]) > 2:
+        paths = paths[:-1]
+    return [row for path in paths for row in (*path[_ROWS_A_CORNER:-1:_ROWS_A_CORNER], path[-1])]

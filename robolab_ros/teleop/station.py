@@ -7,8 +7,10 @@ from typing import Self
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.world_file import WorldSpec, load_world
+from robolab_ros.motion.executive import Waypoints
 from robolab_ros.motion.goals import GoalStatus, OpenGoal, new_goal_id
 from robolab_ros.motion.pose import Pose
+from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World
 from robolab_ros.robots import load_robot
@@ -23,8 +25,8 @@ _LONGEST_MOVE_S = 30.0
 class Station:
     """The teleop demo without its nodes. Each call runs the simulation until its goal has a result.
 
-    The first four arguments are the demo's options. `watch`, if set, is called after every tick: to record,
-    or to end a motion by raising. Raises InputError.
+    All arguments but `grip_force_n` are the demo's options. `watch`, if set, is called after every tick: to
+    record, or to end a motion by raising. Raises InputError.
     """
 
     def __init__(
@@ -34,11 +36,12 @@ class Station:
         world: WorldSpec | Path | str | None = None,
         seed: int | None = None,
         grip_force_n: float | None = None,
+        engine: str = "pybullet",
     ) -> None:
         self.cell = robot if isinstance(robot, Cell) else load_robot(robot, arms)
         spec = world if isinstance(world, WorldSpec) else load_world(world) if world else None
         self.controller = ArmController(self.cell)
-        self.world = World(self.cell, spec, seed, grip_force_n)
+        self.world = World(self.cell, spec, seed, grip_force_n, engine)
         self.controller.watch(self.world.objects)
         self._drive = ArmsDrive(self.controller)
         self.runner = Runner(self.world, self._drive, TICK_S)
@@ -71,6 +74,11 @@ class Station:
     def home(self) -> None:
         """Open the grippers and take the arms to their first angles."""
         self._finish(self._drive.go_home(new_goal_id("home")))
+
+    def follow(self, path: Trajectory) -> GoalStatus:
+        """A joint trajectory, whose times count from now. Raises RefusedError."""
+        goal = self.runner.goals.follow("", Waypoints(path))
+        return self.runner.finish(goal, path.end_s + _LONGEST_MOVE_S, self.watch)
 
     def wait(self, seconds: float) -> None:
         self.runner.run(seconds, self.watch)

@@ -7,7 +7,6 @@ half of what is left of it above the margin. An arm that meets an obstacle there
 import math
 
 import numpy as np
-from scipy.optimize import nnls
 
 from robolab_ros.arrays import Floats
 from robolab_ros.motion.pose import Pose, rotation_vector
@@ -58,12 +57,26 @@ def track(
     return angles, math.hypot(*error)
 
 
+def solve(model: ArmModel, angles: Floats, target: Pose) -> Floats:
+    """The angles for a pose nearby, by a few of those steps: within the limits, and clear."""
+    before_m = math.inf
+    for _ in range(8):
+        angles, error_m = track(model, angles, target, None, math.inf, 0.1)
+        if error_m < 0.004 * model.scale or error_m > 0.9 * before_m:
+            break
+        before_m = error_m
+    return angles
+
+
 def _solve(hessian: Floats, pull: Floats, normals: Floats, floors: Floats) -> Floats | None:
     """The x that minimises x·hessian·x / 2 - pull·x with normals·x ≥ floors, or None if there is none."""
     free = np.asarray(np.linalg.solve(hessian, pull), np.float64)
     shortfall = floors - normals @ free
     if (shortfall <= 0).all():
         return free
+    # SciPy takes long to import, and is needed only against an obstacle or a limit.
+    from scipy.optimize import nnls
+
     # Whitened, this is a least-distance problem, whose dual is non-negative least squares.
     unwhiten = np.linalg.inv(np.linalg.cholesky(hessian)).T
     system, unit = np.vstack([(normals @ unwhiten).T, shortfall]), np.eye(len(pull) + 1)[-1]

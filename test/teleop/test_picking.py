@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from robolab_ros.errors import RefusedError, RobolabError
+from robolab_ros.manipulation.approaches import HOVER_M
 from robolab_ros.models.world_file import ObjectSpec, WorldSpec
-from robolab_ros.teleop.picking import pick, pick_and_place
+from robolab_ros.teleop.picking import pick_and_place
 from robolab_ros.teleop.station import Station
 
 
@@ -33,14 +34,14 @@ def test_a_block_goes_into_the_tray_and_too_weak_a_grip_drops_it(robot):
     # Two pads with a friction of 0.84 hold 1.68 times the force of each.
     with Station(robot, seed=2, grip_force_n=0.4 * weight_n) as station:
         with pytest.raises(RobolabError, match="green_block slipped"):
-            pick(station, "green_block")
+            pick_and_place(station, "green_block", "tray")
         assert station.world.touching("green_block") >= {"table"}
 
 
 def test_a_jaw_that_closes_slowly_does_not_push_a_light_block_through_the_other():
     with Station(named("so101")) as station:
         pick_and_place(station, "red_block", "green_block")
-        below = station.pose("right").moved((0, 0, -0.07 * station.cell.scale))
+        below = station.pose("right").moved((0, 0, -HOVER_M * station.cell.scale))
         station.move_to("right", below)
         depths_m = []
         for opening in np.linspace(station.world.opening("right"), 0, 40):
@@ -68,8 +69,8 @@ def test_round_things_are_taken_and_what_cannot_be_is_refused_before_moving():
         for name, target, reason in [
             ("crate", (0.0, 0.0), "no upright sides less than the gripper's 80 mm"),
             ("post", "crate", "fixed in place"),
-            ("far", "crate", "can reach far"),
-            ("can", (-0.48, -0.68), "no room within reach"),
+            ("far", "crate", "far is out of the arm's reach"),
+            ("can", (-0.46, -0.66), "can at .* is out of the arm's reach"),
             ("can", "crates", "did you mean 'crate'"),
         ]:
             with pytest.raises(RefusedError, match=reason):

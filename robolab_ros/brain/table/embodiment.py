@@ -5,8 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from robolab_ros.arrays import Floats
 from robolab_ros.brain.documents import PlanKeyframe
 from robolab_ros.brain.language.literal import is_question
@@ -20,6 +18,7 @@ from robolab_ros.brain.table.sequence import Aim, TableSequence
 from robolab_ros.brain.table.skills import SKILLS, TablePlan
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.goals import Goal
+from robolab_ros.manipulation.routes import prepare
 from robolab_ros.manipulation.segments import Milestone
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.cell import Cell
@@ -59,9 +58,8 @@ class Table:
         self._models, self._seeing = arm_models(self.cell), arm_models(self.cell)
         self._rehearsal = Rehearsal(self._solids, self._models)
         for model in self._models.values():
-            # A model may work its spheres out on first use, which would delay the first command.
-            model.balls(np.array([model.arm.home]))
-        # So would compiling the grammar.
+            prepare(model)
+        # Compiling the grammar would delay the first command.
         start = self.measured(self._solids.joint_sample(), self._solids.objects())
         is_question(Request("put it on the table", start, embodiment=self))
 

@@ -46,7 +46,7 @@ class Rehearsal:
         checkpoint: Callable[[], None],
     ) -> tuple[Segment, Snapshot]:
         """The segment, and the world that it left in rehearsal. Raises RefusedError."""
-        moves, fault = Moves(world, self._models, self._solids, speed, reserved, checkpoint), ""
+        moves, fault = Moves(world, self._models, speed, reserved, checkpoint), ""
         self._set_out(world)
         try:
             for segment in itertools.islice(_offers(moves, goal), _SEGMENTS_TRIED):

@@ -20,7 +20,7 @@ from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.nodes.motor_controller import ControllerPlugin, MotorController
 from robolab_ros.teleop.controller import ArmController
 from robolab_ros.teleop.drive import ArmsDrive
-from robolab_ros.teleop.status import ArmReport, ArmsDescription, ArmsStatus
+from robolab_ros.teleop.status import ArmsDescription, ArmsStatus
 
 _STATUS_S = 0.05
 
@@ -35,7 +35,7 @@ class TeleopArms(ArmsDrive, ControllerPlugin):
         self.controller.watch(self._look)
         node.publisher(topics.DESCRIPTION).publish(ArmsDescription.of_cell(cell))
         self._status_out = node.publisher(topics.ARMS)
-        self._reports: dict[Side, ArmReport] = {}
+        self._published: ArmsStatus | None = None
         self._status_s = 0.0
         for side in SIDES:
             node.subscribe(topics.TARGET_POSE[side], partial(self._on_pose, side))
@@ -79,13 +79,9 @@ class TeleopArms(ArmsDrive, ControllerPlugin):
 
     def _publish_status(self, now_s: float) -> None:
         self._status_s = now_s
-        if (reports := {side: self._report(side) for side in self._arms}) != self._reports:
-            self._reports = reports
-            self._status_out.publish(ArmsStatus(left=reports.get("left"), right=reports["right"]))
-            limits = [f"{side} arm: {arm.message}" for side, arm in reports.items() if arm.state == "limited"]
+        if (status := self.status()) != self._published:
+            self._published = status
+            self._status_out.publish(status)
+            reports = ((side, status.of(side)) for side in SIDES)
+            limits = [f"{side} arm: {arm.message}" for side, arm in reports if arm and arm.state == "limited"]
             self.node.set_status("ok", "; ".join(limits) or "running")
-
-    def _report(self, side: Side) -> ArmReport:
-        arm = self.controller.status(side)
-        fields = {**vars(arm), "message": arm.message, "target_gripper": self.controller.opening(side)}
-        return ArmReport.model_validate(fields, from_attributes=True)

@@ -36,7 +36,6 @@ demo: setup
 setup: system page packages
 	@$(BIN)/python -m compileall -q robolab_ros
 	@$(BIN)/python -m robolab_ros.compiled
-	@$(BIN)/python -c 'from robolab_ros.piano.planning.compiled import library; library()'
 
 check: setup
 	$(MAKE) --no-print-directory lint

@@ -9,7 +9,6 @@
   <license file="LICENSE">Apache-2.0</license>
 
   <!-- Python libraries come from pip, as setup.py lists them: see docs/install.md. -->
-  <exec_depend>build-essential</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>

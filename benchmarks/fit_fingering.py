@@ -20,12 +20,13 @@ from harness import scales
 from robolab_ros.models.instrument import instrument
 from robolab_ros.piano import Score, read_score
 from robolab_ros.piano.planning import pianist, weights
+from robolab_ros.piano.planning.costs import Costs, priced_notes
 from robolab_ros.piano.planning.demands import Demands, demands_of
 from robolab_ros.piano.planning.figures import MATCHES
 from robolab_ros.piano.planning.fingering import for_a_pianist, own_costs, quick_note_shares
 from robolab_ros.piano.planning.pedalling import pedal_spans_s
 from robolab_ros.piano.planning.reach import reach_of
-from robolab_ros.piano.planning.search import Costs, priced_notes, search
+from robolab_ros.piano.planning.search import search
 
 PASSAGE_NOTES, PASSAGES_A_STEP, SCALES_A_STEP = 120, 4, 4
 TOWARDS, AWAY, SCALE_AWAY, SCALE_WEIGHT = 3.0, 0.7, 0.25, 1.5

@@ -22,7 +22,11 @@ import numpy as np
 from robolab_ros.errors import MissingDependencyError
 from robolab_ros.imports import load_object
 
-WARM_UPS: tuple[str, ...] = ("robolab_ros.teleop.controller:warm_up", "robolab_ros.robots.loading:warm_up")
+WARM_UPS = (
+    "robolab_ros.piano.planner:warm_up",
+    "robolab_ros.teleop.controller:warm_up",
+    "robolab_ros.robots.loading:warm_up",
+)
 """Functions of no arguments, as `module:name`, which between them call every compiled function."""
 
 P = ParamSpec("P")
@@ -30,14 +34,23 @@ R = TypeVar("R")
 
 # With NumPy's error model a division needs no check for zero, so a loop that divides can be vectorised.
 _OPTIONS: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_jitable: set[Callable[..., Any]] = set()
+_jitable: dict[Callable[..., Any], Any] = {}
 _unregistered: list[Callable[..., Any]] = []
 
 
 def jitable(function: Callable[P, R]) -> Callable[P, R]:
     """Lets compiled code call `function`. Called from Python, it is still plain Python."""
-    _jitable.add(function)
+    _jitable[function] = _OPTIONS
     _unregistered.append(function)
+    return function
+
+
+def inlined(function: Callable[P, R]) -> Callable[P, R]:
+    """`jitable`, for a function in an inner loop that makes no array and returns none.
+
+    It then need not count references to the arrays that it is given, which can take longer than its work.
+    """
+    _jitable[jitable(function)] = {**_OPTIONS, "forceinline": True, "_nrt": False}
     return function
 
 
@@ -88,7 +101,7 @@ def _register(function: Callable[..., Any]) -> None:
     from numba.extending import overload
 
     source = inspect.unwrap(function)
-    overload(function, jit_options=_OPTIONS, strict=False)(lambda *_types, **_named: source)
+    overload(function, jit_options=_jitable[function], strict=False)(lambda *_types, **_named: source)
 
 
 @functools.cache

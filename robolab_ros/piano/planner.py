@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from robolab_ros.errors import InputError
-from robolab_ros.models.instrument import Instrument
+from robolab_ros.models.instrument import Instrument, instrument
 from robolab_ros.piano.planning.choreography import Choreography
 from robolab_ros.piano.planning.demands import ANY, Demands, demands_of
 from robolab_ros.piano.planning.fingering import finger
@@ -18,8 +18,9 @@ from robolab_ros.piano.planning.plan import PerformancePlan, PlannedNote
 from robolab_ros.piano.planning.reach import HandReach, reach_of
 from robolab_ros.piano.planning.schedule import NOBODY, Schedule
 from robolab_ros.piano.planning.search import DROPPED
-from robolab_ros.piano.score.notes import Score
+from robolab_ros.piano.score.notes import Note, Score
 from robolab_ros.piano.score.transforms import Division
+from robolab_ros.robots.piano_hand.kinematics import finger_angles
 
 _GLISSANDO_ATTEMPTS = 4
 
@@ -60,6 +61,13 @@ def plan_performance(
     notes = planned_notes(score, reach, demands, timing, settled, added_s)
     progress(1.0)
     return PerformancePlan(notes, motion.start_s, motion.end_s, instrument.driven_joints, motion.rows)
+
+
+def warm_up() -> None:
+    """Loads the compiled loops and the planner's tables, so that the first piece does not wait for them."""
+    plan_performance(Score((Note(0.0, 60, 0.1, 64),)), instrument(88)).trajectory(0.0, 0.1)
+    # Live playing calls this by itself.
+    finger_angles(np.ones((5, 1)), np.ones((5, 1)), np.ones((5, 1)), 1.0)
 
 
 def _fingered(

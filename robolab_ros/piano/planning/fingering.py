@@ -14,9 +14,11 @@ from robolab_ros.arrays import Bools, Floats, Ints
 from robolab_ros.models.keyboard import is_black
 from robolab_ros.piano.planning import pianist
 from robolab_ros.piano.planning.abilities import Abilities
+from robolab_ros.piano.planning.costs import Costs, Records, links, priced_notes
 from robolab_ros.piano.planning.demands import ANY, Demands
+from robolab_ros.piano.planning.envelopes import widened
 from robolab_ros.piano.planning.schedule import NOBODY, Schedule, schedule
-from robolab_ros.piano.planning.search import DROPPED, Costs, Records, links, priced_notes, search
+from robolab_ros.piano.planning.search import DROPPED, search
 
 # How many states the search keeps. Around a dropped, moved or cut note, it tries again with more.
 _DIVIDING, _ONE_HAND, _IN_TROUBLE, _LAST_RESORT = 10, 24, 80, 600
@@ -65,7 +67,7 @@ def finger(
 
 def for_a_pianist(costs: Costs) -> Costs:
     """A pianist's hand lifts between chords too, so a brief silence is little reason to finger otherwise."""
-    return replace(costs, per_metre_moved=0.0, brief_s=_BRIEF_S)
+    return costs._replace(per_metre_moved=0.0, brief_s=_BRIEF_S)
 
 
 def quick_note_shares(lengths_s: Floats) -> Floats:
@@ -182,8 +184,7 @@ def _clashing(demands: Demands, abilities: Abilities) -> Bools:
 
 
 def _around(flags: Bools) -> Bools:
-    counts = np.cumsum(np.pad(flags, (_NOTES_AFTER_TROUBLE + 1, _NOTES_BEFORE_TROUBLE)))
-    return counts[_NOTES_AFTER_TROUBLE + _NOTES_BEFORE_TROUBLE + 1 :] > counts[: len(flags)]
+    return widened(flags, _NOTES_BEFORE_TROUBLE, _NOTES_AFTER_TROUBLE)
 
 
 def own_costs(demands: Demands, abilities: Abilities, costs: Costs) -> Floats:

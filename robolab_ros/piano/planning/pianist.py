@@ -13,9 +13,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from robolab_ros.arrays import Bools, Floats, Ints
 from robolab_ros.piano.planning import weights
+from robolab_ros.piano.planning.costs import Records, links
 from robolab_ros.piano.planning.demands import chords_of
 from robolab_ros.piano.planning.figures import MATCHES, repeats
-from robolab_ros.piano.planning.search import Records, links
 
 RELATIONS = ("together", "held", "quick", "legato", "detached", "chords", "through", "turn", "further")
 """How a note stands to an earlier one. They sound `together`, or the earlier is still `held`. It comes next:

@@ -6,9 +6,10 @@ import numpy as np
 
 from robolab_ros.arrays import Bools, Ints
 from robolab_ros.piano.planning.abilities import Abilities
+from robolab_ros.piano.planning.costs import Costs
 from robolab_ros.piano.planning.demands import demands_of
 from robolab_ros.piano.planning.fingering import finger
-from robolab_ros.piano.planning.search import DROPPED, Costs
+from robolab_ros.piano.planning.search import DROPPED
 from robolab_ros.piano.score.notes import Note, Score
 from robolab_ros.piano.shadow.aims import FREE
 

@@ -31,7 +31,7 @@ def planning_s(robot: str, count: int) -> Iterator[float]:
             for table.seed in range(count):
                 session.reset()
                 began_s = time.process_time()
-                assert session.brain.prepare(COMMANDS[table.seed % 2], session.rig.world()).errand.motion
+                assert session.brain.consider(COMMANDS[table.seed % 2], session.rig.world()).errand.motion
                 yield time.process_time() - began_s
 
 

@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from robolab_ros.brain import Memory, Session, Table, choose_planner
+from robolab_ros.brain.planner import Answer
 from robolab_ros.errors import RefusedError
 
 
@@ -90,21 +91,18 @@ def verdict(row: dict, session: Session, seed: int, rehearse: bool) -> tuple[str
     before = {item.name: item for item in simulation.objects()}
     if rehearse:
         try:
-            prepared = session.brain.prepare(row["text"], session.rig.world())
+            prepared = session.brain.consider(row["text"], session.rig.world())
         except RefusedError as error:
             return "refused", str(error)
+        if isinstance(prepared, Answer):
+            return "refused", prepared.text
         world, ok, message = prepared.sequence.world, True, prepared.plan.movement_plan
     else:
         outcome = session.do(row["text"])
         world, ok, message = session.rig.world(), outcome.ok, outcome.message
         if not (ok or outcome.details["moved"]):
             return "refused", message
-    if row["scene"] == "table":
-        change = Change(
-            row, before, {item.name: item for item in world.parts}, world.arms["right"].tool.position_m
-        )
-    else:
-        change = Change(row, before, dict(world.crates), ())
+    change = Change(row, before, dict(world.objects), world.tools["right"].position_m)
     return "done" if ok and CHECKS[row["expect"]["kind"]](change) else "wrong", message
 
 

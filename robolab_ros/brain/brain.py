@@ -1,29 +1,25 @@
 """From a command to a rehearsed motion, and from the measured motion to a verdict and a memory."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from robolab_ros.arrays import Floats
-from robolab_ros.brain.crates.embodiment import Crates
-from robolab_ros.brain.crates.judge import Verdict
-from robolab_ros.brain.documents import ArmPlan
-from robolab_ros.brain.embodiment import Embodiment, Execution
-from robolab_ros.brain.language.literal import literal_claims
-from robolab_ros.brain.language.planner import OfflinePlanner
+from robolab_ros.brain.conversation import AmbiguousError, Conversation, PastCommand
+from robolab_ros.brain.documents import ArmPlan, ArmPose, PlanKeyframe, TokenUsage
+from robolab_ros.brain.embodiment import Embodiment
+from robolab_ros.brain.execution import Execution, Verdict
 from robolab_ros.brain.memory import Memory, Movement
-from robolab_ros.brain.plan import Plan, crates_named
-from robolab_ros.brain.planner import AmbiguousError, Answer, PastCommand, Planner, Request, Usage
-from robolab_ros.brain.tool import _plan_of
+from robolab_ros.brain.offline import OfflinePlanner, literal_claims
+from robolab_ros.brain.planner import Answer, Planner, Request
+from robolab_ros.brain.sequence import MotionSequence
+from robolab_ros.brain.skills import Plan, objects_named, steps_from
 from robolab_ros.errors import CancelledError, InputError, RefusedError, RobolabError
-from robolab_ros.models.arm import GRIP_FORCE_N
+from robolab_ros.manipulation.relations import Relations
+from robolab_ros.manipulation.segments import Milestone
 
 MAX_COMMAND_CHARACTERS = 500
-_TURNS_KEPT = 6
 
 
 def choose_planner(
@@ -44,10 +40,10 @@ def choose_planner(
 
     if endpoint and not send_key:
         key = os.environ.get("ROBOLAB_ENDPOINT_KEY", "").strip()
-    return ClaudePlanner(key, model, timeout_s, _base_url(endpoint))
+    return ClaudePlanner(key, model, timeout_s, base_url(endpoint))
 
 
-def _base_url(endpoint: str) -> str:
+def base_url(endpoint: str) -> str:
     """The SDK adds /v1/messages itself."""
     try:
         parts = urlsplit(endpoint)
@@ -74,20 +70,13 @@ class Skills:
     title: str = ""
 
 
-@dataclass(frozen=True, eq=False)
 class Prepared:
-    """A motion that has passed its rehearsal."""
+    """A task that has passed its rehearsal."""
 
-    text: str
-    planner: str
-    plan: Plan
-    sequence: Any
-    """A `MotionSequence` for the crate arm."""
-    embodiment: Embodiment[Any] = field(default_factory=Crates)
-
-    @cached_property
-    def execution(self) -> Execution[Any]:
-        return self.embodiment.begin(self.sequence)
+    def __init__(self, text: str, planner: str, plan: Plan, sequence: MotionSequence[Any]) -> None:
+        self.text, self.planner, self.plan, self.sequence = text, planner, plan, sequence
+        self.execution = Execution(sequence)
+        self.moves = bool(sequence.milestones)
 
     def document(self) -> ArmPlan:
         return ArmPlan(
@@ -95,58 +84,42 @@ class Prepared:
             planner=self.planner,
             **self.plan.model_dump(exclude={"steps"}),
             duration_s=round(self.sequence.duration_s, 3),
-            keyframes=[self.embodiment.keyframe(each) for each in self.sequence.milestones],
+            keyframes=[self._keyframe(each) for each in self.sequence.milestones],
         )
 
-    def summary(self) -> dict[str, object]:
-        """The document as plain values."""
-        return self.document().model_dump()
+    def _keyframe(self, milestone: Milestone) -> PlanKeyframe:
+        names = self.sequence.segments[0][1].trajectory.joint_names
+        angles = dict(zip(names, milestone.pose.round(4).tolist(), strict=True))
+        field = "joints" if angles.keys() == ArmPose.model_fields.keys() else "positions"
+        return PlanKeyframe.model_validate(
+            {"time_s": round(milestone.time_s, 3), "label": milestone.label, field: angles}
+        )
 
 
 class Brain:
-    """It moves nothing itself: its caller runs the execution of what `prepare` returns, and then calls
+    """It moves nothing itself: its caller runs the execution of what `consider` returns, and then calls
     `conclude`."""
 
-    def __init__(
-        self,
-        planner: Planner,
-        memory: Memory,
-        grip_force_n: float = GRIP_FORCE_N,
-        layout: int | None = None,
-        embodiment: Embodiment[Any] | None = None,
-    ) -> None:
-        """With no `embodiment` it has the crate arm, with that grip, and crates that began in that layout."""
-        self.planner = planner
-        self.memory = memory
-        self.usage = Usage()
-        """What the latest command has cost."""
+    def __init__(self, planner: Planner, memory: Memory, embodiment: Embodiment[Any]) -> None:
+        self.planner, self.memory, self.embodiment = planner, memory, embodiment
         self.memory_fault = ""
-        if embodiment is None:
-            embodiment = Crates(grip_force_n, layout)
-            # Built now, or the first command would wait for it.
-            assert embodiment.scratch
-        self.embodiment = embodiment
-        memory.plan_type = embodiment.plan_type
-        self._turns: deque[PastCommand] = deque(maxlen=_TURNS_KEPT)
-        self._origins: dict[str, Floats] = {}
-        self._began: Mapping[str, Floats] = {}
+        self.rehearsed = 0, 0
+        """How many of the latest command's goals have been rehearsed, and how many it has so far."""
+        self._request = Request("put it on the table", embodiment.start(), embodiment)
+        self._conversation: Conversation | None = None
+        # The first command would wait for the grammar and the schema to be compiled.
+        literal_claims(self._request)
+        steps_from([], embodiment.skills)
 
-    def prepare(
-        self,
-        command: str | Movement | Skills,
-        world: Any,
-        progress: Callable[[str], None] = lambda phase: None,
-        planner: Planner | None = None,
-    ) -> Prepared:
-        """As `consider`, for what must be a motion: a question is refused, with its answer."""
-        if isinstance(result := self.consider(command, world, progress, planner), Answer):
-            raise RefusedError(f"that is a question: {result.text}")
-        return result
+    @property
+    def usage(self) -> TokenUsage:
+        """What the latest command has cost."""
+        return self._request.usage
 
     def consider(
         self,
         command: str | Movement | Skills,
-        world: Any,
+        world: Relations,
         progress: Callable[[str], None] = lambda phase: None,
         planner: Planner | None = None,
     ) -> Prepared | Answer:
@@ -156,80 +129,51 @@ class Brain:
         `progress` is called often with `planning` or `rehearsing`, and may raise CancelledError. `planner`
         plans this command in place of the brain's own.
         """
-        self.usage, planner, embodiment = Usage(), planner or self.planner, self.embodiment
-        passed: list[tuple[Plan, Any]] = []
-        request: Request[Any] | None = None
-        self._began = self._began or embodiment.beginnings(world)
 
-        def try_out(plan: Plan, composed: Any = None) -> None:
+        def rehearsing(done: int, total: int) -> None:
+            self.rehearsed = done, total
             progress("rehearsing")
-            asked = literal_claims(request) if request and not composed else []
-            try:
-                passed.append(
-                    (plan, embodiment.rehearsed(world, plan, asked, composed, lambda: progress("rehearsing")))
-                )
-            except RefusedError:
-                progress("planning")
-                raise
 
+        self.rehearsed = 0, 0
+        self._request = request = Request(
+            "",
+            world,
+            self.embodiment,
+            self.conversation,
+            checkpoint=lambda: progress("planning"),
+            rehearsing=rehearsing,
+        )
         if isinstance(command, Movement):
-            try_out(command.plan)
-            return Prepared(command.command, "memory", *passed[-1], embodiment)
+            return self._prepared(command.command, "memory", command.plan)
         if isinstance(command, Skills):
-            try_out(plan := _plan_of(command.steps, embodiment.plan_type))
-            return Prepared(
-                (command.title or plan.movement_plan)[:MAX_COMMAND_CHARACTERS],
-                "skills",
-                *passed[-1],
-                embodiment,
+            plan = _plan_of(command, self.embodiment)
+            return self._prepared(
+                (command.title or plan.movement_plan)[:MAX_COMMAND_CHARACTERS], "skills", plan
             )
         if len(command) > MAX_COMMAND_CHARACTERS:
             raise RefusedError(f"a command may have at most {MAX_COMMAND_CHARACTERS} characters")
         # A shell hands on bytes that are not UTF-8 as lone surrogates, which no JSON writer takes.
         if not (text := " ".join(command.encode(errors="replace").decode().split())):
             raise RefusedError("the command is empty")
-        progress("planning")
-        request = Request(
-            text,
-            world,
-            tuple(self._turns),
-            dict(self._origins),
-            self._recalled(text),
-            self.usage,
-            lambda: progress("planning"),
-            self._began,
-            embodiment,
-            lambda: progress("rehearsing"),
-        )
-        try:
-            answer = planner.plan(request, try_out)
-        except CancelledError:
-            raise
-        except RobolabError as error:
-            unclear = error.unclear if isinstance(error, AmbiguousError) else None
-            self._remember(PastCommand(text, False, f"refused, and nothing moved: {error}", unclear=unclear))
-            raise
-        if isinstance(answer, Answer):
-            self._remember(PastCommand(text, True, answer.text, answer.about))
-            return answer
-        return Prepared(next(iter(request.meant), text), planner.label, *passed[-1], embodiment)
+        request.checkpoint()
+        request.text, request.similar = text, self._recalled(text)
+        return self._planned(planner or self.planner)
 
-    def conclude(self, prepared: Prepared, trace: Sequence[Any], interruption: str = "") -> Verdict:
-        """Judge what was measured of the last motion. `interruption` says why it was cut short, if it was."""
-        execution = prepared.execution
-        if interruption:
-            execution.note(trace)
-        elif not prepared.embodiment.replans:
-            execution.advance(trace, lambda: None)
+    @property
+    def conversation(self) -> Conversation:
+        if self._conversation is None:
+            start = self.embodiment.start()
+            self._conversation = Conversation({name: start.placing(name) for name in start.bodies})
+        return self._conversation
+
+    def conclude(self, prepared: Prepared, interruption: str = "") -> Verdict:
+        """`interruption` says why the task was cut short, if it was."""
+        execution, about = prepared.execution, objects_named(prepared.plan.steps)
         verdict = Verdict(False, interruption) if interruption or not execution.verdict else execution.verdict
-        self._origins |= execution.moved_from
-        named = crates_named(prepared.plan.steps)
-        self._turns.append(
-            PastCommand(
-                prepared.text, verdict.ok, verdict.message, named, prepared.plan, execution.moved_from
-            )
+        self.conversation.add(
+            PastCommand(prepared.text, verdict.ok, verdict.message, about, True, execution.moved_from)
         )
-        if verdict.ok and prepared.sequence.milestones and prepared.planner != "memory":
+        if verdict.ok and prepared.moves and prepared.planner != "memory":
             try:
                 self.memory.add(prepared.text, prepared.planner, prepared.plan)
                 self.memory_fault = ""
@@ -239,19 +183,40 @@ class Brain:
 
     def forget_turns(self) -> None:
         """After a reset, "it" and "back" have nothing to refer to."""
-        self._turns.clear()
-        self._origins.clear()
-        self._began = {}
+        self._conversation = None
 
     def close(self) -> None:
         self.embodiment.close()
 
-    def _remember(self, turn: PastCommand) -> None:
-        """However many questions follow a motion, "undo" and "what did you move?" still find it."""
-        moved = [index for index, each in enumerate(self._turns) if each.plan]
-        if len(self._turns) == _TURNS_KEPT and moved == [0]:
-            del self._turns[1]
-        self._turns.append(turn)
+    def _planned(self, planner: Planner) -> Prepared | Answer:
+        request, text, passed = self._request, self._request.text, []
+
+        def try_out(plan: Plan, rehearsed: MotionSequence[Any] | None = None) -> None:
+            passed.append(self._prepared(request.text, planner.label, plan, rehearsed))
+
+        try:
+            answer = planner.plan(request, try_out)
+        except CancelledError:
+            raise
+        except RobolabError as error:
+            unclear = error.unclear if isinstance(error, AmbiguousError) else None
+            message = f"refused, and nothing moved: {error}"
+            self.conversation.add(PastCommand(text, False, message, unclear=unclear))
+            raise
+        if answer:
+            self.conversation.add(PastCommand(text, True, answer.text, answer.about))
+        return answer or passed[-1]
+
+    def _prepared(
+        self, text: str, planner: str, plan: Plan, sequence: MotionSequence[Any] | None = None
+    ) -> Prepared:
+        plan = plan.checked(self.embodiment.skills)
+        if sequence is None:
+            sequence = self._request.sequence()
+            for step in plan.steps:
+                sequence = sequence.applied(step)
+            sequence = sequence.claiming(*literal_claims(self._request))
+        return Prepared(text, planner, plan, sequence)
 
     def _recalled(self, text: str) -> tuple[Movement, ...]:
         # The arm works without its memory.
@@ -260,3 +225,11 @@ class Brain:
         except InputError as error:
             self.memory_fault = str(error)
             return ()
+
+
+def _plan_of(skills: Skills, embodiment: Embodiment[Any]) -> Plan:
+    if not (steps := steps_from(skills.steps, embodiment.skills)):
+        raise RefusedError("the list of skills is empty")
+    fields = (step.model_dump(mode="json", exclude={"keyframes"}, exclude_none=True) for step in steps)
+    said = ", then ".join(" ".join(map(str, each.values())) for each in fields)
+    return Plan(movement_plan=said.replace("'", ""), steps=steps)

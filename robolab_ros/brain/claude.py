@@ -10,11 +10,11 @@ from typing import Any
 import anthropic
 from anthropic.types import Message, MessageParam, ToolParam, ToolResultBlockParam
 
-from robolab_ros.brain.crates.prompt import user_message
-from robolab_ros.brain.embodiment import embodiment_of
-from robolab_ros.brain.language.literal import is_question
-from robolab_ros.brain.plan import Speed
+from robolab_ros.brain.documents import TokenUsage
+from robolab_ros.brain.offline import is_question
 from robolab_ros.brain.planner import Answer, PlannerUnavailableError, Request, TryOut
+from robolab_ros.brain.prompt import system_prompt, user_message
+from robolab_ros.brain.skills import Speed
 from robolab_ros.brain.tool import TOOL_NAME, input_schema, plan_from
 from robolab_ros.errors import InputError, RefusedError
 
@@ -71,7 +71,7 @@ class ClaudePlanner:
             api_key=key or "none", base_url=endpoint or None, timeout=timeout_s, max_retries=1
         )
 
-    def plan(self, request: Request[Any], try_out: TryOut) -> Answer | None:
+    def plan(self, request: Request, try_out: TryOut) -> Answer | None:
         messages: list[MessageParam] = [{"role": "user", "content": user_message(request)}]
         reason, asks = "", is_question(request)
         for _ in range(MAX_ATTEMPTS):
@@ -86,7 +86,7 @@ class ClaudePlanner:
                 if [call.name for call in calls] != [TOOL_NAME]:
                     raise RefusedError(f"the answer must be exactly one call of {TOOL_NAME}")
                 plan = plan_from(
-                    json.loads(self._redacted(json.dumps(calls[0].input))), embodiment_of(request).plan_type
+                    json.loads(self._redacted(json.dumps(calls[0].input))), request.embodiment.skills
                 )
                 if all(isinstance(step, Speed) for step in plan.steps):
                     break
@@ -123,15 +123,15 @@ class ClaudePlanner:
         advice = f". {_NO_TOOLS}" if self._endpoint else ""
         raise self._refusal(f'{self._name} made no plan, and said "{said[:300]}"{advice}')
 
-    def _answer(self, messages: list[MessageParam], request: Request[Any]) -> Message:
+    def _answer(self, messages: list[MessageParam], request: Request) -> Message:
         """Ask on a thread that can be left behind, so that a stop does not wait for the network."""
         pending: Future[Message] = Future()
         system, tool = (
-            embodiment_of(request).system_prompt(),
+            system_prompt(request.embodiment),
             ToolParam(
                 name=TOOL_NAME,
                 description="Rehearse a movement of the arm and, if it works, carry it out.",
-                input_schema=input_schema(embodiment_of(request).skills),
+                input_schema=input_schema(request.embodiment.skills),
             ),
         )
 
@@ -142,14 +142,16 @@ class ClaudePlanner:
                 pending.set_exception(error)
 
         threading.Thread(target=ask, daemon=True).start()
-        request.usage.requests += 1
+        request.usage += TokenUsage(requests=1)
         while not wait([pending], _POLL_S).done:
             request.checkpoint()
         answer = pending.result()
-        request.usage.input_tokens += answer.usage.input_tokens or 0
-        request.usage.output_tokens += answer.usage.output_tokens or 0
-        request.usage.cache_read_tokens += answer.usage.cache_read_input_tokens or 0
-        request.usage.cache_write_tokens += answer.usage.cache_creation_input_tokens or 0
+        request.usage += TokenUsage(
+            input_tokens=answer.usage.input_tokens or 0,
+            output_tokens=answer.usage.output_tokens or 0,
+            cache_read_tokens=answer.usage.cache_read_input_tokens or 0,
+            cache_write_tokens=answer.usage.cache_creation_input_tokens or 0,
+        )
         if answer.stop_reason in _UNUSABLE:
             explanation = answer.stop_details and answer.stop_details.explanation
             reason = _UNUSABLE[answer.stop_reason].format(self._name) + (

@@ -8,37 +8,41 @@ A task of several motions goes back from each to the execution, which judges it 
 import traceback
 import uuid
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import asdict
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Protocol, TypeVar
 
 from pydantic import ValidationError
 
 from robolab_ros.brain.brain import MAX_COMMAND_CHARACTERS, Brain, Prepared, Skills
-from robolab_ros.brain.crates.judge import Verdict
+from robolab_ros.brain.conversation import AmbiguousError
 from robolab_ros.brain.documents import (
     ArmCommand,
     ArmPlan,
     ArmResult,
     ArmStatus,
+    CommandState,
     ResultState,
     TokenUsage,
 )
-from robolab_ros.brain.jobs import Ending, Job, Port
-from robolab_ros.brain.language.planner import OfflinePlanner, ends_in_stop, is_stop
+from robolab_ros.brain.execution import LONGEST_WAIT_S, WATCH_AFTER_S, Verdict, is_still
 from robolab_ros.brain.memory import Movement
-from robolab_ros.brain.plan import first_fault
-from robolab_ros.brain.planner import AmbiguousError, Answer, Planner, PlannerUnavailableError, Usage
+from robolab_ros.brain.offline import OfflinePlanner, ends_in_stop, is_stop
+from robolab_ros.brain.planner import Answer, Planner, PlannerUnavailableError
+from robolab_ros.brain.skills import first_fault
 from robolab_ros.errors import CancelledError, RobolabError
+from robolab_ros.manipulation.relations import Relations
 from robolab_ros.motion.goals import GoalCode, GoalStatus, new_goal_id
 from robolab_ros.motion.trajectory import Trajectory
+
+_T = TypeVar("_T")
+Ending = tuple[ResultState, str]
 
 MAX_QUEUED = 8
 # Enough for a full queue that is ended at once.
 _RESULTS_KEPT = 12
-# Something that has not come to rest by now never will, and the rehearsal can judge whether it matters.
-_LONGEST_WAIT_S = 4.0
 # The controller answers within a tick, so this much simulated silence means that the goal was lost.
 _ANSWER_WITHIN_S = 10.0
 
@@ -56,21 +60,60 @@ _INTERRUPTIONS: dict[GoalCode, Ending] = {
 _NO_PLAN = dict.fromkeys(("text", "planner", "movement_plan", "educational_note", "success_criteria"), "")
 
 
+class Port(Protocol):
+    """All that the dispatcher does to the outside."""
+
+    def send_goal(self, goal_id: str, motion: Trajectory | None) -> None:
+        """Start a motion now or, with None, stop the arm."""
+
+    def cancel_goal(self, goal_id: str) -> None:
+        """Brake that motion alone. Unlike a stop, this is no order to anyone else."""
+
+    def announce(self, document: ArmStatus | ArmPlan | ArmResult) -> None: ...
+
+    def in_background(self, work: Callable[[], _T], then: Callable[[Future[_T]], object]) -> None:
+        """One worker does all `work` in order, so the brain needs no lock. `then` runs on the main thread."""
+
+    def post(self, callback: Callable[[], object]) -> None:
+        """Run `callback` on the main thread."""
+
+
+@dataclass(eq=False)
+class Job:
+    id: str
+    text: str
+    stored: Movement | Skills | None = None
+    planner: Planner | None = None
+    state: CommandState = "waiting"
+    since_s: float | None = None
+    """When it began to wait for rest, and later when its goal was sent."""
+    ending: Ending | None = None
+    """Set if it is cut short."""
+    prepared: Prepared | None = None
+    goal_id: str = ""
+    goal: GoalStatus | None = None
+    settling_s: float | None = None
+    """Since when that motion has been over, or was given up because the world had changed."""
+    usage: TokenUsage = field(default_factory=TokenUsage)
+    progress: float = 0.0
+    choices: list[str] | None = None
+
+
 class Dispatcher:
     """Call every method on the main thread."""
 
     def __init__(self, brain: Brain, port: Port) -> None:
-        self._brain, self._port, self._embodiment = brain, port, brain.embodiment
+        self._brain, self._port = brain, port
         self._session = uuid.uuid4().hex[:12]
         self._queue: deque[Job] = deque()
         self._unanswered: list[Job] = []
         """The queue, and the jobs that have left it and wait for the worker."""
         self._history: deque[ArmResult] = deque(maxlen=_RESULTS_KEPT)
-        self._usage, self._planner_fault = Usage(), ""
+        self._usage, self._planner_fault = TokenUsage(), ""
         self._world = self._controller = ""
         self._own_goals: deque[str] = deque(maxlen=1000)
         self._other_goals: set[str] = set()
-        self._seen: Any = None
+        self._seen: Relations | None = None
         self._now_s = 0.0
 
     def take(self, line: str, spoken: bool = False) -> None:
@@ -127,7 +170,7 @@ class Dispatcher:
                 return
             if goal.code in _INTERRUPTIONS:
                 self._interrupt(_INTERRUPTIONS[goal.code])
-            elif goal.state == "aborted" and not (goal.code == "not_reached" and self._embodiment.replans):
+            elif goal.state == "aborted" and goal.code != "not_reached":
                 job.ending = "failed", f"motor_controller gave up the motion: {goal.reason}"
                 self._conclude(self._queue.popleft())
         elif goal.done:
@@ -137,23 +180,22 @@ class Dispatcher:
             if goal.state == "accepted" and (job or goal.kind == "stop"):
                 self._interrupt(_STOPPED if goal.kind == "stop" else _REPLACED)
 
-    def look(self, world: Any, now_s: float, crates_s: float) -> None:
-        """The measured world, about ten times a simulated second. Its crates were measured at `crates_s`."""
+    def look(self, world: Relations, now_s: float, objects_s: float) -> None:
+        """The measured world, about ten times a simulated second. Its objects were seen at `objects_s`."""
         earlier, self._seen, self._now_s = self._seen, world, now_s
         if not (earlier and self._queue and self._controller):
             return
         job = self._queue[0]
         if job.state == "waiting" and not self._other_goals:
             job.since_s = now_s if job.since_s is None else job.since_s
-            if self._embodiment.at_rest(earlier, world) or now_s > job.since_s + _LONGEST_WAIT_S:
+            if is_still(earlier, world) or now_s > job.since_s + LONGEST_WAIT_S:
                 job.state, job.planner = "planning", job.planner or self._brain.planner
                 self.announce_status()
                 self._port.in_background(
                     lambda: self._prepare(job, world), lambda done: self._on_prepared(job, done)
                 )
         elif job.state == "moving":
-            job.trace.append(world)
-            self._watch(job, earlier, min(now_s, crates_s))
+            self._watch(job, world, min(now_s, objects_s))
 
     def forget(self) -> None:
         """The objects have been set out anew, in a simulation that goes on."""
@@ -185,7 +227,7 @@ class Dispatcher:
             queued=[each.text[:MAX_COMMAND_CHARACTERS] for each in queued],
             planner=self._brain.planner.label,
             last=self._history[-1] if self._history else None,
-            usage=TokenUsage(**asdict(self._usage)),
+            usage=self._usage,
             pending=[
                 ArmCommand(id=each.id, text=each.text[:MAX_COMMAND_CHARACTERS]) for each in self._unanswered
             ],
@@ -225,18 +267,17 @@ class Dispatcher:
         """On the worker."""
         if job.ending:
             raise CancelledError(job.ending[1])
-        if phase != job.state:
-            job.state = "planning" if phase == "planning" else "rehearsing"
+        done, total = self._brain.rehearsed
+        progress = job.progress if job.prepared else done / max(total, 1)
+        if (phase, progress) != (job.state, job.progress):
+            job.state, job.progress = "planning" if phase == "planning" else "rehearsing", progress
             self._port.post(self.announce_status)
 
-    def _prepare(self, job: Job, world: Any) -> Prepared | Answer:
+    def _prepare(self, job: Job, world: Relations) -> Prepared | Answer:
         try:
-            result = self._brain.consider(
+            return self._brain.consider(
                 job.stored or job.text, world, partial(self._progress, job), job.planner
             )
-            # The execution is made here, since it may plan.
-            assert isinstance(result, Answer) or result.execution
-            return result
         finally:
             job.usage = self._brain.usage
 
@@ -253,7 +294,7 @@ class Dispatcher:
         elif isinstance(result := done.result(), Answer):
             self._answer(self._queue.popleft(), "succeeded", result.text)
         else:
-            job.prepared, job.trace = result, [result.sequence.start]
+            job.prepared = result
             self._move(job)
             self._port.announce(result.document().model_copy(update={"id": job.id}))
             self.announce_status()
@@ -266,34 +307,23 @@ class Dispatcher:
         else:
             self._conclude(self._queue.popleft())
 
-    def _watch(self, job: Job, earlier: Any, measured_s: float) -> None:
+    def _watch(self, job: Job, world: Relations, measured_s: float) -> None:
         assert job.prepared
-        goal, embodiment, execution = job.goal, self._embodiment, job.prepared.execution
+        goal, execution = job.goal, job.prepared.execution
+        execution.see(world)
         if goal is None and self._now_s > (job.since_s or 0.0) + _ANSWER_WITHIN_S:
             self._stop(("failed", "motor_controller did not take the motion"))
-        elif (
-            job.settling_s is None
-            and goal
-            and goal.done
-            and measured_s >= goal.end_s + embodiment.watch_after_s
-        ):
-            job.settling_s = goal.end_s
-        elif job.settling_s is None and goal and not goal.done and execution.is_upset(job.trace[-1]):
-            job.settling_s = self._now_s
-            self._port.cancel_goal(job.goal_id)
+        elif goal and job.settling_s is None:
+            if goal.done and measured_s >= goal.end_s + WATCH_AFTER_S:
+                job.settling_s = goal.end_s
+            elif not goal.done and execution.is_upset():
+                job.settling_s = self._now_s
+                self._port.cancel_goal(job.goal_id)
         if job.ending or job.settling_s is None:
             self.announce_status()
-        elif not embodiment.replans:
-            self._conclude(self._queue.popleft())
-        elif self._now_s > job.settling_s + _LONGEST_WAIT_S or (
-            self._now_s > job.settling_s + embodiment.watch_after_s
-            and embodiment.at_rest(earlier, job.trace[-1])
-        ):
-            job.state, trace = "rehearsing", job.trace
-            checkpoint = partial(self._progress, job, "rehearsing")
-            self._port.in_background(
-                lambda: execution.advance(trace, checkpoint), partial(self._on_advanced, job)
-            )
+        elif execution.has_settled(self._now_s - job.settling_s):
+            job.state, checkpoint = "rehearsing", partial(self._progress, job, "rehearsing")
+            self._port.in_background(lambda: execution.advance(checkpoint), partial(self._on_advanced, job))
 
     def _on_advanced(self, job: Job, done: Future[None]) -> None:
         if job.ending:
@@ -302,7 +332,6 @@ class Dispatcher:
             job.ending = "failed", _reason(error)
             self._conclude(self._queue.popleft())
         else:
-            job.trace = job.trace[-1:]
             self._move(job)
 
     def _stop(self, ending: Ending) -> None:
@@ -328,9 +357,7 @@ class Dispatcher:
             verdict = Verdict(False, _reason(error)) if error else done.result()
             self._answer(job, *(ending or ("succeeded" if verdict.ok else "failed", verdict.message)))
 
-        self._port.in_background(
-            lambda: self._brain.conclude(prepared, job.trace, ending[1] if ending else ""), answer
-        )
+        self._port.in_background(lambda: self._brain.conclude(prepared, ending[1] if ending else ""), answer)
 
     def _answer(self, job: Job, state: ResultState, message: str) -> None:
         if job not in self._unanswered:
@@ -344,8 +371,8 @@ class Dispatcher:
             ok=state == "succeeded",
             message=message,
             planner=job.prepared.planner if job.prepared else label,
-            moved=bool(job.prepared and job.prepared.sequence.milestones),
-            usage=TokenUsage(**asdict(job.usage)),
+            moved=bool(job.prepared and job.prepared.moves),
+            usage=job.usage,
             choices=job.choices,
         )
         self._history.append(result)

@@ -22,11 +22,16 @@ class ArmCommand(Record):
 
 
 class TokenUsage(Record):
+    """Requests to a model and their tokens. `input_tokens` leaves out those read from or put in the cache."""
+
     requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+
+    def __add__(self, other: "TokenUsage") -> "TokenUsage":
+        return TokenUsage(**{name: count + getattr(other, name) for name, count in self})
 
 
 class ArmResult(Record):
@@ -126,3 +131,27 @@ class ArmGoal(Record):
     start_s: float
     end_s: float
     points: int
+
+
+def owed_results(last: ArmStatus | None, now: ArmStatus) -> list[ArmResult]:
+    """For the commands of a brain that has died, from the statuses that another process has followed.
+
+    Only a successor proves a death. A brain that is merely silent may yet answer for itself.
+    """
+    if last is None or last.session == now.session:
+        return []
+    # A command that has left the queue, and is still pending, was being judged.
+    moved = last.state == "moving" or len(last.pending) > len(last.queued) + (last.state != "idle")
+    return [
+        ArmResult(
+            id=command.id,
+            state="failed",
+            text=command.text,
+            ok=False,
+            message="interrupted: brain_planner went down, and was restarted",
+            planner=last.planner,
+            moved=moved and index == 0,
+            usage=TokenUsage(),
+        )
+        for index, command in enumerate(last.pending)
+    ]

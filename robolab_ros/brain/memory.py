@@ -10,12 +10,11 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ConfigDict, SerializeAsAny
+from pydantic import BaseModel, ConfigDict
 
-from robolab_ros.brain.plan import Plan
+from robolab_ros.brain.skills import Plan
 from robolab_ros.errors import InputError, RefusedError
 from robolab_ros.paths import data_dir
 
@@ -33,17 +32,16 @@ class Movement(BaseModel):
     command: str
     planner: str
     stored_at: str
-    plan: SerializeAsAny[Plan]
+    plan: Plan
 
 
-class _File(BaseModel):
+class _MemoryFile(BaseModel):
     version: int
     movements: list[Movement]
 
 
-class _Unread(BaseModel):
-    version: int
-    movements: list[dict[str, Any]]
+def memory_path(scene: str) -> Path:
+    return data_dir() / f"{scene}_memory.json"
 
 
 def _words(text: str) -> frozenset[str]:
@@ -56,16 +54,19 @@ def jaccard(one: str, other: str) -> float:
     return len(ours & theirs) / len(ours | theirs) if ours | theirs else 0.0
 
 
+def _deed(movement: Movement) -> object:
+    return movement.command, [step.model_dump(mode="json") for step in movement.plan.steps]
+
+
 class Memory:
     """The movements that succeeded, kept in a file.
 
     Each call reads the file afresh, under a lock, so another demo's changes are never lost.
     """
 
-    def __init__(self, path: Path | None = None, plan_type: type[Plan] = Plan) -> None:
-        """`plan_type` is the embodiment's. A file holds the plans of one."""
-        self.path = path or data_dir() / "arm_memory.json"
-        self.plan_type = plan_type
+    def __init__(self, path: Path | None = None) -> None:
+        """A file holds the plans of one scene. With no `path` it is the crate arm's."""
+        self.path = path or memory_path("arm")
         self.notice = ""
         """Set when a damaged file has been put aside."""
         self._deleted: deque[tuple[int, Movement]] = deque(maxlen=_DELETIONS_KEPT)
@@ -95,7 +96,7 @@ class Memory:
             id=uuid.uuid4().hex[:8], command=command, planner=planner, stored_at=stored_at, plan=plan
         )
         with self._locked():
-            kept = [old for old in self._read() if (old.command, old.plan.steps) != (command, plan.steps)]
+            kept = [old for old in self._read() if _deed(old) != _deed(new)]
             self._write([new, *kept][:MAX_MOVEMENTS])
 
     def delete(self, movement_id: str) -> None:
@@ -131,17 +132,13 @@ class Memory:
             raise InputError(f"the memory file {self.path} cannot be used: {error.strerror}") from None
 
     def _read(self) -> list[Movement]:
-        movements = []
         try:
             # Given bytes, json sees through a byte-order mark and UTF-16.
             document = json.loads(self.path.read_bytes())
             version = document.get("version") if isinstance(document, dict) else None
             if isinstance(version, int) and version > VERSION:
                 raise InputError(f"the memory file {self.path} has version {version}, from a newer robolab")
-            for movement in _Unread.model_validate(document).movements:
-                movement["plan"] = self.plan_type.model_validate(movement.get("plan"))
-                movements.append(Movement.model_validate(movement))
-            return movements
+            return _MemoryFile.model_validate(document).movements
         except FileNotFoundError:
             return []
         except (ValueError, RecursionError):
@@ -154,7 +151,7 @@ class Memory:
         # The old file stays whole until the rename, whenever this process is killed.
         partial = self.path.with_suffix(".partial")
         with partial.open("w", encoding="utf-8") as file:
-            file.write(_File(version=VERSION, movements=movements).model_dump_json())
+            file.write(_MemoryFile(version=VERSION, movements=movements).model_dump_json())
             file.flush()
             os.fsync(file.fileno())
         partial.replace(self.path)

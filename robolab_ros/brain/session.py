@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from robolab_ros.brain.brain import Brain, Prepared, Skills
+from robolab_ros.brain.conversation import AmbiguousError
 from robolab_ros.brain.crates.embodiment import Crates
 from robolab_ros.brain.embodiment import Embodiment
+from robolab_ros.brain.execution import Execution
 from robolab_ros.brain.memory import Memory
-from robolab_ros.brain.planner import AmbiguousError, Answer, Planner
+from robolab_ros.brain.planner import Answer, Planner
 from robolab_ros.errors import CancelledError, RobolabError
 from robolab_ros.models.arm import GRIP_FORCE_N
 from robolab_ros.models.command_report import CommandOutcome
@@ -18,8 +19,6 @@ from robolab_ros.motion.trajectory import Trajectory
 Progress = Callable[[str, float], None]
 """Gets `planning`, `rehearsing` or `moving`, and the share of the motion that is done. It may raise
 CancelledError."""
-
-_LOOK_S, _LONGEST_WAIT_S = 0.099, 4.0
 
 
 class Session:
@@ -36,8 +35,8 @@ class Session:
         grip_force_n: float = GRIP_FORCE_N,
         embodiment: Embodiment[Any] | None = None,
     ) -> None:
-        self.brain = Brain(planner, memory, grip_force_n, layout, embodiment)
-        self.rig = (embodiment or Crates(grip_force_n, layout)).new_rig()
+        embodiment = embodiment or Crates(grip_force_n, layout)
+        self.brain, self.rig = Brain(planner, memory, embodiment), embodiment.new_rig()
         self.trace: list[Any] = []
         """What was measured during the last command."""
 
@@ -69,48 +68,48 @@ class Session:
             prepared = brain.consider(command, self.rig.world(), lambda phase: progress(phase, 0.0))
         except RobolabError as error:
             details |= {"choices": list(error.names)} if isinstance(error, AmbiguousError) else {}
-            return CommandOutcome(text, False, str(error), details | {"usage": asdict(brain.usage)})
-        details["usage"] = asdict(brain.usage)
+            return CommandOutcome(text, False, str(error), details | {"usage": brain.usage.model_dump()})
+        details["usage"] = brain.usage.model_dump()
         if isinstance(prepared, Answer):
             return CommandOutcome(text, True, prepared.text, details)
         details |= {
-            "moved": bool(prepared.sequence.milestones),
-            "plan": prepared.summary(),
+            "moved": prepared.moves,
+            "plan": prepared.document().model_dump(),
             "plan_s": round(time.perf_counter() - began_s, 3),
         }
-        first, interruption = 0, ""
-        try:
-            while motion := prepared.execution.motion:
-                first = len(self.trace)
-                self._follow(prepared, motion, progress)
-                prepared.execution.advance(
-                    self.trace[first:], lambda: progress("rehearsing", prepared.execution.progress(0.0))
-                )
-        except CancelledError as error:
-            interruption = str(error) or "stopped"
-            self._come_to_rest(braking=True)
-        verdict = brain.conclude(prepared, self.trace[first:], interruption)
+        verdict = brain.conclude(prepared, self._carry_out(prepared, progress))
         return CommandOutcome(text or prepared.text, verdict.ok, verdict.message, details)
 
-    def _follow(self, prepared: Prepared, motion: Trajectory, progress: Progress) -> None:
-        simulation, execution, embodiment = self.rig.simulation, prepared.execution, prepared.embodiment
-        start_s = simulation.time_s
-        self.rig.controller.accept(motion.shifted(start_s))
-        while (elapsed_s := simulation.time_s - start_s) < motion.end_s + embodiment.watch_after_s - 1e-6:
-            progress("moving", execution.progress(min(1.0, elapsed_s / max(motion.end_s, 1e-6))))
-            self.trace += self.rig.run(_LOOK_S)
-            if execution.is_upset(self.trace[-1]):
-                self._come_to_rest(braking=True)
-                return
-        if embodiment.replans and not embodiment.at_rest(*self.trace[-2:]):
-            self._come_to_rest(braking=False)
+    def _carry_out(self, prepared: Prepared, progress: Progress) -> str:
+        """Returns why it was cut short, if it was."""
+        execution = prepared.execution
+        try:
+            while motion := execution.motion:
+                self._follow(execution, motion, progress)
+                self._settle(execution)
+                execution.advance(lambda: progress("rehearsing", execution.progress(0.0)))
+        except CancelledError as error:
+            self.rig.stop()
+            self._settle(execution)
+            return str(error) or "stopped"
+        return ""
 
-    def _come_to_rest(self, braking: bool) -> None:
-        if braking:
-            self.rig.controller.stop()
-        end_s = self.rig.simulation.time_s + _LONGEST_WAIT_S
-        self.trace += self.rig.run(_LOOK_S)
-        while self.rig.simulation.time_s < end_s:
-            self.trace += self.rig.run(_LOOK_S)
-            if self.brain.embodiment.at_rest(*self.trace[-2:]):
+    def _follow(self, execution: Execution[Any], motion: Trajectory, progress: Progress) -> None:
+        start_s = self.rig.simulation.time_s
+        self.rig.follow(motion)
+        while (elapsed_s := self.rig.simulation.time_s - start_s) < motion.end_s - 1e-6:
+            progress("moving", execution.progress(elapsed_s / motion.end_s))
+            self._look(execution)
+            if execution.is_upset():
+                self.rig.stop()
                 return
+
+    def _settle(self, execution: Execution[Any]) -> None:
+        ended_s = self.rig.simulation.time_s
+        self._look(execution)
+        while not execution.has_settled(self.rig.simulation.time_s - ended_s):
+            self._look(execution)
+
+    def _look(self, execution: Execution[Any]) -> None:
+        self.trace.append(self.rig.run())
+        execution.see(self.trace[-1])

@@ -12,15 +12,18 @@ from robolab_ros.errors import InputError
 from robolab_ros.graph.arm_topics import GRIP_FORCE, LAYOUT, PLANNER_OPTIONS
 from robolab_ros.graph.robot_options import ROBOT_OPTIONS, chosen_cell
 from robolab_ros.graph.specs import Parameter
-from robolab_ros.graph.world_topics import SEED, WORLD
+from robolab_ros.graph.world_topics import ENGINE, SEED, WORLD
 from robolab_ros.models.command_report import CommandOutcome, CommandReport
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.models.world_file import NO_SEED
 
 if TYPE_CHECKING:
     from robolab_ros.brain import Table
+    from robolab_ros.brain.brain import Brain
 
-ARM_OPTIONS, TABLE_OPTIONS = (GRIP_FORCE, LAYOUT), (*ROBOT_OPTIONS, WORLD, SEED)
+ARM_OPTIONS, TABLE_OPTIONS = (GRIP_FORCE, LAYOUT), (*ROBOT_OPTIONS, WORLD, SEED, ENGINE)
+
+_NOTE_EVERY_S = 2.0
 
 Show = Callable[[CommandOutcome], object]
 
@@ -49,7 +52,8 @@ def chosen_table(options: Mapping[str, Any]) -> "Table":
     from robolab_ros.brain import Table
 
     cell = chosen_cell(*(options[option.name] for option in ROBOT_OPTIONS))
-    return Table(cell, world=options["world"], seed=None if options["seed"] == NO_SEED else options["seed"])
+    seed = None if options["seed"] == NO_SEED else options["seed"]
+    return Table(cell, world=options["world"], seed=seed, engine=options["engine"])
 
 
 def chosen_scene(arguments: argparse.Namespace) -> str | None:
@@ -71,6 +75,19 @@ def chosen_scene(arguments: argparse.Namespace) -> str | None:
     return scene
 
 
+def _progress_notes(brain: "Brain") -> Callable[[str, float], None]:
+    """Long planning says how far it has come."""
+    due_s = time.monotonic() + _NOTE_EVERY_S
+
+    def progress(phase: str, share: float) -> None:
+        nonlocal due_s
+        if phase != "moving" and not share and time.monotonic() > due_s:
+            due_s, (done, total) = time.monotonic() + _NOTE_EVERY_S, brain.rehearsed
+            note(f"rehearsing goal {done + 1} of {total}" if phase == "rehearsing" else "still planning")
+
+    return progress
+
+
 def _carry_out(
     texts: Sequence[str], options: Mapping[str, Any], show: Show, table: "Table | None"
 ) -> CommandReport:
@@ -82,20 +99,18 @@ def _carry_out(
     print(f"planner: {planner.label}")
     memory = Memory(table.memory_path if table else None)
     with closing(Session(planner, memory, options["layout"], options["grip_force_n"], table)) as session:
-        simulation: Any = session.rig.simulation
         outcomes = []
 
         def objects() -> tuple[SceneObject, ...]:
             """A container's walls are no objects of their own."""
-            return tuple(
-                item for item in simulation.objects() if not table or item.name in simulation.spec.objects
-            )
+            world = session.rig.world()
+            return tuple(world.objects[name] for name in world.bodies)
 
         before, began_s = objects(), time.perf_counter()
         for text in texts:
-            outcomes.append(session.do(text))
+            outcomes.append(session.do(text, _progress_notes(session.brain)))
             show(outcomes[-1])
         for trouble in filter(None, (memory.notice, session.brain.memory_fault)):
             note(trouble)
         wall_s = time.perf_counter() - began_s
-        return CommandReport(tuple(outcomes), before, objects(), simulation.time_s, wall_s)
+        return CommandReport(tuple(outcomes), before, objects(), session.rig.simulation.time_s, wall_s)

@@ -4,14 +4,15 @@ import json
 import socket
 
 import anthropic
-import jsonschema
 import pytest
 
 from harness.claude_mock import KEY, MODELS, ClaudeMock, Rejected, tool_call
 from robolab_ros.brain.brain import choose_planner
 from robolab_ros.brain.claude import MAX_ATTEMPTS
-from robolab_ros.brain.crates.prompt import system_prompt
+from robolab_ros.brain.crates.conventions import conventions
+from robolab_ros.brain.crates.skills import SKILLS
 from robolab_ros.brain.memory import Memory
+from robolab_ros.brain.prompt import system_prompt
 from robolab_ros.brain.session import Session
 from robolab_ros.brain.tool import input_schema, plan_from
 from robolab_ros.errors import CancelledError, InputError
@@ -61,7 +62,7 @@ def test_a_follow_up_gets_the_turns_the_memory_and_a_cache_hit(api, start):
     session = start()
     api.answers.append(tool_call([PICK]))
     first = session.do("pick up crate 1")
-    assert first.ok and session.rig.world().held == "crate_1"
+    assert first.ok and session.rig.world().load == "crate_1"
     assert first.details["plan"]["educational_note"] == "The note."
     assert first.details["usage"]["cache_write_tokens"] > 1024
 
@@ -87,7 +88,7 @@ def test_keyframes_alone_are_a_plan(api, start):
     api.answers.append(answer)
     session = start()
     assert session.do("wave").ok
-    assert min(world.pose[3] for world in session.trace) < -0.45
+    assert min(world.joints[3] for world in session.trace) < -0.45
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_keyframes_alone_are_a_plan(api, start):
             tool_call(keyframes=[{"time_ms": 0, "joints": {"shoulder": 2}}]),
             "shoulder joint cannot go to 2.00",
         ),
-        (tool_call(keyframes=[{"time_ms": 0, "joints": {"knee": 0}}]), "unknown joint 'knee'"),
+        (tool_call(keyframes=[{"time_ms": 0, "joints": {"knee": 0}}]), "joints.knee: Extra inputs"),
         (tool_call(keyframes=WAVE[::-1]), "not later than"),
         (tool_call([PICK], [{"time_ms": 0, "joints": {"left_finger": 0.5}}]), "would drop crate_1"),
         (tool_call(keyframes=[{"time_ms": 0, "joints": {"elbow": float("nan")}}]), "finite"),
@@ -127,13 +128,13 @@ def test_an_answer_that_broke_the_schema_is_asked_for_again(api, start):
 @pytest.mark.parametrize(
     ("text", "skill", "wanted"),
     [
-        ("pick up crate 2", PICK, "in the jaws"),
-        ("put crate 1 on crate 2, then nod", {"skill": "home"}, "squarely on crate_2"),
-        ("put crate 1 at 1.1, 0.4", NEAR | {"y_m": 0.4}, "at (1.1, 0.4)"),
+        ("pick up crate 2", PICK, "in a gripper"),
+        ("put crate 1 on crate 2, then nod", {"skill": "home"}, "on crate_2"),
+        ("put crate 1 at 1.1, 0.4", NEAR | {"y_m": 0.4}, "at (1.100, 0.400)"),
         (
             "put crate 1 at 1, 0.3, 0.42",
             {"skill": "place_on", "crate": "crate_1", "on": "crate_2"},
-            "at (1, 0.3",
+            "at (1.000, 0.300)",
         ),
         ("move crate 1 to the left", NEAR | {"y_m": -1.0}, "to the left of"),
     ],
@@ -226,7 +227,7 @@ def test_a_stop_does_not_wait_for_the_answer(api, start):
     api.answers.append(None)
     session = start(timeout_s=600)
     with pytest.raises(CancelledError):
-        session.brain.prepare("wave", session.rig.world(), progress)
+        session.brain.consider("wave", session.rig.world(), progress)
 
 
 def test_the_key_decides_the_planner(monkeypatch):
@@ -238,14 +239,14 @@ def test_the_key_decides_the_planner(monkeypatch):
         choose_planner("auto", MODELS[0], 1)
 
 
-def test_the_prompt_follows_the_urdf_and_its_examples_fit_the_tool():
-    urdf = arm_robot().to_urdf()
-    assert "from -0.1 to 1.4," in system_prompt(urdf)
-    assert "from -0.1 to 1.25," in system_prompt(urdf.replace('upper="1.4"', 'upper="1.25"'))
-    examples = [json.loads(part.splitlines()[0]) for part in system_prompt(urdf).split("Tool input: ")[1:]]
-    for example in examples:
-        jsonschema.validate(example, input_schema())
-    assert [len(plan_from(example).steps) for example in examples] == [2, 1, 0]
+def test_the_prompt_follows_the_urdf_and_its_examples_fit_the_tool(start):
+    urdf, prompt = arm_robot().to_urdf(), system_prompt(start().brain.embodiment)
+    assert "from -0.1 to 1.4," in prompt
+    assert "from -0.1 to 1.25," in conventions(urdf.replace('upper="1.4"', 'upper="1.25"'))
+    examples = [json.loads(part.splitlines()[0]) for part in prompt.split("Tool input: ")[1:]]
+    assert [len(plan_from(example, SKILLS).steps) for example in examples] == [2, 0]
+    assert examples[0]["skills"][0] == {"skill": "place_on", "crate": "a", "on": "b"}
+    assert input_schema(SKILLS)["$defs"]["PickCrate"]["required"] == ["skill", "crate"]
 
 
 @pytest.mark.parametrize(

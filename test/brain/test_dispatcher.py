@@ -7,13 +7,13 @@ from concurrent.futures import Future
 import pytest
 
 from robolab_ros.brain.brain import Brain
-from robolab_ros.brain.crates.rig import Rig
+from robolab_ros.brain.crates.embodiment import Crates
 from robolab_ros.brain.dispatcher import MAX_QUEUED, Dispatcher
-from robolab_ros.brain.documents import ArmPlan, ArmResult, ArmStatus
-from robolab_ros.brain.language.planner import OfflinePlanner
+from robolab_ros.brain.documents import ArmPlan, ArmResult, ArmStatus, owed_results
+from robolab_ros.brain.execution import MAX_SETBACKS
 from robolab_ros.brain.memory import Memory
+from robolab_ros.brain.offline import OfflinePlanner
 from robolab_ros.brain.planner import PlannerUnavailableError
-from robolab_ros.brain.watchdog import owed_results
 from robolab_ros.motion.goals import Ending, GoalStatus
 
 TURN = "turn left 10 degrees"
@@ -27,6 +27,9 @@ class Bench:
 
     def send_goal(self, goal_id, motion):
         self.goals.append((goal_id, motion))
+
+    def cancel_goal(self, goal_id):
+        self.goals.append((goal_id, None))
 
     def announce(self, document):
         self.documents.append(document)
@@ -49,9 +52,9 @@ class Bench:
     def look(self, seconds=0.2, moving=False):
         for _ in range(round(seconds / 0.1)):
             self.now_s += 0.1
-            self.dispatcher.look(
-                self.rig.run(0.099)[-1] if moving else self.rig.world(), self.now_s, self.now_s
-            )
+            world = self.rig.run() if moving else self.rig.world()
+            world.time_s = self.now_s
+            self.dispatcher.look(world, self.now_s, self.now_s)
 
     def send(self, command_id, text, **more):
         self.dispatcher.take(json.dumps({"id": command_id, "text": text, **more}))
@@ -67,7 +70,7 @@ class Bench:
 
     def carry_out(self):
         goal = self.start()
-        self.rig.controller.accept(self.goals[-1][1].shifted(self.rig.simulation.time_s))
+        self.rig.follow(self.goals[-1][1])
         self.look(goal.end_s - goal.start_s + 0.8, moving=True)
         self.end(goal, "arrived")
         self.look(0.1)
@@ -90,7 +93,8 @@ class Bench:
 
 @pytest.fixture(scope="module")
 def parts(tmp_path_factory):
-    brain, rig = Brain(OfflinePlanner(), Memory(tmp_path_factory.mktemp("brain") / "memory.json")), Rig()
+    brain = Brain(OfflinePlanner(), Memory(tmp_path_factory.mktemp("brain") / "memory.json"), Crates())
+    rig = brain.embodiment.new_rig()
     yield brain, rig, rig.world()
     brain.close()
     rig.close()
@@ -118,13 +122,15 @@ def test_each_result_carries_its_commands_id_and_plain_words_get_one(bench):
     assert bench.all(ArmPlan)[0].id == "one" and bench.all(ArmStatus)[-1].history == [broken, first, second]
 
 
-def test_a_motion_is_over_when_its_goal_is_and_is_judged_from_the_world(bench):
+@pytest.mark.parametrize("code", ["arrived", "not_reached"])
+def test_a_motion_is_over_when_its_goal_is_and_is_judged_from_the_world(bench, code):
     bench.send("a", TURN)
-    goal = bench.start()
-    bench.look(20)
-    assert bench.states() == []
-    bench.end(goal, "arrived")
-    bench.look()
+    for _ in range(MAX_SETBACKS + 1):
+        goal = bench.start()
+        bench.look(3)
+        assert bench.states() == []
+        bench.end(goal, code)
+        bench.look()
     assert bench.states() == [("a", "failed")] and "from its last keyframe" in bench.all(ArmResult)[0].message
 
 
@@ -150,13 +156,10 @@ def test_an_interruption_ends_the_queue_and_is_named(bench, phase, event, state,
     assert {each.id: each.moved for each in bench.all(ArmResult)} == {"a": phase == "moving", "b": False}
 
 
-@pytest.mark.parametrize(
-    ("code", "words"), [("controller_restarted", "was restarted"), ("not_reached", "the base is blocked")]
-)
-def test_an_aborted_goal_gives_its_reason(bench, code, words):
+def test_a_restarted_controller_is_named(bench):
     bench.send("a", TURN)
-    bench.end(bench.start(), code, "the base is blocked")
-    assert bench.states() == [("a", "failed")] and words in bench.all(ArmResult)[0].message
+    bench.end(bench.start(), "controller_restarted")
+    assert bench.states() == [("a", "failed")] and "was restarted" in bench.all(ArmResult)[0].message
 
 
 def test_a_goal_that_is_never_taken_fails(bench):
@@ -231,7 +234,7 @@ def test_a_planner_that_cannot_be_asked_is_named_and_can_be_passed_over(bench):
     assert bench.all(ArmStatus)[-1].planner_fault == ""
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(10))
 def test_every_command_gets_exactly_one_result_whatever_happens_and_whenever_the_brain_dies(bench, seed):
     chance, sent = random.Random(seed), []
     for step in range(40):

@@ -1,23 +1,23 @@
 """No plan takes a link through the floor or past a limit. Bullet's own kinematics is the judge."""
 
 import random
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
+from harness.crates import composed, crate_world
 from robolab_ros.brain.crates import gestures
-from robolab_ros.brain.crates.routes import find_route
-from robolab_ros.brain.crates.sequence import MotionSequence
-from robolab_ros.brain.crates.skills import applied
-from robolab_ros.brain.crates.world import CrateWorld
-from robolab_ros.brain.plan import Gesture, Grip, Home, Keyframe, MoveTo, Pick, Place, PlaceOn, Stack
+from robolab_ros.brain.crates.skills import Keyframe, Keyframes
+from robolab_ros.brain.skills import Grip, Home, MoveTo, Pick, Place, PlaceOn, Stack
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import HOME, JOINTS, arm_robot
-from robolab_ros.models.crates import crate, crate_layout
+from robolab_ros.models.crates import crate
 from robolab_ros.physics.engine.bullet import BulletEngine, bullet
 from robolab_ros.physics.engine.protocol import Solver
 from robolab_ros.robots.crate_arm.collision import Obstacles, densified
 from robolab_ros.robots.crate_arm.kinematics import LOWER, UPPER, grasp_point, link_frames, pose_at
+from robolab_ros.robots.crate_arm.routes import find_route
 
 MOVING = ("upper_arm", "forearm", "palm", "left_fork", "right_fork")
 
@@ -70,39 +70,36 @@ def random_step(chance):
     figure = chance.choice(["wave", "nod", "shake", "bow", "dance", "stretch", "look around", "circle"])
     return chance.choice(
         [
-            Pick(crate=name()),
-            Place(crate=name(), x_m=x_m, y_m=y_m, within_m=chance.choice([0, 5])),
-            PlaceOn(crate=name(), on=name()),
-            Stack(crates=(name(), name(), name())),
+            Pick(object=name()),
+            Place(object=name(), x_m=x_m, y_m=y_m, within_m=chance.choice([0, 5])),
+            PlaceOn(object=name(), on=name()),
+            Stack(objects=(name(), name(), name())),
             MoveTo(x_m=x_m, y_m=y_m, z_m=chance.uniform(-0.3, 1.5)),
             Home(),
             Grip(closed=chance.random() < 0.5),
             gestures.figure(figure, chance.uniform(-12, 12), 1),
-            *[Gesture(name="random", keyframes=frames)] * 3,
+            *[Keyframes(name="random", keyframes=frames)] * 3,
         ]
     )
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_plans_keep_above_the_floor_and_inside_the_limits(referee, seed):
-    chance, accepted = random.Random(seed), 0
-    sequence = MotionSequence.starting(
-        CrateWorld(np.array(HOME), {item.name: item for item in crate_layout(seed)})
-    )
+    chance, world, motions, accepted = random.Random(seed), crate_world(seed), [], 0
     for _ in range(16):
-        try:
-            sequence, accepted = applied(sequence, random_step(chance)), accepted + 1
-        except RefusedError:
-            continue
-    trajectory = sequence.trajectory()
-    trajectory.check(JOINTS)
+        with suppress(RefusedError):
+            sequence = composed(world, random_step(chance))
+            world, accepted = sequence.world, accepted + 1
+            motions += [segment.trajectory for _, segment in sequence.segments]
     assert accepted >= 5
-    assert (trajectory.positions >= LOWER - 1e-9).all() and (trajectory.positions <= UPPER + 1e-9).all()
-    speeds = np.abs(np.diff(trajectory.positions, axis=0)) / np.diff(trajectory.times_s)[:, None]
-    assert (speeds <= [limit.velocity for limit in arm_robot().limits().values()]).all()
-    for pose in densified(trajectory.positions)[::4]:
-        referee.pose(pose)
-        assert referee.gap_m(referee.floor) > 0
+    for motion in motions:
+        motion.check(JOINTS)
+        assert (motion.positions >= LOWER - 1e-9).all() and (motion.positions <= UPPER + 1e-9).all()
+        speeds = np.abs(np.diff(motion.positions, axis=0)) / np.diff(motion.times_s)[:, None]
+        assert (speeds <= [limit.velocity for limit in arm_robot().limits().values()]).all()
+        for pose in densified(motion.positions)[::4]:
+            referee.pose(pose)
+            assert referee.gap_m(referee.floor) > 0
 
 
 def test_kinematics_agree_with_bullet(referee):

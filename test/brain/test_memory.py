@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from robolab_ros.brain import memory as module
-from robolab_ros.brain.language.planner import OfflinePlanner
 from robolab_ros.brain.memory import Memory, jaccard
-from robolab_ros.brain.plan import Home, Plan
+from robolab_ros.brain.offline import OfflinePlanner
 from robolab_ros.brain.session import Session
+from robolab_ros.brain.skills import Home, Plan
 from robolab_ros.errors import InputError, RefusedError
 
 PLAN = Plan(movement_plan="Go home.", steps=(Home(),), educational_note="", success_criteria="")
@@ -17,7 +17,7 @@ WRITER = """
 import os, signal, sys
 from pathlib import Path
 from robolab_ros.brain.memory import Memory
-from robolab_ros.brain.plan import Plan
+from robolab_ros.brain.skills import Plan
 memory = Memory(Path(sys.argv[1]))
 plan = Plan(movement_plan="", steps=(), educational_note="", success_criteria="")
 if sys.argv[2] == "killed":

@@ -10,8 +10,9 @@ import pytest
 from harness.claude_mock import MODELS, ClaudeMock, tool_call
 from harness.table_tasks import IMPOSSIBLE, POSSIBLE, Task, fault_in
 from robolab_ros.brain import Memory, Session, Table, choose_planner
-from robolab_ros.brain.language.planner import OfflinePlanner
+from robolab_ros.brain.offline import OfflinePlanner
 from robolab_ros.errors import CancelledError
+from robolab_ros.models.world_file import WorldSpec
 
 ON_GREEN = "put the red block on the green block"
 
@@ -74,6 +75,35 @@ def test_or_it_says_why_not_and_is_not_remembered(session):
     assert session.brain.memory.movements() == before
 
 
+def test_what_a_failed_task_has_picked_up_is_set_down(session):
+    outcome = session.do(ON_GREEN, meddling(session, 0.55, "green_block", (-0.23, 0.33)))
+    assert not outcome.ok and "; red_block stands on the table" in outcome.message
+    assert session.rig.simulation.touching("red_block") == {"table"}
+
+
+@pytest.mark.parametrize("is_rehearsed", [True, False])
+def test_done_is_not_said_of_a_ball_that_rolls_off(tmp_path, is_rehearsed):
+    def world(tilt_deg):
+        plate = {
+            "shape": "box",
+            "size_m": [0.14, 0.14, 0.02],
+            "position_m": [-0.1, -0.15, 0.815],
+            "fixed": True,
+        }
+        ball = {"shape": "sphere", "radius_m": 0.02, "position_m": [-0.1, 0.1]}
+        return WorldSpec(objects={"ball": ball, "plate": plate | {"rpy_deg": [tilt_deg, 0, 0]}})
+
+    def measured(table):
+        return table.measured(table._solids.joint_sample(), table._solids.objects())
+
+    with opened(tmp_path, "", 1, world(1.6)) as session:
+        if not is_rehearsed:
+            # A rehearsal that does not wait, so that only the real run can tell.
+            session.brain.embodiment.motions._settled = lambda segment: measured(session.brain.embodiment)
+        outcome = session.do("put the ball on the plate")
+        assert not outcome.ok and outcome.details["moved"] != is_rehearsed, outcome.message
+
+
 def test_a_stop_keeps_the_grip_and_the_next_command_goes_on_from_there(session):
     def stop(phase, share):
         if share > 0.6:
@@ -95,7 +125,7 @@ def test_a_question_back_is_answered_by_the_next_command_and_the_whole_is_rememb
     assert math.dist(world.tools["right"].position_m[:2], world.position("yellow_block")[:2]) < 0.002
     stored = session.brain.memory.movements()[0]
     assert stored.command == "point at the block"
-    assert session.brain.prepare(stored, world).plan == stored.plan
+    assert session.brain.consider(stored, world).plan.model_dump() == stored.plan.model_dump()
 
 
 @pytest.mark.parametrize(

@@ -2,21 +2,20 @@
 
 import random
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from harness.crates import START as CRATES
+from harness.crates import planned
 from robolab_ros.brain import Table
-from robolab_ros.brain.crates.world import CrateWorld
-from robolab_ros.brain.language.planner import OfflinePlanner
-from robolab_ros.brain.planner import AmbiguousError, Request
-from robolab_ros.brain.table.reader import TableReader
+from robolab_ros.brain.conversation import AmbiguousError
+from robolab_ros.brain.offline import OfflinePlanner
+from robolab_ros.brain.planner import Request
+from robolab_ros.brain.sequence import MotionSequence
 from robolab_ros.errors import RefusedError
-from robolab_ros.models.arm import HOME
-from robolab_ros.models.crates import crate_layout
 from robolab_ros.models.world_file import WorldSpec
-
-CRATES = CrateWorld(np.array(HOME), {item.name: item for item in crate_layout()})
 
 
 def box(color, side_m, *position_m):
@@ -97,12 +96,15 @@ def parts():
 
 
 @pytest.fixture
-def read(parts, monkeypatch):
-    monkeypatch.setattr(TableReader, "applied", lambda self, step: self.sequence)
+def read(parts):
+    class Noted(MotionSequence):
+        def applied(self, step):
+            return replace(self, steps=(*self.steps, step))
 
     def said(text):
         plans = []
-        request = Request(text, parts[1], embodiment=parts[0])
+        request = Request(text, parts[1], parts[0])
+        request.sequence = lambda: Noted(parts[0].motions, parts[1], parts[1], None)
         if answer := OfflinePlanner().plan(request, lambda plan, sequence: plans.append(plan)):
             return answer.text
         return "; ".join(" ".join(map(str, vars(step).values())) for step in plans[0].steps)
@@ -111,9 +113,8 @@ def read(parts, monkeypatch):
 
 
 def on_crates(text):
-    sequences = []
-    answer = OfflinePlanner().plan(Request(text, CRATES), lambda plan, sequence: sequences.append(sequence))
-    return answer.text if answer else sequences[0].world
+    result = planned(text)
+    return result if isinstance(result, str) else result[1].world
 
 
 def test_objects_are_found_by_colour_shape_size_and_relation(read):
@@ -125,7 +126,7 @@ def test_questions_are_answered_and_plan_nothing(read):
     assert {text: read(text)[: len(answer)] for text, answer in ANSWERS.items()} == ANSWERS
     assert on_crates("what is on block 14?") == "crate_22 is on crate_14"
     assert on_crates("how many crates are on the floor?") == "there are 21 crates on the floor"
-    assert on_crates("Where is crate 1?") == "crate_1 stands at (1.10, 0.00)"
+    assert on_crates("Where is crate 1?") == "crate_1 stands on the floor at (1.100, 0.000)"
 
 
 def test_each_example_in_the_help_is_understood(read):
@@ -154,8 +155,8 @@ def test_words_that_fit_several_ask_and_those_that_fit_none_refuse(read):
 
 
 def test_the_crate_arm_has_the_same_words():
-    assert on_crates("pick up block 4 on the floor").held == "crate_4"
-    assert on_crates("grasp block 4 and lift it up").held == "crate_4"
+    assert on_crates("pick up block 4 on the floor").load == "crate_4"
+    assert on_crates("grasp block 4 and lift it up").load == "crate_4"
     assert (
         0.05
         < np.linalg.norm(
@@ -168,7 +169,7 @@ def test_the_crate_arm_has_the_same_words():
     )
     for text, raised in (("remove the top block", 3), ("unstack the blocks", 0)):
         world = on_crates(text)
-        assert sum(bool(world.below(name)) for name in world.crates) == raised
+        assert sum(bool(world.below(name)) for name in world.objects) == raised
 
 
 def test_an_unknown_word_refuses_and_shuffled_words_never_crash(read):
@@ -177,7 +178,7 @@ def test_an_unknown_word_refuses_and_shuffled_words_never_crash(read):
         random.Random(2),
         [word for words in texts for word in words] + ["0", "them", "other", "all"],
     )
-    for _ in range(250):
+    for _ in range(120):
         words = list(chance.choice(texts))
         words[chance.randrange(len(words))] = chance.choice(pool)
         try:

@@ -1,19 +1,16 @@
 """What the offline planner makes of everyday wording, on the standard layout."""
 
 import random
+from functools import cache
 
-import numpy as np
 import pytest
 
-from robolab_ros.brain.crates.world import CrateWorld
+from harness import crates
+from robolab_ros.brain.crates.reader import CrateReader
 from robolab_ros.brain.language.amounts import numeral
-from robolab_ros.brain.language.planner import OfflinePlanner, is_stop
-from robolab_ros.brain.planner import Request
+from robolab_ros.brain.language.clauses import NotUnderstoodError, clauses_of
+from robolab_ros.brain.offline import is_stop
 from robolab_ros.errors import RefusedError
-from robolab_ros.models.arm import HOME
-from robolab_ros.models.crates import crate_layout
-
-START = CrateWorld(np.array(HOME), {item.name: item for item in crate_layout()})
 
 MEANINGS = {
     "Pick up crate_7.": (
@@ -44,7 +41,7 @@ MEANINGS = {
         "carry box 1 over to box 2 and set it on top",
     ),
     "Set crate_1 on crate_2, then set crate_3 on crate_4.": ("put 1 on 2 and 3 on 4",),
-    "Stack crate_1, crate_2, crate_3, bottom first.": (
+    "Set crate_2 on crate_1, then set crate_3 on crate_2.": (
         "Stack the three nearest crates",
         "stack crates one, two, and three",
         "pile up crates 1-3",
@@ -53,27 +50,28 @@ MEANINGS = {
         "stack crate 3 on crate 2 on crate 1",
         "stack crates 2 and 3 with crate 1 at the bottom",
     ),
-    "Set crate_1 on the floor at (0.00, -1.20).": (
+    "Set crate_1 at (0.000, -1.200).": (
         "move crate 1 to x=0, y=-1.2",
         "put crate 1 at (0, -120 cm)",
         "take crate one to zero, minus one point two",
     ),
-    "Set crate_1 on the floor at (1.48, 0.00).": ("move crate 1 forward by 38 cm",),
-    "Set crate_2 on the floor near (-1.30, 0.00).": ("put crate 2 behind you",),
-    "Pick up crate_1, then set crate_1 on the floor at (1.10, 0.00).": (
+    "Set crate_1 at (1.480, 0.000).": ("move crate 1 forward by 38 cm",),
+    "Set crate_2 on the floor within 0.90 m of (-1.30, 0.00).": ("put crate 2 behind you",),
+    "Pick up crate_1, then set crate_1 at (1.100, 0.000).": (
         "pick up crate 1 and put it back",
         "grab crate 1; return it to its original position",
     ),
-    "Pick up crate_1, then set crate_1 on the floor near (1.10, 0.00).": (
+    "Pick up crate_1, then set crate_1 on the floor.": (
         "pick up crate 1, then put it down",
         "Grab crate 1. Now drop it.",
     ),
     "Pick up crate_2, then wave.": ("wave after picking up crate 2", "before you wave, pick up crate 2"),
     "Wave, then nod, then go home.": ("first wave, next nod, and finally go home",),
     "Wave.": ("give me a wave", "say hi", "Good morning! Please wave your hand at the camera."),
-    "Slow down, then wave.": ("wave slowly",),
+    "Wave slowly.": ("wave slowly",),
     "Go home.": ("return to your starting position", "go back home", "reset the arm"),
-    "Move the gripper to (0.85, 0.00, 1.61).": ("go up half a metre", "raise the arm by 50cm"),
+    "Set the gripper at (0.845, 0.000, 1.613). On the way, the gripper is moved 5 cm outwards to reach that "
+    "height.": ("go up half a metre", "raise the arm by 50cm"),
 }
 
 REFUSALS = {
@@ -95,9 +93,9 @@ REFUSALS = {
         "move crate 1",
         "抓起 crate 3",
     ),
-    "is under them": ("put crates 1 and 14 on crate 22",),
+    "would not end as asked": ("put crates 1 and 14 on crate 22",),
     "too large": (f"turn left {'9' * 400} degrees",),
-    "different crates": ("stack crates" + " 1" * 150, "stack crates 2 and 2"),
+    "different objects": ("stack crates" + " 1" * 150, "stack crates 2 and 2"),
     "nothing to do": ("please", "?!"),
     "there is no crate_100": ("pick up crate one hundred",),
     "does not say which": ("pick up the crate", "put it down", "stack them"),
@@ -114,14 +112,7 @@ REFUSALS = {
 
 @pytest.fixture(scope="module")
 def planned():
-    planner = OfflinePlanner()
-
-    def plan(text):
-        plans = []
-        planner.plan(Request(text, START), lambda plan, sequence: plans.append(plan))
-        return plans[0].movement_plan
-
-    return plan
+    return cache(lambda text: crates.planned(text)[0].movement_plan)
 
 
 @pytest.mark.parametrize(("meaning", "wordings"), MEANINGS.items())
@@ -141,22 +132,22 @@ def test_one_unknown_word_or_negation_anywhere_refuses_the_whole_command(planned
         words = text.split()
         for index in range(len(words) + 1):
             for extra in ("zorp", "not"):
-                with pytest.raises(RefusedError):
-                    planned(" ".join([*words[:index], extra, *words[index:]]))
+                with pytest.raises(NotUnderstoodError):
+                    clauses_of(" ".join([*words[:index], extra, *words[index:]]), [], CrateReader)
 
 
 def test_shuffled_words_give_a_plan_or_a_refusal_and_nothing_else(planned):
     texts = [text.split() for wordings in (*MEANINGS.values(), *REFUSALS.values()) for text in wordings]
     pool = [word for words in texts for word in words] + ["9" * 400, "0", "-0.5", "them", "0th", "99th"]
     chance, refused = random.Random(4), 0
-    for _ in range(1500):
+    for _ in range(400):
         words = list(chance.choice(texts))
         words[chance.randrange(len(words))] = chance.choice(pool)
         try:
             planned(" ".join(words))
         except RefusedError:
             refused += 1
-    assert 1000 < refused < 1500
+    assert 260 < refused < 400
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ class Scene:
         return all(self.on(top, low) for low, top in pairwise(ordered))
 
     def home(self):
-        return np.abs(self.end.pose[:4] - HOME[:4]).max() < 0.01
+        return np.abs(self.end.joints[:4] - HOME[:4]).max() < 0.01
 
     def swings(self):
         """The most times that any joint turned back after going at least 0.2 rad."""
@@ -92,7 +92,7 @@ class Scene:
 
 def positions(world):
     return {
-        int(name.removeprefix("crate_")): np.array(item.position_m) for name, item in world.crates.items()
+        int(name.removeprefix("crate_")): np.array(item.position_m) for name, item in world.objects.items()
     }
 
 
@@ -162,12 +162,12 @@ POSSIBLE = (
         "move up twenty centimetres",
         lambda s: abs(s.end.gripper_m[2] - s.start.gripper_m[2] - 0.2) < PLACED_M,
     ),
-    Task("turn left ninety degrees", lambda s: abs(s.end.pose[0] - math.pi / 2) < 0.01),
+    Task("turn left ninety degrees", lambda s: abs(s.end.joints[0] - math.pi / 2) < 0.01),
     Task("rotate the base 45° clockwise | return to the home position", lambda s: s.home()),
-    Task("set the elbow to 1 radian", lambda s: abs(s.end.pose[2] - 1) < 0.01),
+    Task("set the elbow to 1 radian", lambda s: abs(s.end.joints[2] - 1) < 0.01),
     Task("spin around", lambda s: np.ptp([pose[0] for pose in s.poses]) > 6.2),
-    Task("open the gripper", lambda s: s.end.pose[4] > 0.1 and s.end.pose[5] < -0.1),
-    Task("open your claw | close it", lambda s: abs(s.end.pose[4]) < 0.08),
+    Task("open the gripper", lambda s: s.end.joints[4] > 0.1 and s.end.joints[5] < -0.1),
+    Task("open your claw | close it", lambda s: abs(s.end.joints[4]) < 0.08),
     Task("wave hello", lambda s: s.swings() >= 3),
     Task("nod three times", lambda s: s.swings() >= 5),
     Task("do a little dance", lambda s: s.swings() >= 3),
@@ -207,14 +207,12 @@ IMPOSSIBLE = tuple(
 
 def fault_in(task, session, seed):
     """Run a task from the session's starting layout. Returns why it failed, or None."""
-    session.rig.simulation.reset()
-    session.rig.restore(session.rig.world())
-    session.brain.forget_turns()
+    session.reset()
     scene = Scene(session.rig.world(), seed)
     for text in task.commands.format(**vars(scene)).split(" | "):
         began_s = session.rig.simulation.time_s
         outcome = session.do(text)
-        scene.poses += [world.pose for world in session.trace]
+        scene.poses += [world.joints for world in session.trace]
         if task.passed and not outcome.ok:
             return f"{text!r}: {outcome.message}"
     scene.end = session.rig.world()
@@ -234,9 +232,8 @@ def fault_in(task, session, seed):
 
 def carry(session, number):
     """Take one crate to the farthest free floor. Returns its error and the most that another moved, in m."""
-    session.rig.simulation.reset()
-    session.rig.restore(world := session.rig.world())
-    scene = Scene(world, 0)
+    session.reset()
+    scene = Scene(world := session.rig.world(), 0)
     x_m, y_m = free_spots(world, -scene.before[number])[0].round(3)
     outcome = session.do(f"move crate {number} to ({x_m}, {y_m})")
     assert outcome.ok, outcome.message

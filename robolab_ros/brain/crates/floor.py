@@ -19,9 +19,8 @@ _SIDE_ROOM_M = CRATE_SIDE_M + 0.085
 
 def free_spots(world: CrateWorld, near_m: Floats, reserved_m: Sequence[Floats] = ()) -> list[Floats]:
     """Distinct points of free floor, the nearest to `near_m` first. None crowds a `reserved_m` point."""
-    taken = np.array(
-        [item.position_m[:2] for item in world.standing.values()] + [at[:2] for at in reserved_m]
-    )
+    taken = np.array([item.position_m[:2] for item in world.unheld.values()] + [at[:2] for at in reserved_m])
+    taken = taken.reshape(-1, 2)
     radii_m, bearings = (grid.ravel() for grid in np.meshgrid(_RINGS_M, _BEARINGS_RAD))
     taken_radii_m = np.hypot(taken[:, 0], taken[:, 1])
     apart = np.abs((bearings[:, None] - np.arctan2(taken[:, 1], taken[:, 0]) + np.pi) % (2 * np.pi) - np.pi)

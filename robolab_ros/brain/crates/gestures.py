@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from robolab_ros.brain.plan import Gesture, Keyframe
+from robolab_ros.brain.crates.skills import Keyframe, Keyframes
 from robolab_ros.models.arm import HOME
 from robolab_ros.robots.crate_arm.kinematics import UPPER, pitch_joints
 
@@ -98,7 +98,7 @@ def gesture_note(name: str) -> str:
     return _FIGURES[name].note if name in _FIGURES else ""
 
 
-def figure(name: str, base_rad: float, times: int | None) -> Gesture:
+def figure(name: str, base_rad: float, times: int | None) -> Keyframes:
     """A named figure, `times` over, that ends drawn in and facing the same way."""
     shape = _FIGURES[name]
     if abs(base_rad) > UPPER[0] - 1.1:
@@ -111,24 +111,24 @@ def figure(name: str, base_rad: float, times: int | None) -> Gesture:
         )
         for index, (turn, shoulder, elbow, wrist) in enumerate(poses)
     ]
-    return Gesture(name=name, keyframes=tuple(frames))
+    return Keyframes(name=name, keyframes=tuple(frames))
 
 
-def clap(times: int | None) -> Gesture:
+def clap(times: int | None) -> Keyframes:
     frames = [Keyframe(time_ms=0, joints={"shoulder": 0.1, "elbow": 1.2, "wrist": 0.2})]
     for index, opening in enumerate([0.5, 0.0] * (times or 3), start=1):
         frames.append(
             Keyframe(time_ms=index * 450, joints={"left_finger": opening, "right_finger": -opening})
         )
-    return Gesture(name="clap", keyframes=tuple(frames))
+    return Keyframes(name="clap", keyframes=tuple(frames))
 
 
-def pose(name: str, **joints: float) -> Gesture:
+def pose(name: str, **joints: float) -> Keyframes:
     """One keyframe, which is reached by a planned route."""
-    return Gesture(name=name, keyframes=(Keyframe(time_ms=0, joints=joints),))
+    return Keyframes(name=name, keyframes=(Keyframe.model_validate({"time_ms": 0, "joints": joints}),))
 
 
-def pause(seconds: float) -> Gesture:
-    return Gesture(
+def pause(seconds: float) -> Keyframes:
+    return Keyframes(
         name="wait", keyframes=(Keyframe(time_ms=0, joints={}), Keyframe(time_ms=seconds * 1000, joints={}))
     )

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.crates.routes import CONTACT_MARGIN_M, TRAVEL_MARGIN_M, gripper_line
-from robolab_ros.brain.crates.sequence import SETTLE_S, MotionSequence
+from robolab_ros.brain.crates.script import SETTLE_S, CrateScript
 from robolab_ros.brain.crates.world import CrateWorld
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import GRIPPER_M
 from robolab_ros.models.crates import crate
 from robolab_ros.robots.crate_arm.kinematics import pose_at
+from robolab_ros.robots.crate_arm.routes import CONTACT_MARGIN_M, TRAVEL_MARGIN_M, gripper_line
 
 # The usual opening, a narrow one for a tight spot, and wide ones for a crate that stands askew.
 _OPENINGS_RAD = (0.14, 0.095, 0.25, 0.4, 0.6)
@@ -25,27 +25,25 @@ _RELEASE_HEIGHT_M = 0.001
 _MAX_TILT_RAD = math.radians(10)
 
 
-def lifted(sequence: MotionSequence, name: str) -> MotionSequence:
+def lifted(script: CrateScript, name: str) -> CrateScript:
     """With empty jaws, grasp a crate that has nothing on it and lift it clear. Raises RefusedError."""
-    world, centre_m = sequence.world, sequence.world.position(name)
+    world, centre_m = script.world, script.world.position(name)
     try:
         if world.tilt_rad(name) > _MAX_TILT_RAD:
             raise RefusedError("it is not lying flat")
-        pose = pose_at(centre_m, sequence.pose)
+        pose = pose_at(centre_m, script.pose)
         approach = _empty_exit(world, pose)[::-1]
-        sequence = sequence.travelled(approach[0], f"Move over {name}").waited(0.1)
-        sequence = (
-            sequence.followed(approach, f"Lower around {name}").waited(0.1).with_jaws(0.0, f"Grip {name}")
-        )
-        sequence = sequence.followed(_loaded_exit(sequence.world, sequence.pose), f"Lift {name}")
+        script = script.travelled(approach[0], f"Move over {name}").waited(0.1)
+        script = script.followed(approach, f"Lower around {name}").waited(0.1).with_jaws(0.0, f"Grip {name}")
+        script = script.followed(_loaded_exit(script.world, script.pose), f"Lift {name}")
     except RefusedError as error:
         raise RefusedError(f"{name} cannot be picked up: {error}") from None
-    return replace(sequence, picked_from={name: centre_m, **sequence.picked_from})
+    return script
 
 
-def set_down(sequence: MotionSequence, centre_m: Floats, where: str) -> MotionSequence:
+def set_down(script: CrateScript, centre_m: Floats, where: str) -> CrateScript:
     """Set the held crate down with its centre at `centre_m`, and draw away. Raises RefusedError."""
-    world = sequence.world
+    world = script.world
     assert world.grasp is not None
     # Pointing down, the palm's x is towards the base and its z is towards the floor.
     name, (inward_m, _, depth_m) = world.grasp
@@ -54,17 +52,17 @@ def set_down(sequence: MotionSequence, centre_m: Floats, where: str) -> MotionSe
     try:
         pose = pose_at(
             np.array([x_m * stretch, y_m * stretch, z_m + depth_m - GRIPPER_M + _RELEASE_HEIGHT_M]),
-            world.pose,
+            world.joints,
         )
         approach = _loaded_exit(world, pose)[::-1]
-        crates = {**world.crates, name: crate(name, (x_m, y_m, z_m))}
+        crates = {**world.objects, name: crate(name, (x_m, y_m, z_m))}
         leaving = _empty_exit(CrateWorld(pose, crates), pose)
-        sequence = sequence.travelled(approach[0], f"Carry {name}").waited(0.1)
+        script = script.travelled(approach[0], f"Carry {name}").waited(0.1)
     except RefusedError as error:
         raise RefusedError(f"{name} cannot be set {where}: {error}") from None
-    sequence = sequence.followed(approach, f"Lower {name} {where}").waited(SETTLE_S)
-    sequence = sequence.with_jaws(float(leaving[0, 4]), f"Release {name}")
-    return replace(sequence, world=CrateWorld(sequence.pose, crates)).followed(leaving, "Draw away")
+    script = script.followed(approach, f"Lower {name} {where}").waited(SETTLE_S)
+    script = script.with_jaws(float(leaving[0, 4]), f"Release {name}")
+    return replace(script, world=CrateWorld(script.pose, crates)).followed(leaving, "Draw away")
 
 
 def _exits(pose: Floats) -> Iterator[Floats]:
@@ -76,7 +74,7 @@ def _empty_exit(world: CrateWorld, pose: Floats) -> Floats:
     reasons = []
     for opening_rad in _OPENINGS_RAD:
         opened = np.append(pose[:4], (opening_rad, -opening_rad))
-        obstacles = CrateWorld(opened, world.crates).obstacles
+        obstacles = CrateWorld(opened, world.objects).obstacles
         if hit := obstacles.first_hit(opened[None], _CLOSE_MARGIN_M):
             reasons.append(hit)
             continue

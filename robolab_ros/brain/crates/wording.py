@@ -33,7 +33,7 @@ PATTERNS = gesture_patterns(
 
 
 def _angle_rad(reader: Reader, joint: str) -> float:
-    return float(reader.sequence.world.pose[JOINTS.index(joint)])
+    return float(reader.world.joints[JOINTS.index(joint)])
 
 
 def _turned(reader: Reader, joint: str, by_rad: float) -> None:

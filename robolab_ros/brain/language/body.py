@@ -2,6 +2,7 @@
 
 from robolab_ros.brain.language.grammar import Roles
 from robolab_ros.brain.language.reader import Deed, Patterns, Reader, meaning
+from robolab_ros.brain.skills import Grip, Home
 from robolab_ros.errors import RefusedError
 
 BODY: Patterns = []
@@ -62,7 +63,7 @@ BODY += gesture_patterns(_GESTURES)
 def _home(reader: Reader, roles: Roles) -> None:
     if "arm" in roles:
         raise RefusedError('the arms go home together: say "go home"')
-    reader.home()
+    reader.add(Home())
 
 
 @meaning(
@@ -72,7 +73,7 @@ def _home(reader: Reader, roles: Roles) -> None:
     "|grip|make a fist) +closed",
 )
 def _grip(reader: Reader, roles: Roles) -> None:
-    reader.grip("closed" in roles, roles.get("arm", "any"))
+    reader.add(Grip(closed="closed" in roles, arm=roles.get("arm", "any")))
 
 
 @meaning(BODY, f"({GO}|hover {SELF}) (to|over|above|at) <point>")

@@ -68,7 +68,7 @@ def is_empty(text: Text) -> bool:
     return bool(text.whole(_OPENING))
 
 
-def _command(text: Text, own_patterns: Patterns) -> _Clauses:
+def _command(text: Text, own_patterns: Sequence[tuple[str, Deed]]) -> _Clauses:
     openings = sorted({end for end, _ in text.match(_OPENING, 0)})
 
     @cache
@@ -129,7 +129,7 @@ def _reordered(text: Text, start: int, clauses: Callable[[int], _ByEnd]) -> Iter
                 yield end, side + main if roles["order"] == "after" else main + side
 
 
-def _clause(text: Text, start: int, own_patterns: Patterns, follows: bool) -> _ByEnd:
+def _clause(text: Text, start: int, own_patterns: Sequence[tuple[str, Deed]], follows: bool) -> _ByEnd:
     """For each end, the readings that make most of the world's own names. Else the earlier list wins."""
     found: _ByEnd = {end: (Clause((), start, end),) for end, _ in text.match(_AGAIN, start)}
     # A clause may have no verb of its own, as in "put 1 on 2 and 3 on 4".

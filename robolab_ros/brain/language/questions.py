@@ -4,12 +4,12 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from robolab_ros.brain.language.facts import NoSuchObjectError
+from robolab_ros.brain.language.finder import NoSuchObjectError
 from robolab_ros.brain.language.grammar import Chart, Roles, Vocabulary, phrase
 from robolab_ros.brain.language.lexicon import Text
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.language.reader import Patterns, Reader, meaning
-from robolab_ros.text import listed
+from robolab_ros.text import listed, point_text
 
 QUESTIONS: Patterns = []
 question = partial(meaning, QUESTIONS)
@@ -54,12 +54,16 @@ def _help(reader: Reader, roles: Roles) -> str:
     "(find|locate) <what:things>",
 )
 def _where(reader: Reader, roles: Roles) -> str:
-    return "; ".join(map(reader.whereabouts, _about(reader, reader.find_all(roles["what"]))))
+    return "; ".join(map(reader.world.whereabouts, _about(reader, reader.find_all(roles["what"]))))
 
 
 @question(f"{_ASK} where (is (GRIPPER|ARM)|are you|(GRIPPER|ARM) is)")
 def _where_gripper(reader: Reader, roles: Roles) -> str:
-    return reader.grippers_text()
+    world = reader.world
+    return "; ".join(
+        f"{world.arm_text(side, 'gripper')} is at {point_text(tool.position_m, 3)}"
+        for side, tool in world.tools.items()
+    )
 
 
 @question(
@@ -71,7 +75,7 @@ def _where_gripper(reader: Reader, roles: Roles) -> str:
     "is GRIPPER empty",
 )
 def _held(reader: Reader, roles: Roles) -> str:
-    return "; ".join(map(reader.whereabouts, _about(reader, reader.held))) or "nothing is held"
+    return "; ".join(map(reader.world.whereabouts, _about(reader, reader.held))) or "nothing is held"
 
 
 @question(
@@ -84,7 +88,7 @@ def _moved(reader: Reader, roles: Roles) -> str:
         return "nothing has been moved yet"
     return (
         f"{listed(names)} {'was' if len(names) == 1 else 'were'} moved last; "
-        f"{'; '.join(map(reader.whereabouts, names))}"
+        f"{'; '.join(map(reader.world.whereabouts, names))}"
     )
 
 
@@ -93,7 +97,7 @@ def _moved(reader: Reader, roles: Roles) -> str:
     "(list|describe|name) ([all] <traits>|everything|scene|world|GROUND)",
 )
 def _everything(reader: Reader, roles: Roles) -> str:
-    return "; ".join(map(reader.whereabouts, _fitting(reader, roles))) or "there is nothing"
+    return "; ".join(map(reader.world.whereabouts, _fitting(reader, roles))) or "there is nothing"
 
 
 @question(
@@ -109,7 +113,7 @@ def _what_is_at(reader: Reader, roles: Roles) -> str:
 
 
 def _is_at(reader: Reader, name: str, place: PlacePhrase) -> bool:
-    return reader.lies(name, place) or (place.kind == "on" and name in reader.above(place.names[0]))
+    return reader.lies(name, place) or (place.kind == "on" and name in reader.world.above(place.names[0]))
 
 
 @question(f"{_ASK} what is <what:thing> (on|in|standing on|resting on)")
@@ -151,29 +155,31 @@ def _whether(reader: Reader, roles: Roles) -> str:
     (name,) = _about(reader, [reader.find(roles["what"])])
     return (
         f"{'yes' if _is_at(reader, name, reader.located(roles['where'], [name])) else 'no'}: "
-        f"{reader.whereabouts(name)}"
+        f"{reader.world.whereabouts(name)}"
     )
 
 
 @question(f"{_ASK} what (color|colour) is <what:thing>")
 def _color(reader: Reader, roles: Roles) -> str:
     (name,) = _about(reader, [reader.find(roles["what"])])
-    return f"{name} is {reader.color(name)}"
+    return f"{name} is {reader.world.body(name).color}"
 
 
 @question(f"{_ASK} (how (big|large|long|wide|tall)|what size) is <what:thing>")
 def _size(reader: Reader, roles: Roles) -> str:
     (name,) = _about(reader, [reader.find(roles["what"])])
-    return f"{name} measures {' × '.join(f'{side_m * 100:.3g}' for side_m in reader.size_m(name))} cm"
+    return (
+        f"{name} measures {' × '.join(f'{side_m * 100:.3g}' for side_m in reader.world.body(name).size_m)} cm"
+    )
 
 
 @question(f"{_ASK} how far [away] is <what:thing> [from (<other:thing>|you|GRIPPER)]")
 def _distance(reader: Reader, roles: Roles) -> str:
     (name,) = _about(reader, [reader.find(roles["what"])])
     other = reader.find(roles["other"], [name]) if "other" in roles else None
-    from_m = reader.position(other) if other else reader.viewpoint_m("gripper")
+    from_m = reader.world.position(other) if other else reader.viewpoint_m("gripper")
     return (
-        f"{name} is {math.dist(reader.position(name), from_m):.3f} m from {other or 'the gripper'}, "
+        f"{name} is {math.dist(reader.world.position(name), from_m):.3f} m from {other or 'the gripper'}, "
         "centre to centre"
     )
 
@@ -182,7 +188,7 @@ def _distance(reader: Reader, roles: Roles) -> str:
 def _which(reader: Reader, roles: Roles) -> str:
     what: Described = roles["what"]
     name = reader.find(replace(what, traits=what.traits or roles.get("traits", ((),))[0]))
-    return reader.whereabouts(_about(reader, [name])[0])
+    return reader.world.whereabouts(_about(reader, [name])[0])
 
 
 @phrase("choice")

@@ -106,5 +106,5 @@ def _mentioned(text: Text, reader: Reader) -> list[str]:
         for _, thing in text.phrases("thing", start):
             with suppress(RefusedError):
                 if thing.traits and len(fitting := reader.fitting(thing)) == 1:
-                    names += [name for name in fitting if not reader.is_furniture(name)]
+                    names += [name for name in fitting if reader.is_loose(name)]
     return list(dict.fromkeys(names))

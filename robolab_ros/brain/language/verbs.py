@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from robolab_ros.arrays import Floats
+from robolab_ros.brain import skills as skill
 from robolab_ros.brain.language.amounts import radians
-from robolab_ros.brain.language.facts import NoSuchObjectError
+from robolab_ros.brain.language.finder import NoSuchObjectError
 from robolab_ros.brain.language.grammar import Roles
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.language.reader import Patterns, Reader, meaning
@@ -67,8 +68,8 @@ def subjects(reader: Reader, roles: Roles, besides: tuple[str, ...] = ()) -> lis
         return reader.find_all(replace(what, where=place), besides)
     place = reader.located(place)
     for name in (names := reader.find_all(what, besides)):
-        is_there = bool(reader.below(name)) if place.kind == "top" else reader.lies(name, place)
-        if not is_there and not (place.names and name in reader.above(place.names[0])):
+        is_there = bool(reader.world.below(name)) if place.kind == "top" else reader.lies(name, place)
+        if not is_there and not (place.names and name in reader.world.above(place.names[0])):
             raise NoSuchObjectError(f"{name} is not {reader.place_text(place)}")
     return names
 
@@ -83,7 +84,7 @@ def named_anchors(reader: Reader, place: PlacePhrase) -> tuple[str, ...]:
     "(undo|revert|reverse) [that|it|this|[that|this] last (move|movement|command|step|action|1)]",
 )
 def undo(reader: Reader, roles: Roles) -> None:
-    last = next((turn for turn in reversed(reader.request.turns) if turn.plan), None)
+    last = next((turn for turn in reversed(reader.conversation.turns) if turn.was_run), None)
     origins: dict[str, Floats] = {}
     for before in reversed(reader.before_clauses):
         places = {name: before.get(name, origin) for name, origin in reader.origins().items()}
@@ -95,7 +96,7 @@ def undo(reader: Reader, roles: Roles) -> None:
     if last and not origins:
         # What the last command only set down goes back to where it was picked up.
         origins = dict(last.moved_from) or {
-            name: at for name, at in reader.origins().items() if name in last.crates
+            name: at for name, at in reader.origins().items() if name in last.about
         }
     if not origins:
         raise RefusedError(f"the last command moved no {reader.noun}, so there is nothing to undo")
@@ -103,7 +104,7 @@ def undo(reader: Reader, roles: Roles) -> None:
 
 
 def _has_left(reader: Reader, name: str, placing: Floats) -> bool:
-    return math.dist(reader.placing(name), placing) > _MOVED_M
+    return math.dist(reader.world.placing(name), placing) > _MOVED_M
 
 
 def places_before(reader: Reader, roles: Roles, was: str) -> dict[str, Floats]:
@@ -132,7 +133,9 @@ def places_before(reader: Reader, roles: Roles, was: str) -> dict[str, Floats]:
 def take_off(reader: Reader, roles: Roles) -> None:
     if isinstance(roles.get("source"), str) and "stack" not in roles["source"]:
         if "removing" in roles:
-            raise RefusedError(f"everything stays on the {reader.ground}: there is nowhere else to put it")
+            raise RefusedError(
+                f"everything stays on the {reader.world.ground}: there is nowhere else to put it"
+            )
         pick(reader, roles)
         return
     what: Described = roles["what"]
@@ -146,7 +149,7 @@ def take_off(reader: Reader, roles: Roles) -> None:
 
 @verb("(empty|clear [out]|unload) <source:thing>")
 def empty(reader: Reader, roles: Roles) -> None:
-    if not (names := reader.above(source := reader.find(roles["source"], prefer=reader.is_container))):
+    if not (names := reader.world.above(source := reader.find(roles["source"], prefer=reader.is_container))):
         raise RefusedError(f"there is nothing {'in' if reader.is_container(source) else 'on'} {source}")
     reader.put(names, PlacePhrase("floor"))
 
@@ -160,7 +163,7 @@ def pick(reader: Reader, roles: Roles) -> None:
     first, *others = subjects(reader, roles)
     if others:
         raise RefusedError(f"the gripper holds one {reader.noun} at a time")
-    reader.pick(first, roles.get("arm", "any"))
+    reader.add(skill.Pick(object=first, arm=roles.get("arm", "any")))
 
 
 @verb(
@@ -303,7 +306,9 @@ def as_meant(reader: Reader, roles: Roles) -> PlacePhrase:
     if place.detail == "flat" and "pushing" in roles:
         # What slides stays on the ground, so the words are those of a view from above.
         return PlacePhrase("beside", place.anchors, "back" if place.kind == "on" else "front")
-    if place.detail == "flat" and (reader.ground == "table" or ("moving" in roles and place.kind == "under")):
+    if place.detail == "flat" and (
+        reader.world.ground == "table" or ("moving" in roles and place.kind == "under")
+    ):
         flat, piled = ("behind", "on") if place.kind == "on" else ("in front of", "under")
         raise RefusedError(f'that can be read in two ways. Try "{piled}" or "{flat}"')
     is_slid_up = "pushing" in roles and place.kind in ("on", "under", "top")
@@ -391,7 +396,7 @@ def swap(reader: Reader, roles: Roles) -> None:
     names += [reader.find(roles["by"], names)] if "by" in roles else []
     if len(names) != 2 or len(set(names) - set(reader.held)) != 2:
         raise RefusedError(f"a swap needs two different {reader.noun}s, neither of them in the gripper")
-    reader.restore({name: reader.placing(other)[:3] for name, other in (names, names[::-1])})
+    reader.restore({name: reader.world.placing(other)[:3] for name, other in (names, names[::-1])})
 
 
 _TURNING = "[[by] <angle>|slightly +slightly]"
@@ -404,7 +409,10 @@ _TURNING = "[[by] <angle>|slightly +slightly]"
 def turn(reader: Reader, roles: Roles) -> None:
     usual_rad = math.radians(180 if "about" in roles else 20 if "slightly" in roles else 90)
     angle_rad = radians(roles["angle"]) if "angle" in roles else usual_rad
-    reader.turn(reader.find(roles["what"]), -angle_rad if roles.get("way") == "right" else angle_rad)
+    degrees = round(math.degrees(-angle_rad if roles.get("way") == "right" else angle_rad), 3)
+    if abs(degrees) > 360:
+        raise RefusedError("an object can be turned by up to 360° at a time")
+    reader.add(skill.Turn(object=reader.find(roles["what"]), degrees=degrees))
 
 
 @verb(
@@ -413,4 +421,8 @@ def turn(reader: Reader, roles: Roles) -> None:
     "(hand|pass) (over [<what:thing>]|<what:thing> over)",
 )
 def hand_over(reader: Reader, roles: Roles) -> None:
-    reader.hand_over(reader.find(roles.get("what")), roles.get("arm", "other"))
+    name, arm = reader.find(roles.get("what")), roles.get("arm", "other")
+    if arm == "other":
+        giver = reader.world.holder(name) or ("left" if reader.world.position(name)[1] > 0 else "right")
+        arm = "right" if giver == "left" else "left"
+    reader.add(skill.HandOver(object=name, to=arm))

@@ -1,34 +1,29 @@
 """The table as an embodiment."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+import math
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from robolab_ros.arrays import Floats
-from robolab_ros.brain.documents import PlanKeyframe
-from robolab_ros.brain.language.literal import is_question
-from robolab_ros.brain.plan import Plan
-from robolab_ros.brain.planner import Request
-from robolab_ros.brain.table import prompt
-from robolab_ros.brain.table.execution import TableExecution
+from robolab_ros.brain import skills as skill
+from robolab_ros.brain.conversation import Conversation
+from robolab_ros.brain.embodiment import Rig
+from robolab_ros.brain.memory import memory_path
+from robolab_ros.brain.sequence import MotionSequence
+from robolab_ros.brain.table.motions import TableMotions
 from robolab_ros.brain.table.reader import TableReader
-from robolab_ros.brain.table.rehearsal import WATCH_AFTER_S, Rehearsal
-from robolab_ros.brain.table.sequence import Aim, TableSequence
-from robolab_ros.brain.table.skills import SKILLS, TablePlan
-from robolab_ros.errors import RefusedError
-from robolab_ros.manipulation.goals import Goal
+from robolab_ros.manipulation.placements import EASY_REACH
 from robolab_ros.manipulation.routes import prepare
-from robolab_ros.manipulation.segments import Milestone
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.cell import Cell
+from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.models.world_file import NO_SEED, WorldSpec, load_world
 from robolab_ros.motion.trajectory import JointSample
-from robolab_ros.paths import data_dir
 from robolab_ros.physics.planning_scene import PlanningScene
 from robolab_ros.robots import arm_models, load_robot
 from robolab_ros.teleop.station import Station
+from robolab_ros.text import point_text
 
 if TYPE_CHECKING:
     from robolab_ros.physics.cameras import Cameras
@@ -38,8 +33,13 @@ class Table:
     """The table as an embodiment for a `Session`. The arguments are those of `robolab teleop`. Raises
     InputError."""
 
-    scene, skills, watch_after_s, replans = "table", SKILLS, WATCH_AFTER_S, True
-    plan_type: type[Plan] = TablePlan
+    scene = "table"
+    skills: Sequence[type[skill.Skill]] = (
+        skill.Pick, skill.Place, skill.PutDown, skill.PlaceOn, skill.PlaceIn, skill.PlaceBeside,
+        skill.PlaceBetween, skill.PlaceAcross, skill.MoveBy, skill.Push, skill.Turn, skill.HandOver,
+        skill.Stack, skill.Row, skill.Wall, skill.Pyramid, skill.MoveTo, skill.Grip, skill.Gesture,
+        skill.Home, skill.Speed,
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -47,85 +47,84 @@ class Table:
         arms: int | None = None,
         world: WorldSpec | Path | str | None = None,
         seed: int | None = None,
+        engine: str = "pybullet",
     ) -> None:
         self.cell = robot if isinstance(robot, Cell) else load_robot(robot, arms)
         self.seed = seed
         """Of the layout that "put everything back" means."""
-        self.memory_path = data_dir() / "table_memory.json"
+        self.memory_path = memory_path(self.scene)
         self._given = world if isinstance(world, WorldSpec) else load_world(world) if world else None
-        self._solids = PlanningScene(self.cell, self._given, seed)
+        self._solids = PlanningScene(self.cell, self._given, seed, engine=engine)
         # A live node measures on one thread and plans on another, and a model keeps working state.
         self._models, self._seeing = arm_models(self.cell), arm_models(self.cell)
-        self._rehearsal = Rehearsal(self._solids, self._models)
+        self.motions = TableMotions(self._solids, self._models)
         for model in self._models.values():
             prepare(model)
-        # Compiling the grammar would delay the first command.
-        start = self.measured(self._solids.joint_sample(), self._solids.objects())
-        is_question(Request("put it on the table", start, embodiment=self))
 
-    def set_out(self, spec: WorldSpec, seed: int | None) -> None:
-        """Follow a running demo to another layout, or to other objects."""
-        if spec.objects != self._solids.spec.objects:
-            old, self._solids = self._solids, PlanningScene(self.cell, spec, seed)
-            self._rehearsal = Rehearsal(self._solids, self._models)
+    def set_out(self, spec: WorldSpec, seed: int | None, engine: str = "") -> None:
+        """Follow a running demo to another layout, to other objects, or to its engine."""
+        engine = engine or self._solids.engine_name
+        if (spec.objects, engine) != (self._solids.spec.objects, self._solids.engine_name):
+            old, self._solids = self._solids, PlanningScene(self.cell, spec, seed, engine=engine)
+            self.motions = TableMotions(self._solids, self._models)
             old.close()
         self._given, self.seed = spec, seed
 
     def measured(self, joints: JointSample, objects: Iterable[SceneObject]) -> Snapshot:
         return Snapshot.measured(self.cell, self._solids.spec, self._seeing, joints, objects)
 
-    def at_rest(self, earlier: Snapshot, now: Snapshot) -> bool:
-        return now.is_like(earlier, 5e-4, 5e-4)
-
-    def beginnings(self, world: Snapshot) -> dict[str, Floats]:
+    def start(self) -> Snapshot:
         solids = self._solids
         solids.reset_objects(NO_SEED if self.seed is None else self.seed)
-        start = Snapshot.measured(
+        return Snapshot.measured(
             self.cell, solids.spec, self._models, solids.joint_sample(), solids.objects()
         )
-        return {name: start.placing(name) for name in start.bodies}
 
     def describe(self, world: Snapshot) -> dict[str, Any]:
-        return prompt.describe(world)
-
-    def system_prompt(self) -> str:
-        return prompt.system_prompt(self.cell)
+        objects = [
+            {
+                "name": name,
+                "shape": body.kind,
+                "color": body.color,
+                "size": body.size_m.tolist(),
+                "position": body.centre_m.tolist(),
+                "yaw_deg": round(math.degrees(body.yaw_rad)),
+                "on": list(world.supports(name)) or (["table"] if world.is_on_table(name) else []),
+                "in": world.container_of(name),
+                "held_by": world.holder(name),
+                "fixed": body.fixed,
+            }
+            for name, body in world.bodies.items()
+        ]
+        arms = {
+            side: {
+                "gripper": list(tool.position_m),
+                "opening": world.openings[side],
+                "held": world.held[side],
+            }
+            for side, tool in world.tools.items()
+        }
+        return {"objects": objects, "arms": arms}
 
     def conventions(self) -> str:
-        return prompt.conventions(self.cell)
+        return _conventions(self.cell)
 
-    def reader(self, request: Request[Snapshot]) -> TableReader:
-        return TableReader(request, TableSequence(self._rehearsal, request.world, request.world))
+    def reader(self, sequence: MotionSequence[Snapshot], conversation: Conversation) -> TableReader:
+        return TableReader(sequence, conversation)
 
-    def rehearsed(
-        self,
-        world: Snapshot,
-        plan: Plan,
-        claims: Sequence[Goal],
-        sequence: TableSequence | None,
-        checkpoint: Callable[[], None],
-    ) -> TableSequence:
-        """Each step is rehearsed as it is composed."""
-        if sequence:
-            return sequence
-        assert isinstance(plan, TablePlan)
-        sequence = TableSequence(self._rehearsal, world, world)
-        for step in plan.steps:
-            sequence = sequence.applied(step, checkpoint)
-        for claim in claims:
-            if fault := claim.fault(sequence.world):
-                raise RefusedError(f"that would not end as asked: {fault}")
-        return replace(sequence, aims=(*sequence.aims, *(Aim(claim, 1.0, ()) for claim in claims)))
+    def new_rig(self) -> Rig[Snapshot]:
+        station = Station(self.cell, world=self._given, seed=self.seed, engine=self._solids.engine_name)
+        world = station.world
 
-    def keyframe(self, milestone: Milestone) -> PlanKeyframe:
-        positions = dict(zip(self.cell.limits, milestone.pose.round(4).tolist(), strict=True))
-        return PlanKeyframe(time_s=round(milestone.time_s, 3), label=milestone.label, positions=positions)
+        def reset() -> None:
+            station.reset(self.seed)
+            # A world file may start an object in the air.
+            station.wait(0.04)
+            while world.time_s < 3 and not all(map(world.is_at_rest, world.spec.objects)):
+                station.wait(0.1)
 
-    def begin(self, sequence: TableSequence) -> TableExecution:
-        return TableExecution(sequence)
-
-    def new_rig(self) -> "TableRig":
-        return TableRig(self, Station(self.cell, world=self._given, seed=self.seed))
+        reset()
+        return Rig(station.runner, lambda: self.measured(world.joint_sample(), world.objects()), reset)
 
     def cameras(self) -> "Cameras":
         from robolab_ros.physics.cameras import Cameras
@@ -136,29 +135,31 @@ class Table:
         self._solids.close()
 
 
-class TableRig:
-    """The arms themselves, for a run with no ROS."""
+def _conventions(cell: Cell) -> str:
+    inner_m, outer_m = (share * cell.reach_m for share in EASY_REACH)
+    arms = "\n".join(
+        f"- `{side}`: {len(arm.joints)} axes, with its base at {point_text(arm.mount_m[:2])}. Its fingers "
+        "go round "
+        f"up to {arm.gripper.widest_m:.3f} m."
+        for side, arm in cell.arms.items()
+    )
+    return f"""\
+# The table
+Lengths are in metres. x points away from the user, y to the user's left, and z up. The top is at \
+z = {TABLE_HEIGHT_M:g}, and ends at x = ±{cell.table_size_m[0] / 2:.2f} and y = \
+±{cell.table_size_m[1] / 2:.2f}. Directions are the user's: left is +y, "forward" and "behind" are +x, and \
+"closer" and "in front of" are -x. A position is the centre of an object's bounding box.
 
-    def __init__(self, table: Table, station: Station) -> None:
-        self._table, self._station = table, station
-        self.simulation, self.controller = station.world, station.controller
-        self.reset()
+# The robot
+It is {cell.name}, and faces the user:
+{arms}
+An arm grasps from above, most easily from {inner_m:.2f} to {outer_m:.2f} m from its base. Only friction \
+holds an object, and a gripper holds one at a time.
 
-    def world(self) -> Snapshot:
-        return self._table.measured(self.simulation.joint_sample(), self.simulation.objects())
-
-    def run(self, seconds: float) -> list[Snapshot]:
-        self._station.wait(seconds)
-        return [self.world()]
-
-    def reset(self) -> None:
-        self._station.reset(self._table.seed)
-        # A world file may start an object in the air.
-        self._station.wait(0.04)
-        while self.simulation.time_s < 3 and not all(
-            map(self.simulation.is_at_rest, self.simulation.spec.objects)
-        ):
-            self._station.wait(0.1)
-
-    def close(self) -> None:
-        self._station.close()
+# Skills
+They work out grasps, inverse kinematics and paths that touch nothing, and choose the arm. A skill that sets \
+an object down picks it up first. They also do the chores: what covers an object, or is in the gripper \
+already, is set aside, and an object is handed over when only the other arm reaches its place. Prefer a \
+skill that names objects to one with coordinates: it follows an object that someone moves meanwhile. "A bit" \
+is about an object's width. To put an object back, use place with its earlier position and yaw, or place_on \
+if it stood on another."""

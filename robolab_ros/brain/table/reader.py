@@ -1,33 +1,28 @@
-"""The table's side of the offline planner: the words for its objects, and which skills do each verb."""
+"""What the offline planner's words mean at the table. Directions are the user's: left is +y, forward +x."""
 
-import math
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.brain import skills as skill
+from robolab_ros.brain.conversation import Conversation
+from robolab_ros.brain.designs import design_of
 from robolab_ros.brain.language.body import DIRECTIONS
-from robolab_ros.brain.language.facts import NoSuchObjectError
-from robolab_ros.brain.language.grammar import Vocabulary
+from robolab_ros.brain.language.finder import NoSuchObjectError
 from robolab_ros.brain.language.lexicon import name_words, vocabulary_of
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
-from robolab_ros.brain.language.reader import Reader
-from robolab_ros.brain.plan import Plan
-from robolab_ros.brain.planner import Request
-from robolab_ros.brain.table import places
-from robolab_ros.brain.table import skills as skill
-from robolab_ros.brain.table.designs import designs
-from robolab_ros.brain.table.narration import narrated
-from robolab_ros.brain.table.sequence import TableSequence
+from robolab_ros.brain.language.reader import Reader, place_step
+from robolab_ros.brain.sequence import MotionSequence
 from robolab_ros.errors import RefusedError
-from robolab_ros.manipulation import acts
+from robolab_ros.manipulation import placements
 from robolab_ros.manipulation.bodies import MeasuredObject
-from robolab_ros.manipulation.goals import At, Goal
+from robolab_ros.manipulation.goals import Resting
 from robolab_ros.manipulation.snapshot import Snapshot
-from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.models.world_file import COLORS
-from robolab_ros.text import listed, point_text
+from robolab_ros.text import listed
 
 _KINDS = {
     "box": "block box cube brick crate square",
@@ -39,6 +34,8 @@ _KINDS = {
 _ADJECTIVES = frozenset((*COLORS, "round", "square", "cylindrical", "rectangular"))
 _ANYTHING, _LONG = ("object", "thing", "item"), ("bar", "beam", "plank", "rod", "stick", "rectangular")
 _NOUNS = frozenset((*" ".join(_KINDS.values()).split(), *_ANYTHING, *_LONG)) - _ADJECTIVES
+# How many of its widths an object goes when only a direction is given: the first that there is room for.
+_SHIFTS, _SLIGHT_SHIFTS = (2.4, 1.6, 3.5, 1.0, 5.0), (0.9, 0.5)
 
 
 def _is_long(body: MeasuredObject) -> bool:
@@ -55,8 +52,12 @@ def _traits(body: MeasuredObject) -> set[str]:
     }
 
 
-class TableReader(Reader):
-    noun, ground, shapes = "object", "table", ("stack", "row", "wall", "pyramid")
+def _by(kind: type[skill.MoveBy] | type[skill.Push], name: str, shift_m: Floats) -> skill.Skill:
+    return kind(object=name, x_m=round(shift_m[0], 4) + 0.0, y_m=round(shift_m[1], 4) + 0.0)
+
+
+class TableReader(Reader[Snapshot]):
+    noun, shapes = "object", ("stack", "row", "wall", "pyramid")
     examples = (
         "pick up {a}",
         "put {a} in {c}",
@@ -79,26 +80,13 @@ class TableReader(Reader):
         "go home",
     )
 
-    def __init__(self, request: Request[Snapshot], sequence: TableSequence) -> None:
-        super().__init__(request)
-        self.patterns = []
-        self.sequence: TableSequence = sequence
+    def __init__(self, sequence: MotionSequence[Snapshot], conversation: Conversation) -> None:
+        super().__init__(sequence, conversation)
+        self.vocabulary = vocabulary_of(self.names, _NOUNS, _ADJECTIVES)
+        self.hover_m = 0.06 * self.world.cell.scale
+        self.apart_m = 2 * placements.finger_room_m(self.world)
 
-    @property
-    def world(self) -> Snapshot:
-        return self.sequence.world
-
-    @property
-    def names(self) -> list[str]:
-        return list(self.world.bodies)
-
-    @property
-    def held(self) -> list[str]:
-        return [name for name in self.world.held.values() if name]
-
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return vocabulary_of(self.names, _NOUNS, _ADJECTIVES)
+    # Which object
 
     def fitting(self, thing: Described) -> list[str]:
         words = (*thing.traits, *(() if thing.number is None else (str(thing.number),)))
@@ -118,18 +106,6 @@ class TableReader(Reader):
             or names
         )
 
-    def position(self, name: str) -> Floats:
-        return self.world.position(name)
-
-    def placing(self, name: str) -> Floats:
-        return self.world.placing(name)
-
-    def size_m(self, name: str) -> Floats:
-        return self.world.body(name).size_m
-
-    def color(self, name: str) -> str:
-        return self.world.body(name).color
-
     def viewpoint_m(self, whose: str) -> Floats:
         cell, tools = self.world.cell, self.world.tools
         bases_m: Floats = np.mean([arm.mount_m for arm in cell.arms.values()], axis=0)
@@ -137,72 +113,15 @@ class TableReader(Reader):
             return np.array([-cell.table_size_m[0] * (whose == "me"), 0.0, bases_m[2]])
         return bases_m if whose == "base" else np.mean([tool.position_m for tool in tools.values()], axis=0)
 
-    def axes(self, name: str) -> tuple[Floats, Floats]:
-        """As the user sees them."""
-        return np.array([0.0, 1.0]), np.array([1.0, 0.0])
-
-    def below(self, name: str) -> str | None:
-        return self.world.below(name)
-
-    def above(self, name: str) -> list[str]:
-        return self.world.above(name)
-
-    def container_of(self, name: str) -> str | None:
-        return self.world.container_of(name)
-
-    def is_container(self, name: str) -> bool:
-        return self.world.body(name).kind == "container"
-
-    def is_furniture(self, name: str) -> bool:
-        return self.is_container(name) or self.world.body(name).fixed
-
-    def whereabouts(self, name: str) -> str:
-        return self.world.whereabouts(name)
-
-    def grippers_text(self) -> str:
-        world = self.world
-        return "; ".join(
-            f"{world.arm_text(side, 'gripper')} is at {point_text(tool.position_m, 3)}"
-            for side, tool in world.tools.items()
-        )
+    def behind(self, name: str) -> Floats:
+        return np.array([1.0, 0.0])
 
     def spoken(self, name: str) -> str:
         return name if name == "it" else "the " * (not name[-1].isdigit()) + super().spoken(name)
 
-    def applied(self, step: skill.TableStep) -> TableSequence:
-        return self.sequence.applied(step, self.request.rehearsing)
-
-    def narrated(self) -> Plan:
-        return narrated(self.steps, self.sequence)
-
-    def pick(self, name: str, arm: str) -> None:
-        self.add(skill.Pick.model_validate({"object": name, "arm": arm}))
-
-    def put(self, names: list[str], place: PlacePhrase, pushing: bool = False) -> None:
-        places.put(self, names, place, pushing)
-
-    def build(self, shape: str, names: list[str], place: PlacePhrase | None, detail: str = "") -> None:
-        if shape == "stack":
-            if place or (detail == "new" and self.below(names[0])):
-                self.put(names[:1], place or PlacePhrase("floor"))
-            self.add(skill.Stack(objects=tuple(names)))
-        elif place and place.kind != "floor":
-            raise RefusedError(f"a {shape} is built where there is room for it; leave out the place")
-        elif shape == "row":
-            along = {"horizontal": "y", "vertical": "x"}.get(detail, "any")
-            self.add(skill.Row.model_validate({"objects": names, "along": along}))
-        elif shape == "wall":
-            if not 2 <= (courses := int(detail.split()[0]) if detail.endswith("courses") else 2) <= 10:
-                raise RefusedError("a wall has from 2 to 10 courses")
-            self.add(skill.Wall(objects=tuple(names), courses=courses))
-        else:
-            self.add(skill.Pyramid(objects=tuple(names)))
-
     def material(self, shape: str, count: int | None) -> list[str]:
         """Blocks, if there are enough. A tower has its widest lowest, and the other shapes the most alike."""
-        loose = [
-            body for name, body in self.world.bodies.items() if not (self.is_furniture(name) or body.rolls)
-        ]
+        loose = [body for name, body in self.world.bodies.items() if self.is_loose(name) and not body.rolls]
         blocks = [body for body in loose if body.kind == "box"]
         if count is None:
             most = len(blocks) if len(blocks) > 1 else len(loose)
@@ -218,7 +137,7 @@ class TableReader(Reader):
         bodies.sort(
             key=lambda body: (
                 -heights_m.count(round(body.height_m, 3)),
-                bool(self.above(body.name)),
+                bool(self.world.above(body.name)),
                 _is_long(body),
             )
         )
@@ -227,44 +146,107 @@ class TableReader(Reader):
             for body in sorted(bodies[:count], key=lambda body: -round(body.length_m * body.width_m, 5))
         ]
 
-    def restore(self, placings: Mapping[str, Floats]) -> None:
-        places.restore(self, placings)
+    # Where to
 
-    def hover(self, name: str, facing: bool) -> None:
-        body, cell = self.world.body([name, *self.above(name)][-1]), self.world.cell
-        x_m, y_m = self.position(name)[:2].round(4).tolist()
-        loads_m = [self.world.body(each).height_m for each in self.held]
-        self.add(
-            skill.MoveTo(
-                x_m=x_m, y_m=y_m, z_m=round(body.top_m + 0.06 * cell.scale + max(loads_m, default=0), 4)
+    def free_spots(self, name: str, reserved: Sequence[MeasuredObject] = ()) -> Iterable[Floats]:
+        return placements.free_spots(self.world, self.world.body(name), self.world.position(name), reserved)
+
+    def put_one(self, name: str, place: PlacePhrase, pushing: bool) -> None:
+        if not (pushing and self._pushed(name, place)):
+            super().put_one(name, place, pushing)
+            if pushing:
+                self.remark(f"{name} could not be pushed straight there, so it was carried")
+
+    def exact_step(self, name: str, place: PlacePhrase) -> skill.Skill | None:
+        anchor, length_m = next(iter(place.names), ""), self.length_m(name, place)
+        match place.kind:
+            case "on" | "in" | "to" if place.kind == "in" or self.is_container(anchor):
+                return skill.PlaceIn(object=name, container=anchor)
+            case "beside" | "to":
+                side = place.side.replace("back", "behind").replace(" ", "_") or "any"
+                gap_m = None if length_m is None else abs(length_m)
+                return skill.PlaceBeside.model_validate(
+                    {"object": name, "beside": anchor, "side": side, "gap_m": gap_m}
+                )
+            case "between":
+                return skill.PlaceBetween(object=name, first=anchor, second=place.names[1])
+            case "across":
+                return skill.PlaceAcross(object=name, first=anchor, second=place.names[1])
+            case "shift" if length_m is not None:
+                return _by(skill.MoveBy, name, length_m * self.direction(name, self.side_of(place.side)))
+        return super().exact_step(name, place)
+
+    def step_to(self, name: str, placing: Floats) -> skill.Skill:
+        if self.is_container(name):
+            return _by(skill.Push, name, placing[:2] - self.world.position(name)[:2])
+        return super().step_to(name, placing)
+
+    def choose_steps(self, name: str, place: PlacePhrase) -> Iterator[skill.Skill]:
+        world, body = self.world, self.world.body(name)
+        if place.kind in ("floor", "down"):
+            yield skill.PutDown(object=name)
+        elif place.kind == "shift":
+            width_m = min(body.width_m, 0.05 * world.cell.scale)
+            stride_m = width_m * self.direction(name, self.side_of(place.side))
+            for share in _SLIGHT_SHIFTS if place.slightly else _SHIFTS:
+                yield place_step(name, body.centre_m[:2] + share * stride_m)
+        elif place.kind == "region":
+            # The parts of the table are those of what the arms reach.
+            grid_m, words = (
+                placements.table_grid(world),
+                [] if place.detail == "ahead" else place.side.split(),
             )
-        )
+            way = np.array([("back" in words) - ("front" in words), ("left" in words) - ("right" in words)])
+            middle_m, halves_m = (grid_m.max(axis=0) + grid_m.min(axis=0)) / 2, np.ptp(grid_m, axis=0) / 2
+            for at_m in placements.free_spots(world, body, middle_m + 0.75 * way * halves_m):
+                offset = (at_m - middle_m) / halves_m
+                if np.where(way, offset * way > 0.25, np.abs(offset) < 0.6).all():
+                    yield place_step(name, at_m)
 
-    def turn(self, name: str, angle_rad: float) -> None:
-        if abs(angle_rad) > math.tau + 1e-9:
-            raise RefusedError("an object can be turned by up to 360° at a time")
-        self.add(skill.Turn(object=name, degrees=round(math.degrees(angle_rad), 3)))
+    def _pushed(self, name: str, place: PlacePhrase) -> bool:
+        """Whether a straight push could do it. If so, it has been added."""
+        sequence, shifts_m = self.sequence, []
+        with suppress(RefusedError):
+            shifts_m = list(islice(self._pushes_m(name, place), 4))
+        for shift_m in shifts_m:
+            with suppress(RefusedError):
+                self.add(_by(skill.Push, name, shift_m))
+                claims = self.claims(name, place) if place.names else None
+                if all(claim.holds(self.world) for claim in claims or ()):
+                    return True
+            self.sequence = sequence
+        return False
 
-    def hand_over(self, name: str, arm: str) -> None:
-        if arm == "other":
-            giver = self.world.holder(name) or ("left" if self.position(name)[1] > 0 else "right")
-            arm = "right" if giver == "left" else "left"
-        self.add(skill.HandOver.model_validate({"object": name, "to": arm}))
+    def _pushes_m(self, name: str, place: PlacePhrase) -> Iterator[Floats]:
+        world, body = self.world, self.world.body(name)
+        for step in self.steps_to(name, place):
+            if isinstance(step, skill.MoveBy | skill.Push):
+                yield np.array([step.x_m, step.y_m])
+            elif isinstance(step, skill.Place):
+                yield np.array([step.x_m, step.y_m]) - body.centre_m[:2]
+            elif isinstance(step, skill.PlaceBeside | skill.PlaceBetween):
+                (goal,) = design_of(world, step).goals
+                assert isinstance(goal, Resting)
+                for placed in islice(goal.poses(world, body, ()), 0, 16, 4):
+                    yield (placed.centre_m - body.centre_m)[:2]
 
-    def grip(self, closed: bool, arm: str) -> None:
-        self.add(skill.Grip.model_validate({"closed": closed, "arm": arm}))
+    def arrange(self, shape: str, names: list[str], place: PlacePhrase | None, detail: str) -> None:
+        if place and place.kind != "floor":
+            raise RefusedError(f"a {shape} is built where there is room for it; leave out the place")
+        if shape == "row":
+            along = {"horizontal": "y", "vertical": "x"}.get(detail, "any")
+            self.add(skill.Row.model_validate({"objects": names, "along": along}))
+        elif shape == "wall":
+            if not 2 <= (courses := int(detail.split()[0]) if detail.endswith("courses") else 2) <= 10:
+                raise RefusedError("a wall has from 2 to 10 courses")
+            self.add(skill.Wall(objects=tuple(names), courses=courses))
+        else:
+            self.add(skill.Pyramid(objects=tuple(names)))
+
+    # The arms' own moves
 
     def gesture(self, name: str, times: int | None) -> None:
         self.add(skill.Gesture.model_validate({"name": name, "times": times or 2}))
-
-    def go_to(self, point_m: Sequence[float], arm: str) -> None:
-        if max(map(abs, point_m)) > 50:
-            raise RefusedError(f"{point_text(point_m)} is out of reach")
-        if len(point_m) == 2:
-            tops_m = [body.top_m for body in self.world.standing.values() if body.covers(np.array(point_m))]
-            point_m = (*point_m, max([TABLE_HEIGHT_M, *tops_m]) + 0.12 * self.world.cell.scale)
-        x_m, y_m, z_m = np.round(point_m, 4).tolist()
-        self.add(skill.MoveTo.model_validate({"x_m": x_m, "y_m": y_m, "z_m": z_m, "arm": arm}))
 
     def shift(self, way: str, length_m: float | None, slightly: bool, arm: str) -> None:
         world = self.world
@@ -274,13 +256,3 @@ class TableReader(Reader):
         length_m = (0.03 if slightly else 0.08) * world.cell.scale if length_m is None else length_m
         along = np.array(DIRECTIONS[{"extend": "back", "retract": "forward"}.get(way, way)])
         self.go_to((world.tools[sides[0]].position_m + length_m * along).tolist(), sides[0])
-
-    def claims(self, name: str, place: PlacePhrase | None) -> list[Goal] | None:
-        if place is None:
-            return [acts.Held(name)]
-        step = places.exact_step(self, name, place)
-        return list(next(designs(self.world, step)).goals) if step else None
-
-    def claims_back(self, placings: Mapping[str, Floats]) -> list[Goal]:
-        bodies = self.world.bodies
-        return [At(name, at[:2], level_m=at[2] - bodies[name].height_m / 2) for name, at in placings.items()]

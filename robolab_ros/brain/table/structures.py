@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.brain.designs import Design
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import placements
 from robolab_ros.manipulation.bodies import MeasuredObject, level_axis
@@ -20,28 +20,11 @@ _JOINT_M, _JOINT_SHARE = 0.005, 0.18
 _HEADINGS_RAD = {"y": (-math.pi / 2,), "x": (0.0,), "any": (-math.pi / 2, 0.0)}
 
 
-@dataclass(frozen=True)
-class Design:
-    """The goals of one way to build, in order, and the table that they need."""
-
-    goals: tuple[Goal, ...]
-    reserved: tuple[MeasuredObject, ...] = ()
-    remark: str = ""
-
-
-def check_members(world: Snapshot, names: Sequence[str], what: str) -> None:
-    if len(set(names)) != len(names) or len(names) < 2:
-        raise RefusedError(f"a {what} needs two or more different objects")
-    for name in names:
-        world.body(name)
-
-
-def towers(world: Snapshot, names: Sequence[str]) -> Iterator[Design]:
-    check_members(world, names, "stack")
-    upper = tuple(On(name, support) for support, name in pairwise(names))
+def towers(world: Snapshot, first: str, upper: tuple[Goal, ...]) -> Iterator[Design]:
+    """Where its first object stands, or else where an arm reaches highest."""
     yield Design(upper)
     # An arm points down highest about a third of the way out.
-    body = world.body(names[0])
+    body = world.body(first)
     for side in world.cell.arms if not body.fixed else ():
         mount_m = np.array(world.cell.arms[side].mount_m)
         near_m = mount_m - np.array([0.38 * world.cell.reach_m, 0.3 * mount_m[1], 0.0])

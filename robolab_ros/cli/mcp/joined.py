@@ -43,8 +43,10 @@ class JoinedDemo:
         self._link, self._world = self._client._link, ""
         self.source = f"the demo on ROS domain {domain}, which the user may be watching and changing"
         self._handle: Handle[ArmResult] | None = None
-        self.embodiment: Embodiment[Any] = Crates()
-        if scene == "table":
+        self.embodiment: Embodiment[Any]
+        if scene == "arm":
+            self.embodiment = Crates()
+        else:
             cell = chosen_cell(
                 *self._link.parameters(topics.BRAIN, [option.name for option in ROBOT_OPTIONS])
             )

@@ -10,8 +10,8 @@ from typing import Any, Protocol
 
 from robolab_ros.brain.documents import ResultState
 from robolab_ros.brain.embodiment import Embodiment
-from robolab_ros.brain.language.planner import OfflinePlanner
-from robolab_ros.brain.memory import Memory
+from robolab_ros.brain.memory import Memory, memory_path
+from robolab_ros.brain.offline import OfflinePlanner
 from robolab_ros.brain.session import Session
 from robolab_ros.errors import CancelledError
 from robolab_ros.models.scene import SceneObject
@@ -63,7 +63,9 @@ class OwnSimulation:
 
     def __init__(self, embodiment: Embodiment[Any], time_scale: float) -> None:
         self.embodiment, self._time_scale = embodiment, time_scale
-        self._session = Session(OfflinePlanner(), Memory(embodiment.memory_path), embodiment=embodiment)
+        self._session = Session(
+            OfflinePlanner(), Memory(memory_path(embodiment.scene)), embodiment=embodiment
+        )
         self._worker, self._running = ThreadPoolExecutor(1), Future[Outcome]()
         self._running.set_result(Outcome("succeeded", False, ""))
         self._stopping, self._underway = threading.Event(), Underway("waiting", 0.0)
@@ -77,7 +79,8 @@ class OwnSimulation:
 
     def measure(self) -> tuple[JointSample, Sequence[SceneObject]]:
         with self._engine:
-            return self._session.rig.simulation.joint_sample(), self._session.rig.simulation.objects()
+            rig = self._session.rig
+            return rig.simulation.joint_sample(), list(rig.world().objects.values())
 
     def picture(self, camera: str) -> Picture:
         joints, objects = self.measure()
@@ -120,7 +123,8 @@ class OwnSimulation:
         now_s, simulated_s = time.monotonic(), self._session.rig.simulation.time_s
         if phase != "moving" or self._underway.phase != "moving":
             self._clocks_s = now_s, simulated_s
-        self._underway = Underway(phase, share)
+        done, total = self._session.brain.rehearsed
+        self._underway = Underway(phase, share if phase == "moving" else done / max(total, 1))
         due_s = self._clocks_s[0] + (simulated_s - self._clocks_s[1]) / (self._time_scale or float("inf"))
         self._engine.release()
         is_stopped = self._stopping.wait(max(due_s - now_s, 1e-4))

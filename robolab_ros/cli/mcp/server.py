@@ -3,10 +3,8 @@
 import asyncio
 import io
 import json
-import operator
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import reduce
 from types import GenericAlias
 from typing import Annotated, Any, TypeVar
 
@@ -19,8 +17,8 @@ from PIL import Image as Pillow
 from pydantic import Field
 
 from robolab_ros import __version__
-from robolab_ros.brain.crates.prompt import _json
-from robolab_ros.brain.plan import MAX_STEPS
+from robolab_ros.brain.prompt import briefing, compact_json
+from robolab_ros.brain.skills import MAX_STEPS, any_of
 from robolab_ros.cli.mcp.lab import Lab, Outcome
 from robolab_ros.errors import RobolabError
 
@@ -53,7 +51,7 @@ def make_server(lab: Lab) -> MCPServer[Any]:
     async def observe() -> CallToolResult:
         """List every object by name, with its measured position in metres, and say what the robot holds.
         `conventions` explains the frame, the robot and its skills."""
-        about = {"scene": embodiment.scene, "source": lab.source, "conventions": embodiment.conventions()}
+        about = {"scene": embodiment.scene, "source": lab.source, "conventions": briefing(embodiment)}
         return _result(about | await on_lab(scene))
 
     @server.tool(annotations=_READS)
@@ -75,8 +73,11 @@ def make_server(lab: Lab) -> MCPServer[Any]:
             try:
                 await on_lab(lab.start, [skill.model_dump(mode="json") for skill in skills])
                 while not isinstance(state := await on_lab(lab.poll), Outcome):
-                    # Progress must rise with each report, so the start of the motion counts as a little.
-                    if (percent := round(1 + 99 * state.share) if state.phase == "moving" else 0) > reported:
+                    # Progress must rise with each report, so the rehearsal is the first hundredth.
+                    percent = (
+                        round(1 + 99 * state.share) if state.phase == "moving" else round(state.share, 2)
+                    )
+                    if percent > reported:
                         await context.report_progress(reported := percent, 100, state.phase)
             except anyio.get_cancelled_exc_class():
                 with anyio.CancelScope(shield=True):
@@ -87,8 +88,9 @@ def make_server(lab: Lab) -> MCPServer[Any]:
 
     # The skills are the embodiment's, so their type is known only now.
     annotated: Any = Annotated
-    skill = annotated[reduce(operator.or_, embodiment.skills), Field(discriminator="skill")]
-    skills = annotated[GenericAlias(list, skill), Field(min_length=1, max_length=MAX_STEPS)]
+    skills = annotated[
+        GenericAlias(list, any_of(embodiment.skills)), Field(min_length=1, max_length=MAX_STEPS)
+    ]
     run_skills.__annotations__["skills"] = skills
     server.add_tool(run_skills, annotations=_CHANGES)
 
@@ -108,7 +110,7 @@ def make_server(lab: Lab) -> MCPServer[Any]:
 
 
 def _result(document: dict[str, Any], is_error: bool = False) -> CallToolResult:
-    text = _json(document)
+    text = compact_json(document)
     return CallToolResult(
         content=[TextContent(type="text", text=text)], structured_content=json.loads(text), is_error=is_error
     )

@@ -12,9 +12,9 @@ _VOCABULARY = "Robot arm commands, with words such as crate, pick up, stack, nea
 
 def check_options(options: Options) -> Options:
     if endpoint := str(options.get(arm.ENDPOINT.name, "")):
-        from robolab_ros.brain.brain import _base_url
+        from robolab_ros.brain.brain import base_url
 
-        _base_url(endpoint)
+        base_url(endpoint)
     # Naming a recording is asking to be heard.
     heard = inputs.microphone_file(str(options[inputs.MICROPHONE.name])) is not None
     # The voice node always runs, for the browser's microphone. This machine's own is used only if asked.

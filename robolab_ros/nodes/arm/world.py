@@ -51,7 +51,7 @@ class ArmWorld(WorldPlugin):
             for name in world.nearest(world.gripper_m)[:_NEAREST_COUNT]
         ]
         self._nearest.publish(
-            ArmNearest(gripper_m=world.gripper_m.round(4).tolist(), held=world.held or "", crates=crates)
+            ArmNearest(gripper_m=world.gripper_m.round(4).tolist(), held=world.load or "", crates=crates)
         )
 
     def _reset(self) -> str:

@@ -12,6 +12,7 @@ from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
 
 from robolab_ros.brain.brain import Brain, choose_planner
+from robolab_ros.brain.crates.embodiment import Crates
 from robolab_ros.brain.dispatcher import Dispatcher
 from robolab_ros.brain.documents import ArmPlan, ArmResult, ArmStatus
 from robolab_ros.brain.memory import Memory
@@ -99,7 +100,7 @@ class BrainPlanner(LabNode):
 
     def _new_brain(self) -> Brain:
         grip_force_n, layout = self.parameters[arm.GRIP_FORCE], self.parameters[arm.LAYOUT]
-        return Brain(self._chosen_planner(), Memory(), grip_force_n, layout)
+        return Brain(self._chosen_planner(), Memory(), Crates(grip_force_n, layout))
 
     def _watch_joints(self) -> None:
         self.subscribe(common.JOINT_STATES, self._on_joints, raw=True)
@@ -177,7 +178,7 @@ class TableBrain(BrainPlanner):
             self._setting_out += 1
             self._dispatcher.forget()
         self._layout, spec = layout, WorldSpec.model_validate_json(status.world)
-        self.in_background(lambda: self._table.set_out(spec, status.seed), self._on_set_out)
+        self.in_background(lambda: self._table.set_out(spec, status.seed, status.engine), self._on_set_out)
 
     def _on_set_out(self, done: Future[None]) -> None:
         self._setting_out -= 1

@@ -1,7 +1,6 @@
 """The arm's part of `diagnostics`: answers the commands that `brain_planner` had when it died."""
 
-from robolab_ros.brain.documents import ArmStatus
-from robolab_ros.brain.watchdog import owed_results
+from robolab_ros.brain.documents import ArmStatus, owed_results
 from robolab_ros.graph import arm_topics as arm
 from robolab_ros.nodes.diagnostics import Diagnostics, DiagnosticsPlugin
 

@@ -1,17 +1,19 @@
 """Which objects a noun phrase means: by colour, shape, size, relation, or what was said before."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Generic
 
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.language.facts import Facts, NoSuchObjectError
+from robolab_ros.brain.conversation import AmbiguousError, Conversation
+from robolab_ros.brain.language.grammar import Vocabulary
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
-from robolab_ros.brain.planner import AmbiguousError, Request
+from robolab_ros.brain.sequence import MotionSequence, W
 from robolab_ros.errors import RefusedError
 from robolab_ros.text import listed
 
@@ -19,35 +21,132 @@ _MOST_LISTED = 8
 _SIZES = ("biggest", "smallest", "longest", "shortest")
 
 
-class Finder(Facts):
-    sequence: Any
+class NoSuchObjectError(RefusedError):
+    """The words fit nothing, so another reading of them may be the one that was meant."""
 
-    def __init__(self, request: Request[Any]) -> None:
-        self.request = request
-        self.steps: list[Any] = []
-        self.topic = next((turn.crates for turn in reversed(request.turns) if turn.crates), ())
+
+class Finder(ABC, Generic[W]):
+    """In the world as the clauses so far leave it."""
+
+    noun: str
+    """What the scene calls its objects."""
+    vocabulary: Vocabulary
+
+    def __init__(self, sequence: MotionSequence[W], conversation: Conversation) -> None:
+        self.sequence, self.conversation = sequence, conversation
+        self.names = list(sequence.world.bodies)
+        self.topic = next((turn.about for turn in reversed(conversation.turns) if turn.about), ())
         """The objects last spoken of. "It" is the last of them."""
         self.before_clauses: list[dict[str, Floats]] = []
         """Where each object that was not held stood, as each clause so far found it."""
         self.choices: Sequence[tuple[str, str]] = ()
         """For a command that is read again after a question: the words that were unclear, and the answer."""
 
+    @abstractmethod
+    def fitting(self, thing: Described) -> list[str]:
+        """The objects that its traits and its number fit. Raises NoSuchObjectError."""
+
+    @abstractmethod
+    def viewpoint_m(self, whose: str) -> Floats:
+        """Of "gripper", "base", "me" or "centre"."""
+
+    @abstractmethod
+    def behind(self, name: str) -> Floats:
+        """The unit vector (x, y) from that object to behind it."""
+
+    # What is known
+
+    @property
+    def world(self) -> W:
+        return self.sequence.world
+
+    @property
+    def held(self) -> list[str]:
+        return [name for name in self.world.held.values() if name]
+
+    def is_container(self, name: str) -> bool:
+        return self.world.body(name).kind == "container"
+
+    def is_loose(self, name: str) -> bool:
+        """ "Everything" and "any object" leave out the rest."""
+        return not (self.is_container(name) or self.world.body(name).fixed)
+
+    def lies(self, name: str, place: PlacePhrase) -> bool:
+        """Whether the object is there now. The place's anchors have been found."""
+        here_m, width_m = self.world.position(name)[:2], float(self.world.body(name).size_m[:2].max())
+        if name in place.names or name in self.held:
+            return False
+        anchor = next(iter(place.names), "")
+        match place.kind:
+            case "floor":
+                return not (self.world.below(name) or self.world.container_of(name))
+            case "top":
+                return bool(self.world.below(name)) and not self.world.above(name)
+            case "on" | "in":
+                return self.world.container_of(name) == anchor or (
+                    place.kind == "on" and self.world.below(name) == anchor
+                )
+            case "under":
+                return self.world.below(anchor) == name
+            case "across":
+                return all(name in self.world.above(each) for each in place.names)
+            case "between":
+                start_m, end_m = (self.world.position(each)[:2] for each in place.names)
+                way_m = math.dist(start_m, here_m) + math.dist(here_m, end_m)
+                return way_m < 1.15 * math.dist(start_m, end_m) and name not in [
+                    *map(self.world.below, place.names)
+                ]
+            case "beside" if not self.world.below(name) and name not in self.pile(anchor):
+                offset_m = here_m - self.world.position(anchor)[:2]
+                if not place.side:
+                    return (
+                        math.hypot(*offset_m)
+                        < 2 * width_m + float(self.world.body(anchor).size_m[:2].max()) / 2
+                    )
+                way = self.direction(anchor, place.side)
+                return bool(offset_m @ way > math.hypot(*offset_m) / math.sqrt(2))
+        return False
+
+    def direction(self, name: str, side: str) -> Floats:
+        behind = self.behind(name)
+        left = np.array([-behind[1], behind[0]])
+        way: Floats = np.sum(
+            [{"left": left, "right": -left, "back": behind, "front": -behind}[word] for word in side.split()],
+            axis=0,
+        )
+        return way / math.hypot(*way)
+
+    def pile(self, name: str) -> list[str]:
+        """All that is stacked with it, bottom first."""
+        while below := self.world.below(name):
+            name = below
+        return [name, *self.world.above(name)]
+
+    def piles(self) -> list[list[str]]:
+        return [
+            self.pile(name)
+            for name in self.names
+            if not (self.world.below(name) or self.is_container(name)) and self.world.above(name)
+        ]
+
     def origins(self) -> dict[str, Floats]:
-        return {**self.request.origins, **self.sequence.picked_from}
+        return {**self.conversation.origins, **self.sequence.picked_from}
 
     def began(self) -> dict[str, Floats]:
-        return {**self.origins(), **self.request.began}
+        return {**self.origins(), **self.conversation.began}
 
     def last_moved(self) -> list[str]:
-        turns = (turn for turn in reversed(self.request.turns) if turn.plan)
+        turns = (turn for turn in reversed(self.conversation.turns) if turn.was_run)
         return list(self.sequence.picked_from) or next(
             (
                 moved
                 for turn in turns
-                if (moved := list(turn.moved_from) or [n for n in turn.crates if n in self.origins()])
+                if (moved := list(turn.moved_from) or [n for n in turn.about if n in self.origins()])
             ),
             [],
         )
+
+    # Which objects are meant
 
     def find(
         self,
@@ -63,7 +162,7 @@ class Finder(Facts):
                     f"the gripper is not holding {self._a(self.noun if self.held == [] else 'such object')}"
                 )
             return self._the_one(thing or Described("held"), names)
-        if thing.by_order and self.steps:
+        if thing.by_order and self.sequence.steps:
             raise RefusedError(
                 f"here, {self._a(self.noun)} named by its order could be either of two; give its number"
             )
@@ -71,7 +170,7 @@ class Finder(Facts):
         names = [name for name in names if name in among] or names
         if thing.number is None and len(names) > 1:
             names = [name for name in names if name not in besides] or names
-            names = [name for name in names if (prefer or self._is_loose)(name)] or names
+            names = [name for name in names if (prefer or self.is_loose)(name)] or names
         if thing.pronoun == "moved":
             if not (names := [name for name in self.last_moved() if name in names]):
                 raise RefusedError(f"no such {self.noun} has been moved")
@@ -85,9 +184,9 @@ class Finder(Facts):
                     thing, [name for name in others if name not in self.topic] or others or names
                 )
             ranked = self.ranked(
-                Described("", extreme="nearest"), (others if thing.quantifier == "another" else []) or names
+                Described(extreme="nearest"), (others if thing.quantifier == "another" else []) or names
             )
-            return min(ranked or names, key=lambda name: bool(self.above(name)))
+            return min(ranked or names, key=lambda name: bool(self.world.above(name)))
         if len(names) > 1 or thing.pronoun:
             # "The block" is the one last spoken of.
             known = [name for name in (*self.topic, *self.held) if name in names and name not in besides]
@@ -117,7 +216,7 @@ class Finder(Facts):
                 for each in range(thing.number, thing.last + way, way)
             ]
         names = self._candidates(thing)
-        names = [name for name in names if self._is_loose(name)] or names
+        names = [name for name in names if self.is_loose(name)] or names
         if thing.quantifier == "other":
             return [name for name in names if name not in (*besides, *self.topic[-1:])]
         spoken = [name for name in self.topic if name in names]
@@ -127,10 +226,10 @@ class Finder(Facts):
             if thing.traits and thing.count == len(names):
                 return names
             if len(spoken) < 2 or thing.count not in (None, len(spoken)):
-                raise self._which_ones()
+                raise self.which_ones()
             return spoken
         if thing.count is None:
-            return self._plural(thing, [name for name in names if name not in besides], spoken)
+            return self.plural(thing, [name for name in names if name not in besides], spoken)
         if thing.quantifier != "first":
             names = self.ranked(replace(thing, extreme=thing.extreme or "nearest"), names)
         if not 1 <= thing.count <= len(names := [name for name in names if name not in besides]):
@@ -156,11 +255,11 @@ class Finder(Facts):
     def spoken_pile(self) -> list[str] | None:
         for name in reversed(self.topic):
             if name in self.held and name in (origins := self.origins()):
-                width_m = float(self.size_m(name).min())
+                width_m = float(self.world.body(name).size_m.min())
                 piles = [
                     pile
                     for pile in self.piles()
-                    if math.dist(self.position(pile[0])[:2], origins[name][:2]) < 0.9 * width_m
+                    if math.dist(self.world.position(pile[0])[:2], origins[name][:2]) < 0.9 * width_m
                 ]
             else:
                 piles = [pile for pile in self.piles() if name in pile]
@@ -187,11 +286,15 @@ class Finder(Facts):
     def _keys(self, thing: Described, names: list[str]) -> dict[str, tuple[float, ...]]:
         """Distances are from the gripper, unless the words name the base or an object."""
         anchor = self.find(thing.anchor) if isinstance(thing.anchor, Described) else None
-        from_m = self.position(anchor) if anchor else self.viewpoint_m(str(thing.anchor or "gripper").lower())
-        middle_m = np.mean([self.position(name)[:2] for name in names], axis=0)
+        from_m = (
+            self.world.position(anchor)
+            if anchor
+            else self.viewpoint_m(str(thing.anchor or "gripper").lower())
+        )
+        middle_m = np.mean([self.world.position(name)[:2] for name in names], axis=0)
 
         def key(name: str) -> tuple[float, ...]:
-            (x_m, y_m, z_m), size_m = self.position(name), self.size_m(name)
+            (x_m, y_m, z_m), size_m = self.world.position(name), self.world.body(name).size_m
             near_m, side_m = math.dist((x_m, y_m, z_m), from_m), float(np.prod(size_m)) ** (1 / 3)
             value_m = {
                 "nearest": near_m, "leftmost": -y_m, "rightmost": y_m, "highest": -z_m, "lowest": z_m,
@@ -209,7 +312,7 @@ class Finder(Facts):
 
     def depth_m(self, name: str) -> float:
         """How far it is from the front."""
-        return float(self.position(name)[0])
+        return float(self.world.position(name)[0])
 
     def _candidates(self, thing: Described) -> list[str]:
         names = self.fitting(thing)
@@ -219,29 +322,30 @@ class Finder(Facts):
             extreme = {"left": "leftmost", "right": "rightmost", "front": "frontmost", "centre": "middle"}[
                 where.side
             ]
-            loose = [name for name in names if self._is_loose(name)] or names
+            loose = [name for name in names if self.is_loose(name)] or names
             if thing.is_several:
                 return [
                     name
                     for name in loose
-                    if self.position(name)[1] * {"left": 1, "right": -1}.get(where.side, 0) > 0
+                    if self.world.position(name)[1] * {"left": 1, "right": -1}.get(where.side, 0) > 0
                 ]
-            return self.ranked(Described("", extreme=extreme), loose)[:1]
+            return self.ranked(Described(extreme=extreme), loose)[:1]
         if where.kind == "top" and not thing.is_several:
             found = (
                 [name for name in self.tower()[-1:] if name in names]
                 if len(names) > 1
-                else [n for n in names if self.below(n)]
+                else [n for n in names if self.world.below(n)]
             )
         elif where.kind == "on" and where.anchors[0].quantifier in ("any", "another", "other"):
-            found = [name for name in names if self.below(name) in self.fitting(where.anchors[0])]
+            found = [name for name in names if self.world.below(name) in self.fitting(where.anchors[0])]
         else:
             where = self.located(where, names if len(names) == 1 else ())
             found = [name for name in names if self.lies(name, where)]
             if where.kind == "beside" and found and not thing.is_several:
                 # Of those on that side, it is the nearest, unless another is about as near.
                 gaps_m = {
-                    name: math.dist(self.position(name), self.position(where.names[0])) for name in found
+                    name: math.dist(self.world.position(name), self.world.position(where.names[0]))
+                    for name in found
                 }
                 found = [name for name in found if gaps_m[name] < 1.2 * min(gaps_m.values())]
         if not found:
@@ -250,7 +354,7 @@ class Finder(Facts):
         return found
 
     def place_text(self, place: PlacePhrase) -> str:
-        words = {"floor": f"on the {self.ground}", "top": "on a stack"}.get(place.kind, place.kind)
+        words = {"floor": f"on the {self.world.ground}", "top": "on a stack"}.get(place.kind, place.kind)
         if place.kind == "beside" and place.side:
             words = {"front": "in front of", "back": "behind"}.get(place.side, f"to the {place.side} of")
         return f"{words} {listed(place.names)}" if place.names else words + " another" * (place.kind == "on")
@@ -278,16 +382,16 @@ class Finder(Facts):
             )
         return ranked[place - 1]
 
-    def _plural(self, thing: Described, names: list[str], spoken: list[str]) -> list[str]:
+    def plural(self, thing: Described, names: list[str], spoken: list[str]) -> list[str]:
         """ "The blocks" are all of them, where they are few enough to tell apart."""
         if thing.extreme in _SIZES:
             keys = self._keys(thing, names)
             sizes = sorted({key[0] for key in keys.values()})
             return [name for name in names if keys[name][0] <= (sizes[0] + sizes[-1]) / 2]
         if thing.extreme == "top":
-            return [name for name in names if self.below(name)]
+            return [name for name in names if self.world.below(name)]
         if thing.extreme:
-            raise self._which_ones()
+            raise self.which_ones()
         return names
 
     def _the_one(self, thing: Described, names: list[str]) -> str:
@@ -303,7 +407,7 @@ class Finder(Facts):
             f"the command does not say which {self._noun(thing)}. {ask}", thing.words, tuple(names)
         )
 
-    def _which_ones(self) -> RefusedError:
+    def which_ones(self) -> RefusedError:
         example = listed(map(self.spoken, self.names[:3]))
         return RefusedError(f'the command does not say which {self.noun}s; name them, as in "{example}"')
 

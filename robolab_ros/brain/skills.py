@@ -1,139 +1,150 @@
-"""The table's skills. Claude's tool and the MCP tool are both generated from these classes, so their
-docstrings are written for a model too."""
+"""The skills, and a plan made of them: what a planner hands to the robot, and what memory stores.
 
-from typing import Annotated, Literal, get_args
+A model's tool and the MCP tool are generated from these classes, so their docstrings are for a model too.
+"""
 
-from pydantic import BaseModel, Field
+import operator
+from collections.abc import Iterable, Sequence
+from functools import cache, reduce
+from types import GenericAlias
+from typing import Annotated, Any, Literal, Self
 
-from robolab_ros.brain.plan import MAX_STEPS, Home, Plan, Speed, _Strict
+from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, TypeAdapter, ValidationError
+
+from robolab_ros.errors import RefusedError
 from robolab_ros.models.world_file import MAX_OBJECTS
+
+MAX_STEPS = 80
 
 _Metres = Annotated[float, Field(ge=-100, le=100)]
 _Name = Annotated[str, Field(max_length=48)]
 _Names = Annotated[tuple[_Name, ...], Field(max_length=MAX_OBJECTS)]
 
 Arm = Literal["any", "left", "right"]
-Beside = Literal[
+Where = Literal[
     "any", "left", "right", "front", "behind", "front_left", "front_right", "behind_left", "behind_right"
 ]
 Along = Literal["any", "x", "y"]
 
 
-class Pick(_Strict):
+class Skill(BaseModel):
+    """Any skill, with its fields as they came. `Plan.checked` makes it one of a robot's own."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+    skill: str
+
+
+class Step(Skill):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class ObjectSkill(Step):
+    object: _Name
+
+
+class Pick(ObjectSkill):
     """Grasp an object from above and lift it clear. The grasp is worked out from its shape and turn."""
 
     skill: Literal["pick"] = "pick"
-    object: _Name
     arm: Arm = "any"
 
 
-class Place(_Strict):
+class Place(ObjectSkill):
     """Set an object down with its centre over x_m, y_m, on the table or in a container that is there. With
     within_m above 0 it goes to the nearest free spot within that distance. yaw_deg is the heading of its own
     x axis, anticlockwise from the world's x; null leaves that free."""
 
     skill: Literal["place"] = "place"
-    object: _Name
     x_m: _Metres
     y_m: _Metres
     within_m: Annotated[float, Field(ge=0)] = 0.0
     yaw_deg: Annotated[float, Field(ge=-360, le=360)] | None = None
 
 
-class PutDown(_Strict):
+class PutDown(ObjectSkill):
     """Set an object on the nearest free part of the table."""
 
     skill: Literal["put_down"] = "put_down"
-    object: _Name
 
 
-class PlaceOn(_Strict):
+class PlaceOn(ObjectSkill):
     """Set an object on top of another."""
 
     skill: Literal["place_on"] = "place_on"
-    object: _Name
     on: _Name
 
 
-class PlaceIn(_Strict):
+class PlaceIn(ObjectSkill):
     """Set an object on a free part of a container's floor."""
 
     skill: Literal["place_in"] = "place_in"
-    object: _Name
     container: _Name
 
 
-class PlaceBeside(_Strict):
+class PlaceBeside(ObjectSkill):
     """Set an object next to another. Left is +y, and front is -x, nearer to the user. gap_m is the space
     between the two; null leaves as little as the fingers allow."""
 
     skill: Literal["place_beside"] = "place_beside"
-    object: _Name
     beside: _Name
-    side: Beside = "any"
+    side: Where = "any"
     gap_m: Annotated[float, Field(ge=0, le=3)] | None = None
 
 
-class PlaceBetween(_Strict):
+class PlaceBetween(ObjectSkill):
     """Set an object down between two others."""
 
     skill: Literal["place_between"] = "place_between"
-    object: _Name
     first: _Name
     second: _Name
 
 
-class PlaceAcross(_Strict):
+class PlaceAcross(ObjectSkill):
     """Lay an object across the tops of two others, as a bridge. They must be level, and near enough."""
 
     skill: Literal["place_across"] = "place_across"
-    object: _Name
     first: _Name
     second: _Name
 
 
-class MoveBy(_Strict):
+class MoveBy(ObjectSkill):
     """Carry an object by an offset along the world's x and y, and set it down."""
 
     skill: Literal["move_by"] = "move_by"
-    object: _Name
     x_m: _Metres
     y_m: _Metres
 
 
-class Push(_Strict):
+class Push(ObjectSkill):
     """Slide an object by an offset along the world's x and y with the fingertips, without lifting it."""
 
     skill: Literal["push"] = "push"
-    object: _Name
     x_m: _Metres
     y_m: _Metres
 
 
-class Turn(_Strict):
+class Turn(ObjectSkill):
     """Turn an object where it is. Positive is anticlockwise, seen from above."""
 
     skill: Literal["turn"] = "turn"
-    object: _Name
     degrees: Annotated[float, Field(ge=-360, le=360)]
 
 
-class HandOver(_Strict):
+class HandOver(ObjectSkill):
     """Pass an object to this arm from the other. The other skills do it by themselves where it is needed."""
 
     skill: Literal["hand_over"] = "hand_over"
-    object: _Name
     to: Literal["left", "right"]
 
 
-class Stack(_Strict):
+class Stack(Step):
     """Build a tower of these objects, bottom first. It stands where the first one is, if it can."""
 
     skill: Literal["stack"] = "stack"
     objects: _Names
 
 
-class Row(_Strict):
+class Row(Step):
     """Line these objects up on a free part of the table: from left to right along y, or near to far along
     x."""
 
@@ -142,7 +153,7 @@ class Row(_Strict):
     along: Along = "any"
 
 
-class Wall(_Strict):
+class Wall(Step):
     """Build a wall of this many courses, each with the same number of objects, the bottom course first."""
 
     skill: Literal["wall"] = "wall"
@@ -150,14 +161,14 @@ class Wall(_Strict):
     courses: Annotated[int, Field(ge=2, le=10)] = 2
 
 
-class Pyramid(_Strict):
+class Pyramid(Step):
     """Build a flat pyramid of 3, 6 or 10 objects, the bottom course first. Six make a 3-2-1 pyramid."""
 
     skill: Literal["pyramid"] = "pyramid"
     objects: _Names
 
 
-class MoveTo(_Strict):
+class MoveTo(Step):
     """Bring the point between the fingers to a position, pointing down, by a path that touches nothing."""
 
     skill: Literal["move_to"] = "move_to"
@@ -167,7 +178,7 @@ class MoveTo(_Strict):
     arm: Arm = "any"
 
 
-class Grip(_Strict):
+class Grip(Step):
     """Open or close the fingers. What they hold is set down before they open."""
 
     skill: Literal["grip"] = "grip"
@@ -175,7 +186,7 @@ class Grip(_Strict):
     arm: Arm = "any"
 
 
-class Gesture(_Strict):
+class Gesture(Step):
     """Make a gesture above the table."""
 
     skill: Literal["gesture"] = "gesture"
@@ -183,13 +194,64 @@ class Gesture(_Strict):
     times: Annotated[int, Field(ge=1, le=10)] = 2
 
 
-TableStep = Annotated[
-    Pick | Place | PutDown | PlaceOn | PlaceIn | PlaceBeside | PlaceBetween | PlaceAcross | MoveBy | Push
-    | Turn | HandOver | Stack | Row | Wall | Pyramid | MoveTo | Grip | Gesture | Home | Speed,
-    Field(discriminator="skill"),
-]  # fmt: skip
-SKILLS: tuple[type[BaseModel], ...] = get_args(get_args(TableStep)[0])
+class Home(Step):
+    """Return to the home pose. What is held comes along."""
+
+    skill: Literal["home"] = "home"
 
 
-class TablePlan(Plan):
-    steps: Annotated[tuple[TableStep, ...], Field(max_length=MAX_STEPS)]  # type: ignore[assignment]
+class Speed(Step):
+    """Run the steps that follow at this fraction of full speed, from 0.25 to 1."""
+
+    skill: Literal["speed"] = "speed"
+    fraction: Annotated[float, Field(ge=0.25, le=1)]
+
+
+class Plan(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    movement_plan: str = ""
+    steps: tuple[SerializeAsAny[Skill], ...] = ()
+    educational_note: str = ""
+    success_criteria: str = ""
+
+    def checked(self, skills: Sequence[type[Skill]]) -> Self:
+        """With each step as one of these skills. Raises RefusedError."""
+        return self.model_copy(
+            update={"steps": steps_from([step.model_dump() for step in self.steps], skills)}
+        )
+
+
+def any_of(skills: Sequence[type[Skill]]) -> Any:
+    """The type of one of these skills, which is known only once there is a robot."""
+    annotated: Any = Annotated
+    return annotated[reduce(operator.or_, skills), Field(discriminator="skill")]
+
+
+@cache
+def _adapter(skills: tuple[type[Skill], ...]) -> TypeAdapter[list[Skill]]:
+    annotated: Any = Annotated
+    return TypeAdapter(annotated[GenericAlias(list, any_of(skills)), Field(max_length=MAX_STEPS)])
+
+
+def steps_from(values: Sequence[object], skills: Sequence[type[Skill]]) -> tuple[Skill, ...]:
+    """From JSON values. Raises RefusedError."""
+    try:
+        return tuple(_adapter(tuple(skills)).validate_python(values))
+    except ValidationError as error:
+        raise RefusedError(f"the skills are invalid at {first_fault(error, 'skills')}") from None
+
+
+def first_fault(error: ValidationError, *within: str) -> str:
+    """Where a document breaks its schema, and how."""
+    fault = error.errors()[0]
+    return f"{'.'.join(map(str, (*within, *fault['loc'])))[:80] or 'the top'}: {fault['msg'][:200]}"
+
+
+def objects_named(steps: Iterable[Skill]) -> tuple[str, ...]:
+    """The objects that the steps handle or build with, each at its last mention."""
+    names: list[str] = []
+    for step in steps:
+        named = (step.object,) if isinstance(step, ObjectSkill) else getattr(step, "objects", ())
+        names = [*(name for name in names if name not in named), *named]
+    return tuple(names)

@@ -1,0 +1,61 @@
+"""What has been said and done so far, which "it", "back" and "the red one" refer to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from robolab_ros.arrays import Floats
+from robolab_ros.errors import RefusedError
+
+_TURNS_KEPT = 6
+
+
+@dataclass(frozen=True)
+class Unclear:
+    """A command that waits to be told which object it meant."""
+
+    text: str
+    words: str
+    """Those that fit more than one."""
+    names: tuple[str, ...]
+    choices: tuple[tuple[str, str], ...] = ()
+    """The words that were unclear before, each with its answer."""
+
+
+class AmbiguousError(RefusedError):
+    """The words fit several objects. The message asks which, and the next command can say."""
+
+    def __init__(self, message: str, words: str, names: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.words, self.names = words, names
+        self.unclear: Unclear | None = None
+
+
+@dataclass(frozen=True)
+class PastCommand:
+    """An earlier command, and what was measured of it."""
+
+    text: str
+    ok: bool
+    message: str
+    about: tuple[str, ...] = ()
+    was_run: bool = False
+    """Not so for a question, or for what was refused."""
+    moved_from: Mapping[str, Floats] = field(default_factory=dict)
+    unclear: Unclear | None = None
+
+
+@dataclass
+class Conversation:
+    began: Mapping[str, Floats] = field(default_factory=dict)
+    """Where each object stood at the start, or after the last reset."""
+    origins: dict[str, Floats] = field(default_factory=dict)
+    """Where each object stood before it was last picked up."""
+    turns: list[PastCommand] = field(default_factory=list)
+
+    def add(self, turn: PastCommand) -> None:
+        """However many questions follow a motion, "undo" and "what did you move?" still find it."""
+        self.origins |= turn.moved_from
+        self.turns.append(turn)
+        if len(self.turns) > _TURNS_KEPT:
+            is_last_run = self.turns[0].was_run and not any(each.was_run for each in self.turns[1:])
+            del self.turns[int(is_last_run)]

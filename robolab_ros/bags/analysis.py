@@ -25,9 +25,7 @@ _SHOWN = 20
 
 
 def analyze(bag: Bag, demo: Demo | None = None) -> Fields:
-    """The report that `robolab analyze` writes.
-
-    The fields that every recording has, beside those of its demo's own analysis.
+    """The report that `robolab analyze` writes: every recording's fields, and its demo's own.
 
     Left out, `demo` is the one of the table that the bag names or resembles.
     """
@@ -53,7 +51,7 @@ def analyze(bag: Bag, demo: Demo | None = None) -> Fields:
         duration_s=round(bag.duration_s, 3),
         warnings=[printable(warning) for warning in dict.fromkeys(bag.warnings)],
     )
-    shared = BagAnalysis.model_validate({"bag": about, "topics": topics, "summary": summary})
+    shared = BagAnalysis(bag=about, topics=topics, summary=summary)
     return {"version": shared.version, **own, **shared.model_dump()}
 
 

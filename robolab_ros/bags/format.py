@@ -1,18 +1,23 @@
 """What the writer and the readers of a recording agree on."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from robolab_ros.records import Record
+
 FORMAT_VERSION = 1
-"""Of our use of rosbag2. It is stored with the demo's name and namespace, as custom data."""
-VERSION_KEY, DEMO_KEY, NAMESPACE_KEY = "robolab_format", "robolab_demo", "robolab_namespace"
+"""Of our use of rosbag2."""
 METADATA_FILE = "metadata.yaml"
 METADATA_ROOT = "rosbag2_bagfile_information"
 MCAP_MAGIC = b"\x89MCAP0\r\n"
 
 
-@dataclass(frozen=True)
-class BagTopic:
+class CustomData(Record):
+    robolab_format: str = str(FORMAT_VERSION)
+    robolab_demo: str = ""
+    robolab_namespace: str = ""
+
+
+class BagTopic(NamedTuple):
     name: str
     type: str
     latched: bool = False

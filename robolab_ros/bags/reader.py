@@ -10,39 +10,36 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 import zstandard
 
 from robolab_ros.arrays import Floats
 from robolab_ros.bags.format import (
-    DEMO_KEY,
     FORMAT_VERSION,
     METADATA_FILE,
     METADATA_ROOT,
-    NAMESPACE_KEY,
-    VERSION_KEY,
     BagTopic,
+    CustomData,
     Recorded,
 )
-from robolab_ros.bags.mcap_file import McapFile
+from robolab_ros.bags.storage import Db3File, McapFile, StorageFile
 from robolab_ros.errors import InputError
 from robolab_ros.graph.demos import demo_names, load_demo
 from robolab_ros.graph.specs import Topic
 from robolab_ros.markup import read_yaml
 
 _STORAGE = re.compile(r".+\.(mcap|db3)(\.zstd)?")
+_TELLING_TOPICS = (
+    "/piano/midi",
+    "/piano/plan",
+    "/physics/state",
+    "/joint_states",
+    "/robot_description",
+    "/scene",
+)
 _ROS1_MAGIC = b"#ROSBAG V"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-
-
-class _File(Protocol):
-    topics: dict[str, BagTopic]
-    custom: dict[str, str]
-    damage: str
-
-    def messages(self, from_ns: int = 0) -> Iterator[Recorded]: ...
 
 
 class Bag:
@@ -57,8 +54,8 @@ class Bag:
         self.topics: dict[str, BagTopic] = {}
         self.times_ns: dict[str, array[int]] = defaultdict(lambda: array("Q"))
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
-        self._files: list[tuple[_File, int]] = []
-        custom: dict[str, str] = {}
+        self._files: list[tuple[StorageFile, int]] = []
+        found: dict[str, str] = {}
         try:
             for file in map(self._open, self._storage_paths()):
                 last_ns = 0
@@ -68,21 +65,22 @@ class Bag:
                 self._files.append((file, last_ns))
                 self.topics |= {name: topic for name, topic in file.topics.items() if name in self.times_ns}
                 self.warnings += filter(None, [file.damage])
-                custom = custom or file.custom
+                found = found or file.custom
         except OSError as error:
             raise InputError(f"cannot read {error.filename or path}: {error.strerror}") from None
-        if custom.get(VERSION_KEY, str(FORMAT_VERSION)) != str(FORMAT_VERSION):
+        custom = CustomData.model_validate(found)
+        if custom.robolab_format != str(FORMAT_VERSION):
             raise InputError(
-                f"{path} is in format {custom[VERSION_KEY]!r}, and this release reads {FORMAT_VERSION}"
+                f"{path} is in format {custom.robolab_format!r}, and this release reads {FORMAT_VERSION}"
             )
         if not self.topics:
             raise InputError("; ".join([f"{path} holds no ROS 2 messages", *self.warnings]))
         self.start_ns = min(map(min, self.times_ns.values()))
         self.end_ns = max(last_ns for _, last_ns in self._files)
-        self.namespace = custom.get(NAMESPACE_KEY, self._guess_namespace())
-        self.recorded_demo = custom.get(DEMO_KEY, "")[:100]
+        self.namespace = custom.robolab_namespace if found else self._guess_namespace()
+        self.recorded_demo = custom.robolab_demo[:100]
         # A name from a file is never loaded as code: only the demos of the table count.
-        self.demo = custom[DEMO_KEY] if custom.get(DEMO_KEY) in demo_names() else self._guess_demo()
+        self.demo = self.recorded_demo if self.recorded_demo in demo_names() else self._guess_demo()
 
     @property
     def duration_s(self) -> float:
@@ -146,7 +144,7 @@ class Bag:
             found[name] for name in sorted(names, key=lambda name: (len(name.removesuffix(".zstd")), name))
         ]
 
-    def _open(self, path: Path) -> _File:
+    def _open(self, path: Path) -> StorageFile:
         if path.suffix == ".zstd":
             self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="robolab-bag-")
             packed, path = path, Path(self._scratch.name) / path.stem
@@ -155,24 +153,13 @@ class Bag:
                     shutil.copyfileobj(zstandard.ZstdDecompressor().stream_reader(source), target)
                 except zstandard.ZstdError as error:
                     raise InputError(f"{packed} cannot be decompressed: {error}") from None
-        if path.suffix == ".mcap":
-            return McapFile(path)
-        from robolab_ros.bags.db3_file import Db3File
-
-        return Db3File(path)
+        return McapFile(path) if path.suffix == ".mcap" else Db3File(path)
 
     def _guess_namespace(self) -> str:
-        ends = (
-            "/piano/midi",
-            "/piano/plan",
-            "/physics/state",
-            "/joint_states",
-            "/robot_description",
-            "/scene",
+        found = (
+            name.removesuffix(end) for end in _TELLING_TOPICS for name in self.topics if name.endswith(end)
         )
-        return next(
-            (name.removesuffix(end) for end in ends for name in self.topics if name.endswith(end)), ""
-        )
+        return next(found, "")
 
     def _guess_demo(self) -> str | None:
         """The one demo that has the most of the recorded topics."""

@@ -10,7 +10,6 @@ from robolab_ros.bags.reader import Bag
 from robolab_ros.bags.report import BagEvent, BagSummary, NodeOutage, ObjectAtEnd
 from robolab_ros.graph import common
 from robolab_ros.graph.demo import Demo
-from robolab_ros.graph.documents import Fields
 from robolab_ros.graph.specs import STRING
 
 _KEPT_EVENTS = 200
@@ -18,7 +17,7 @@ _LONGEST_EVENT_CHARS = 2000
 _MARKER_ADD = 0
 
 
-def summarize(bag: Bag, demo: Demo | None, with_motion: bool) -> Fields:
+def summarize(bag: Bag, demo: Demo | None, with_motion: bool) -> BagSummary:
     """Faults, commands and answers, and the objects at the end. `with_motion` adds each joint's travel."""
     spoken = [
         topic for topic in (demo.topics if demo else ()) if topic.type == STRING and not topic.qos.droppable
@@ -47,7 +46,7 @@ def summarize(bag: Bag, demo: Demo | None, with_motion: bool) -> Fields:
         events=list(events),
         joints={name: travel(series) for name, series in joints},
         objects=_objects(bag),
-    ).model_dump()
+    )
 
 
 def _objects(bag: Bag) -> list[ObjectAtEnd]:

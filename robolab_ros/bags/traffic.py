@@ -11,7 +11,6 @@ from robolab_ros.bags.contents import IMAGE_TYPES, JOINT_TYPES
 from robolab_ros.bags.joints import joint_series
 from robolab_ros.bags.reader import Bag
 from robolab_ros.bags.report import TopicLatency, TopicTraffic
-from robolab_ros.graph.documents import Fields
 from robolab_ros.graph.specs import Topic
 
 GAP_PERIODS = 3.0
@@ -47,7 +46,7 @@ def silences(bag: Bag, name: str) -> list[Silence]:
     return [Silence(sensor, *span) for span, sensor in found.items()]
 
 
-def traffic(bag: Bag, events: Collection[str]) -> list[Fields]:
+def traffic(bag: Bag, events: Collection[str]) -> list[TopicTraffic]:
     """`events` names the topics that are known to be no steady stream."""
     latencies_ms: dict[str, array[float]] = defaultdict(lambda: array("f"))
     sizes: Counter[str] = Counter()
@@ -82,5 +81,5 @@ def traffic(bag: Bag, events: Collection[str]) -> list[Fields]:
             gaps=int((intervals_s > GAP_PERIODS * usual_s).sum()) if steady else None,
             latency_ms=latency_ms,
         )
-        rows.append(row.model_dump())
+        rows.append(row)
     return rows

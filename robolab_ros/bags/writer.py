@@ -2,6 +2,7 @@
 
 import os
 import re
+import struct
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -11,15 +12,13 @@ import yaml
 from mcap.writer import Writer
 
 from robolab_ros.bags.format import (
-    DEMO_KEY,
     FORMAT_VERSION,
+    MCAP_MAGIC,
     METADATA_FILE,
     METADATA_ROOT,
-    NAMESPACE_KEY,
-    VERSION_KEY,
+    CustomData,
     Recorded,
 )
-from robolab_ros.bags.sealed_file import SealedFile
 from robolab_ros.errors import InputError
 from robolab_ros.graph.specs import Qos
 from robolab_ros.outputs import check_new_folder
@@ -29,6 +28,44 @@ SPLIT_S = 3600
 SPLIT_BYTES = 1024**3
 
 _FOREVER = {"sec": 9223372036, "nsec": 854775807}
+# Data End, then a Footer that says there is no index.
+_SEAL = struct.pack("<BQI", 0x0F, 4, 0) + struct.pack("<BQQQI", 0x02, 20, 0, 0, 0) + MCAP_MAGIC
+
+
+class SealedFile:
+    """A stream for mcap's Writer. It is a whole MCAP after each commit, which replaces the last ending."""
+
+    def __init__(self, path: Path) -> None:
+        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
+        self._committed = 0
+        self._pending = bytearray()
+
+    def write(self, data: bytes) -> None:
+        self._pending += data
+
+    def tell(self) -> int:
+        return self._committed + len(self._pending)
+
+    def flush(self) -> None:
+        """The Writer may call this; only `commit` touches the disk."""
+
+    def commit(self, has_ending: bool = False) -> None:
+        """Raises OSError, after putting the file back as it was."""
+        data, at = memoryview(bytes(self._pending) + (b"" if has_ending else _SEAL)), self._committed
+        try:
+            while data:
+                written = os.pwrite(self._descriptor, data, at)
+                data, at = data[written:], at + written
+        except OSError:
+            # The old ending's place is allocated already, so this fits on a full disk.
+            os.ftruncate(self._descriptor, self._committed + len(_SEAL))
+            os.pwrite(self._descriptor, _SEAL, self._committed)
+            raise
+        self._committed = self.tell()
+        self._pending.clear()
+
+    def close(self) -> None:
+        os.close(self._descriptor)
 
 
 class BagWriter:
@@ -37,7 +74,9 @@ class BagWriter:
     def __init__(self, folder: Path, demo: str, namespace: str = "", resume: bool = False) -> None:
         """With `resume`, a recording that is already there goes on in a new file."""
         self._folder = folder
-        self._custom = {VERSION_KEY: str(FORMAT_VERSION), DEMO_KEY: demo, NAMESPACE_KEY: namespace}
+        self._custom = dict(
+            CustomData(robolab_format=str(FORMAT_VERSION), robolab_demo=demo, robolab_namespace=namespace)
+        )
         self._topics: dict[str, dict[str, Any]] = {}
         self._definitions: dict[str, str] = {}
         self._counts: Counter[str] = Counter()

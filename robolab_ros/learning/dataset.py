@@ -32,7 +32,7 @@ _CHUNK = 1000
 _FILE = "chunk-{chunk_index:03d}/file-{file_index:03d}"
 _DATA, _EPISODES = f"data/{_FILE}.parquet", f"meta/episodes/{_FILE}.parquet"
 _VIDEO = f"videos/{{video_key}}/{_FILE}.mp4"
-_INFO, _STATS, _OURS, _PARTIAL = "meta/info.json", "meta/stats.json", "meta/robolab.json", ".drafts"
+_INFO, _STATS, _OURS, _PARTIAL = "meta/info.json", "meta/stats.json", "meta/robolab.json", ".partial"
 # LeRobot reads the tasks with pandas, and finds each one's text in the index.
 _TASK_COLUMN = {"name": "task", "pandas_type": "unicode", "numpy_type": "object", "metadata": None}
 _TASK_IS_INDEX = {"pandas": json.dumps({"index_columns": ["task"], "columns": [_TASK_COLUMN]})}
@@ -309,7 +309,8 @@ class DatasetWriter:
 def _check_folder(folder: Path, resume: bool) -> None:
     if not folder.exists():
         check_new_folder(folder)
-    files = (path for path in folder.rglob("*") if not path.is_dir() and path.parent != folder / _PARTIAL)
+    # A writer's own unfinished files are hidden.
+    files = (path for each in folder.glob("[!.]*") for path in (each, *each.rglob("*")) if not path.is_dir())
     if not folder.is_file() and not any(files):
         return
     if not (folder / _OURS).is_file():

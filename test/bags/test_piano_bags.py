@@ -3,6 +3,7 @@
 import csv
 import json
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -19,6 +20,8 @@ from robolab_ros.bags.reader import Bag
 from robolab_ros.errors import InputError
 from robolab_ros.graph import common, piano_topics
 from robolab_ros.graph.replaying import REPLAY_STATUS
+
+STORED = Path(__file__).parents[1] / "contract/releases/0.1.0/piano"
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +48,8 @@ def folder(tmp_path_factory):
     return folder
 
 
-def recorded_events(folder):
-    messages = contents(Bag(folder / "bag"), [piano_topics.MIDI])
+def recorded_events(path):
+    messages = contents(Bag(path), [piano_topics.MIDI])
     return [(stamp_s(joy.header.stamp), joy.buttons.tolist()) for _, _, joy in messages]
 
 
@@ -88,7 +91,7 @@ def test_the_bag_is_standard_and_starts_before_the_first_event(folder):
     assert stamp_s(decoded["/clock"].clock) == 0
     assert {"key_60", "right_index_tip"} < {each.child_frame_id for each in decoded["/tf"].transforms}
     heard = json.loads((folder / "heard.json").read_text())
-    assert [list(event) for event in recorded_events(folder)][-len(heard) :] == heard
+    assert [list(event) for event in recorded_events(folder / "bag")][-len(heard) :] == heard
 
 
 def test_analyze_gives_the_live_report_and_more(folder, robolab, tmp_path):
@@ -100,7 +103,7 @@ def test_analyze_gives_the_live_report_and_more(folder, robolab, tmp_path):
     assert report["takes"] >= 3 and report["notes"]["played"] > 13 and report["notes"]["missed"] == 0
     assert report["audit"]["notes"]["checked"] >= report["notes"]["played"]
     midi = next(row for row in report["topics"] if row["name"] == "/piano/midi")
-    assert midi["messages"] == len(recorded_events(folder)) and midi["gaps"] is None
+    assert midi["messages"] == len(recorded_events(folder / "bag")) and midi["gaps"] is None
     assert 0 < midi["latency_ms"]["p50"] <= midi["latency_ms"]["max"]
     with (tmp_path / "r.csv").open(encoding="utf-8-sig") as file:
         assert len(list(csv.DictReader(file))) == len(report["per_note"])
@@ -160,7 +163,7 @@ def test_lost_messages_show_as_a_gap_and_as_notes_that_the_audit_could_not_check
 def test_notes_in_a_recorders_gap_are_unchecked_with_a_warning(folder, tmp_path):
     bag = Bag(folder / "bag")
     # From just after a strike, so that its release is lost too.
-    strikes = [place for place, (_, data) in enumerate(recorded_events(folder)) if data[0] == 0x90]
+    strikes = [place for place, (_, data) in enumerate(recorded_events(folder / "bag")) if data[0] == 0x90]
     from_ns, until_ns = (bag.times_ns["/piano/midi"][strikes[place]] + 1000 for place in (-7, -4))
 
     def keep(topic, time_ns):
@@ -174,7 +177,7 @@ def test_notes_in_a_recorders_gap_are_unchecked_with_a_warning(folder, tmp_path)
 
 
 def test_replay_repeats_every_event_with_sound_and_obeys_pause_rate_and_seek(folder, tmp_path):
-    recorded = recorded_events(folder)
+    recorded = recorded_events(folder / "bag")
     with Live() as live, ExitStack() as stack:
         piano = Piano(live)
         options = ["--paused", "--mute", "--wav", tmp_path / "a.wav"]
@@ -206,24 +209,16 @@ def test_replay_repeats_every_event_with_sound_and_obeys_pause_rate_and_seek(fol
     assert abs(soundfile.read(tmp_path / "a.wav")[0]).max() > 0.01
 
 
-def test_the_trajectories_alone_make_a_live_piano_play_the_same_notes(tmp_path):
-    def strikes(*options, then):
-        with Live() as live:
-            piano = Piano(live)
-            live.start("piano", "--mute", *options)
-            then(live)
-            live.until(lambda: len(piano.strikes(0)) == 13)
-            live.let_pass(1.0)
-            live.stop()
-            played = sorted(piano.strikes(0), key=lambda event: (event.data[1], event.time_s))
-            return [event.data[1] for event in played], [event.time_s - played[0].time_s for event in played]
+def test_the_trajectories_alone_make_a_live_piano_play_the_same_notes():
+    def played(strikes):
+        ordered = sorted((data[1], time_s) for time_s, data in strikes if data[0] == 0x90)
+        return [pitch for pitch, _ in ordered], [time_s - ordered[0][1] for _, time_s in ordered]
 
-    def feed(live):
-        assert live.spawn(*ROBOLAB, "replay", tmp_path / "bag", "--inputs").wait(180) == 0
-
-    quiet = "bridge,piano_audio"
-    pitches, times_s = strikes("--tempo", 2, "--record", tmp_path / "bag", "--without", quiet, then=id)
-    assert strikes("--without", f"{quiet},piano_planner", then=feed) == (
-        pitches,
-        pytest.approx(times_s, abs=0.002),
-    )
+    pitches, times_s = played(recorded_events(STORED))
+    with Live() as live:
+        piano = Piano(live)
+        live.start("piano", "--mute", "--without", "bridge,piano_audio,piano_planner")
+        assert live.spawn(*ROBOLAB, "replay", STORED, "--inputs").wait(180) == 0
+        live.until(lambda: len(piano.strikes(0)) >= len(pitches))
+        again = played((event.time_s, event.data) for event in piano.strikes(0))
+    assert len(pitches) == 13 and again == (pitches, pytest.approx(times_s, abs=0.002))

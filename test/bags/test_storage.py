@@ -10,7 +10,7 @@ from mcap.writer import CompressionType, Writer
 from rosbags.interfaces import QosDurability
 from rosbags.rosbag2 import Reader
 
-from robolab_ros.bags import mcap_file, writer
+from robolab_ros.bags import storage, writer
 from robolab_ros.bags.format import Recorded
 from robolab_ros.bags.reader import Bag
 from robolab_ros.bags.writer import BagWriter
@@ -152,7 +152,7 @@ def test_damage_costs_only_its_own_chunk_and_is_never_a_crash(tmp_path):
 
 
 def test_reading_from_any_time_gives_just_what_follows(tmp_path, monkeypatch):
-    monkeypatch.setattr(mcap_file, "_BYTES_A_PLACE", 1500)
+    monkeypatch.setattr(storage, "_BYTES_A_PLACE", 1500)
     bag = started(tmp_path)
     written = [write_second(bag, second // 2) for second in range(20)]
     reader = Bag(tmp_path)

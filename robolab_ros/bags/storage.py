@@ -1,4 +1,4 @@
-"""One MCAP file, read record by record: it needs no index, and gives all that comes before any damage."""
+"""One file of a recording, in MCAP or SQLite. Each gives all that comes before any damage."""
 
 import re
 import struct
@@ -6,11 +6,15 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import cast
 
 from mcap.data_stream import ReadDataStream
 from mcap.opcode import Opcode
 from mcap.records import Channel, Chunk, Metadata, Schema
 from mcap.stream_reader import get_chunk_data_stream
+from rosbags.interfaces import ConnectionExtRosbag2, QosDurability
+from rosbags.rosbag2 import Reader
 
 from robolab_ros.bags.format import MCAP_MAGIC, BagTopic, Recorded
 from robolab_ros.errors import InputError
@@ -24,16 +28,25 @@ _MAX_CHUNK_BYTES = 1024**3
 _LATCHED = re.compile(r"durability: *(1|transient_local)\b")
 
 
-class McapFile:
+class StorageFile:
     """`topics`, `custom` and `damage` are known once `messages()` has been read through."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._types: dict[int, str] = {}
-        self._channels: dict[int, str] = {}
+        self._path, self.damage = path, ""
         self.topics: dict[str, BagTopic] = {}
         self.custom: dict[str, str] = {}
-        self.damage = ""
+
+    def messages(self, from_ns: int = 0) -> Iterator[Recorded]:
+        raise NotImplementedError
+
+
+class McapFile(StorageFile):
+    """Read record by record, so it needs no index."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._types: dict[int, str] = {}
+        self._channels: dict[int, str] = {}
         # Places in the file, each with the latest time of any message before it: an index of our own.
         self._places = [(-1, len(MCAP_MAGIC))]
         self._latest_ns = -1
@@ -104,3 +117,28 @@ class McapFile:
             metadata = Metadata.read(ReadDataStream(BytesIO(body)))
             if metadata.name == "robolab":
                 self.custom = metadata.metadata
+
+
+class Db3File(StorageFile):
+    """This storage does not keep when a message was sent."""
+
+    def messages(self, from_ns: int = 0) -> Iterator[Recorded]:
+        try:
+            with TemporaryDirectory(prefix="robolab-bag-") as folder, Reader(self._link(folder)) as reader:
+                for connection in reader.connections:
+                    profiles = cast(ConnectionExtRosbag2, connection.ext).offered_qos_profiles
+                    latched = any(profile.durability == QosDurability.TRANSIENT_LOCAL for profile in profiles)
+                    self.topics[connection.topic] = BagTopic(connection.topic, connection.msgtype, latched)
+                for connection, time_ns, data in reader.messages(start=from_ns):
+                    yield Recorded(connection.topic, bytes(data), time_ns, time_ns)
+        except Exception as error:
+            # rosbags lets SQLite's errors through, beside its own.
+            if not self.topics:
+                raise InputError(f"{self._path} is not a readable rosbag2 database: {error}") from None
+            self.damage = f"{self._path.name} is damaged; what could be read is used"
+
+    def _link(self, folder: str) -> Path:
+        """rosbags gives SQLite the path as a URI, which `#`, `?` or a byte that is not UTF-8 breaks."""
+        link = Path(folder, "bag.db3")
+        link.symlink_to(self._path.absolute())
+        return link

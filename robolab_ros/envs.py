@@ -191,7 +191,7 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         """The built-in expert, as a policy with joint actions. Call its `reset` after each of this one's."""
         if self._by_tool:
             raise InputError('the expert needs action_type="joints"')
-        return Expert(self.task, self._controller.models, lambda: self.snapshot)
+        return Expert(self.task, self._controller.models, lambda: self.snapshot, self.fps)
 
     def hindrances(self) -> list[str]:
         """What the controller says is holding an arm back."""

@@ -109,7 +109,7 @@ def attempt(setup: Setup, seed: int) -> Attempt:
     beyond = np.maximum(actions - env.features.upper, env.features.lower - actions)
     clamped, grade = int((beyond > _OVERSHOOT).any(axis=1).sum()), env.referee.grade()
     if not grade.success:
-        causes = [grade.reason, getattr(policy, "failure", ""), *env.hindrances()]
+        causes = [grade.reason, policy.failure if isinstance(policy, Expert) else "", *env.hindrances()]
         causes += [f"{clamped} of {len(episode)} actions were past a limit"] * bool(clamped)
         grade.reason = error.partition(": ")[2] or "; ".join(filter(None, causes))
     return Attempt(episode, grade, film, clamped, error)

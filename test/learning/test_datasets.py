@@ -126,13 +126,13 @@ def test_nothing_is_overwritten_or_mixed(tmp_path):
 def test_collected_actions_replay_exactly_however_they_were_collected(tmp_path):
     task = f"{EXAMPLE}:Sort"
     command = ["collect", "--task", task, "--cameras", "none", "--seed", "7", "--out", str(tmp_path)]
-    assert main([*command, "--episodes", "1", "--fps", "11"]) == 0
+    assert main([*command, "--episodes", "1", "--fps", "30"]) == 0
     for other in (["--fps", "10"], ["--engine", "pybullet"]):
         assert main([*command, "--episodes", "2", "--resume", *other]) == 2
     assert main([*command, "--episodes", "2"]) == 2
     assert main([*command, "--episodes", "3", "--resume", "--jobs", "2"]) == 0
     assert pq.read_table(tmp_path / "meta/episodes")["seed"].to_pylist() == [7, 8, 9]
-    with closing(TaskEnv(task, engine=read(tmp_path, "robolab.json")["engine"], fps=11)) as env:
+    with closing(TaskEnv(task, engine=read(tmp_path, "robolab.json")["engine"], fps=30)) as env:
         observation, _ = env.reset(seed=9)
         for frame in pq.read_table(tmp_path / "data/chunk-000/file-002.parquet").to_pylist():
             assert all(values.tolist() == frame[key] for key, values in observation.items())

@@ -201,10 +201,14 @@ def test_a_live_episode_is_graded_exported_and_replayed(tmp_path):
         live.let_pass(0.5)
         assert_the_block_is_where_camera_info_projects_it(live)
         assert live.call(learning.DROP).success and not live.call(learning.KEEP).success
+        live.wait_rejoined("physics_sim", live.kill("physics_sim"))
+        assert not live.call(learning.KEEP).success and "seed is 10003" in live.call(learning.START).message
         assert live.stop() == 0
     assert main(["analyze", str(bag), "--report", str(tmp_path / "report.json")]) == 0
     graded = json.loads((tmp_path / "report.json").read_text())["episodes"]
-    assert [[each[key] for key in ("task", "seed", "verdict", "success", "drops")] for each in graded] == [
+    assert [
+        [each[key] for key in ("task", "seed", "verdict", "success", "drops")] for each in graded[:2]
+    ] == [
         ["Lift", 3, "kept", True, 0],
         ["Reach", 4, "dropped", False, 0],
     ]

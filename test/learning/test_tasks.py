@@ -94,10 +94,10 @@ def test_a_seed_and_a_restored_state_each_give_the_same_episode(engine):
     def rest_of(env, actions):
         return [(seen.tolist(), *rest) for seen, *rest in map(env.step, actions)]
 
-    options = {"engine": engine, "fps": 10, "obs_type": "vector", "reward_type": "dense"}
+    options = {"engine": engine, "fps": 30, "obs_type": "vector", "reward_type": "dense"}
     with (
-        gymnasium.make("robolab_ros.envs:robolab/Lift-v0", max_episode_steps=15, **options) as env,
-        gymnasium.make("robolab_ros.envs:robolab/Lift-v0", max_episode_steps=15, **options) as other,
+        gymnasium.make("robolab_ros.envs:robolab/Lift-v0", max_episode_steps=50, **options) as env,
+        gymnasium.make("robolab_ros.envs:robolab/Lift-v0", max_episode_steps=50, **options) as other,
     ):
         env.reset(seed=3)
         expert, actions, steps, states = env.unwrapped.expert(), [], [], []
@@ -105,8 +105,8 @@ def test_a_seed_and_a_restored_state_each_give_the_same_episode(engine):
             states.append(env.unwrapped.get_state())
             actions.append(expert())
             steps += rest_of(env, actions[-1:])
-        assert steps[-1][2] and not steps[13][3] and steps[14][3]
-        for at in (len(actions) - 9, len(actions) - 2):
+        assert steps[-1][2] and not steps[48][3] and steps[49][3]
+        for at in (len(actions) - 25, len(actions) - 4):
             for each in (other, env):
                 assert (
                     each.unwrapped.set_state(pickle.loads(pickle.dumps(states[at]))).tolist()
@@ -116,7 +116,7 @@ def test_a_seed_and_a_restored_state_each_give_the_same_episode(engine):
         other.reset(seed=3)
         assert rest_of(other, actions) == steps
     with (
-        closing(TaskEnv("Lift", engine=engine, fps=20)) as slower,
+        closing(TaskEnv("Lift", engine=engine)) as slower,
         pytest.raises(InputError, match="same task and fps"),
     ):
         slower.set_state(states[0])

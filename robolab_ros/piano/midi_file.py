@@ -1,4 +1,4 @@
-"""A score to play, from a MIDI or MusicXML file; and what the keys did, as a MIDI file."""
+"""The piano's files: a MIDI or MusicXML score in, and its fingering or its performance out."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -9,10 +9,12 @@ from robolab_ros.errors import InputError
 from robolab_ros.imports import require
 from robolab_ros.outputs import replacing
 from robolab_ros.physics.midi_event import MidiEvent
+from robolab_ros.piano.planning.plan import PerformancePlan
 from robolab_ros.piano.score.formats import MAX_DURATION_S, MAX_SHEET_BYTES, is_sheet
 from robolab_ros.piano.score.midi_events import DEFAULT_TEMPO_US
 from robolab_ros.piano.score.midi_reader import read_midi
 from robolab_ros.piano.score.notes import Score
+from robolab_ros.piano.score.writer import check_sheet_path, write_fingered
 from robolab_ros.text import printable
 
 _WRITTEN_TICK_S = 1e-4
@@ -51,6 +53,15 @@ def score_from_bytes(
         raise InputError(f"{name}: {error}" if name else str(error)) from error
     empty = () if score.notes else ("the file has no notes to play",)
     return replace(score, name=name, warnings=score.warnings + empty, source=data)
+
+
+def write_score(score: Score, plan: PerformancePlan, path: str | os.PathLike[str]) -> None:
+    """Write the score as MusicXML, with the fingering of its plan. A name that ends in .mxl is compressed.
+
+    Sheet music is written as it was read, but for the digits. Other notes get a plain score of two staves.
+    """
+    check_sheet_path(path)
+    write_fingered(score, [(note.hand, note.finger) for note in plan.notes], path)
 
 
 def write_performance(events: Iterable[MidiEvent], path: str | os.PathLike[str]) -> None:

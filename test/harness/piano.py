@@ -168,10 +168,3 @@ def releases_notes_on_pause_and_loses_none(piano):
     assert piano.probe.call(topics.PLAY).success
     figures = piano.verdict(take)
     assert figures["notes"]["played"] == 13 and figures["onset_error_ms"]["p95"] <= 2
-
-
-SCENARIOS = (
-    plays_the_reference_phrase_by_contact,
-    is_silent_without_actuation,
-    releases_notes_on_pause_and_loses_none,
-)

@@ -7,6 +7,7 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.piano import Note, Score
 from robolab_ros.piano.playing.live.listener import KeyboardListener
 from robolab_ros.piano.playing.live.ports import OutputClock
+from robolab_ros.piano.playing.live.stream import as_score
 
 
 def heard(listener, wall_s=0.0):
@@ -86,7 +87,7 @@ def test_the_hands_copy_rhythm_dynamics_and_pedal():
         [0.05, 0.6], abs=0.005
     )
     assert not left_down(events)
-    written, fingering = stream.played()
+    written, fingering = as_score([stream])
     assert [note.pitch for note in written.notes] == [note.pitch for note in score.notes]
     assert [hand for hand, _ in fingering] == ["left" if note.pitch < 70 else "right" for note in score.notes]
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from robolab_ros.errors import InputError
 from robolab_ros.imports import require
 from robolab_ros.outputs import replacing
-from robolab_ros.piano.planning.plan import PerformancePlan
 from robolab_ros.piano.score.formats import is_sheet
 from robolab_ros.piano.score.notes import Hand, Score
 
@@ -26,23 +25,14 @@ def check_sheet_path(path: str | os.PathLike[str]) -> None:
         raise InputError(f"cannot write a score to {path}: the name must end in {', '.join(SHEET_SUFFIXES)}")
 
 
-def write_score(score: Score, plan: PerformancePlan, path: str | os.PathLike[str]) -> None:
-    """Write the score as MusicXML, with the fingering of its plan. A name that ends in .mxl is compressed.
-
-    Sheet music is written as it was read, but for the digits. Other notes get a plain score of two staves.
-    """
-    check_sheet_path(path)
-    write_fingered(score, [(note.hand, note.finger) for note in plan.notes], path)
-
-
 def write_fingered(score: Score, played: Sequence[Played], path: str | os.PathLike[str]) -> None:
     from robolab_ros.piano.score.sheet.document import compressed
 
     data = fingered_sheet(score, played)
     if Path(path).suffix.lower() == ".mxl":
         data = compressed(data, score.source if _is_as_written(score) else b"")
-    with replacing(path) as draft:
-        draft.write_bytes(data)
+    with replacing(path) as partial:
+        partial.write_bytes(data)
 
 
 def fingered_sheet(score: Score, played: Sequence[Played]) -> bytes:

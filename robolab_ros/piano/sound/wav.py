@@ -28,7 +28,7 @@ def write_wav(
 ) -> list[str]:
     """A whole performance on its own time axis. Gives any warning about the samples."""
     bank = load_samples()
-    with replacing(path) as draft, closing(WavRecorder(draft, bank, name=path)) as recorder:
+    with replacing(path) as partial, closing(WavRecorder(partial, bank, name=path)) as recorder:
         for event in events:
             recorder.add(event)
         recorder.extend_to(at_least_s)
@@ -51,12 +51,12 @@ class WavRecorder:
     ) -> None:
         """`name` is what errors call the file, if not `path`."""
         self._path, self._sampler, self._longest_gap_s = Path(path), Sampler(bank), longest_gap_s
-        self._name, self._draft = name or path, self._path
+        self._name, self._partial = name or path, self._path
         self._origin_s, self._frames = 0.0, 0
         with naming_failures(self._name):
             if self._path.exists() and can_replace(self._path):
-                self._draft = unused(self._path.resolve().with_name(f"{self._path.stem}.partial.wav"))
-            self._file = self._draft.open("wb")
+                self._partial = unused(self._path.resolve().with_name(f"{self._path.stem}.partial.wav"))
+            self._file = self._partial.open("wb")
             self._wav = wave.Wave_write(self._file)
             self._wav.setparams((2, 2, RATE_HZ, 0, "NONE", ""))
             self._wav.writeframes(b"")
@@ -88,8 +88,8 @@ class WavRecorder:
         with naming_failures(self._name):
             with self._file, self._wav:
                 self.extend_to(min(self._frames / RATE_HZ + _TAIL_S, MAX_WAV_S) + self._origin_s)
-            if self._draft != self._path:
-                put_in_place(self._draft, self._path)
+            if self._partial != self._path:
+                put_in_place(self._partial, self._path)
 
     def abandon(self) -> None:
         """In place of `close`, after a failure."""

@@ -1,9 +1,8 @@
 """One take of live playing: a keyboard's events in, the hands' motion and the notes' fingers out."""
 
 import math
-import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -32,6 +31,7 @@ _READINGS_S = 1.0
 _OLDEST_READING_S = 0.04
 _SLIP_S = 0.04
 _MOST_BEHIND_S = 2.0
+_BETWEEN_TAKES_S = 1.0
 _DROPPED = "no finger can reach it in time"
 _CUT = "released early: its finger or its hand is needed for another note"
 
@@ -47,7 +47,7 @@ class LiveStream:
         delay_s: float,
         positions: Floats,
         from_clock_s: float,
-        wall_s: Callable[[], float] = time.monotonic,
+        wall_s: Callable[[], float],
     ) -> None:
         self._instrument, self._listener, self._settings = instrument, listener, settings
         self._delay_s, self._wall_s = delay_s, wall_s
@@ -65,9 +65,9 @@ class LiveStream:
         self._down: dict[int, LiveNote] = {}
         self._count = 0
         self._untold: dict[LiveNote, int] = {}
-        self._told: dict[int, NumberedNote] = {}
+        self.told: dict[int, NumberedNote] = {}
         self._told_s = -math.inf
-        self._pedal_told: dict[float, float] = {}
+        self.pedal_told: dict[float, float] = {}
         listener.take(wall_s())
         if listener.pedal:
             self._follower.pedal_spans_s.append((self._ready_s + delay_s, math.inf))
@@ -101,31 +101,16 @@ class LiveStream:
             return None
         notes, self._told_s = [], self._wall_s()
         for note, index in list(self._untold.items()):
-            if (row := self._row(note, index)) != self._told.get(index):
+            if (row := self._row(note, index)) != self.told.get(index):
                 notes.append(row)
-            self._told[index] = row
+            self.told[index] = row
             if note.end_s < math.inf and note not in self._follower.notes:
                 del self._untold[note]
         spans_s = self._follower.pedal_spans_s
         pedalled, self._pedalled = self._pedalled, bool(spans_s) and spans_s[-1][1] == math.inf
         pedal = [(down_s - self.offset_s, self._so_far_s(up_s) - self.offset_s) for down_s, up_s in spans_s]
-        self._pedal_told |= dict(pedal)
+        self.pedal_told |= dict(pedal)
         return LiveNotes(plan=plan, notes=notes, pedal_spans_s=pedal) if notes or pedalled else None
-
-    def played(self) -> tuple[Score, list[Played]]:
-        """The take so far as a score from its first note, and the hand and finger of each note."""
-        rows = sorted(
-            (row for row in self._told.values() if 0 <= row.pitch < 128),
-            key=lambda row: (row.start_s, row.pitch),
-        )
-        first_s = rows[0].start_s if rows else 0.0
-        notes = tuple(Note(row.start_s - first_s, row.pitch, row.duration_s, row.velocity) for row in rows)
-        pedal = tuple(
-            (max(0.0, down_s - first_s), up_s - first_s)
-            for down_s, up_s in self._pedal_told.items()
-            if up_s > first_s
-        )
-        return Score(notes, pedal, "Live keyboard"), [(row.hand, row.finger) for row in rows]
 
     def _now_s(self, clock_s: float, wall_s: float) -> float:
         """Also keeps `_ahead_s`, which must not move within a phrase, or the rhythm would."""
@@ -183,6 +168,28 @@ class LiveStream:
             reason=(_DROPPED if on_keys else "outside the keyboard") if dropped else _CUT * bool(note.cut),
             section="",
         )
+
+
+def as_score(takes: Sequence[LiveStream]) -> tuple[Score, list[Played]]:
+    """The takes so far, one after another, and the hand and finger of each note."""
+    notes: list[Note] = []
+    pedal_s: list[tuple[float, float]] = []
+    played: list[Played] = []
+    start_s = 0.0
+    for take in takes:
+        rows = sorted(
+            (row for row in take.told.values() if 0 <= row.pitch < 128),
+            key=lambda row: (row.start_s, row.pitch),
+        )
+        if not rows:
+            continue
+        shift_s = start_s - rows[0].start_s
+        notes += (Note(row.start_s + shift_s, row.pitch, row.duration_s, row.velocity) for row in rows)
+        played += ((row.hand, row.finger) for row in rows)
+        spans_s = ((down_s + shift_s, up_s + shift_s) for down_s, up_s in take.pedal_told.items())
+        pedal_s += ((max(start_s, down_s), up_s) for down_s, up_s in spans_s if up_s > start_s)
+        start_s = max([*(note.end_s for note in notes), *(up_s for _, up_s in pedal_s)]) + _BETWEEN_TAKES_S
+    return Score(tuple(notes), tuple(pedal_s), "Live keyboard"), played
 
 
 def _held(piece: Trajectory) -> Trajectory:

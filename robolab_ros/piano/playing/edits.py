@@ -1,18 +1,28 @@
-"""A user's changes to the loaded piece: pins, and the choice of tracks."""
+"""What a user sends to the running piano: a file, pins, or a choice of tracks."""
 
+import base64
 from collections.abc import Sequence
 from dataclasses import replace
 
-from robolab_ros.errors import RefusedError
+from robolab_ros.errors import InputError, RefusedError
 from robolab_ros.piano.midi_file import score_from_bytes
 from robolab_ros.piano.planning.preparation import PreparedPiece
-from robolab_ros.piano.playing.messages import PianoEdit, Pin
+from robolab_ros.piano.playing.messages import PianoEdit, PianoUpload, Pin
 from robolab_ros.piano.score.notes import Score
 from robolab_ros.piano.score.transforms import KEYBOARDS, folded
 
 
+def content_of(upload: PianoUpload) -> bytes:
+    try:
+        return base64.b64decode("".join(upload.data.split()), validate=True)
+    except ValueError as error:
+        raise InputError(f'the upload\'s "data" is not base64: {error}') from error
+
+
 def with_pins(score: Score, pins: Sequence[Pin], shown: PreparedPiece | None) -> Score:
     """A pin counts the notes of the plan on show, where folding may have merged or reordered them."""
+    if not pins:
+        return score
     if shown is None or shown.request.score != score:
         raise RefusedError("the piece is not planned yet")
     notes, settings = shown.score.notes, shown.request.settings

@@ -11,10 +11,11 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation
 
 from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.models.scene import Quaternion
+from robolab_ros.motion.pose import Pose
+from robolab_ros.physics.engine.frames import turn_between_rad
 from robolab_ros.physics.engine.protocol import GRAVITY_M_S2
 from robolab_ros.physics.solids import Solid
 
@@ -34,7 +35,7 @@ def pull(body: Solid, position_m: Vector3, orientation: Quaternion, step_s: floa
     # Gravity takes its share when the hand brakes a descent.
     braking_m_s2 = max(min(FORCE_N / mass_kg, _HARDEST_M_S2) - GRAVITY_M_S2, 1.0)
     braking_rad_s2 = min(TORQUE_N_M / max(moments_kg_m2), _HARDEST_RAD_S2)
-    turn_rad = (Rotation.from_quat(orientation) * Rotation.from_quat(turned).inv()).as_rotvec()
+    turn_rad = np.array(turn_between_rad(turned, orientation))
     velocity_m_s = _closing(np.subtract(position_m, now_m), braking_m_s2)
     drive(body, velocity_m_s, _closing(turn_rad, braking_rad_s2), step_s)
 
@@ -43,7 +44,7 @@ def drive(body: Solid, velocity_m_s: ArrayLike, spin_rad_s: ArrayLike, step_s: f
     """One step's push towards a motion. True if the hand is strong enough to reach it in this step."""
     mass_kg, moments_kg_m2 = body.inertia()
     linear, angular = body.velocity()
-    axes = Rotation.from_quat(body.pose()[1]).as_matrix()
+    axes = Pose(*body.pose()).rotation
     force_n = mass_kg * ((_at_most(velocity_m_s, _FASTEST_M_S) - linear) / step_s + (0, 0, GRAVITY_M_S2))
     torque_n_m = (axes * moments_kg_m2) @ axes.T @ (_at_most(spin_rad_s, _FASTEST_RAD_S) - angular) / step_s
     most_n = min(FORCE_N, mass_kg * _HARDEST_M_S2)

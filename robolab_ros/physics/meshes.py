@@ -1,5 +1,6 @@
 """Meshes as physics needs them: in convex pieces, which are slow to make and so are kept in the cache."""
 
+import functools
 import hashlib
 import itertools
 import sys
@@ -80,6 +81,11 @@ def loose_mesh(path: Path, scale: float, skin_m: float) -> LooseMesh:
 
 def convex_pieces_m(path: Path, scale: float) -> list[Floats]:
     """The corners of each piece of a world's mesh, about the middle of its bounding box."""
+    return _convex_pieces_m(path, scale, path.stat().st_mtime_ns)
+
+
+@functools.lru_cache(maxsize=256)
+def _convex_pieces_m(path: Path, scale: float, _saved_ns: int) -> list[Floats]:
     mesh = loose_mesh(path, scale, 0.0)
     return [piece_m + mesh.mass_centre_m for piece_m in Hulls(mesh.pieces).pieces_m()]
 

@@ -227,7 +227,9 @@ class PianoSimulation:
             if self._at_rest:
                 stepping = None
             else:
-                stepping = stepping or self._engine.follow(commands[0, row:], commands[1, row:], idle[row:])
+                stepping = stepping or self._engine.follow_by_steps(
+                    commands[0, row:], commands[1, row:], idle[row:]
+                )
                 next(stepping)
                 start_s = self._start_s + self._steps * STEP_S
                 self._sense_keys(start_s)
@@ -319,7 +321,7 @@ class PianoSimulation:
         self._slipping = [column for column in self._slipping if abs(velocities[column]) > _STICKING]
 
     def _sense_pedal(self, step_start_s: float) -> None:
-        before, self._pedal_travel = self._pedal_travel, self._engine.joints()[0].item(-1) / PEDAL_TRAVEL_RAD
+        before, self._pedal_travel = self._pedal_travel, self._engine.position(PEDAL) / PEDAL_TRAVEL_RAD
         threshold = key_action.PEDAL_UP_TRAVEL if self._pedal_down else key_action.PEDAL_DOWN_TRAVEL
         if (self._pedal_travel >= threshold) != self._pedal_down:
             self._pedal_down = not self._pedal_down

@@ -51,5 +51,4 @@ class Servos:
         rows = np.minimum(np.maximum(rows, self._lower), self._upper)
         speeds = (rows[1:] - rows[:-1]) / self._step_s
         speeds = np.minimum(np.maximum(speeds, self._least_speeds), self._top_speeds)
-        for _ in self._engine.follow(rows[:-1], speeds):
-            pass
+        self._engine.follow(rows[:-1], speeds)

@@ -174,7 +174,7 @@ def test_a_world_at_rest_takes_no_steps_and_still_holds_its_keys(rig, monkeypatc
     rig.run(0.6)
     held, before = rig.world.contacts(), rig.world.joint_sample()
     with monkeypatch.context() as patch:
-        patch.setattr(rig.world._engine, "follow", None)
+        patch.setattr(rig.world._engine, "follow_by_steps", None)
         assert rig.run(1.0) == [] and rig.world.contacts() == held
     after = rig.world.joint_sample()
     assert len(held) == 3 and after.time_s == pytest.approx(before.time_s + 1.0)

@@ -1,21 +1,18 @@
 """The physics engines, behind one protocol. Nothing outside this package calls PyBullet or MuJoCo."""
 
-from typing import TYPE_CHECKING
+import numpy as np
 
 from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError
 from robolab_ros.imports import load_object, require
-
-if TYPE_CHECKING:
-    from robolab_ros.physics.engine.protocol import Engine
-
+from robolab_ros.physics.engine.protocol import Engine, Solver
 
 _CLASSES = {"pybullet": "bullet:BulletEngine", "mujoco": "mujoco_engine:MujocoEngine"}
 ENGINES = tuple(_CLASSES)
 """The names that `engine=` and `--engine` take."""
 
 
-def load_engine(name: str) -> "type[Engine]":
+def load_engine(name: str) -> type[Engine]:
     """The class of that name. Raises InputError, or MissingDependencyError with the line that installs it."""
     check_engine(name)
     kind: type[Engine] = load_object(f"{__name__}.{_CLASSES[name]}")
@@ -28,3 +25,7 @@ def check_engine(name: str) -> None:
         raise InputError(f"there is no engine {str(name)[:60]!r}; {suggestion(str(name)[:60], ENGINES)}")
     if name == "mujoco":
         require("mujoco", "mujoco")
+
+
+def warm_up() -> None:
+    load_engine("mujoco")(1.0, Solver()).follow(np.zeros((1, 0)), np.zeros((1, 0)))

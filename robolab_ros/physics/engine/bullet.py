@@ -94,6 +94,7 @@ class BulletEngine:
         self._renewed: list[str] = []
         self._renewal_steps, self._renewed_at = 0, np.zeros(0)
         self._contacts: dict[tuple[str, str], bool] | None = None
+        self._states: list[Any] | None = None
         self._iterations, self._numbers = self._solver.iterations, itertools.count()
         bullet.setGravity(0, 0, -GRAVITY_M_S2, self.client)
         tuning = {
@@ -215,6 +216,7 @@ class BulletEngine:
         first = sum(len(driven.joints) for driven in self._driven)
         efforts, gains = [each.effort for each in drives.values()], [each.gain for each in drives.values()]
         self._driven.append(_Driven(body, joints, slice(first, first + len(joints)), efforts, gains))
+        self._states = None
         for joint, drive in zip(joints, drives.values(), strict=True):
             if drive.lunge_speed:
                 most = max(drive.top_speed, drive.lunge_speed)
@@ -236,10 +238,14 @@ class BulletEngine:
 
     # Moving it
 
-    def follow(self, positions: Floats, velocities: Floats, idle: Ints | None = None) -> Iterator[None]:
+    def follow(self, positions: Floats, velocities: Floats, idle: Ints | None = None) -> None:
+        for _ in self.follow_by_steps(positions, velocities, idle):
+            pass
+
+    def follow_by_steps(self, positions: Floats, velocities: Floats, idle: Ints | None) -> Iterator[None]:
         if self._made_after is None:
             self._made_after = len(self._calls)
-        self.note(("_repeat", (positions, velocities, idle), {}), len(positions))
+        self.note(("follow", (positions, velocities, idle), {}), len(positions))
         new, sleepy, settling = self._plan(positions, velocities, idle)
         for row in range(len(positions)):
             self._renew_contacts(positions[row])
@@ -266,7 +272,7 @@ class BulletEngine:
             if BulletEngine._margin_in_force_m != self._solver.margin_m:
                 self._set_margin()
             bullet.stepSimulation(self.client)
-        self._steps, self._contacts = self._steps + 1, None
+        self._steps, self._contacts, self._states = self._steps + 1, None, None
         if self._springs.links:
             self._springs.sense(self.contacts())
 
@@ -279,6 +285,7 @@ class BulletEngine:
     def place_joints(self, positions: Mapping[str, float], velocities: Mapping[str, float] = {}) -> None:
         for name, position in positions.items():
             bullet.resetJointState(*self._joints[name], position, velocities.get(name, 0.0), self.client)
+        self._states = None
         self._renewed_at = self.joints()[0]
         robots = {self._joints[name][0] for name in positions}
         for body, link in self._names if self._steps else ():
@@ -320,6 +327,10 @@ class BulletEngine:
 
     def joints(self) -> tuple[Floats, Floats]:
         return self._joint_column(0), self._joint_column(1)
+
+    def position(self, joint: str) -> float:
+        position: float = bullet.getJointState(*self._joints[joint], self.client)[0]
+        return position
 
     def efforts(self) -> Floats:
         return self._joint_column(3)
@@ -454,10 +465,6 @@ class BulletEngine:
             bullet.setCollisionFilterGroupMask(body, link, 1, -1, self.client)
         self._contacts = None
 
-    def _repeat(self, positions: Floats, velocities: Floats, idle: Ints | None) -> None:
-        for _ in self.follow(positions, velocities, idle):
-            pass
-
     def _present_motion(self) -> list[_Call]:
         states = {name: bullet.getJointState(*place, self.client) for name, place in self._joints.items()}
         joints = tuple({name: state[column] for name, state in states.items()} for column in (0, 1))
@@ -468,8 +475,10 @@ class BulletEngine:
         return calls
 
     def _joint_column(self, column: int) -> Floats:
-        robots = (bullet.getJointStates(robot.body, robot.joints, self.client) for robot in self._driven)
-        return np.array([state[column] for states in robots for state in states])
+        if self._states is None:
+            robots = (bullet.getJointStates(robot.body, robot.joints, self.client) for robot in self._driven)
+            self._states = [state for states in robots for state in states]
+        return np.array([state[column] for state in self._states])
 
     def _change(self, body: int, link: int = ROOT, **dynamics: float) -> None:
         bullet.changeDynamics(body, link, physicsClientId=self.client, **dynamics)

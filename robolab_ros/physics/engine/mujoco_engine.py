@@ -1,20 +1,8 @@
-"""The `Engine` in MuJoCo.
-
-Two things are set between the halves of each step, in the acceleration that a row of the solver aims at.
-
-Drives. MuJoCo clamps an actuator's force before it solves the contacts, so a stiff one either passes its
-limit on impact or chatters. A joint's dry friction, though, is a row whose force has a bound. Aimed at the
-drive's speed in place of zero, it is a servo whose effort is found with the contact forces, within its limit.
-
-Skins. MuJoCo's contacts are springs: a fast pad would sink in by up to a step's travel, and the key would
-then be thrown. So pads and stops begin a margin early, and aim at closing the gap in one step and no more:
-
-    (v + a × step) × step ≥ −gap
-"""
+"""The `Engine` in MuJoCo."""
 
 import copy
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 import mujoco
@@ -23,7 +11,8 @@ import numpy as np
 from robolab_ros.arrays import Floats, Ints, Vector3
 from robolab_ros.models.scene import Quaternion
 from robolab_ros.physics.engine.mujoco_model import MujocoModel, wxyz
-from robolab_ros.physics.engine.protocol import SETTLING_STEPS, TOUCHING_M
+from robolab_ros.physics.engine.mujoco_step import DRIVE, take_steps, views
+from robolab_ros.physics.engine.protocol import SETTLING_STEPS, TOUCHING_M, Drive
 
 _UNPICKLED = ("nl", "ntree_awake", "nbody_awake", "nparent_awake", "nv_awake")
 _TO_XYZW = [0, 1, 2, 4, 5, 6, 3, 7, 8, 9, 10, 11, 12]
@@ -32,7 +21,7 @@ _TO_XYZW = [0, 1, 2, 4, 5, 6, 3, 7, 8, 9, 10, 11, 12]
 class _Compiled:
     """A model with its data, and where each thing stands in their arrays."""
 
-    def __init__(self, model: Any, drives: Sequence[Mapping[str, Any]], sprung: Sequence[str]) -> None:
+    def __init__(self, model: Any, drives: Sequence[Mapping[str, Drive]], sprung: Sequence[str]) -> None:
         self.model, self.data = model, mujoco.MjData(model)
         # Measuring is done on a copy, so it cannot change the future, and so that nothing there is asleep.
         self.probe_model = copy.copy(model)
@@ -42,6 +31,12 @@ class _Compiled:
         joints = [model.joint(name) for robot in drives for name in robot]
         self.dofs = np.array([joint.dofadr[0] for joint in joints], int)
         self.places = np.array([joint.qposadr[0] for joint in joints], int)
+        self.drives = np.zeros(model.nv, DRIVE)
+        for column, drive in enumerate(drive for robot in drives for drive in robot.values()):
+            row = column, self.places[column], drive.gain, drive.top_speed, drive.effort, 0.0
+            self.drives[self.dofs[column]] = row
+        self.applied: Floats = self.drives["applied"]
+        self.take_steps = partial(take_steps, *views(model, self.data), self.drives)
         self.roots = [[model.joint(name).dofadr[0] for name in robot] for robot in drives]
         self.kept_awake = [False] * len(drives)
         self.springs = {int(model.joint(name).dofadr[0]): name for name in sprung}
@@ -50,7 +45,6 @@ class _Compiled:
         free = np.flatnonzero(model.jnt_type == mujoco.mjtJoint.mjJNT_FREE)
         self.free_trees = model.body_treeid[model.jnt_bodyid[free]]
         self.free_places = model.jnt_qposadr[free, None] + np.arange(7)
-        self.efforts = np.zeros(model.nv)
         self.resting: tuple[bytes, dict[tuple[str, str], bool]] = b"", {}
 
 
@@ -61,10 +55,6 @@ class MujocoEngine(MujocoModel):
 
     @cached_property
     def _world(self) -> _Compiled:
-        drives = [drive for robot in self._drives for drive in robot.values()]
-        self._gains_per_s = np.array([drive.gain for drive in drives]) / self._step_s
-        self._top_speeds = np.array([drive.top_speed for drive in drives])
-        self._least_speeds = -self._top_speeds
         world = _Compiled(self._compile(), self._drives, self._sprung)
         for name, position in self._start.items():
             world.data.joint(name).qpos = position
@@ -75,34 +65,26 @@ class MujocoEngine(MujocoModel):
 
     # Moving it
 
-    def follow(self, positions: Floats, velocities: Floats, idle: Ints | None = None) -> Iterator[None]:
+    def follow(self, positions: Floats, velocities: Floats) -> None:
         world = self._world
-        model, data, dofs, places = world.model, world.data, world.dofs, world.places
-        qpos, qvel, guess = data.qpos, data.qvel, data.qacc_warmstart
-        gains_per_s, per_s = self._gains_per_s, 1 / self._step_s
-        wakeful = None if idle is None else (idle <= SETTLING_STEPS).tolist()
-        if wakeful is None and not all(world.kept_awake):
+        if not all(world.kept_awake):
             self._keep_awake([True] * len(world.roots))
-        for row, aims in enumerate(velocities + gains_per_s * positions):
-            if wakeful and wakeful[row] != world.kept_awake:
-                self._keep_awake(wakeful[row])
-            mujoco.mj_step1(model, data)
-            speeds = aims - gains_per_s * qpos[places]
-            speeds = np.minimum(np.maximum(speeds, self._least_speeds), self._top_speeds)
-            # The solver starts from the answer that holds if no drive is at its limit.
-            guess[dofs] = (speeds - qvel[dofs]) * per_s
-            wanted, first = data.efc_aref, data.ne
-            last = first + data.nf
-            if self._skin_m and len(wanted) > last:
-                wanted -= data.efc_margin * per_s**2
-            wanted[first:last] = guess[data.efc_id[first:last]]
-            mujoco.mj_step2(model, data)
+        world.take_steps(positions, velocities)
+        world.is_probed = False
+
+    def follow_by_steps(self, positions: Floats, velocities: Floats, idle: Ints) -> Iterator[None]:
+        world = self._world
+        rows = (np.ascontiguousarray(each)[:, None] for each in (positions, velocities))
+        for wakeful, position, velocity in zip((idle <= SETTLING_STEPS).tolist(), *rows, strict=True):
+            if wakeful != world.kept_awake:
+                self._keep_awake(wakeful)
+            world.take_steps(position, velocity)
             world.is_probed = False
             yield
 
     def set_drives(self, efforts: Floats, gains: Floats) -> None:
-        self._world.model.dof_frictionloss[self._world.dofs] = efforts
-        self._gains_per_s = gains / self._step_s
+        drives, dofs = self._world.drives, self._world.dofs
+        drives["effort"][dofs], drives["gain"][dofs] = efforts, gains
 
     def place_joints(self, positions: Mapping[str, float]) -> None:
         if "_world" not in vars(self):
@@ -133,12 +115,13 @@ class MujocoEngine(MujocoModel):
 
     def get_state(self) -> Any:
         """All of MuJoCo's data: what sleeps depends on more than positions and velocities."""
-        data = self._world.data
-        return copy.copy(data), {name: getattr(data, name) for name in _UNPICKLED}, self._world.kept_awake
+        world = self._world
+        counts = {name: getattr(world.data, name) for name in _UNPICKLED}
+        return copy.copy(world.data), counts, world.kept_awake, world.drives.copy()
 
     def set_state(self, state: Any) -> None:
         world = self._world
-        data, counts, world.kept_awake = state
+        data, counts, world.kept_awake, world.drives[:] = state
         mujoco.mj_copyData(world.data, world.model, data)
         for name, count in counts.items():
             setattr(world.data, name, count)
@@ -150,15 +133,12 @@ class MujocoEngine(MujocoModel):
         world = self._world
         return world.data.qpos[world.places], world.data.qvel[world.dofs]
 
+    def position(self, joint: str) -> float:
+        position: float = self._world.data.joint(joint).qpos.item()
+        return position
+
     def efforts(self) -> Floats:
-        """A sleeping robot has no rows in the solver, and its drives go on with the effort they had."""
-        world, data = self._world, self._world.data
-        if data.nf:
-            rows = slice(data.ne, data.ne + data.nf)
-            world.efforts[data.efc_id[rows]] = data.efc_force[rows]
-        elif not data.time:
-            world.efforts[:] = 0.0
-        efforts: Floats = world.efforts[world.dofs]
+        efforts: Floats = self._world.applied[self._world.dofs]
         return efforts
 
     def springs(self) -> dict[str, float]:
@@ -242,7 +222,6 @@ class MujocoEngine(MujocoModel):
         return world
 
     def _keep_awake(self, robots: list[bool]) -> None:
-        self.efforts()
         self._world.kept_awake = robots
         # MuJoCo lets a still body sleep unless a force is applied to it, and counts minus zero as one.
         for dofs, is_awake in zip(self._world.roots, robots, strict=True):

@@ -73,7 +73,6 @@ class MujocoModel:
                 mujoco.mjtCone.mjCONE_ELLIPTIC,
                 mujoco.mjtFricMix.mjFRICMIX_GEOMETRIC,
             )
-            option.enableflags |= int(mujoco.mjtEnableBit.mjENBL_SPECULATIVE)
 
     def load(self, urdf: str, self_collision: bool = False) -> None:
         robot = read_xml(urdf, "the robot's URDF")
@@ -149,8 +148,8 @@ class MujocoModel:
 
     def add_drives(self, drives: Mapping[str, Drive]) -> None:
         self._drives.append(drives)
-        for name, drive in drives.items():
-            self._spec.joint(name).frictionloss = max(drive.effort, mujoco.mjMINVAL)
+        for name in drives:
+            self._spec.joint(name).frictionloss = 1.0
 
     def add_springs(self, joints: Sequence[str], effort: float) -> None:
         self._sprung += joints

@@ -119,8 +119,11 @@ class Engine(Protocol):
 
     # Moving it
 
-    def follow(self, positions: Floats, velocities: Floats, idle: Ints | None = None) -> Iterator[None]:
-        """Take a step for each row of commands, `[row, driven joint]`, and yield after each.
+    def follow(self, positions: Floats, velocities: Floats) -> None:
+        """Take a step for each row of commands, `[row, driven joint]`."""
+
+    def follow_by_steps(self, positions: Floats, velocities: Floats, idle: Ints) -> Iterator[None]:
+        """As `follow`, and yields after each step.
 
         `idle[row, robot]` counts the steps since a driven robot's command was new. Past `SETTLING_STEPS`,
         the engine may leave that robot out for as long as nothing disturbs it.
@@ -148,6 +151,8 @@ class Engine(Protocol):
 
     def joints(self) -> tuple[Floats, Floats]:
         """The position and the velocity of each driven joint."""
+
+    def position(self, joint: str) -> float: ...
 
     def efforts(self) -> Floats:
         """What each drive applied in the last step."""

@@ -1,0 +1,148 @@
+"""MuJoCo's step with drives, as one compiled loop: between its stages, Python would cost as much as they do.
+
+Drives. MuJoCo clamps an actuator's force before it solves the contacts, so a stiff one either passes its
+limit on impact or chatters. A joint's dry friction, though, is a row whose force has a bound. Aimed at the
+drive's speed in place of zero, it is a servo whose effort is found with the contact forces, within its limit.
+
+Bounds. Newton's method spends an iteration on each row that its first guess puts past a bound. So a drive
+that was within its effort in the last step is solved with no bound, and again with it only if it passed it.
+
+Skins. MuJoCo's contacts are springs: a fast pad would sink in by up to a step's travel, and the key would
+then be thrown. So pads and stops begin a margin early, and aim at closing the gap in one step and no more:
+
+    (v + a × step) × step ≥ −gap
+"""
+
+import ctypes
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+from llvmlite import binding  # type: ignore[import-untyped]
+from mujoco.introspect import ast_nodes, structs
+from numba import types
+from numba.extending import intrinsic
+
+from robolab_ros.arrays import Floats
+from robolab_ros.compiled import compiled, jitable
+
+DRIVE = np.dtype(
+    [("column", int), ("place", int), *((name, float) for name in ("gain", "top_speed", "effort", "applied"))]
+)
+"""For each degree of freedom: where it is in a command and in `qpos`, its `Drive`, and its last effort."""
+
+_UNBOUNDED = 1e12
+# A loose body that is faster than this could pass through a thin floor in a step, so MuJoCo looks ahead.
+_FAST_M_S = 1.0
+_LOOK_AHEAD, _FREE = int(mujoco.mjtEnableBit.mjENBL_SPECULATIVE), int(mujoco.mjtJoint.mjJNT_FREE)
+_C_TYPES = {"int": "i4", "float": "f4", "mjtNum": "f8", "mjtByte": "u1", "mjtBool": "u1", "mjtSize": "i8"}
+_C_TYPES |= dict.fromkeys(("size_t", "uintptr_t", "uint64_t"), "u8")
+
+binding.load_library_permanently(str(next(Path(mujoco.__file__).parent.glob("*mujoco.*"))))
+_step1, _accelerate, _solve, _check, _integrate = (
+    types.ExternalFunction(name, types.void(types.uintp, types.uintp))
+    for name in ("mj_step1", "mj_fwdAcceleration", "mj_fwdConstraint", "mj_checkAcc", "mj_Euler")
+)
+
+
+def _layout(kind: Any) -> np.dtype[Any]:
+    """A C type, from MuJoCo's own description of its headers. A pointer is its address."""
+    if isinstance(kind, ast_nodes.PointerType):
+        return np.dtype(np.uintp)
+    if isinstance(kind, ast_nodes.ArrayType):
+        return np.dtype((_layout(kind.inner_type), kind.extents))
+    if isinstance(kind, ast_nodes.ValueType) and kind.name in _C_TYPES:
+        return np.dtype(_C_TYPES[kind.name])
+    fields = getattr(kind, "fields", None) or structs.STRUCTS[kind.name].fields
+    return np.dtype([(field.name, _layout(field.type)) for field in fields], align=True)
+
+
+def _fields(struct: str, names: str) -> np.dtype[Any]:
+    """Only those that the loop reads, since Numba is slow to type a whole struct."""
+    return _layout(ast_nodes.ValueType(struct))[names.split()]
+
+
+_MODEL = _fields("mjModel", "njnt jnt_type jnt_dofadr")
+_OPTION = _fields("mjOption", "timestep enableflags")
+_DATA = _fields(
+    "mjData",
+    "ne nf nefc nisland qpos qvel efc_id efc_aref efc_margin efc_force efc_frictionloss iefc_frictionloss "
+    "map_efc2iefc",
+)
+
+
+def views(model: Any, data: Any) -> tuple[Any, Any, Any]:
+    """The first arguments of `take_steps`: the structs themselves, which the caller must keep alive."""
+    options = model._address + _layout(ast_nodes.ValueType("mjModel")).fields["opt"][1]  # type: ignore[index]
+    return _view(model._address, _MODEL), _view(options, _OPTION), _view(data._address, _DATA)
+
+
+def _view(address: int, kind: np.dtype[Any]) -> Any:
+    return np.frombuffer(memoryview((ctypes.c_char * kind.itemsize).from_address(address)), kind)
+
+
+@compiled
+def take_steps(
+    models: Any, options: Any, datas: Any, drives: Any, positions: Floats, velocities: Floats
+) -> None:
+    option, data, structs = options[0], datas[0], (models.ctypes.data, datas.ctypes.data)
+    step_s = option.timestep
+    qpos, qvel = _floats(data.qpos), _floats(data.qvel)
+    for command in range(len(positions)):
+        option.enableflags = option.enableflags & ~_LOOK_AHEAD | _LOOK_AHEAD * _is_any_fast(models[0], qvel)
+        _step1(*structs)
+        rows = range(data.ne, data.ne + data.nf)
+        dofs, aims, margins = _ints(data.efc_id), _floats(data.efc_aref), _floats(data.efc_margin)
+        for row in range(data.ne + data.nf, data.nefc):
+            aims[row] -= margins[row] / step_s**2
+        for row in rows:
+            drive = drives[dofs[row]]
+            error = positions[command, drive.column] - qpos[drive.place]
+            speed = velocities[command, drive.column] + drive.gain * error / step_s
+            aims[row] = (min(max(speed, -drive.top_speed), drive.top_speed) - qvel[dofs[row]]) / step_s
+            _bound(data, row, _UNBOUNDED if abs(drive.applied) < drive.effort else drive.effort)
+        _accelerate(*structs)
+        _solve(*structs)
+        forces, is_past = _floats(data.efc_force), False
+        for row in rows:
+            _bound(data, row, drives[dofs[row]].effort)
+            is_past |= abs(forces[row]) > drives[dofs[row]].effort
+        if is_past:
+            _solve(*structs)
+        for row in rows:
+            drives[dofs[row]].applied = forces[row]
+        _check(*structs)
+        _integrate(*structs)
+
+
+@jitable
+def _bound(data: Any, row: int, effort: float) -> None:
+    _floats(data.efc_frictionloss)[row] = effort
+    if data.nisland:
+        _floats(data.iefc_frictionloss)[_ints(data.map_efc2iefc)[row]] = effort
+
+
+@jitable
+def _is_any_fast(model: Any, qvel: Floats) -> bool:
+    for joint in range(model.njnt):
+        if _ints(model.jnt_type)[joint] == _FREE:
+            dof = _ints(model.jnt_dofadr)[joint]
+            if qvel[dof] ** 2 + qvel[dof + 1] ** 2 + qvel[dof + 2] ** 2 > _FAST_M_S**2:
+                return True
+    return False
+
+
+def _pointer_to(item: Any) -> Any:
+    """For compiled code: a function from an address to the array of `item` that starts there."""
+
+    def typed(_context: Any, address: Any) -> Any:
+        def cast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+        return types.CPointer(item)(address), cast  # type: ignore[no-untyped-call]
+
+    return intrinsic(typed)
+
+
+_floats, _ints = _pointer_to(types.float64), _pointer_to(types.int32)

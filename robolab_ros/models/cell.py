@@ -81,6 +81,20 @@ class MountedArm:
 
 
 @dataclass(frozen=True)
+class WorkArea:
+    """Where layouts go, for an arm that cannot work at the usual places. Lengths are at a scale of 1."""
+
+    share: float = 1.0
+    """Their size against the usual."""
+    shift_m: float = 0.0
+    """Away from the arm's base."""
+
+    def spot_m(self, ahead_m: float, left_m: float) -> tuple[float, float]:
+        """What a usual place becomes, ahead of the arm's base and to its left."""
+        return self.shift_m + self.share * ahead_m, self.share * left_m
+
+
+@dataclass(frozen=True)
 class Cell:
     """One or two arms on a table, as plain data."""
 
@@ -103,6 +117,7 @@ class Cell:
     warnings: tuple[str, ...] = ()
     sweeps: dict[str, tuple[Vector3, ...]] = field(default_factory=dict)
     """For each link that a gripper moves, the hull of its travel, in the frame of the arm's last link."""
+    area: WorkArea = field(default_factory=WorkArea)
 
     @property
     def is_builtin(self) -> bool:
@@ -112,6 +127,15 @@ class Cell:
     def scale(self) -> float:
         """The size of these arms against the built-in ones."""
         return self.reach_m / BUILTIN_REACH_M
+
+    def place_m(self, x_m: float, y_m: float) -> tuple[float, float]:
+        """Where to lay what would lie at that place on the table of as many built-in arms."""
+        base_m = builtin.MOUNTS_M["right"][0]
+        ahead_m, aside_m = self.area.spot_m(base_m - x_m, y_m)
+        # Two arms stand apart by their size, whatever their work area.
+        return self.scale * (x_m + (base_m - x_m - ahead_m)), self.scale * (
+            aside_m if len(self.arms) == 1 else y_m
+        )
 
     @property
     def home_positions(self) -> tuple[float, ...]:

@@ -1,7 +1,7 @@
 """Four blocks and a tray, sized and placed for a cell's arms. The sizes and places are our own choice.
 
-Lengths are for the built-in arms, and are multiplied by the cell's scale. Every block is within 0.3 to 0.62
-of the reach of an arm that reaches the tray too: there any arm that we tried can point straight down.
+Lengths are for the built-in arms, and the cell scales them to its own. Every block is within 0.3 to 0.62
+of the reach of an arm that reaches the tray too: there most arms can point straight down.
 """
 
 from typing import Any
@@ -33,7 +33,7 @@ _SHARE_OF_GRIPPER = 0.5625
 
 def default_world(cell: Cell, drawn: bool) -> WorldSpec:
     """With `drawn`, each pose is a range."""
-    scale, two = cell.scale, len(cell.arms) == 2
+    scale, two = cell.scale * cell.area.share, len(cell.arms) == 2
     widest_m = min(arm.gripper.widest_m for arm in cell.arms.values())
     side_m = min(_SHARE_OF_GRIPPER * widest_m, 0.05 * scale)
     places = [place for place, _, _ in (_TWO_ARMS if two else _ONE_ARM)]
@@ -43,9 +43,9 @@ def default_world(cell: Cell, drawn: bool) -> WorldSpec:
 
     def pose(index: int, turn_deg: float) -> dict[str, Any]:
         if not drawn:
-            return {"position_m": [scale * value for value in places[index]]}
+            return {"position_m": cell.place_m(*places[index])}
         spans = (_TWO_ARMS if two else _ONE_ARM)[index][1:]
-        position_m = [(scale * low, scale * high) for low, high in spans]
+        position_m = list(zip(*map(cell.place_m, *spans), strict=True))
         return {"position_m": position_m, "rpy_deg": (0, 0, (-turn_deg, turn_deg))}
 
     def resized(size_m: tuple[float, float, float], by: float) -> tuple[float, float, float]:

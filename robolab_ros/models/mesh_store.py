@@ -46,7 +46,9 @@ def read_mesh_file(path: Path) -> bytes:
             raise InputError(f"the mesh {path} is not a file")
         if path.stat().st_size > MAX_MESH_BYTES:
             raise InputError(f"{path} is larger than the {MAX_MESH_BYTES // 1024**2} MiB limit for a mesh")
-        return path.read_bytes()
+        # Some exporters leave zeros and scraps after a DAE file's end, which ROS's readers pass over.
+        whole, end, rest = path.read_bytes().partition(b"</COLLADA>")
+        return whole + end + rest * rest.isspace()
     except OSError as error:
         raise InputError(f"cannot read the mesh {path}: {error.strerror}") from None
 

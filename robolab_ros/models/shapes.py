@@ -8,6 +8,8 @@ import numpy as np
 
 from robolab_ros.arrays import Floats, Vector3
 
+GRAVITY_M_S2 = 9.81
+
 
 @dataclass(frozen=True)
 class Origin:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError
 from robolab_ros.robots.settings import LimitOverride, RobotSettings
-from robolab_ros.robots.solids import Hulls
+from robolab_ros.robots.solids import MAX_SIZE_M, Hulls
 from robolab_ros.robots.tree import Tree, TreeJoint, listing
 
 FEWEST_AXES, MOST_AXES = 4, 7
@@ -19,6 +20,7 @@ _RANGES = {"revolute": (-math.pi, math.pi), "prismatic": (0.0, 0.04)}
 _SPEEDS = {"revolute": 2.0, "prismatic": 0.15}
 _TOP_SPEEDS = {"revolute": 4.0, "prismatic": 1.0}
 _LONGEST_FINGER = 4
+_FEWEST_DEGREES, _MOST_DEGREES = 15, 720
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,14 @@ def _walk(tree: Tree, hulls: Hulls) -> list[TreeJoint]:
         if len(branches) > 1:
             longest, second = (_length(tree, joint, mimics=False) for joint in branches[:2])
             alike = lengths[0] - lengths[1] <= 1
-            if axes >= FEWEST_AXES and alike and longest <= _LONGEST_FINGER and _is_hand(tree, branches):
+            # Before the fourth axis a fork is more often a linkage, whose branch follows the arm's joints.
+            linkage = any(
+                joint.mimic and tree.joints[joint.mimic.leader] not in branches for joint in branches
+            )
+            is_short = (
+                longest <= _LONGEST_FINGER if axes >= FEWEST_AXES else axes and longest <= 1 and not linkage
+            )
+            if is_short and alike and _is_hand(tree, branches):
                 return chain
             if second >= FEWEST_AXES or (second == longest and axes < FEWEST_AXES):
                 limbs = listing(f"{joint.name} ({_length(tree, joint)})" for joint in branches)
@@ -86,7 +95,9 @@ def _walk(tree: Tree, hulls: Hulls) -> list[TreeJoint]:
         chain.append(branches[0])
     last = max((index for index, joint in enumerate(chain) if not joint.mimic), default=0)
     return (
-        chain[:last] if last >= FEWEST_AXES and _is_jaw(tree, hulls, chain[last - 1], chain[last]) else chain
+        chain[:last]
+        if last >= FEWEST_AXES - 1 and _is_jaw(tree, hulls, chain[last - 1], chain[last])
+        else chain
     )
 
 
@@ -154,22 +165,28 @@ def fill_limits(tree: Tree, settings: RobotSettings) -> None:
     """Give every moving joint a range and a speed. An effort of 0 is yet to be estimated."""
     for name in settings.limits.keys() - {"all"}:
         tree.moving_joint(name, "limits")
-    guessed: dict[str, list[str]] = {}
+    guessed = defaultdict[str, list[str]](list)
     moving = [joint for joint in tree.joints.values() if joint.moves]
     for joint in sorted(moving, key=lambda joint: joint.mimic is not None):
         stated, endless = joint.stated, joint.kind == "continuous"
         if endless:
             joint.kind = "revolute"
+        is_own = not joint.mimic and override(settings, joint.name).upper is None
+        if joint.kind == "revolute" and not endless and _is_in_degrees(stated):
+            for key, value in stated.items():
+                is_angle = key in ("lower", "upper") or (key != "effort" and value >= _FEWEST_DEGREES)
+                stated[key] = math.radians(value) if is_angle else value
+            guessed["limits that can only be degrees, so read as such"] += [joint.name] * is_own
         if endless or stated.get("lower", 0.0) == stated.get("upper", 0.0):
             # CAD exporters write 0 to 0 for a joint whose limits nobody typed in.
             stated["lower"], stated["upper"] = (-math.tau, math.tau) if endless else _RANGES[joint.kind]
-            if not joint.mimic and override(settings, joint.name).upper is None:
-                guessed.setdefault(
-                    "continuous, so given one turn each way" if endless else "no range", []
-                ).append(joint.name)
-        stated["velocity"] = min(abs(stated.get("velocity", 0.0)), _TOP_SPEEDS[joint.kind])
-        stated["effort"] = abs(stated.get("effort", 0.0))
-        stated |= override(settings, joint.name).model_dump(exclude_none=True, exclude={"acceleration"})
+            lack = (
+                "continuous, so given one turn each way" if endless else "no range, so a usual one is assumed"
+            )
+            guessed[lack] += [joint.name] * is_own
+        stated["velocity"] = min(stated.get("velocity", 0.0), _TOP_SPEEDS[joint.kind])
+        stated.setdefault("effort", 0.0)
+        stated |= override(settings, joint.name).model_dump(exclude_none=True)
         lower, upper = stated.get("lower", 0.0), stated.get("upper", 0.0)
         if mimic := joint.mimic:
             leader = tree.joints[mimic.leader].limit
@@ -183,14 +200,23 @@ def fill_limits(tree: Tree, settings: RobotSettings) -> None:
             )
         elif joint.kind == "revolute" and upper - lower > 2 * math.tau + 0.01:
             lower, upper = max(lower, -math.tau), min(upper, math.tau)
+            guessed["a range of over two turns, so given one turn each way"].append(joint.name)
+        elif upper - lower > MAX_SIZE_M and joint.kind == "prismatic":
+            raise InputError(
+                f"joint {joint.name!r} slides {upper - lower:g} m: a URDF's lengths are in metres"
+            )
         stated["lower"], stated["upper"] = lower, upper
         if not stated["velocity"]:
             stated["velocity"] = _SPEEDS[joint.kind]
-            guessed.setdefault("no speed limit", []).append(joint.name)
-    for lack, names in guessed.items():
-        tree.warnings.append(
-            f"{lack}{', so a usual one is assumed' * lack.startswith('no')}: {listing(names)}"
-        )
+            guessed["no speed limit, so a usual one is assumed"].append(joint.name)
+    tree.warnings += [f"{lack}: {listing(names)}" for lack, names in guessed.items() if names]
+
+
+def _is_in_degrees(stated: dict[str, float]) -> bool:
+    """Files give an endless joint a range of ±10, of ±1000 or of several π, which are no degrees."""
+    end = max(abs(stated.get("lower", 0.0)), abs(stated.get("upper", 0.0)))
+    is_turns = not end.is_integer() and abs(math.remainder(end, math.pi)) < 0.002 * end
+    return _FEWEST_DEGREES <= end <= _MOST_DEGREES and not (is_turns and end < 100)
 
 
 def override(settings: RobotSettings, joint: str) -> LimitOverride:

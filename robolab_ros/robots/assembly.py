@@ -11,17 +11,17 @@ from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError
 from robolab_ros.models import dual_arms as builtin
-from robolab_ros.models.cell import BUILTIN_REACH_M, Cell, Gripper, MountedArm, mounts_m
+from robolab_ros.models.cell import BUILTIN_REACH_M, Cell, Gripper, MountedArm, WorkArea, mounts_m
 from robolab_ros.models.dual_arms import Side
+from robolab_ros.models.shapes import GRAVITY_M_S2
 from robolab_ros.models.urdf import Joint, Link, Robot
 from robolab_ros.motion.pose import rotation_matrix
 from robolab_ros.robots import survey
 from robolab_ros.robots.anatomy import Anatomy, fill_limits, find_arm, lock_the_rest, override, points_of
 from robolab_ros.robots.gripper import add_gripper, measure_gripper
-from robolab_ros.robots.hulls import hull_corners
 from robolab_ros.robots.model import MARGIN_M
 from robolab_ros.robots.settings import RobotSettings
-from robolab_ros.robots.solids import Hulls, give_inertia, read_solids
+from robolab_ros.robots.solids import Hulls, give_inertia, hull_corners, read_solids
 from robolab_ros.robots.tree import Tree, fixed_joint, listing, transform, urdf_text
 from robolab_ros.robots.urdf_arm import UrdfArm
 
@@ -32,6 +32,11 @@ MOST_JOINTS = 120
 # A joint reaches its top speed in this time, if this share of the effort that gravity leaves will do it.
 _RAMP_S, _EFFORT_SHARE = 0.125, 0.7
 _GRIP_N, _HARDEST_GRIP_N = builtin.FINGER_LIMIT.effort, 150.0
+# The hardest grip is for fingers that open this far. Smaller ones would squeeze their small objects out.
+_USUAL_GAP_M = 2 * builtin.FINGER_TRAVEL_M
+# What an estimated effort lifts besides the arm, and how far ahead the table must go, at a scale of 1.
+_PAYLOAD_KG, _FARTHEST_M = 0.5, 0.7
+_ANY_JERK = 1e9
 _OUR_LINKS = ("world", "table")
 
 
@@ -85,6 +90,7 @@ class _Draft:
     heading_rad: float = 0.0
     home: tuple[float, ...] = ()
     accelerations: tuple[float, ...] = ()
+    area: WorkArea = field(default_factory=WorkArea)
 
     @cached_property
     def sweeps(self) -> dict[str, tuple[Vector3, ...]]:
@@ -105,11 +111,15 @@ class _Draft:
     def cell(self, count: int, final: bool = True) -> Cell:
         tree, scale = self.tree, self.reach_m / BUILTIN_REACH_M
         size_m = (builtin.TABLE_SIZE_M[0] * max(scale, 0.5), builtin.TABLE_SIZE_M[1] * max(scale, 0.5))
+        farthest_m = scale * self.area.spot_m(_FARTHEST_M, 0.0)[0] - mounts_m(1, scale)["right"][0]
+        size_m = max(size_m[0], 2 * farthest_m), size_m[1]
         stand = Robot(
             "", (Link("world"), builtin.table_link(size_m)), (Joint("table_mount", "fixed", *_OUR_LINKS),)
         )
         elements = list(fromstring(stand.to_urdf()))
-        cell = Cell(tree.name, "", {}, {}, self.reach_m, size_m, warnings=tuple(tree.warnings))
+        cell = Cell(
+            tree.name, "", {}, {}, self.reach_m, size_m, warnings=tuple(tree.warnings), area=self.area
+        )
         touching = []
         moving = [joint for joint in tree.below(tree.root) if joint.moves]
         order = [joint.name for joint in self.anatomy.driven] + list(self.gripper.joints)
@@ -139,6 +149,7 @@ class _Draft:
                 mount_m,
                 gripper,
                 prefix,
+                tuple(joint.stated.get("jerk", _ANY_JERK) for joint in self.anatomy.driven),
             )
             cell.limits.update({prefix + name: tree.joints[name].limit for name in order})
             cell.mimics.update(
@@ -230,25 +241,31 @@ def _try_out(draft: _Draft, settings: RobotSettings) -> None:
         jaw_m = draft.gripper.fixed_jaw_m
         draft.gripper = replace(draft.gripper, fixed_jaw_m=None if jaw_m is None else -jaw_m)
     draft.accelerations = _rate_drives(draft, model, settings)
+    draft.area = survey.work_area(draft.model())
 
 
 def _rate_drives(draft: _Draft, model: UrdfArm, settings: RobotSettings) -> tuple[float, ...]:
     """Each joint's acceleration. A drive with no effort, or too little to hold the arm up, gets enough."""
     tree, accelerations = draft.tree, []
     lacking, weak, crushing = list[str](), list[str](), list[str]()
-    for joint, weight, inertia in zip(draft.anatomy.driven, *survey.loads(model), strict=True):
+    payloads = GRAVITY_M_S2 * _PAYLOAD_KG * model.scale**2 * model.levers_m
+    for joint, payload, weight, inertia in zip(
+        draft.anatomy.driven, payloads, *survey.loads(model), strict=True
+    ):
         given, quickest = override(settings, joint.name), joint.limit.velocity / _RAMP_S
         if joint.limit.effort < 1.15 * weight + inertia and given.effort is None:
             (weak if joint.limit.effort else lacking).append(joint.name)
             joint.stated["effort"] = float(
-                f"{max(1.5 * weight + inertia * quickest / _EFFORT_SHARE, 0.1):.2g}"
+                f"{max(1.5 * weight + payload + inertia * quickest / _EFFORT_SHARE, 0.1):.2g}"
             )
         spare = _EFFORT_SHARE * (joint.limit.effort - weight)
         if spare <= 0:
             tree.warnings.append(
                 f"{joint.name} needs an effort of {weight:.3g} to hold the arm out, so the arm will sag"
             )
-        accelerations.append(given.acceleration or float(f"{min(max(spare / inertia, 0.5), quickest):.3g}"))
+        able = float(f"{min(max(spare / inertia, 0.5), quickest):.3g}")
+        accelerations.append(given.acceleration or min(able, joint.stated.get("acceleration", math.inf)))
+    hardest_n = round(max(_HARDEST_GRIP_N * min(draft.gripper.gaps_m[-1] / _USUAL_GAP_M, 1.0) ** 2, 10.0))
     frames = tree.frames(tree.root)
     for joint in (tree.joints[name] for name in draft.gripper.joints):
         finger_m = float(np.linalg.norm((frames[draft.tool_link] - frames[joint.child])[:3, 3]))
@@ -256,16 +273,14 @@ def _rate_drives(draft: _Draft, model: UrdfArm, settings: RobotSettings) -> tupl
         if not joint.limit.effort and not joint.mimic:
             lacking.append(joint.name)
             joint.stated["effort"] = float(f"{_GRIP_N * min(model.scale, 1.0) * lever_m:.2g}")
-        elif joint.limit.effort > _HARDEST_GRIP_N * lever_m and not override(settings, joint.name).effort:
-            joint.stated["effort"] = float(f"{_HARDEST_GRIP_N * lever_m:.2g}")
+        elif joint.limit.effort > hardest_n * lever_m and not override(settings, joint.name).effort:
+            joint.stated["effort"] = float(f"{hardest_n * lever_m:.2g}")
             crushing += [] if joint.mimic else [joint.name]
     for joint in tree.joints.values():
         if joint.mimic and not joint.limit.effort:
             joint.stated["effort"] = tree.joints[joint.mimic.leader].limit.effort
     if crushing:
-        tree.warnings.append(
-            f"the grip is held to {_HARDEST_GRIP_N:g} N, below its limit: {listing(crushing)}"
-        )
+        tree.warnings.append(f"the grip is held to {hardest_n:g} N, below its limit: {listing(crushing)}")
     for names, fault in ((lacking, "no effort limit"), (weak, "an effort too low to hold the arm up")):
         if names:
             tree.warnings.append(f"{fault}, so one is estimated: {listing(names)}")

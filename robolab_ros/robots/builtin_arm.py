@@ -98,9 +98,6 @@ class BuiltinArm(ArmModel):
         base, wrist = min(off_axis_m / _BASE_ZONE_M, 1.0), min(abs(angles[4]) / _WRIST_ZONE_RAD, 1.0)
         return np.array([base, 1.0, 1.0, wrist, 1.0, 1.0])
 
-    def balls(self, rows: Floats) -> tuple[Floats, Floats]:
-        return (self.frames(rows)[:, _BALL_FRAMES, :3] @ _BALLS_M[..., None])[..., 0], _BALL_RADII_M
-
     def _shapes(self, side: Side, opening: float | None) -> list[Shape]:
         def capsule(link: str, frame: int, start_m: Vector3, length_m: float, radius_m: float) -> Shape:
             return Shape(f"{side}_{link}", frame, np.add(start_m, [(0, 0, 0), (0, 0, length_m)]), radius_m)
@@ -140,29 +137,3 @@ class BuiltinArm(ArmModel):
 def _windings(angle_rad: float, limit_rad: float) -> list[float]:
     turns = (angle_rad + whole * math.tau for whole in (-1, 0, 1))
     return [turn for turn in turns if abs(turn) <= limit_rad + 1e-9]
-
-
-def _balls() -> tuple[list[int], Floats, Floats]:
-    """Along capsules around the links. Spheres a radius apart cover one if they are larger by √1.25."""
-    (palm_x, palm_y, palm_z), slice_m = np.divide(sizes.PALM_SIZE_M, 2), sizes.FINGER_SIZE_M[2] / 3
-    finger_x, finger_m = (
-        sizes.FINGER_TRAVEL_M + sizes.FINGER_SIZE_M[0],
-        math.hypot(sizes.FINGER_SIZE_M[1], slice_m) / 2,
-    )
-    capsules = [
-        (_UPPER_ARM, 0.0, 0.0, sizes.UPPER_ARM_M, sizes.UPPER_ARM_RADIUS_M),
-        (_FOREARM, 0.0, 0.0, sizes.FOREARM_M, sizes.FOREARM_RADIUS_M),
-        (_PALM, 0.0, 0.0, _NECK_M, sizes.NECK_RADIUS_M),
-        (_PALM, palm_x, sizes.PALM_CENTRE_M, sizes.PALM_CENTRE_M, math.hypot(palm_y, palm_z)),
-        *((_PALM, finger_x, z_m, z_m, finger_m) for z_m in _TIP_M - slice_m * np.array((0.5, 1.5, 2.5))),
-    ]
-    balls = []
-    for frame, x_m, start_m, end_m, radius_m in capsules:
-        ends_m = (-x_m, 0.0, start_m, 1.0), (x_m, 0.0, end_m, 1.0)
-        centres_m = np.linspace(*ends_m, math.ceil(math.dist(*ends_m) / radius_m) + 1)
-        balls += [(frame, centre_m, 1.12 * radius_m) for centre_m in centres_m]
-    frames, points_m, radii_m = zip(*balls, strict=True)
-    return list(frames), np.array(points_m), np.array(radii_m)
-
-
-_BALL_FRAMES, _BALLS_M, _BALL_RADII_M = _balls()

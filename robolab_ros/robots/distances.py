@@ -35,7 +35,7 @@ _OTHER_ARM, _ITSELF, _TABLE = range(1, 4)
 # Where a bound leaves less than this to spare, a better one now saves many rows later.
 _SPARE_M = 0.01
 _SHAPE = np.dtype(
-    [("frame", int), ("start", int), ("stop", int), ("centre_m", float, (3,)), ("bound_m", float)]
+    [("frame", int), ("start", int), ("stop", int), ("centre_m", float, (3,)), ("bound_m", float)], align=True
 )
 _PAIR = np.dtype(
     [
@@ -47,7 +47,8 @@ _PAIR = np.dtype(
         ("known_m", float),
         ("normal", float, (3,)),
         ("point_m", float, (3,)),
-    ]
+    ],
+    align=True,
 )
 
 
@@ -60,6 +61,11 @@ class Shape:
     """Which of the arm's frames carries it, and holds its corners."""
     corners_m: Floats
     radius_m: float = 0.0
+
+    def ball(self) -> tuple[Floats, float]:
+        """The centre and radius of a sphere around it."""
+        centre_m = (self.corners_m.min(axis=0) + self.corners_m.max(axis=0)) / 2
+        return centre_m, float(np.linalg.norm(self.corners_m - centre_m, axis=1).max()) + self.radius_m
 
 
 class Pairs(NamedTuple):
@@ -85,9 +91,8 @@ def make_pairs(
     """`levers_m` is how far each joint moves each shape. A pair with the table names its shape twice."""
     packed, start = np.zeros(len(shapes), _SHAPE), 0
     for index, shape in enumerate(shapes):
-        centre_m = (shape.corners_m.min(axis=0) + shape.corners_m.max(axis=0)) / 2
-        bound_m = np.linalg.norm(shape.corners_m - centre_m, axis=1).max()
-        packed[index] = shape.frame, start, start + len(shape.corners_m), centre_m, bound_m
+        centre_m, ball_m = shape.ball()
+        packed[index] = shape.frame, start, start + len(shape.corners_m), centre_m, ball_m - shape.radius_m
         start += len(shape.corners_m)
     records = np.zeros(len(pairs), _PAIR)
     records["obstacle"], records["first"], records["second"] = np.transpose(
@@ -110,34 +115,32 @@ def gearing(chain: Records) -> Floats:
 
 
 @jitable
-def _gap_m(pairs: Pairs, index: int, frames: Floats, enough_m: float) -> float:
+def _sphere_gap_m(obstacle: int, first: Records, second: Records, frames: Floats) -> float:
+    centre_m = moved(frames[first["frame"]], vector(first["centre_m"]))
+    if obstacle == _TABLE:
+        return float(centre_m[2] - TABLE_HEIGHT_M - first["bound_m"])
+    line_m = minus(centre_m, moved(frames[second["frame"]], vector(second["centre_m"])))
+    return float(math.sqrt(dot(line_m, line_m)) - first["bound_m"] - second["bound_m"])
+
+
+@jitable
+def _hull_gap_m(
+    pair: Records, first: Records, second: Records, corners_m: Floats, frames: Floats, enough_m: float
+) -> float:
     """Exact under `enough_m`, and a lower bound above it."""
-    pair = pairs.pairs[index]
-    first, second = pairs.shapes[pair["first"]], pairs.shapes[pair["second"]]
-    frame_a, frame_b = frames[first["frame"]], frames[second["frame"]]
-    centre_m, enough_m = moved(frame_a, vector(first["centre_m"])), enough_m + pair["radii_m"]
-    gap_m = centre_m[2] - TABLE_HEIGHT_M - first["bound_m"]
+    frame_a, corners_a = frames[first["frame"]], corners_m[first["start"] : first["stop"]]
+    frame_b, corners_b = frames[second["frame"]], corners_m[second["start"] : second["stop"]]
+    normal = (0.0, 0.0, 1.0) if pair["obstacle"] == _TABLE else vector(pair["normal"])
+    point_m = farthest(corners_a, frame_a, times(-1.0, normal))
+    gap_m = point_m[2] - TABLE_HEIGHT_M
     if pair["obstacle"] != _TABLE:
-        line_m = minus(centre_m, moved(frame_b, vector(second["centre_m"])))
-        gap_m = math.sqrt(dot(line_m, line_m)) - first["bound_m"] - second["bound_m"]
-    if gap_m < enough_m + _SPARE_M:
-        corners_m = pairs.corners_m[first["start"] : first["stop"]]
-        if pair["obstacle"] == _TABLE:
-            normal, point_m = (0.0, 0.0, 1.0), farthest(corners_m, frame_a, (0.0, 0.0, -1.0))
-            gap_m = point_m[2] - TABLE_HEIGHT_M
-        else:
-            others_m = pairs.corners_m[second["start"] : second["stop"]]
-            # The plane that parted them the last time mostly still does.
-            normal, point_m = vector(pair["normal"]), vector(pair["point_m"])
-            nearest_m = farthest(corners_m, frame_a, times(-1.0, normal))
-            gap_m = dot(normal, minus(nearest_m, farthest(others_m, frame_b, normal)))
-            if gap_m <= enough_m:
-                gap_m, normal, point_m = separation(
-                    corners_m, frame_a, others_m, frame_b, enough_m + _SPARE_M
-                )
-        for axis in range(3):
-            pair["normal"][axis], pair["point_m"][axis] = normal[axis], point_m[axis]
-    return float(gap_m - pair["radii_m"])
+        # The plane that parted them the last time mostly still does.
+        gap_m = dot(normal, minus(point_m, farthest(corners_b, frame_b, normal)))
+        if gap_m <= enough_m:
+            gap_m, normal, point_m = separation(corners_a, frame_a, corners_b, frame_b, enough_m + _SPARE_M)
+    for axis in range(3):
+        pair["normal"][axis], pair["point_m"][axis] = normal[axis], point_m[axis]
+    return gap_m
 
 
 @jitable
@@ -162,9 +165,9 @@ def _advance(
 
     If `gaps_m` has rows, it goes on past obstacles, and writes each such gap there.
     """
-    records, closing_m, known_at = pairs.pairs, pairs.closing_m, pairs.known_at
+    chain, shapes, corners_m, records, closing_m, known_at = pairs
     path = _joined(known_at, rows, other)
-    frames, placed = np.empty((len(path), len(pairs.chain) + 1, 4, 4)), np.zeros(len(path))
+    frames, placed = np.empty((len(path), len(chain) + 1, 4, 4)), np.zeros(len(path))
     if not len(rows):
         return 0, frames
     spans = np.zeros(len(known_at))
@@ -185,7 +188,9 @@ def _advance(
             or (pair["obstacle"] == _OTHER_ARM and not len(other))
         ):
             continue
-        gap_m, since, floor_m = pair["known_m"], 1, within_m
+        first, second = shapes[pair["first"]], shapes[pair["second"]]
+        # The first row is always measured. A fresh gap there spares this pair in the calls that follow.
+        gap_m, since, floor_m = -math.inf, 1, within_m
         for row in range(1, len(path)):
             lost_m = 0.0
             for angle in range(len(known_at)):
@@ -193,9 +198,15 @@ def _advance(
             if gap_m - lost_m >= floor_m:
                 continue
             if not placed[row]:
-                place(pairs.chain, path[row], frames[row])
+                place(chain, path[row], frames[row])
                 placed[row] = 1.0
-            gap_m, since = _gap_m(pairs, index, frames[row], within_m), row
+            gap_m, enough_m = (
+                _sphere_gap_m(pair["obstacle"], first, second, frames[row]),
+                within_m + pair["radii_m"],
+            )
+            if gap_m < enough_m + _SPARE_M:
+                gap_m = _hull_gap_m(pair, first, second, corners_m, frames[row], enough_m)
+            gap_m, since = gap_m - pair["radii_m"], row
             if row == 1:
                 pair["known_m"] = gap_m
                 floor_m = min(within_m, gap_m - 3 * PRECISION_M) if leaving else within_m

@@ -18,11 +18,12 @@ from robolab_ros.models.shapes import Box, Cylinder, Material, Origin, Part
 from robolab_ros.robots.anatomy import Anatomy, points_of
 from robolab_ros.robots.settings import RobotSettings
 from robolab_ros.robots.solids import Hulls, link_hulls
-from robolab_ros.robots.tree import Tree, TreeJoint, transform
+from robolab_ros.robots.tree import Tree, TreeJoint, listing, transform
 
 # As shares of a finger's length: its tip, the tool frame's depth, and the stand-off from a fixed jaw.
 _TIP, _DEPTH, _STAND_OFF = 0.2, 0.15, 0.22
-_DEEPEST_M = 0.02
+_DEEPEST_M, _STILL_M = 0.02, 1e-6
+_FINGER_NAMES = "finger|jaw|claw|knuckle"
 _FLANGE_NAMES = ("tool0", "flange", "tcp", "ee_link", "eef", "end_effector", "tool")
 
 
@@ -43,7 +44,13 @@ def add_gripper(tree: Tree, hulls: Hulls, anatomy: Anatomy, flange: str) -> None
         joint.origin[:3, 3]
         for joint in tree.above(anatomy.palm)[tree.above(anatomy.palm).index(anatomy.chain[0]) + 1 :]
     ]
-    size = float(np.clip(np.linalg.norm(onward, axis=1).sum() / 0.8, 0.4, 1.0))
+    size, frozen = float(np.clip(np.linalg.norm(onward, axis=1).sum() / 0.8, 0.4, 1.0)), []
+    for joint in tree.below(anatomy.palm):
+        # Fingers that the file holds still would stand around the lab's, and meet the table first.
+        if joint.name in tree.joints and re.search(_FINGER_NAMES, joint.child, re.IGNORECASE) and not flange:
+            frozen += [name for name in tree.remove(joint) if hulls.pop(name)]
+    if frozen:
+        tree.warnings.append(f"fingers that do not move, so left out: {listing(frozen)}")
     link, origin = _flange(tree, hulls, anatomy, flange)
     palm, *fingers = (tree.unused(name) for name in ("gripper_palm", *builtin.FINGERS))
     (wide_m, deep_m, tall_m), finger_m = (
@@ -155,7 +162,9 @@ def measure_gripper(
         given = settings.gripper.get(joint.name)
         values = _samples(joint, stretched[joint.name], 61)
         offs_m = np.array([pads_m(stretched | {joint.name: value}) for value in values])
-        ends[joint.name] = (given.closed, given.open) if given else _travel(joint, values, offs_m)
+        if not given and np.ptp(offs_m, axis=0).max() < _STILL_M:
+            return _without(joint, tree, hulls, anatomy, settings)
+        ends[joint.name] = (given.closed, given.open) if given else _travel(values, offs_m)
         if ends[joint.name][0] == ends[joint.name][1] or not all(
             joint.limit.lower <= end <= joint.limit.upper for end in ends[joint.name]
         ):
@@ -200,6 +209,17 @@ def measure_gripper(
         -stand_off_m if has_fixed_jaw else None,
     )
     return gripper, tool
+
+
+def _without(
+    idle: TreeJoint, tree: Tree, hulls: Hulls, anatomy: Anatomy, settings: RobotSettings
+) -> tuple[Gripper, Floats] | None:
+    """Measure again with a joint held still, such as one that turns only a motor's horn."""
+    for joint in list(tree.joints.values()):
+        if joint is idle or (joint.mimic and joint.mimic.leader == idle.name):
+            tree.lock(joint)
+    tree.warnings.append(f"it moves no fingertip, so held still: {idle.name}")
+    return measure_gripper(tree, hulls, anatomy, settings)
 
 
 def _stretched(
@@ -266,14 +286,9 @@ def _samples(joint: TreeJoint, around: float, count: int) -> Floats:
     return np.linspace(lower, upper, count)
 
 
-def _travel(joint: TreeJoint, values: Floats, offs_m: Floats) -> tuple[float, float]:
+def _travel(values: Floats, offs_m: Floats) -> tuple[float, float]:
     """Closed and open: from where the tips that this joint moves are widest, until they meet or turn back."""
-    moved = np.ptp(offs_m, axis=0) > 1e-6
-    if not moved.any():
-        raise InputError(
-            f"joint {joint.name!r} moves no fingertip; list the fingers under `gripper` in a YAML file"
-        )
-    off_m = offs_m[:, moved].mean(axis=1)
+    off_m = offs_m[:, np.ptp(offs_m, axis=0) >= _STILL_M].mean(axis=1)
     opened = closed = int(off_m.argmax())
     step = -1 if off_m[: opened + 1].min() < off_m[opened:].min() else 1
     while (

@@ -180,6 +180,32 @@ def solve(matrix: Floats, values: Floats) -> None:
         values[row] /= matrix[row, row]
 
 
+@jitable
+def _damped_step(
+    matrix: Floats, shift_m: Vector3, turn_m: Vector3, turn_weight_m: float, hessian: Floats, step: Floats
+) -> None:
+    velocities, spins = matrix[:3], matrix[3:]
+    for a in range(len(step)):
+        velocity, spin = column(velocities, a), times(turn_weight_m, column(spins, a))
+        step[a] = dot(velocity, shift_m) + dot(spin, turn_m)
+        for b in range(a + 1):
+            product = dot(velocity, column(velocities, b)) + turn_weight_m * dot(spin, column(spins, b))
+            hessian[a, b] = hessian[b, a] = product
+        hessian[a, a] += (dot(shift_m, shift_m) + dot(turn_m, turn_m)) / 2 + 1e-12
+    solve(hessian, step)
+
+
+@jitable
+def _hold_one(matrix: Floats, angles: Floats, limits: Floats, step: Floats) -> bool:
+    """Take out of the Jacobian a joint that the step would push through its limit, if there is one."""
+    for a in range(len(step)):
+        if (step[a] < 0 and angles[a] <= limits[0, a]) or (step[a] > 0 and angles[a] >= limits[1, a]):
+            for row in range(6):
+                matrix[row, a] = 0.0
+            return True
+    return False
+
+
 @compiled
 def descend(
     chain: Records,
@@ -204,20 +230,9 @@ def descend(
             add_jacobian(chain, frames, len(chain), column(tool, 3), matrix)
             shift_m = minus(position_m, column(tool, 3))
             turn_m = times(turn_weight_m, turn_between(tool, rotation))
-            velocities, spins = matrix[:3], matrix[3:]
-            for a in range(count):
-                velocity, spin = column(velocities, a), times(turn_weight_m, column(spins, a))
-                step[a] = dot(velocity, shift_m) + dot(spin, turn_m)
-                if angles[a] <= limits[0, a] if step[a] < 0 else angles[a] >= limits[1, a]:
-                    step[a], velocity, spin = 0.0, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
-                    matrix[:, a] = 0.0
-                for b in range(a + 1):
-                    product = dot(velocity, column(velocities, b)) + turn_weight_m * dot(
-                        spin, column(spins, b)
-                    )
-                    hessian[a, b] = hessian[b, a] = product
-                hessian[a, a] += (dot(shift_m, shift_m) + dot(turn_m, turn_m)) / 2 + 1e-12
-            solve(hessian, step)
+            _damped_step(matrix, shift_m, turn_m, turn_weight_m, hessian, step)
+            while _hold_one(matrix, angles, limits, step):
+                _damped_step(matrix, shift_m, turn_m, turn_weight_m, hessian, step)
             longest = 0.0
             for a in range(count):
                 angles[a] = min(max(angles[a] + step[a], limits[0, a]), limits[1, a])

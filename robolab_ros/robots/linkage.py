@@ -8,11 +8,10 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.models.cell import Cell, Mimic
 from robolab_ros.models.dual_arms import Side
+from robolab_ros.models.shapes import GRAVITY_M_S2
 from robolab_ros.robots.distances import Shape
 from robolab_ros.robots.kinematics import JOINT, place_all, point_jacobian
 from robolab_ros.robots.tree import Tree, inertia_of
-
-GRAVITY_M_S2 = 9.81
 
 
 class Linkage:

@@ -82,15 +82,20 @@ class ArmModel(ABC):
         """
 
     @abstractmethod
-    def balls(self, rows: Floats) -> tuple[Floats, Floats]:
-        """K spheres that cover the surface of the moving links: centres, N × K × 3, and radii."""
-
-    @abstractmethod
     def _shapes(self, side: Side, opening: float | None) -> list[Shape]: ...
 
     def shapes(self, opening: float | None = None) -> list[Shape]:
         """Convex shapes that hold the arm. With no `opening`, the fingers fill their whole travel."""
         return self._shapes(self.side, opening)
+
+    def balls(self, rows: Floats) -> tuple[Floats, Floats]:
+        """A sphere around each of the K moving shapes: centres, N × K × 3, and radii."""
+        shapes = [shape for shape in self.shapes() if shape.frame]
+        centres_m, radii_m = (
+            np.array(each) for each in zip(*(shape.ball() for shape in shapes), strict=True)
+        )
+        frames = self.frames(rows)[:, [shape.frame for shape in shapes], :3]
+        return (frames[..., :3] @ centres_m[..., None])[..., 0] + frames[..., 3], radii_m
 
     def frames(self, rows: Floats) -> Floats:
         """N × F × 4 × 4: the world's frame, that of each joint, and the tool's."""

@@ -17,7 +17,6 @@ from robolab_ros.errors import InputError
 from robolab_ros.models.mesh_file import read_mesh
 from robolab_ros.models.mesh_store import read_mesh_file
 from robolab_ros.quiet import silenced
-from robolab_ros.robots.hulls import hull_corners
 from robolab_ros.robots.tree import (
     MOMENTS,
     Tree,
@@ -38,6 +37,9 @@ MAX_SIZE_M = 10.0
 # An arm is mostly hollow: about half as dense as water, over its hulls.
 _DENSITY_KG_M3 = 500.0
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
+_TOLERANCE_M = 2e-4
+_DIRECTIONS = np.array([each for each in itertools.product((-1.0, 0.0, 1.0), repeat=3) if any(each)])
+_SPECK_M = 1e-5 * np.vstack([np.eye(3), -np.eye(3)])
 
 
 def read_solids(tree: Tree) -> Hulls:
@@ -68,6 +70,23 @@ def read_solids(tree: Tree) -> Hulls:
 
 def link_hulls(tree: Tree, name: str) -> list[Floats]:
     return [hull_corners(_points(part, name)) for part in tree.links[name].findall("collision")]
+
+
+def hull_corners(points_m: Floats) -> Floats:
+    """Few of the points, such that no other stands over 0.2 mm out of any face of their hull."""
+    if len(points_m) < 4 or np.linalg.svd(points_m - points_m[0], compute_uv=False)[-1] < 1e-5:
+        # A flat shape has no hull until it is given some thickness.
+        points_m = (points_m[:, None] + _SPECK_M).reshape(-1, 3)
+    axes = np.linalg.svd(points_m - points_m.mean(axis=0), full_matrices=False)[2]
+    chosen = np.unique((points_m @ (_DIRECTIONS @ axes).T).argmax(axis=0))
+    while True:
+        hull = ConvexHull(points_m[chosen], qhull_options="QJ")
+        heights_m = points_m @ hull.equations[:, :3].T + hull.equations[:, 3]
+        outside = np.setdiff1d(heights_m.argmax(axis=0)[heights_m.max(axis=0) > _TOLERANCE_M], chosen)
+        if not len(outside):
+            corners: Floats = points_m[chosen[np.sort(hull.vertices)]]
+            return corners
+        chosen = np.union1d(chosen, outside)
 
 
 def give_inertia(tree: Tree, name: str, hulls: list[Floats]) -> bool:

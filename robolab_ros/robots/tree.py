@@ -13,11 +13,12 @@ from robolab_ros.errors import InputError
 from robolab_ros.models.cell import Mimic
 from robolab_ros.models.shapes import Origin
 from robolab_ros.models.urdf import Limit
-from robolab_ros.motion.pose import rotation_matrix
+from robolab_ros.motion.pose import Pose, rotation_matrix
 
 MAX_LINKS = 200
 MOMENTS = [(f"i{'xyz'[i]}{'xyz'[j]}", i, j) for i in range(3) for j in range(i, 3)]
 
+_LIMITS = ("lower", "upper", "effort", "velocity")
 _KINDS = ("revolute", "continuous", "prismatic", "fixed")
 
 
@@ -31,7 +32,7 @@ class TreeJoint:
     """4 × 4, in the parent link."""
     axis: Floats
     stated: dict[str, float]
-    """Those of lower, upper, effort and velocity that are known."""
+    """Those of its limits that are known, by their names in a `limit` tag."""
     mimic: Mimic | None = None
 
     @property
@@ -40,7 +41,7 @@ class TreeJoint:
 
     @property
     def limit(self) -> Limit:
-        return Limit(**self.stated)
+        return Limit(*(self.stated.get(key, 0.0) for key in _LIMITS))
 
     def motion(self, position: float) -> Floats:
         """The child link in the parent link."""
@@ -91,6 +92,13 @@ class Tree:
         mount = self.unused(f"{name}_mount")
         self.joints[mount] = TreeJoint(mount, "fixed", parent, name, origin, np.eye(3)[2], {})
         return name
+
+    def remove(self, joint: TreeJoint) -> list[str]:
+        """Take out a joint and all that it carries, and give the links that went."""
+        gone = [joint, *self.below(joint.child)]
+        for each in gone:
+            del self.joints[each.name], self.links[each.child]
+        return [each.child for each in gone]
 
     def vacate(self, *names: str) -> None:
         """Rename whatever has one of these names."""
@@ -176,9 +184,7 @@ class Tree:
             if joint.moves:
                 element.set("type", joint.kind)
                 SubElement(element, "axis", xyz=spell(joint.axis))
-                SubElement(
-                    element, "limit", {key: spell([value]) for key, value in sorted(joint.stated.items())}
-                )
+                SubElement(element, "limit", {key: spell([joint.stated[key]]) for key in sorted(_LIMITS)})
             if mimic := joint.mimic:
                 gearing = {"multiplier": spell([mimic.multiplier]), "offset": spell([mimic.offset])}
                 SubElement(element, "mimic", {"joint": prefix + mimic.leader, **gearing})
@@ -244,6 +250,11 @@ def numbers(element: Element | None, key: str, default: tuple[float, ...], owner
 
 def origin_of(element: Element, owner: str) -> Floats:
     xyz, rpy = (numbers(element.find("origin"), key, (0.0, 0.0, 0.0), owner) for key in ("xyz", "rpy"))
+    if (origin := element.find("origin")) is not None and origin.get("quat_xyzw"):
+        x, y, z, w = numbers(origin, "quat_xyzw", (0.0, 0.0, 0.0, 1.0), owner)
+        if rpy.any() or not 1e-6 < math.hypot(x, y, z, w) < 1e6:
+            raise InputError(f"{owner}: <origin quat_xyzw> needs a length near 1, and no rpy beside it")
+        return transform(xyz, Pose((0, 0, 0), (x, y, z, w)).rotation)
     return transform(xyz, Origin(rpy_rad=tuple(rpy)).rotation())
 
 
@@ -327,14 +338,29 @@ def _read_joint(element: Element, name: str) -> TreeJoint:
     if not axis.any():
         raise InputError(f"{owner} moves, and its axis is 0 0 0")
     joint.axis = axis / np.linalg.norm(axis)
-    limit = element.find("limit")
-    for key in ("lower", "upper", "effort", "velocity"):
-        # Some exporters write "inf" for no limit.
-        if limit is not None and limit.get(key, "").strip().lstrip("+-").lower() not in ("", "inf"):
-            joint.stated[key] = float(numbers(limit, key, (0.0,), owner)[0])
+    joint.stated = _read_limits(element, owner)
     if (mimic := element.find("mimic")) is not None:
         multiplier, offset = (
             numbers(mimic, *each, owner)[0] for each in (("multiplier", (1.0,)), ("offset", (0.0,)))
         )
         joint.mimic = Mimic(mimic.get("joint", ""), float(multiplier), float(offset))
     return joint
+
+
+def _read_limits(joint: Element, owner: str) -> dict[str, float]:
+    def given(tag: str, *keys: str) -> dict[str, float]:
+        element = joint.find(tag)
+        texts = {key: "" if element is None else element.get(key, "") for key in keys}
+        # Some exporters write "inf" for no limit.
+        known = [key for key, text in texts.items() if text.strip().lstrip("+-").lower() not in ("", "inf")]
+        return {key: float(numbers(element, key, (0.0,), owner)[0]) for key in known}
+
+    # Others write 0 or -1.
+    rates = given("limit", "effort", "velocity", "acceleration", "deceleration", "jerk")
+    stated = given("limit", "lower", "upper") | {key: value for key, value in rates.items() if value > 0}
+    if "deceleration" in stated:
+        stated["acceleration"] = min(stated.get("acceleration", math.inf), stated.pop("deceleration"))
+    soft = given("safety_controller", "soft_lower_limit", "soft_upper_limit")
+    lower, upper = soft.get("soft_lower_limit", -math.inf), soft.get("soft_upper_limit", math.inf)
+    lower, upper = max(lower, stated.get("lower", 0.0)), min(upper, stated.get("upper", 0.0))
+    return stated | {"lower": lower, "upper": upper} if lower < upper else stated

@@ -73,11 +73,6 @@ class UrdfArm(ArmModel):
         self._solved = (pose, rows) if anywhere else None
         return pose, reason
 
-    def balls(self, rows: Floats) -> tuple[Floats, Floats]:
-        frames = self.frames(rows)
-        centres_m = [centres @ frames[:, frame, :3].swapaxes(1, 2) for frame, centres, _ in self._balls]
-        return np.concatenate(centres_m, axis=1), np.concatenate([radii_m for *_, radii_m in self._balls])
-
     def _shapes(self, side: Side, opening: float | None) -> list[Shape]:
         sweeps, shapes = self._cell.sweeps if opening is None else {}, []
         for link, (frame, pose) in self._linkages[side].places(opening or 0.0).items():
@@ -87,18 +82,6 @@ class UrdfArm(ArmModel):
             for corners_m in [np.array(sweeps[link])] if link in sweeps else hulls:
                 shapes.append(Shape(link, frame, corners_m))
         return shapes
-
-    @cached_property
-    def _balls(self) -> list[tuple[int, Floats, Floats]]:
-        from robolab_ros.robots.hulls import covering_balls
-
-        balls, shapes = [], self.shapes()
-        for frame in sorted({shape.frame for shape in shapes} - {0}):
-            hulls = [shape.corners_m for shape in shapes if shape.frame == frame]
-            cell_m = self.scale * (0.035 if frame == self._linkage.palm else 0.08)
-            centres_m, radii_m = covering_balls(hulls, cell_m)
-            balls.append((frame, np.column_stack([centres_m, np.ones(len(radii_m))]), radii_m))
-        return balls
 
     @cached_property
     def _atlas(self) -> tuple[Floats, Floats, Floats]:

@@ -51,7 +51,7 @@ class Task:
         if len(cell.arms) < self.arms:
             raise InputError(f"{self.name} needs {self.arms} arms")
         self.cell = cell
-        spacing_m = cell.arms["right"].gripper.widest_m
+        spacing_m = min(cell.arms["right"].gripper.widest_m, 0.11 * cell.scale * cell.area.share)
         with blaming(f"the objects of {self.name}", InputError):
             self.spec = WorldSpec(objects=self.objects(), spacing_m=spacing_m, cameras=self.cameras)
 
@@ -103,7 +103,9 @@ class Task:
         return self._placed("tray", ahead, left, {"fixed": True} | other)
 
     def _placed(self, name: str, ahead: Span, left: Span, changes: dict[str, Any]) -> ObjectSpec:
-        spans = zip(self.cell.arms["right"].mount_m, (ahead, left), strict=False)
-        position_m = [sorted(base_m - self.cell.scale * end for end in span) for base_m, span in spans]
+        cell, (x_m, y_m, _) = self.cell, self.cell.arms["right"].mount_m
+        aheads, lefts = zip(*map(cell.area.spot_m, ahead, left), strict=True)
+        spans = (x_m, aheads), (y_m, lefts if len(cell.arms) == 1 else left)
+        position_m = [sorted(base_m - cell.scale * end for end in span) for base_m, span in spans]
         usual = default_world(self.cell, drawn=True).objects[name].model_dump()
         return ObjectSpec.model_validate(usual | {"position_m": position_m} | changes)

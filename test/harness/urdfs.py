@@ -6,6 +6,8 @@ import trimesh
 
 # Each joint's axis, and the length of the link that it moves. At zero an arm points straight up.
 AXES = {
+    3: "z.12 y.3 y.28",
+    4: "z.12 y.3 y.28 y.05",
     5: "z.12 y.3 y.28 y.07 z.05",
     6: "z.15 y.35 y.15 z.17 y.07 z.05",
     7: "z.15 y.17 z.17 y.17 z.17 y.07 z.05",

@@ -184,6 +184,40 @@ def test_what_a_file_lacks_is_filled_in_and_said(tmp_path):
     assert {element.tag for element in fromstring(cell.urdf)} == {"material", "link", "joint"}
 
 
+def test_limits_are_read_as_people_state_them(tmp_path):
+    text = arm(7, urdfs.sliding_fingers)
+    for limit in (
+        '<limit lower="-170" upper="170" effort="80" velocity="120"/>',
+        LIMIT + '<safety_controller k_velocity="10" soft_lower_limit="-2" soft_upper_limit="9"/>',
+        '<limit lower="-2" upper="2" effort="80" velocity="2" acceleration="3" deceleration="2" jerk="7"/>',
+        '<limit lower="-2.4" upper="2.4" effort="-1" velocity="-1"/>',
+        '<limit lower="-31.4159" upper="31.4159" effort="80" velocity="2"/>',
+    ):
+        text = text.replace(f"{LIMIT}</joint>", f"{limit} </joint>", 1)
+    model = arm_models(cell := load_robot(save(tmp_path / "a.urdf", text)))["right"]
+    assert model.lower[:5] == pytest.approx([math.radians(-170), -2, -2, -2.4, -math.tau])
+    assert (model.upper[1], model.acceleration[2], model.jerk[2]) == (2.4, 2, 7)
+    assert model.speed[[0, 3]] == pytest.approx([math.radians(120), 2]) and cell.limits["joint4"].effort > 5
+    said = "\n".join(cell.warnings)
+    assert re.search("degrees.*: joint1\n.*speed.*: joint4\n.*two turns.*: joint5\nno effort.*: joint4", said)
+
+
+def test_a_quaternion_turns_a_frame_as_its_angles_do():
+    def frames(turn):
+        return Tree(fromstring(arm().replace('xyz="0 0 0.15"', f'xyz="0 0 0.15" {turn}'))).frames("link0")
+
+    assert frames('quat_xyzw="0.7071 0 0 0.7071"')["link6"] == pytest.approx(
+        frames(f'rpy="{math.pi / 2} 0 0"')["link6"]
+    )
+
+
+def test_a_dae_file_with_scraps_after_its_end_is_read(tmp_path):
+    mesh = save_box(tmp_path / "base.dae", BASE_M)
+    mesh.write_bytes(mesh.read_bytes() + b"\0\0\0</scene>\n</COLLADA>\n")
+    path = save(tmp_path / "a.urdf", arm(base='<mesh filename="base.dae"/>'))
+    assert base_size_m(path) == pytest.approx(BASE_M)
+
+
 def test_a_yaml_file_overrides_the_guesses(tmp_path):
     more = '<link name="tcp"/>' + joint("tcp_on", "fixed", "hand", "tcp", "0 0 0.05")
     save(tmp_path / "urdf/a.urdf", arm(6, urdfs.sliding_fingers, more=more))
@@ -238,6 +272,10 @@ WHEELS = "".join(link(name, '<sphere radius="0.1"/>') + joint(name, "continuous"
         (arm().replace('xyz="0 0 0.15"', 'xyz="0 0 0,15"'), "joint 'joint2': <origin xyz> must be 3 numbers"),
         (arm().replace('child link="link3"', 'child link="lnk3"'), "did you mean 'link3'"),
         (arm()[:400], "not valid XML"),
+        (arm(3, urdfs.sliding_fingers), r"3 moving joints \(joint1, joint2, joint3\)"),
+        (arm(3, urdfs.swinging_jaw), "3 moving joints"),
+        (arm(5, urdfs.sliding_fingers).replace('upper="0.035"', 'upper="35"'), "slides 35 m"),
+        (arm().replace('xyz="0 0 0.15"', 'quat_xyzw="0 0 0 0"'), "needs a length near 1"),
         (arm(more="<a>" * 5000 + "</a>" * 5000), "nested more than"),
         ("<sdf/>", "an SDF file"),
     ],

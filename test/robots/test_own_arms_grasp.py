@@ -1,0 +1,51 @@
+"""Arms with the oddities of people's own files put the block in the tray, with no YAML file."""
+
+import re
+
+import pytest
+
+from harness.urdfs import arm, joint, link, save, sliding_fingers
+from robolab_ros.cli.main import main
+from robolab_ros.robots import load_robot
+
+USUAL = arm(5, sliding_fingers)
+HORN = link("horn", '<box size="0.01 0.02 0.004"/>') + joint(
+    "motor", "continuous", "hand", "horn", "0 0 0.022"
+)
+FROZEN = arm(5, sliding_fingers).replace('"prismatic"', '"fixed"').replace("tip_", "finger_")
+
+ARMS = {
+    "a motor that moves no fingertip": arm(5, sliding_fingers, more=HORN),
+    "a small and strong gripper": USUAL.replace("0.035", "0.016").replace('effort="20"', 'effort="1000"'),
+    "a wide gripper": USUAL.replace("0.035", "0.13"),
+    "a wide base": arm(5, sliding_fingers, '<box size="0.7 0.7 0.04"/>'),
+    "fingers that the file holds still": FROZEN,
+    "a wrist that bends only a little": USUAL.replace(
+        '0.28"/><axis xyz="0 1 0"/><limit lower="-2.4" upper="2.4"',
+        '0.28"/><axis xyz="0 1 0"/><limit lower="-0.8" upper="0.8"',
+    ),
+}
+
+
+@pytest.mark.parametrize("oddity", ARMS)
+def test_the_expert_puts_the_block_in_the_tray(tmp_path, capsys, oddity):
+    task = ["evaluate", "--task", "PickPlace", "--policy", "expert", "--episodes", "2"]
+    assert main([*task, "--robot", str(save(tmp_path / "a.urdf", ARMS[oddity]))]) == 0
+    assert len(re.findall("succeeded in .*drops 0, collisions 0", capsys.readouterr().out)) == 2
+
+
+def test_fingers_that_the_file_holds_still_make_way_for_the_labs(tmp_path):
+    cell = load_robot(save(tmp_path / "a.urdf", FROZEN))
+    assert "left out: finger_a, finger_b" in cell.warnings[0] and 'size="0.02 0.01 0.06"' not in cell.urdf
+
+
+@pytest.mark.parametrize("gap_m", [0.004, 0.0062, 0.008])
+def test_links_that_always_stand_close_leave_the_arm_a_home(tmp_path, gap_m):
+    """The collar turns over the base, two bodies away, so its gap never changes."""
+    more = link("collar", '<cylinder radius="0.04" length="0.01"/>')
+    more += joint("collar_on", "fixed", "link2", "collar", f"0 0 {gap_m + 0.005}")
+    text = arm(6, sliding_fingers, more=more)
+    text = text.replace('"0 0 0.04"/><axis', '"0 0 0.03"/><axis').replace(
+        'xyz="0 0 0.15"/><axis xyz="0 1 0"', 'xyz="0 0 0.01"/><axis xyz="0 0 1"'
+    )
+    assert (("link0", "collar") in load_robot(save(tmp_path / "a.urdf", text)).touching) == (gap_m < 0.007)

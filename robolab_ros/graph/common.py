@@ -68,7 +68,6 @@ class PhysicsState(Record):
 class ControllerState(Record):
     session: str
     ready: bool
-    stops: int
 
 
 HEALTH = document_topic(
@@ -90,7 +89,7 @@ PHYSICS_STATE = document_topic(
 CONTROLLER_STATE = document_topic(
     "controller/state",
     Document("controller_state", ControllerState),
-    "Whether goals are taken, and how many stops there have been. A new `session` follows a restart.",
+    "Whether goals are taken. A new `session` follows a restart.",
 )
 GOALS = document_topic(
     "goals",

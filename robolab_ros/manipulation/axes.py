@@ -33,6 +33,11 @@ def stroke_s(cell: Cell, gripper: Gripper) -> float:
     return max(abs(opened - closed) / cell.limits[name].velocity for name, closed, opened in ends)
 
 
+def closing_s(cell: Cell, gripper: Gripper) -> float:
+    """A whole stroke onto an object. A jaw that swung shut at full speed would knock it askew."""
+    return stroke_s(cell, gripper) * (1.0 if gripper.fixed_jaw_m is None else 2.5)
+
+
 def is_squeezing(cell: Cell, gripper: Gripper, measured: JointSample) -> bool:
     efforts = measured.efforts[[measured.joint_names.index(name) for name in gripper.joints]]
     closing = np.sign(np.subtract(gripper.closed, gripper.open)) * efforts

@@ -53,7 +53,10 @@ class Load:
     def upright_tool_for(self, placed: MeasuredObject) -> Pose:
         """Pointing straight down. An object that is held at a slant then comes down on an edge."""
         x, y, _ = placed.rotation @ self.rotation[0]
-        rotation = _pointing_down((0, 0, 0), math.atan2(y, x)).rotation
+        return self.turned_tool_for(placed, _pointing_down((0, 0, 0), math.atan2(y, x)).rotation)
+
+    def turned_tool_for(self, placed: MeasuredObject, rotation: Floats) -> Pose:
+        """With that rotation, and the object over its place and just touching it."""
         slanted = replace(self.body, centre_m=rotation @ self.centre_m, rotation=rotation @ self.rotation)
         at_m = slanted.standing(placed.centre_m, placed.bottom_m).centre_m - slanted.centre_m
         return Pose.from_matrix(at_m, rotation)

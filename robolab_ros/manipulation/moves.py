@@ -12,7 +12,7 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.acts import Held, Passable
-from robolab_ros.manipulation.approaches import HOVER_M, Approach, leaving, taking
+from robolab_ros.manipulation.approaches import HOVER_M, Approach, Effort, leaving, taking
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.goals import Free, Goal, Resting
 from robolab_ros.manipulation.grasps import Load, end_grasp, grasps
@@ -47,7 +47,7 @@ class Moves:
         self.world, self._models, self._speed, self._checkpoint = world, models, speed, checkpoint
         self.reaches = {side: ArmReach(world, side, models) for side in models}
         self.error: RefusedError | None = None
-        self._reserved, self._thorough = list(reserved), False
+        self._reserved, self._effort = list(reserved), Effort.FROM_HOME
         self._crowding: dict[str, list[str]] = {}
         """For an object, the neighbours that were in the way of a grasp."""
         self._freed: set[str] = set()
@@ -100,7 +100,7 @@ class Moves:
         poses = list(itertools.islice(goal.poses(world, body.levelled(), self._reserved), _POSES_TRIED))
         if not poses:
             raise RefusedError(f"there is no room for {name} {goal.wanted()}")
-        for self._thorough in (False, True):
+        for self._effort in Effort:
             if holder:
                 yield from self._put_held(holder, goal, poses, remark)
             else:
@@ -124,7 +124,7 @@ class Moves:
         if cover := world.above(name)[-1:]:
             yield from self.aside(cover[0], f"to uncover {name}", [body])
             return
-        for self._thorough in (False, True):
+        for self._effort in Effort:
             if isinstance(goal, Passable) and goal.side:
                 yield from self._pick_to_pass(goal.side, body)
                 continue
@@ -247,7 +247,7 @@ class Moves:
                 grasp = end_grasp(body, grasp, mount_m * (0, 9, 0), lean_rad, inset_m)
             with self.trying():
                 try:
-                    yield taking(reach, self.alone, body, grasp, self._thorough)
+                    yield taking(reach, self.alone, body, grasp, self._effort)
                 except InTheWayError as error:
                     self._crowding.setdefault(body.name, []).append(error.name)
                     raise
@@ -281,7 +281,7 @@ class Moves:
     def _leaving(self, side: Side, load: Load, placed: MeasuredObject, goal: Goal) -> Approach | None:
         with self.trying():
             what = f"the place for {goal.subject} {goal.wanted()}"
-            return leaving(self.reaches[side], self.alone, load, placed, what, self._thorough)
+            return leaving(self.reaches[side], self.alone, load, placed, what, self._effort)
         return None
 
     def _could_leave(self, side: Side, body: MeasuredObject, goal: Goal, poses: list[MeasuredObject]) -> bool:

@@ -11,7 +11,7 @@ from robolab_ros.compiled import compiled
 from robolab_ros.manipulation.bodies import UP
 from robolab_ros.manipulation.obstacles import Surroundings
 from robolab_ros.motion.pose import Pose, rotation_matrix
-from robolab_ros.motion.rrt import connect, finish
+from robolab_ros.motion.rrt import connect
 from robolab_ros.robots.kinematics import Records, column, descend, dot, minus, place, turn_between, vector
 from robolab_ros.robots.model import MARGIN_M, ArmModel
 
@@ -28,6 +28,8 @@ _LIFTS_M = (0.05, 0.1, 0.18, 0.28)
 # The distance that counts as a radian: in an even trade, and where position comes first.
 _EVEN_M, _POSITION_FIRST_M = 0.1, 0.01
 _EXACT_M, _EXACT_RAD = 2e-4, 0.01
+# An arm with four axes cannot choose its heading, and one of a box's sides is always within 45° of it.
+_MOST_LEAN_RAD, _MOST_TURN_RAD = math.radians(25), math.radians(50)
 _ROUNDS, _STRAIGHT_TRIES, _WAYS_IN = 250, 3, 8
 # Of each joint's limits.
 _SPEED_SHARE, _ACCELERATION_SHARE = 0.8, 0.8
@@ -51,6 +53,15 @@ def solve(model: ArmModel, pose: Pose, thorough: bool = False) -> Floats | None:
             if model.tool_pose(row).is_near(pose, _EXACT_M, _EXACT_RAD):
                 return np.asarray(row)
     return None
+
+
+def solve_leaning(model: ArmModel, pose: Pose) -> Floats | None:
+    """For an arm that cannot take the pose: angles for its position, with the tool a little off."""
+    home = np.array(model.arm.home)
+    rows, errors = _track(model, home, np.array([pose.position_m], float), pose.rotation[None], 30, True)
+    alike = (model.jacobian(rows[1])[1] * pose.rotation).sum(axis=0)
+    is_near = alike[2] > math.cos(_MOST_LEAN_RAD) and alike[0] > math.cos(_MOST_TURN_RAD)
+    return np.asarray(rows[1]) if is_near and errors[0, 0] < 0.002 * model.scale else None
 
 
 def line(
@@ -197,7 +208,7 @@ class RoutePlanner:
             return self._is_clear(np.array([first, second]), floors_m)
 
         stride_m = _STRIDE_M * model.scale
-        return finish(connect(start, goals, joins, (lower, upper), model.levers_m, stride_m, _ROUNDS, seed))
+        return connect(start, goals, joins, (lower, upper), model.levers_m, stride_m, _ROUNDS, seed)
 
     def _is_clear(self, path: Floats, floors_m: Floats) -> bool:
         rows = between(self._model, path[0], path[1]) if len(path) == 2 else path

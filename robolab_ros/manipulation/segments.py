@@ -10,7 +10,7 @@ from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import routes
 from robolab_ros.manipulation.approaches import Approach, backing_off
-from robolab_ros.manipulation.axes import gearing, stroke_s
+from robolab_ros.manipulation.axes import closing_s, gearing, stroke_s
 from robolab_ros.manipulation.reach import ArmReach, Stance, stances_in
 from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.snapshot import Snapshot
@@ -37,15 +37,14 @@ class Milestone:
 class Segment:
     start: Relations
     trajectory: Trajectory
-    essence: Trajectory
-    """What a rehearsal runs: without the waits for the controller, or an empty gripper's way through the
-    open."""
     milestones: tuple[Milestone, ...]
     handled: tuple[str, ...]
     """The objects that it is meant to move, the one that it touches first."""
     fault: Callable[[Relations], str]
     """What is wrong with the world after it, if anything is."""
     remark: str = ""
+    rehearse_from_s: float = 0.0
+    """An empty gripper's way through the open comes before this, and needs no rehearsal."""
 
 
 def chores(segments: Sequence[Segment]) -> list[str]:
@@ -69,7 +68,7 @@ class Script:
     def __init__(self, world: Snapshot, models: Mapping[Side, ArmModel], speed: float) -> None:
         self.stances = stances_in(world)
         self._world, self._models, self._speed = world, models, speed
-        self._times_s, self._lags_s, self._first = [0.0], dict[int, float](), 0
+        self._times_s, self._rehearse_from_s = [0.0], 0.0
         self._angles = {side: [angles] for side, angles in world.angles.items()}
         # Measured fingers stop short of their target by the object's width. Asking for that lets go.
         self._openings = {side: [0.0 if world.held[side] else at] for side, at in world.openings.items()}
@@ -85,7 +84,7 @@ class Script:
         if opening is not None and not moves:
             self.grip(side, opening, "Open the fingers")
         if opening is not None and not any(self._world.held.values()):
-            self._first = len(self._times_s) - 1
+            self._rehearse_from_s = self._times_s[-1]
 
     def follow(
         self, side: Side, path: Floats, label: str, speed_m_s: float, opening: float | None = None
@@ -105,13 +104,10 @@ class Script:
         # The controller trails its aim by its braking distance, v²/2a, and needs up to v/a to make that up.
         braking_s *= quickest_s / duration_s
         self.wait(_CATCH_UP_S + _BRAKING_SHARE * braking_s, label)
-        self._lags_s[len(self._times_s) - 1] = _BRAKING_SHARE * braking_s + _CATCH_UP_S / 2
 
     def grip(self, side: Side, opening: float, label: str) -> None:
         angles = self.stances[side].angles
-        # A jaw that swings shut at full speed knocks the object askew.
-        is_gentle = opening == 0 and self._models[side].arm.gripper.fixed_jaw_m is not None
-        seconds = self._grip_s(side, opening) * (2.5 if is_gentle else 1)
+        seconds = self._grip_s(side, opening)
         self._extend(np.array([seconds]), side, angles[None], np.array([opening]))
         self.stances[side] = Stance(angles, opening)
         self.wait(_SQUEEZE_S, label)
@@ -154,13 +150,12 @@ class Script:
             Milestone(self._times_s[index], label, rows[index]) for index, label in self._labels
         )
         trajectory = Trajectory(tuple(self._world.cell.limits), np.array(self._times_s), rows)
-        lags_s = np.cumsum([self._lags_s.get(index, 0.0) for index in range(len(rows))])
-        times_s = (trajectory.times_s - lags_s)[self._first :]
-        essence = Trajectory(trajectory.joint_names, times_s - times_s[0], rows[self._first :])
-        return Segment(self._world, trajectory, essence, milestones, tuple(handled), fault, remark)
+        return Segment(
+            self._world, trajectory, milestones, tuple(handled), fault, remark, self._rehearse_from_s
+        )
 
     def _grip_s(self, side: Side, opening: float) -> float:
-        whole_s = stroke_s(self._world.cell, self._models[side].arm.gripper)
+        whole_s = (stroke_s if opening else closing_s)(self._world.cell, self._models[side].arm.gripper)
         return 0.05 + whole_s * abs(opening - self._openings[side][-1])
 
     def _extend(self, after_s: Floats, moving: Side, rows: Floats, openings: Floats) -> None:

@@ -117,6 +117,8 @@ class Arrival:
         self._on_path = _table(names, given.path, np.full((2, len(names)), np.inf))
         self._widening = _widening(names, groups)
         self._stillness = _JointsStill(names, groups)
+        lower, upper, speed = limits.of(names)
+        self._strokes_s = np.where(np.isfinite(upper - lower), upper - lower, 0.0) / speed
         self._least, self._nearer_s = np.full(len(names), np.inf), path.end_s
 
     @property
@@ -131,7 +133,10 @@ class Arrival:
         outside = ~(np.abs(errors) <= self._at_goal)
         if (np.abs(errors[0]) < self._least - _STIR).any():
             self._least, self._nearer_s = np.minimum(self._least, np.abs(errors[0])), now_s
-        stuck = self._stillness.seconds(sample) >= STALL_S or now_s - self._nearer_s > _NO_PROGRESS_S
+        # Fingers that squeeze something stand still until their setpoint has come back out to them.
+        unwinding_s = self._strokes_s[outside[0] & (errors[0] * self._widening < 0)].max(initial=0.0)
+        stuck = self._stillness.seconds(sample) >= STALL_S + unwinding_s
+        stuck = stuck or now_s - self._nearer_s > _NO_PROGRESS_S + unwinding_s
         if not outside[0].any() and (stuck or not outside[1].any()):
             return Ending("arrived", "the joints are at the goal")
         if stuck:

@@ -37,6 +37,8 @@ class Drive:
     """The arms and grippers, if a goal for one leaves the others running. With none, all joints are one."""
     holds_last_point = True
     """False for a robot that goes to a rest pose when its goal is over."""
+    keeps_limits = False
+    """True if the controller itself holds its setpoints to the URDF's limits. They then pass unchecked."""
     lag_s = 0.0
     """How far the setpoints trail a moving goal. A spline is handed over this much early."""
 

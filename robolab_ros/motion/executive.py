@@ -118,7 +118,11 @@ class Executive:
         self.tracker.update(now_s, self._measure)
 
     def setpoints(self, until_s: float) -> Trajectory | None:
-        setpoints = self.guard.passed(self.drive.setpoints(until_s), self.committed_s, until_s, self._measure)
+        setpoints = self.drive.setpoints(until_s)
+        if setpoints is not None and self.drive.keeps_limits:
+            self.guard.note(setpoints)
+        else:
+            setpoints = self.guard.passed(setpoints, self.committed_s, until_s, self._measure)
         if setpoints is not None:
             self.committed_s = setpoints.end_s
         return setpoints

@@ -65,19 +65,28 @@ class SetpointGuard:
         self.behind: Trajectory | None = None
         """What the controller last asked for, while the setpoints have not caught up with it."""
         self._found = dict(zip(measured.joint_names, measured.positions.tolist(), strict=True))
-        self._names: tuple[str, ...] = ()
-        self._rows, self._last_step_s, self._last_s = np.empty((2, 0)), math.inf, -math.inf
+        self._is_running = False
+        self._last: Trajectory | None = None
+        self._before: Trajectory | None = None
 
     def state(self, names: Sequence[str]) -> Floats:
         """Two rows: the last setpoint, and its velocity."""
-        before, last = self._rows[-2:]
-        positions = self._found | dict(zip(self._names, last.tolist(), strict=True))
-        velocities = dict(zip(self._names, ((last - before) / self._last_step_s).tolist(), strict=True))
+        positions, velocities = self._found, {}
+        if last := self._last:
+            positions = positions | dict(zip(last.joint_names, last.positions[-1].tolist(), strict=True))
+            earlier, row = (last, -2) if len(last.times_s) > 1 else (self._before, -1)
+            if earlier and self._is_running and earlier.joint_names == last.joint_names:
+                step_s = max(last.end_s - earlier.times_s[row], 1e-9)
+                speeds = (last.positions[-1] - earlier.positions[row]) / step_s
+                velocities = dict(zip(last.joint_names, speeds.tolist(), strict=True))
         return np.array([[each.get(name, 0.0) for name in names] for each in (positions, velocities)])
 
     def is_current(self, time_s: float) -> bool:
         """Whether the last setpoint is for that time. A controller with no goal may give none."""
-        return time_s <= self._last_s + 1e-9
+        return self._last is not None and time_s <= self._last.end_s + 1e-9
+
+    def note(self, sent: Trajectory) -> None:
+        self._before, self._last, self._is_running = self._last, sent, True
 
     def passed(
         self, wanted: Trajectory | None, from_s: float, until_s: float, measure: Callable[[], JointSample]
@@ -87,10 +96,11 @@ class SetpointGuard:
             times_s = np.arange(from_s + _CATCH_UP_STEP_S, until_s + 1e-9, _CATCH_UP_STEP_S)
             wanted = replace(self.behind, times_s=times_s, positions=self.behind.at(times_s))
         if wanted is None or not len(wanted.times_s):
-            self._last_step_s = math.inf
+            self._is_running = False
             return None
         names, times_s = wanted.joint_names, wanted.times_s
-        start = self._rows[-1] if names == self._names else self.state(names)[0]
+        last = self._last
+        start = last.positions[-1] if last and last.joint_names == names else self.state(names)[0]
         if not self.is_current(from_s):
             # With no setpoints the drives brake by themselves, so a joint may lie anywhere up to where it is.
             sample = measure()
@@ -111,6 +121,5 @@ class SetpointGuard:
             if (rows[-1] != within[-1]).any():
                 self.behind = Trajectory(names, times_s[-1:], within[-1:])
             wanted = Trajectory(names, times_s, rows[1:])
-        self._names, self._rows, self._last_s = names, rows, wanted.end_s
-        self._last_step_s = max(steps_s[-1], 1e-9)
+        self.note(wanted)
         return wanted

@@ -1,13 +1,10 @@
 """RRT-Connect: two trees grow from the ends of a move through joint space, until an edge joins them."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from robolab_ros.arrays import Floats
-
-Search = Generator[None, None, list[Floats] | None]
-"""Pauses after each edge, so that a controller can spread it over its ticks. `finish` runs it to its end."""
 
 
 def connect(
@@ -19,7 +16,7 @@ def connect(
     stride: float,
     rounds: int,
     seed: int = 0,
-) -> Search:
+) -> list[Floats] | None:
     """The corners after `start`, up to one of the goals, with every needless one cut; None if none is found.
 
     `joins` says whether the straight line between two configurations is clear. Samples are drawn within
@@ -41,30 +38,18 @@ def connect(
         node = path[-1] + towards * min(1.0, step / float(np.abs(towards) @ weights))
         if joins(path[-1], node):
             growing.append([*path, node])
-            yield
             if joins(node, (other := nearest(waiting, node))[-1]):
                 corners = [*path, node, *other[::-1]]
-                return (yield from _shortened(corners if turn % 2 else corners[::-1], joins))
-        yield
+                return _shortened(corners if turn % 2 else corners[::-1], joins)
     return None
 
 
-def _shortened(corners: list[Floats], joins: Callable[[Floats, Floats], bool]) -> Search:
+def _shortened(corners: list[Floats], joins: Callable[[Floats, Floats], bool]) -> list[Floats]:
     route, at = [], 0
     while at < len(corners) - 1:
         ahead = len(corners) - 1
         while ahead > at + 1 and not joins(corners[at], corners[ahead]):
             ahead -= 1
-            yield
         route.append(corners[ahead])
         at = ahead
     return route
-
-
-def finish(search: Search) -> list[Floats] | None:
-    try:
-        while True:
-            next(search)
-    except StopIteration as finished:
-        route: list[Floats] | None = finished.value
-        return route

@@ -1,10 +1,14 @@
 """The buffer of a servo drive: time-stamped setpoints in, a position for every physics step out."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.motion.trajectory import Trajectory
+
+_FEW_ROWS = 12
 
 
 class SetpointQueue:
@@ -22,7 +26,8 @@ class SetpointQueue:
         """Forget what is queued, and hold `positions`."""
         self._queued: Trajectory | None = None
         self.positions = np.array(positions, dtype=np.float64)
-        self._velocities = np.zeros_like(self.positions)
+        self._before = self.positions
+        """The setpoint of the step before, which gives the speed to brake from."""
 
     def feed(self, setpoints: Trajectory) -> None:
         """Queue `setpoints`, in place of any that are queued from their first time on."""
@@ -40,6 +45,8 @@ class SetpointQueue:
 
     def take(self, now_s: float, steps: int) -> Floats:
         """`steps` + 1 rows: where the joints should be now, and at the end of each of the next steps."""
+        if (rows := self._take_few(now_s, steps)) is not None:
+            return rows
         times_s = now_s + self._step_s * np.arange(1, steps + 1)
         rows = np.empty((steps + 1, len(self.joint_names)))
         rows[0] = self.positions
@@ -47,18 +54,33 @@ class SetpointQueue:
         if (ahead := self._ahead_of(now_s)) is not None:
             covered = int(np.searchsorted(times_s, ahead.end_s + 1e-3 * self._step_s))
             rows[1 : covered + 1] = ahead.at(times_s[:covered])
-        if covered:
-            self._velocities = (rows[covered] - rows[covered - 1]) / self._step_s
         if covered < steps:
-            rows[covered + 1 :] = rows[covered] + self._brake(steps - covered)
-        self.positions = rows[-1].copy()
+            before = rows[covered - 1] if covered else self._before
+            rows[covered + 1 :] = rows[covered] + self._brake(rows[covered] - before, steps - covered)
+        if steps:
+            self._before, self.positions = rows[-2:].copy()
         return rows
 
     def replace(self, setpoints: Floats) -> Floats:
         """As `take`, with one row of `setpoints` for the end of each step in place of what is queued."""
         rows = np.concatenate([self.positions[None], setpoints])
-        self._queued, self.positions = None, rows[-1]
-        self._velocities = (rows[-1] - rows[-2]) / self._step_s
+        self._queued, self._before, self.positions = None, rows[-2], rows[-1]
+        return rows
+
+    def _take_few(self, now_s: float, steps: int) -> Floats | None:
+        """`take` as one product, for a controller that sends a few rows at the same times in every tick."""
+        if (queued := self._queued) is None or len(queued.times_s) > _FEW_ROWS or not steps:
+            return None
+        ahead = tuple([round((time_s - now_s) / self._step_s, 6) for time_s in queued.times_s.tolist()])
+        if ahead[0] <= 0 or ahead[-1] < steps:
+            return None
+        weights, used = _weights(ahead, steps)
+        rows: Floats = weights.dot(np.concatenate((self.positions[None], queued.positions)))
+        left = used < len(ahead)
+        self._queued = (
+            Trajectory(self.joint_names, queued.times_s[used:], queued.positions[used:]) if left else None
+        )
+        self._before, self.positions = rows[-2], rows[-1]
         return rows
 
     def _ahead_of(self, now_s: float) -> Trajectory | None:
@@ -73,10 +95,15 @@ class SetpointQueue:
         self._queued = Trajectory(self.joint_names, times_s, rows)
         return Trajectory(self.joint_names, np.append(now_s, times_s), np.vstack([self.positions, rows]))
 
-    def _brake(self, steps: int) -> Floats:
-        """How far each joint has coasted after each step."""
-        lost = self._deceleration * self._step_s * np.arange(1, steps + 1)[:, None]
-        velocities = np.sign(self._velocities) * np.maximum(np.abs(self._velocities) - lost, 0.0)
-        self._velocities = velocities[-1]
-        coasted: Floats = np.cumsum(velocities, axis=0) * self._step_s
+    def _brake(self, stride: Floats, steps: int) -> Floats:
+        """How far each joint has coasted after each step, when the last step took it `stride`."""
+        lost = self._deceleration * self._step_s**2 * np.arange(1, steps + 1)[:, None]
+        coasted: Floats = np.cumsum(np.sign(stride) * np.maximum(np.abs(stride) - lost, 0.0), axis=0)
         return coasted
+
+
+@lru_cache(maxsize=64)
+def _weights(ahead: tuple[float, ...], steps: int) -> tuple[Floats, int]:
+    """How each step blends the present setpoint with those that many steps ahead, and how many it uses up."""
+    blends = Trajectory((), np.array((0.0, *ahead)), np.eye(len(ahead) + 1))
+    return blends.at(np.arange(steps + 1.0)), sum(each <= steps for each in ahead)

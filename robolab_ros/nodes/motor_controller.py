@@ -41,7 +41,7 @@ class MotorController(LabNode):
         assert demo.controller is not None
         self.now_s = 0.0
         self.goals = Executive(self.measured)
-        self._physics_session, self._stops, self._joints = "", 0, b""
+        self._physics_session, self._joints = "", b""
         self._joined_s: float | None = None
         self._setpoints_out = self.publisher(common.JOINT_SETPOINTS)
         self._state_out, self._goals_out = (
@@ -159,8 +159,6 @@ class MotorController(LabNode):
 
     def _stop(self, goal_id: str = "") -> str:
         self.goals.stop(goal_id)
-        self._stops += 1
-        self._publish_state()
         return "stopping"
 
     def _announce(self, status: GoalStatus) -> None:
@@ -169,5 +167,4 @@ class MotorController(LabNode):
             self._goals_out.publish(status)
 
     def _publish_state(self) -> None:
-        state = common.ControllerState(session=self.goals.session, ready=self.ready, stops=self._stops)
-        self._state_out.publish(state)
+        self._state_out.publish(common.ControllerState(session=self.goals.session, ready=self.ready))

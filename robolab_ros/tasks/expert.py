@@ -12,8 +12,8 @@ import numpy as np
 from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import routes
-from robolab_ros.manipulation.approaches import Approach, backing_off, leaving, taking
-from robolab_ros.manipulation.axes import stroke_s
+from robolab_ros.manipulation.approaches import Approach, Effort, backing_off, leaving, taking
+from robolab_ros.manipulation.axes import closing_s, stroke_s
 from robolab_ros.manipulation.bodies import UP, MeasuredObject
 from robolab_ros.manipulation.goals import Free, In, On, Resting
 from robolab_ros.manipulation.grasps import JAW_CLEARANCE_M, Load, grasps
@@ -76,9 +76,9 @@ class Expert:
         shift_m[2] = max(shift_m[2], 0.0)
         approach = _first(
             partial(
-                taking, reach, stances, body, replace(grasp, pose=grasp.pose.moved(shift_m)), thorough, _ROOM
+                taking, reach, stances, body, replace(grasp, pose=grasp.pose.moved(shift_m)), effort, _ROOM
             )
-            for thorough in (False, True)
+            for effort in Effort
             for jaw_room_m in (_JAW_ROOM * reach.gripper.widest_m, JAW_CLEARANCE_M)
             for grasp in grasps(body, reach.gripper, tool, jaw_room_m)
         )
@@ -127,14 +127,20 @@ class Expert:
 
     def grip(self, opening: float, side: Side = "right") -> Iterator[Floats]:
         """Until the fingers are there, or have stopped."""
-        self._openings[side] = opening
+        cell, gripper = self._task.cell, self._models[side].arm.gripper
+        whole_s = stroke_s(cell, gripper)
         # Fingers that go on at a fifth of their speed have not stopped, however slow that is.
-        stillness = Stillness(0.2 * _SQUEEZE_S / stroke_s(self._task.cell, self._models[side].arm.gripper))
+        stillness = Stillness(0.2 * _SQUEEZE_S / closing_s(cell, gripper))
+        step = math.inf if gripper.fixed_jaw_m is None else 1 / (closing_s(cell, gripper) * self._fps)
         while abs((now := self.now).openings[side] - opening) > 0.02:
+            self._openings[side] = max(opening, self._openings[side] - step)
             grips = now.held[side] and opening < now.openings[side]
-            if stillness.seconds(now.time_s, [now.openings[side]]) >= (_SQUEEZE_S if grips else STALL_S):
+            # Those that squeeze something stand still until their setpoint has come back out to them.
+            patience_s = _SQUEEZE_S if grips else STALL_S + whole_s
+            if stillness.seconds(now.time_s, [now.openings[side]]) >= patience_s:
                 break
             yield self._action()
+        self._openings[side] = opening
 
     def _guarded(self, script: Iterable[Floats]) -> Iterator[Floats]:
         try:
@@ -156,8 +162,8 @@ class Expert:
             yield from itertools.islice(goal.poses(now, body.levelled(), ()), _PLACEMENTS_TRIED)
 
         approach = _first(
-            partial(leaving, reach, stances, load, placed, what, thorough, _ROOM)
-            for thorough in (False, True)
+            partial(leaving, reach, stances, load, placed, what, effort, _ROOM)
+            for effort in Effort
             for placed in placements()
         )
         stances[side] = Stance(self._angles[side], now.openings[side], load)

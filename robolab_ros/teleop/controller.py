@@ -107,11 +107,11 @@ class ArmController:
         takeover, groups = self._takeovers[goal.joint_names]
         times_s, rows = np.ascontiguousarray(goal.times_s, float), np.ascontiguousarray(goal.positions, float)
         self._path = spliced(*self._path, times_s, rows, self._time_s, self._profile.resting, takeover)
-        for group in groups:
-            self._paces[group] = 1.0
         for pilot in self._pilots.values():
             if pilot.group in groups:
                 pilot.follow(goal.end_s)
+            if pilot.group + 1 in groups:
+                self._paces[pilot.group + 1] = 1.0
 
     def set_pose(self, side: Side, target: Pose) -> None:
         """Take the gripper to `target`, or as near to it as is possible and safe."""
@@ -251,8 +251,8 @@ class ArmController:
             if kinds[pilot.group] == PAST_A_LIMIT:
                 return "joint_limit"
             if kinds[pilot.group] != STILL:
-                rows = course.positions[:, columns[pilot.group]].copy()
-                other = course.positions[:, columns[pilot.other.group]].copy() if pilot.other else None
+                rows = course.positions[:, columns[pilot.group]]
+                other = course.positions[:, columns[pilot.other.group]] if pilot.other else None
                 # An arm that starts inside the margin may move as long as it gets no nearer.
                 if found := pilot.model.obstacle(rows, other, _LEAST_GAP_M, leaving=True):
                     return found

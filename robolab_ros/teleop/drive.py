@@ -23,6 +23,7 @@ _AT_REST_S = 0.04
 class ArmsDrive(Drive):
     controller: ArmController
     goals: Executive
+    keeps_limits = True
 
     def __init__(self, controller: ArmController) -> None:
         self.controller, self._arms = controller, controller.cell.arms

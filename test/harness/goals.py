@@ -18,6 +18,7 @@ class Bench:
         self.simulation, self.heard, self.untouched = simulation, [], True
         self._runner = Runner(simulation, drive, after_step=self._note)
         self.goals = self._runner.goals
+        self.goals.drive.keeps_limits = False
         self.goals.listeners.append(self.heard.append)
 
     def __enter__(self):

@@ -15,6 +15,7 @@ from robolab_ros.physics.world import World
 from robolab_ros.robots import arm_models
 from robolab_ros.robots.model import MARGIN_M
 from robolab_ros.teleop.controller import ArmController
+from robolab_ros.teleop.drive import ArmsDrive
 from robolab_ros.teleop.mapping import ArmTarget, HandToArm
 from robolab_ros.teleop.profile import TICK_S
 from robolab_ros.teleop.settings import MOTION_SCALE, mapping_settings
@@ -33,7 +34,7 @@ class Rig:
         }
         self.contacts, self.setpoints, self.measured = set(), [], []
         self.runner = Runner(
-            self.world, self.controller, TICK_S, DEMO.timing.look_ahead_s, self._note_contacts
+            self.world, ArmsDrive(self.controller), TICK_S, DEMO.timing.look_ahead_s, self._note_contacts
         )
 
     def __enter__(self):

@@ -14,8 +14,9 @@ from robolab_ros.motion.executive import MAX_POINTS, Executive, Waypoints
 from robolab_ros.motion.goals import Ending, GoalLedger
 from robolab_ros.motion.limits import JointLimits
 from robolab_ros.motion.pose import Pose
+from robolab_ros.motion.setpoints import SetpointQueue
 from robolab_ros.motion.spline import splined
-from robolab_ros.motion.trajectory import JointSample
+from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.physics.arm import ArmSimulation
 from robolab_ros.physics.piano import PianoSimulation
 from robolab_ros.physics.runner import Runner
@@ -311,3 +312,16 @@ def test_a_saved_state_gives_the_same_setpoints_and_results_in_another_runner():
         (rows, goals), (same_rows, same_goals) = rest_of(first.goals), rest_of(second.goals)
         assert (rows == same_rows).all() and np.ptp(rows, axis=0).max() > 0.3
         assert goals == same_goals and len(goals) == 2
+
+
+def test_a_drive_blends_few_setpoints_as_it_does_many():
+    rng, names = np.random.default_rng(0), ("a", "b")
+    times_s, rows = 0.01 * np.arange(1, 101), rng.normal(size=(100, 2))
+    whole, parts = (SetpointQueue(names, np.zeros(2), np.ones(2), 0.005) for _ in range(2))
+    whole.feed(Trajectory(names, times_s, rows))
+    step = sent = 0
+    for steps in [7, 7, 6, 1, 4] * 4:
+        if (needed := -(-(step + steps) // 2)) > sent:
+            parts.feed(Trajectory(names, times_s[sent:needed], rows[sent:needed]))
+        assert parts.take(0.005 * step, steps) == pytest.approx(whole.take(0.005 * step, steps))
+        step, sent = step + steps, needed

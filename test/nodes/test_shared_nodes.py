@@ -81,7 +81,7 @@ def test_stop_holds_the_robot(graph):
     assert graph.call(common.STOP).success
     assert result_of(graph, result_of(graph, "stopped")["by"])["state"] == "succeeded"
     wait_still(graph)
-    assert graph.wait_for(common.CONTROLLER_STATE, lambda state: state["stops"] == 1)["ready"]
+    assert graph.wait_for(common.CONTROLLER_STATE)["ready"]
 
 
 def test_pause_holds_the_clock_and_slow_motion_slows_it(graph):

@@ -59,7 +59,7 @@ class CrateScript:
 
     def segment(self, remark: str = "") -> Segment:
         motion = Trajectory(JOINTS, np.array(self.times_s), np.array(self.poses))
-        return Segment(self.start, motion, motion, self.milestones, self.handled, self.fault, remark)
+        return Segment(self.start, motion, self.milestones, self.handled, self.fault, remark)
 
     def fault(self, end: Relations) -> str:
         """How the measured world differs from the one that the keyframes were to leave."""

@@ -1,8 +1,9 @@
 """What the arms at the table do about skills: their designs, their segments, and their rehearsal."""
 
 import itertools
-import math
 from collections.abc import Callable, Iterator, Mapping
+
+import numpy as np
 
 from robolab_ros.brain import skills as skill
 from robolab_ros.brain.designs import Design, check_members, design_of, sides_of
@@ -16,16 +17,21 @@ from robolab_ros.manipulation.relations import RestWatch
 from robolab_ros.manipulation.segments import Segment
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
+from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.physics.planning_scene import PlanningScene
+from robolab_ros.physics.runner import Runner
 from robolab_ros.robots.model import ArmModel
+from robolab_ros.teleop.controller import ArmController
+from robolab_ros.teleop.drive import ArmsDrive
 
-_DESIGNS_TRIED, _CHUNK_STEPS, _LONGEST_SETTLING_S = 3, 48, 3.0
+_DESIGNS_TRIED, _TICK_S, _LONGEST_SETTLING_S = 3, 0.06, 3.0
 _PYRAMIDS = {3: 2, 6: 3, 10: 4}
 
 
 class TableMotions:
     def __init__(self, solids: PlanningScene, models: Mapping[Side, ArmModel]) -> None:
         self._solids, self._models = solids, models
+        self._runner = Runner(solids, ArmsDrive(ArmController(solids.cell)), _TICK_S)
         self.span_m = solids.cell.arms["right"].gripper.widest_m
 
     def designs(self, world: Snapshot, step: skill.Skill) -> Iterator[Design]:
@@ -53,17 +59,15 @@ class TableMotions:
             raise moves.error
 
     def rehearse(self, world: Snapshot, segment: Segment, checkpoint: Callable[[], None]) -> Snapshot:
-        """The drives get the path itself. Its speeds are within what the controller passes unchanged."""
-        solids = self._solids
+        solids, goals, path = self._solids, self._runner.goals, segment.trajectory
         for name, body in world.bodies.items():
             solids.stand(name, body.pose)
-        holds = any(world.held.values())
-        solids.pose_joints(world.joints if holds else segment.essence.positions[0])
-        solids.feed(segment.essence.shifted(solids.time_s + solids.step_s))
-        end_s = solids.time_s + segment.essence.end_s
-        while solids.time_s < end_s:
-            checkpoint()
-            solids.advance(min(_CHUNK_STEPS, math.ceil((end_s - solids.time_s) / solids.step_s)))
+        start = path.at(np.array([segment.rehearse_from_s]))[0]
+        solids.pose_joints(world.joints if any(world.held.values()) else start)
+        # Fingers that hold something are told to be closed, wherever they are.
+        goals.start(JointSample(solids.time_s, path.joint_names, start, 0 * start, 0 * start))
+        goals.steer(path.shifted(solids.time_s - segment.rehearse_from_s))
+        self._runner.run(path.end_s - segment.rehearse_from_s, checkpoint)
         return self._settled(segment)
 
     def _settled(self, segment: Segment) -> Snapshot:
@@ -84,7 +88,7 @@ class TableMotions:
                 return end
             if solids.time_s > began_s + _LONGEST_SETTLING_S:
                 raise RefusedError(f"{moving[0]} did not come to rest")
-            solids.advance(_CHUNK_STEPS // 4)
+            self._runner.tick()
 
 
 def _courses(step: skill.Row | skill.Wall | skill.Pyramid) -> list[tuple[str, ...]]:

@@ -8,7 +8,7 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import HOME
-from robolab_ros.motion.rrt import connect, finish
+from robolab_ros.motion.rrt import connect
 from robolab_ros.robots.crate_arm.collision import Obstacles
 from robolab_ros.robots.crate_arm.kinematics import LOWER, UPPER, grasp_point, pitch_joints
 
@@ -110,4 +110,4 @@ def _search(start: Floats, goal: Floats, obstacles: Obstacles, margin_m: float) 
     lower = np.array([max(LOWER[0], min(start[0], goal[0]) - 0.5), *LOWER[1:4], *goal[4:]])
     upper = np.array([min(UPPER[0], max(start[0], goal[0]) + 0.5), *UPPER[1:4], *goal[4:]])
     weights = np.ones(len(start))
-    return finish(connect(start, [goal], clear, (lower, upper), weights, _SEARCH_STRIDE_RAD, _SEARCH_TRIES))
+    return connect(start, [goal], clear, (lower, upper), weights, _SEARCH_STRIDE_RAD, _SEARCH_TRIES)

@@ -1,0 +1,69 @@
+"""The expert and pick_and_place, on the arms and the mishaps that once made them drop things."""
+
+import pytest
+
+from harness import urdfs
+from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import Snapshot
+from robolab_ros.models import ObjectSpec
+from robolab_ros.motion import Pose
+from robolab_ros.robots import load_robot
+from robolab_ros.tasks import TASKS
+from robolab_ros.teleop import Station, pick_and_place
+
+pytest.importorskip("mujoco")
+envs = pytest.importorskip("robolab_ros.envs")
+
+
+def demonstrated(task, **options):
+    with envs.TaskEnv(task, **options) as env:
+        env.reset(seed=1)
+        expert = env.expert()
+        for _ in range(round(env.task.time_limit_s * env.fps)):
+            if env.step(expert())[2]:
+                break
+        return env.referee.grade(), expert.failure, env.snapshot
+
+
+@pytest.mark.parametrize("fps", [10, 30, 50])
+def test_the_expert_acts_at_any_rate(fps):
+    grade, failure, _ = demonstrated("Stack", fps=fps)
+    assert (grade.success, grade.drops, failure) == (True, 0, "") and grade.time_s < 4
+
+
+def test_slow_fingers_have_let_go_before_the_arm_lifts(tmp_path):
+    def slow(palm):
+        return urdfs.sliding_fingers(palm).replace('velocity="0.1"', 'velocity="0.015"')
+
+    cell = load_robot(urdfs.save(tmp_path / "slow.urdf", urdfs.arm(6, slow)))
+    grade, failure, _ = demonstrated("PickPlace", robot=cell)
+    assert (grade.success, grade.drops, failure) == (True, 0, "")
+    with Station(cell, engine="mujoco") as station:
+        station.move_to("right", Pose(station.world.pose("green_block")[0]))
+        assert station.grip("right", 0.0) > 0.3 and station.grip("right", 1.0) > 0.98
+
+
+def test_the_expert_sets_down_what_it_cannot_place_and_says_why():
+    class TooFar(TASKS["PickPlace"]):
+        def objects(self):
+            far = ObjectSpec(shape="container", size_m=(0.1, 0.1, 0.03), position_m=(-0.44, 0.64), fixed=True)
+            return super().objects() | {"tray": far}
+
+    grade, failure, end = demonstrated(TooFar)
+    assert "in tray is out of the arm's reach" in failure
+    assert end.is_on_table("red_block") and end.is_let_go("red_block") and not grade.drops
+
+
+def test_pick_and_place_sets_down_what_it_cannot_place():
+    with Station(arms=1, engine="mujoco") as station:
+
+        def take_the_base_away():
+            if station.world.held("right"):
+                station.world.set_pose("purple_block", (-0.45, -0.65, 0.83))
+                station.watch = None
+
+        station.watch = take_the_base_away
+        with pytest.raises(RefusedError, match="out of the arm's reach"):
+            pick_and_place(station, "green_block", "purple_block")
+        end = Snapshot.of(station.world)
+        assert end.is_on_table("green_block") and end.is_let_go("green_block")

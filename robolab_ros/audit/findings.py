@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.records import Record
 
 LIMITS = {
     "span_m": 0.22,
@@ -27,6 +28,21 @@ _EXAMPLES_A_KIND = 10
 _EPISODE_S = 0.05
 # A drive that is clamped at its limit reports the limit, give or take single-precision rounding.
 _ROUNDING = 1e-6
+
+
+class Finding(Record):
+    kind: str
+    time_s: float
+    message: str
+
+
+class GraspCounts(Record):
+    checked: int = 0
+    """Rises with two fingers on the object. Each scene in which it is higher counts."""
+    carried: int = 0
+    """Rises on or against another object, while the robot moved it."""
+    unchecked: int = 0
+    """Moves at a time for which the recording has no joints."""
 
 
 class Findings:

@@ -4,24 +4,20 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.audit.findings import Finding, GraspCounts
 from robolab_ros.errors import InputError
+from robolab_ros.markup import read_xml
 from robolab_ros.records import Record
 
 LIMITS = {"past_range_share": 0.02, "speed_share": 1.1, "effort_share": 1.01}
 """As shares of the URDF's range and limits. Stops yield, and a servo overshoots a little."""
 
 _EXAMPLES = 10
-
-
-class JointFinding(Record):
-    kind: str
-    time_s: float
-    message: str
 
 
 class JointAuditReport(Record):
@@ -31,7 +27,9 @@ class JointAuditReport(Record):
     peaks: dict[str, float]
     limits: dict[str, float]
     violations: dict[str, int]
-    examples: list[JointFinding]
+    examples: list[Finding]
+    grasps: GraspCounts | None = None
+    """At the table. The faults of grasps are among the others."""
 
 
 class JointAudit:
@@ -41,14 +39,14 @@ class JointAudit:
         self._samples = 0
         self._peaks = dict.fromkeys(LIMITS, 0.0)
         self._counts: Counter[str] = Counter(dict.fromkeys(LIMITS, 0))
-        self._examples: list[JointFinding] = []
+        self._examples: list[Finding] = []
         self._over: dict[tuple[str, tuple[str, ...]], set[str]] = {}
 
     def set_urdf(self, urdf: str) -> None:
         try:
-            joints = ElementTree.fromstring(urdf).findall("joint[@name][limit]")
+            joints = read_xml(urdf, "it").findall("joint[@name][limit]")
             self._limits, self._tables = {joint.attrib["name"]: _limits(joint) for joint in joints}, {}
-        except (ElementTree.ParseError, ValueError) as error:
+        except (InputError, ValueError) as error:
             raise InputError(f"the audit cannot read the URDF: {error}") from None
 
     def add_sample(
@@ -89,7 +87,7 @@ class JointAudit:
             self._counts[kind] += 1
             if self._counts[kind] <= _EXAMPLES:
                 message = f"{name}: {kind} reached {over[name]:.3g}, and the limit is {LIMITS[kind]:g}"
-                self._examples.append(JointFinding(kind=kind, time_s=round(time_s, 4), message=message))
+                self._examples.append(Finding(kind=kind, time_s=round(time_s, 4), message=message))
         self._over[kind, names] = set(over)
 
 
@@ -97,11 +95,16 @@ def describe_joints(report: JointAuditReport) -> str:
     faults = ", ".join(f"{count} {kind}" for kind, count in report.violations.items() if count)
     verdict = f"FAILED: {faults}" if faults else "passed"
     lines = [f"Audit of {report.samples} joint samples against the URDF: {verdict}"]
+    if grasps := report.grasps:
+        lines.append(
+            f"  grasps: objects rose {grasps.checked} times between two fingers and {grasps.carried} times "
+            f"on another object; {grasps.unchecked} moves fell between samples"
+        )
     lines += [f"  {kind:<24} {peak:>8.3f} of {report.limits[kind]:g}" for kind, peak in report.peaks.items()]
     return "\n".join(lines + [f"  at {each.time_s:.3f} s: {each.message}" for each in report.examples])
 
 
-def _limits(joint: ElementTree.Element) -> tuple[float, ...]:
+def _limits(joint: Element) -> tuple[float, ...]:
     """Lower, upper, speed and effort; NaN for one that is not set."""
     limit = joint.findall("limit")[0]
     lower, upper, *rest = (float(limit.get(name, 0)) for name in ("lower", "upper", "velocity", "effort"))

@@ -1,13 +1,18 @@
 """A URDF read afresh, and its forward kinematics over many samples at once."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from xml.etree import ElementTree
+from functools import cached_property
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError
+from robolab_ros.markup import read_xml
+
+_POINT_SPACING_M, _MOST_POINTS = 0.001, 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +22,20 @@ class LinkSolid:
     """Its 4×4 pose in the link."""
     size: Floats
     """As `solids` defines it."""
+    triangles_m: Floats | None = None
+    """Of a mesh, in the solid's frame. The solid is then its bounding box."""
+
+    @cached_property
+    def surface_m(self) -> Floats | None:
+        """Points all over a mesh, in the solid's frame."""
+        if self.triangles_m is None:
+            return None
+        first, second, third = self.triangles_m.swapaxes(0, 1)
+        areas_m2 = np.linalg.norm(np.cross(second - first, third - first), axis=1) / 2 + 1e-18
+        rng, count = np.random.default_rng(0), int(min(areas_m2.sum() / _POINT_SPACING_M**2, _MOST_POINTS))
+        chosen = self.triangles_m[rng.choice(len(areas_m2), count + 1, p=areas_m2 / areas_m2.sum())]
+        points_m: Floats = np.einsum("pc,pca->pa", rng.dirichlet(np.ones(3), len(chosen)), chosen)
+        return points_m
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,18 +48,19 @@ class _Joint:
 
 
 class Mechanism:
-    def __init__(self, urdf: str) -> None:
+    def __init__(self, urdf: str, triangles: Callable[[str], Floats] | None = None) -> None:
+        """`triangles` reads a mesh by its name. Without it, a collision mesh is refused."""
         self.columns: dict[str, int] = {}
         """Where each moving joint stands in a row of positions."""
         self.travel: dict[str, float] = {}
         """How far each moving joint can go from zero."""
         try:
-            robot = ElementTree.fromstring(urdf)
+            robot = read_xml(urdf, "it")
             self._joints = {
                 _child(joint, "child").attrib["link"]: self._read(joint) for joint in robot.findall("joint")
             }
             self.solids = [
-                LinkSolid(link.attrib["name"], _origin(collision), _size(_child(collision, "geometry")[0]))
+                _solid(link.attrib["name"], collision, triangles)
                 for link in robot.findall("link")
                 for collision in link.findall("collision")
             ]
@@ -52,7 +72,7 @@ class Mechanism:
                 if (shape := _child(part, "geometry")[0]).tag != "mesh"
             ]
             """The root's shapes: the case and the rail. Physics leaves them out, so drawn ones count too."""
-        except (ElementTree.ParseError, LookupError, ValueError) as error:
+        except (InputError, LookupError, ValueError) as error:
             raise InputError(f"the audit cannot read the URDF: {error}") from None
 
     def pose(self, link: str, positions: Floats, known: dict[str, Floats]) -> Floats:
@@ -69,6 +89,27 @@ class Mechanism:
                 weights[1:] = (q, q) if joint.slides else (np.sin(q), 1 - np.cos(q))
                 known[link] = parent @ (weights.T @ joint.terms.reshape(3, 16)).reshape(-1, 4, 4)
         return known[link]
+
+    def rigid_bodies(self) -> dict[str, str]:
+        """For each link that moves, the link of the nearest moving joint that carries it."""
+        bodies = {}
+        for link in self._joints:
+            carrier = link
+            for _ in self._joints:
+                if carrier in self._joints and self._joints[carrier].column is None:
+                    carrier = self._joints[carrier].parent
+            if carrier in self._joints:
+                bodies[link] = carrier
+        return bodies
+
+    def fingers(self) -> set[str]:
+        """The rigid bodies that carry no other, and each that carries only one such, as a fixed jaw does."""
+        bodies = self.rigid_bodies()
+        solid = {bodies[each.link] for each in self.solids if each.link in bodies}
+        parents = {body: bodies.get(self._joints[body].parent, "") for body in solid}
+        carried = Counter(parents.values())
+        ends = {body for body in solid if not carried[body]}
+        return ends | {parents[body] for body in ends if carried[parents[body]] == 1}
 
     def _read(self, joint: Element) -> _Joint:
         name, kind, origin = joint.attrib["name"], joint.attrib["type"], _origin(joint)
@@ -114,6 +155,16 @@ def _origin(parent: Element) -> Floats:
         pose[:3, :3] = turn @ pose[:3, :3]
     pose[:3, 3] = _triple(element, "xyz")
     return pose
+
+
+def _solid(link: str, collision: Element, triangles: Callable[[str], Floats] | None) -> LinkSolid:
+    shape, origin = _child(collision, "geometry")[0], _origin(collision)
+    if shape.tag != "mesh" or triangles is None:
+        return LinkSolid(link, origin, _size(shape))
+    corners_m = triangles(shape.attrib["filename"]) * np.array(shape.get("scale", "1").split(), float)
+    low_m, high_m = corners_m.min(axis=(0, 1)), corners_m.max(axis=(0, 1))
+    origin[:3, 3] += origin[:3, :3] @ (middle_m := (low_m + high_m) / 2)
+    return LinkSolid(link, origin, np.array([*(high_m - low_m) / 2, 0, 0]), corners_m - middle_m)
 
 
 def _size(shape: Element) -> Floats:

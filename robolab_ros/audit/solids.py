@@ -81,3 +81,13 @@ def touching(poses_a: Floats, sizes_a: Floats, poses_b: Floats, sizes_b: Floats)
     # No gap could be shown for these, and an audit gives no benefit of the doubt.
     result[rows] = True
     return result
+
+
+def within(poses_a: Floats, sizes_a: Floats, poses_b: Floats, sizes_b: Floats, gap_m: float) -> Bools:
+    """Whether each solid of `a` is that near to any of `b`."""
+    radii_a, radii_b = (_length(sizes[:, :3]) + sizes[:, 3] + sizes[:, 4] for sizes in (sizes_a, sizes_b))
+    apart_m = _length(poses_a[:, None, :3, 3] - poses_b[:, :3, 3]) - radii_a[:, None] - radii_b
+    a, b = np.nonzero(apart_m <= gap_m)
+    near = np.zeros(len(poses_a), bool)
+    near[a[touching(poses_a[a], sizes_a[a] + (0, 0, 0, 0, gap_m), poses_b[b], sizes_b[b])]] = True
+    return near

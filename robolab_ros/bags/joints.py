@@ -9,6 +9,7 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.audit.joints import JointAudit, JointAuditReport
 from robolab_ros.bags.contents import contents, stamp_s
+from robolab_ros.bags.grasps import audit_grasps
 from robolab_ros.bags.reader import Bag
 from robolab_ros.bags.report import JointTravel
 from robolab_ros.errors import InputError
@@ -72,4 +73,9 @@ def audit_joints(bag: Bag) -> JointAuditReport | None:
                 audit.set_urdf(message.data)
             except InputError as error:
                 bag.warnings.append(str(error))
-    return audit.report()
+    if (report := audit.report()) and (grasps := audit_grasps(bag)):
+        report.ok &= not grasps.violations.total()
+        report.violations |= grasps.violations
+        report.examples += grasps.examples
+        report.grasps = grasps.counts
+    return report

@@ -35,6 +35,9 @@ class SceneStatus(Record):
     world: str = ""
     """The objects as a world file gives them, in JSON."""
     engine: str = "pybullet"
+    time_s: float | None = None
+    placed: tuple[str, ...] = ()
+    """The objects that were put somewhere at that time, by a reset or by `scene/set_pose`."""
 
 
 SCENE_STATUS = document_topic(

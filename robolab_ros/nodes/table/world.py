@@ -76,7 +76,8 @@ class TeleopWorld(WorldPlugin):
     def _publish_scene(self) -> None:
         self._scene.offer(self.simulation.objects(), self.simulation.time_s)
 
-    def _announce(self, request: str = "", refusal: str = "") -> None:
+    def _announce(self, request: str = "", refusal: str = "", only: str = "") -> None:
+        """That every object was just put in its place, or `only` that one, unless it was refused."""
         self._publish_scene()
         seed, world = self.simulation.seed, self.simulation.spec.model_dump_json(exclude_defaults=True)
         self._status_out.publish(
@@ -87,6 +88,8 @@ class TeleopWorld(WorldPlugin):
                 layouts=self._layouts,
                 world=world,
                 engine=self.simulation.engine_name,
+                time_s=self.simulation.time_s,
+                placed=() if refusal else (only,) if only else tuple(self.simulation.spec.objects),
             )
         )
 
@@ -142,4 +145,4 @@ class TeleopWorld(WorldPlugin):
         except RefusedError as error:
             self._announce(request[:64], str(error))
             raise
-        self._announce(request[:64])
+        self._announce(request[:64], only=message.child_frame_id)

@@ -36,9 +36,10 @@ from robolab_ros.models.instrument import instrument
 from robolab_ros.models.keyboard import is_black
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, SUSTAIN, MidiEvent
 from robolab_ros.piano.midi_file import read_score, write_performance
+from robolab_ros.piano.offline import recite
 from robolab_ros.piano.planner import plan_performance
 from robolab_ros.piano.planning.plan import PerformancePlan
-from robolab_ros.piano.playing.recital import recite
+from robolab_ros.piano.playing.preparation import PlanRequest, prepare
 from robolab_ros.piano.score.notes import Note, Score
 from robolab_ros.piano.score.transforms import Settings
 
@@ -105,7 +106,9 @@ def scored(piece: Path, played: Path) -> dict[str, float]:
 def perform(piece: Path, played: Path, engine: str) -> dict:
     """Play under the audit, and write the played MIDI. Returns what only the product can say."""
     audit = Audit(instrument(88).robot.to_urdf())
-    report, events = recite(read_score(piece), Settings(keys=88), observer=audit.add_sample, engine=engine)
+    report, events = recite(
+        prepare(PlanRequest(read_score(piece), Settings(keys=88))), observer=audit.add_sample, engine=engine
+    )
     for event in events:
         audit.add_event(event)
     write_performance(events, played)

@@ -10,7 +10,7 @@ from robolab_ros.graph import common, piano_topics
 from robolab_ros.graph.documents import Fields
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, MidiEvent
-from robolab_ros.piano.playing.messages import LiveNotes
+from robolab_ros.piano.messages import LiveNotes, PianoPlan, TransportState
 from robolab_ros.piano.report.ledger import Ledger
 from robolab_ros.piano.sound.sounding import ALL_NOTES_OFF
 
@@ -109,11 +109,11 @@ class _Hearing:
             else:
                 self.audit = Audit(message.data)
         elif topic is piano_topics.PLAN:
-            self._ledger.add_plan(message)
+            self._ledger.add_plan(PianoPlan.model_validate(message))
         elif topic is piano_topics.LIVE_NOTES:
             self._ledger.add_live_notes(LiveNotes.model_validate(message))
         elif topic is piano_topics.TRANSPORT:
-            self._ledger.add_transport(message)
+            self._ledger.add_takes(TransportState.model_validate(message).takes)
             self._playing = message["state"] == "playing"
         elif message["takes"]:
             # A report with no take, as after a restart of its node, may not have known the time yet.
@@ -122,7 +122,9 @@ class _Hearing:
     def report(self) -> Fields:
         """Judged up to the same instant as the last live report, which lends nothing else."""
         fresh = self._live_clock_s is not None and self._live_at_s > self._event_at_s - _FRESH_S
-        report = self._ledger.report((self._live_clock_s if fresh else self._clock_s) or 0.0, detail=True)
+        report = self._ledger.verdict(
+            (self._live_clock_s if fresh else self._clock_s) or 0.0, detail=True
+        ).fields()
         if self._speeds:
             report["real_time_factor"] = round(sum(self._speeds) / len(self._speeds), 3)
         return report

@@ -8,7 +8,7 @@ from robolab_ros.client.link import Handle
 from robolab_ros.errors import InputError, RefusedError
 from robolab_ros.graph import piano_topics as topics
 from robolab_ros.motion.goals import new_goal_id
-from robolab_ros.piano.playing.messages import (
+from robolab_ros.piano.messages import (
     BundledPiece,
     PianoCommand,
     PianoEdit,

@@ -2,7 +2,7 @@
 
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import EVENTS, LATCHED, Qos, Service, Topic, document_topic
-from robolab_ros.piano.playing import messages
+from robolab_ros.piano import messages
 
 MIDI = Topic(
     "piano/midi",

@@ -5,19 +5,24 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 
+from robolab_ros.errors import InputError
 from robolab_ros.models.instrument import STEP_S, Instrument
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.physics.midi_event import MidiEvent
 from robolab_ros.physics.piano import PianoSimulation
 from robolab_ros.physics.runner import Runner
+from robolab_ros.piano.messages import Json, Take
 from robolab_ros.piano.planner import plan_performance
 from robolab_ros.piano.planning.plan import PerformancePlan
 from robolab_ros.piano.playing.controller import PianoController
+from robolab_ros.piano.playing.preparation import PreparedPiece
 from robolab_ros.piano.playing.transit import transit
+from robolab_ros.piano.report.ledger import Ledger
 from robolab_ros.piano.score.notes import Score
 from robolab_ros.piano.score.transforms import Division
 
 _STRETCH_S = 8.0
+_SETTLE_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,46 @@ def perform(
     began_s = time.perf_counter()
     plan = plan_performance(score, instrument, hands=hands, add_pedal=add_pedal)
     plan_s = time.perf_counter() - began_s
+    return _simulate(plan, plan_s, instrument, actuation, disabled_fingers, observer, progress, engine)
+
+
+def recite(
+    piece: PreparedPiece,
+    *,
+    actuation: bool = True,
+    disabled_fingers: Iterable[str] = (),
+    observer: Callable[[JointSample], None] | None = None,
+    progress: Callable[[float], None] | None = None,
+    engine: str = "pybullet",
+) -> tuple[Json, tuple[MidiEvent, ...]]:
+    """`perform`, judged as a live performance is. Gives the detailed report, and the events."""
+    plan, document, piano = piece.plan, piece.document, piece.instrument
+    if plan is None:
+        raise InputError(f"{document.name}: there are no notes to play")
+    sides = tuple(hand.side for hand in piano.hands)
+    fingers = [name for name in disabled_fingers if name.startswith(sides)]
+    performance = _simulate(plan, document.plan_s, piano, actuation, fingers, observer, progress, engine)
+    ledger, end_s = Ledger(), max(plan.end_s, document.end_s / document.tempo)
+    ledger.add_plan(document.model_copy(update={"plan_s": round(performance.plan_s, 4)}))
+    ledger.add_takes([Take(document.id, document.tempo, 0.0, min(plan.start_s, 0.0) - _SETTLE_S, end_s)])
+    for event in performance.events:
+        ledger.add_event(event)
+    report = ledger.verdict(end_s + _SETTLE_S, detail=True)
+    report.real_time_factor = round(performance.real_time_factor, 2)
+    return report.fields(), performance.events
+
+
+def _simulate(
+    plan: PerformancePlan,
+    plan_s: float,
+    instrument: Instrument,
+    actuation: bool,
+    disabled_fingers: Iterable[str],
+    observer: Callable[[JointSample], None] | None,
+    progress: Callable[[float], None] | None,
+    engine: str,
+) -> Performance:
+    began_s = time.perf_counter() - plan_s
     first_pose = plan.trajectory(plan.start_s, plan.start_s).positions[0]
     lead_in = transit(instrument, instrument.rest_positions, first_pose, 0.0)
     goal = lead_in.shifted(plan.start_s - lead_in.end_s)

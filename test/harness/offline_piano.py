@@ -12,8 +12,8 @@ from robolab_ros.models.instrument import instrument
 from robolab_ros.motion.executive import Waypoints
 from robolab_ros.physics.piano import PianoSimulation
 from robolab_ros.physics.runner import Runner
+from robolab_ros.piano.messages import LiveNotes, PianoPlan, PianoUpload
 from robolab_ros.piano.playing.controller import PianoController
-from robolab_ros.piano.playing.messages import LiveNotes, PianoPlan, PianoUpload
 from robolab_ros.piano.playing.transport import Transport
 from robolab_ros.piano.report.ledger import Ledger
 from robolab_ros.piano.score.transforms import Settings
@@ -75,7 +75,7 @@ class OfflinePiano:
     def announce(self, news):
         if isinstance(news, PianoPlan):
             self.plans.append(news)
-            self.ledger.add_notes(news)
+            self.ledger.add_plan(news)
         elif isinstance(news, LiveNotes):
             self.ledger.add_live_notes(news)
         else:

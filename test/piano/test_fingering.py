@@ -17,9 +17,9 @@ from robolab_ros.piano.planning.abilities import Abilities
 from robolab_ros.piano.planning.costs import Costs, priced_notes
 from robolab_ros.piano.planning.demands import demands_of
 from robolab_ros.piano.planning.fingering import finger
-from robolab_ros.piano.planning.preparation import PlanRequest, prepare
 from robolab_ros.piano.planning.reach import reach_of
 from robolab_ros.piano.planning.search import search
+from robolab_ros.piano.playing.preparation import PlanRequest, prepare
 from robolab_ros.piano.score.notes import Track
 from robolab_ros.piano.score.transforms import Settings
 

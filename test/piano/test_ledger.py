@@ -4,8 +4,7 @@ import csv
 import json
 import random
 import runpy
-from dataclasses import asdict, replace
-from types import SimpleNamespace
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -13,16 +12,18 @@ import pytest
 from robolab_ros.errors import InputError
 from robolab_ros.graph import piano_topics
 from robolab_ros.physics.midi_event import MidiEvent
+from robolab_ros.piano.messages import Take, TransportState
 from robolab_ros.piano.midi_file import write_performance
-from robolab_ros.piano.playing.documents import Take, plan_document
-from robolab_ros.piano.playing.messages import TransportState
-from robolab_ros.piano.report.files import write_csv, write_plot
+from robolab_ros.piano.planning.plan import PlannedNote
+from robolab_ros.piano.playing.preparation import plan_document
 from robolab_ros.piano.report.ledger import Ledger
-from robolab_ros.piano.report.outputs import Outputs
+from robolab_ros.piano.report.outputs import Outputs, write_csv
+from robolab_ros.piano.report.plot import write_plot
 from robolab_ros.piano.report.scorekeeper import Scorekeeper
 from robolab_ros.piano.report.text import describe
 from robolab_ros.piano.score.pieces import bundled_score
 from robolab_ros.piano.score.reference import reference_phrase
+from robolab_ros.piano.score.transforms import Settings
 
 PHRASE = reference_phrase()
 CLEAN = dict.fromkeys(
@@ -31,18 +32,15 @@ CLEAN = dict.fromkeys(
 
 
 def plan_of(score=PHRASE, tempo=1.0, skip=0, reason=""):
-    planned = SimpleNamespace(hand="right", finger=2, link="right_index_tip", status="played", reason=reason)
-    rest = [planned] * (len(score.notes) - skip)
-    return plan_document(score, rest, keys=25, tempo=tempo, transpose=0, plan_s=0.1)
+    fingering = [
+        PlannedNote(note, "right", 2, "right_index_tip", 0, 0, "played", reason) for note in score.notes
+    ]
+    return plan_document(score, fingering, skip, 25, Settings(tempo=tempo), plan_s=0.1)
 
 
 def take_of(plan, offset_s):
-    end_s = offset_s + plan["end_s"] / plan["tempo"] + 0.2
-    return Take(plan["id"], plan["tempo"], offset_s, offset_s + plan["from_s"] / plan["tempo"] - 0.5, end_s)
-
-
-def transport(take, previous=None):
-    return {"version": 1, "take": asdict(take), "previous_take": previous and asdict(previous)}
+    end_s = offset_s + plan.end_s / plan.tempo + 0.2
+    return Take(plan.id, plan.tempo, offset_s, offset_s + plan.from_s / plan.tempo - 0.5, end_s)
 
 
 def events_of(take, notes):
@@ -57,7 +55,7 @@ def events_of(take, notes):
 
 def feed(ledger, plan, take, notes, previous=None):
     ledger.add_plan(plan)
-    ledger.add_transport(transport(take, previous))
+    ledger.add_takes(filter(None, (previous, take)))
     for event in events_of(take, notes):
         ledger.add_event(event)
     return ledger
@@ -65,7 +63,7 @@ def feed(ledger, plan, take, notes, previous=None):
 
 def report_of(notes, clock_s=100.0, **plan):
     document = plan_of(**plan)
-    return feed(Ledger(), document, take_of(document, 10.0), notes).report(clock_s, detail=True)
+    return feed(Ledger(), document, take_of(document, 10.0), notes).verdict(clock_s, detail=True).fields()
 
 
 def changed(index, **changes):
@@ -81,8 +79,11 @@ def test_a_perfect_take_fits_the_published_schemas():
         0,
     )
     assert [section["notes"]["played"] for section in report["sections"].values()] == [8, 2, 3]
-    for topic, document in ((piano_topics.REPORT, report), (piano_topics.PLAN, plan_of())):
-        assert topic.document.decode(topic.document.encode(document)) == document
+    for topic, document in (
+        (piano_topics.REPORT, report),
+        (piano_topics.PLAN, plan_of().model_dump(mode="json")),
+    ):
+        assert topic.document.decode(topic.document.encode(document)) == {"version": 1} | document
 
 
 @pytest.mark.parametrize(
@@ -126,14 +127,14 @@ def test_notes_not_yet_due_and_notes_before_a_seek_are_not_missed():
 def test_a_take_cut_short_counts_a_stroke_that_was_already_on_its_way():
     plan = plan_of()
     take = replace(take_of(plan, 10.0), until_clock_s=10.9, complete=False)
-    report = feed(Ledger(), plan, take, PHRASE.notes[:4]).report(50.0)
+    report = feed(Ledger(), plan, take, PHRASE.notes[:4]).verdict(50.0).fields()
     assert report["notes"] == CLEAN | {"target": 4, "played": 4}
 
 
 def test_a_late_listener_judges_only_what_it_could_hear():
     plan, ledger = plan_of(), Ledger()
     ledger.since_clock_s = 12.4
-    report = feed(ledger, plan, take_of(plan, 10.0), PHRASE.notes[7:]).report(50.0)
+    report = feed(ledger, plan, take_of(plan, 10.0), PHRASE.notes[7:]).verdict(50.0).fields()
     assert report["notes"] == CLEAN | {"target": 5, "played": 5} and report["sound_f1"] > 0.99
 
 
@@ -145,10 +146,10 @@ def test_loops_and_tempo_changes_add_up_whichever_topic_arrives_first():
         feed(in_order, plan, take, PHRASE.notes[1:], previous)
         for event in events_of(take, PHRASE.notes[1:]):
             events_first.add_event(event)
-        events_first.add_transport(transport(take, previous))
+        events_first.add_takes(filter(None, (previous, take)))
         events_first.add_plan(plan)
-    report = in_order.report(500.0, detail=True)
-    assert report == events_first.report(500.0, detail=True)
+    report = in_order.verdict(500.0, detail=True).fields()
+    assert report == events_first.verdict(500.0, detail=True).fields()
     assert report["notes"] == CLEAN | {"target": 520, "played": 480, "missed": 40} and report["takes"] == 40
     assert report["take"]["notes"]["target"] == 13
 
@@ -159,13 +160,13 @@ def test_a_restarted_clock_does_not_mix_two_takes():
     feed(ledger, plan, first, PHRASE.notes[:6])
     ledger.add_event(MidiEvent(0.1, (0xB0, 123, 0), ""))
     feed(ledger, plan, second, PHRASE.notes, replace(first, until_clock_s=3.9, complete=False))
-    assert ledger.report(20.0)["notes"] == CLEAN | {"target": 19, "played": 19}
+    assert ledger.verdict(20.0).fields()["notes"] == CLEAN | {"target": 19, "played": 19}
 
 
 @pytest.mark.parametrize("damage", [{"version": 2}, {"notes": 3}, {"notes": [{}]}, {"pedal_spans_s": [[1]]}])
 def test_a_malformed_plan_is_refused(damage):
-    with pytest.raises(InputError, match="not a plan"):
-        Ledger().add_plan(plan_of() | damage)
+    with pytest.raises(InputError, match="piano_plan"):
+        piano_topics.PLAN.document.read(json.dumps({"version": 1} | plan_of().model_dump() | damage))
 
 
 def test_the_csv_has_each_finger_and_no_formula_and_the_plot_takes_any_name(tmp_path):
@@ -173,6 +174,9 @@ def test_the_csv_has_each_finger_and_no_formula_and_the_plot_takes_any_name(tmp_
     write_csv(report, tmp_path / "notes.csv")
     rows = list(csv.DictReader((tmp_path / "notes.csv").read_text().splitlines()))
     assert [rows[0][name] for name in ("hand", "finger", "reason")] == ["right", "2", "'=1+1"]
+    assert ",".join(rows[0]).startswith(
+        "note,start_s,duration_s,pitch,velocity,hand,finger,link,status,reason"
+    )
     assert (len(rows), rows[2]["result"], rows[13]["pitch"]) == (14, "wrong_pitch", "66")
     write_plot(report, tmp_path / "timing.svg")
     assert "12 of 13 notes" in (tmp_path / "timing.svg").read_text()
@@ -200,7 +204,7 @@ def test_the_figures_agree_with_an_independent_judge(shared, repository, tmp_pat
     write_performance(ledger.performance(), tmp_path / "played.mid")
     judge = runpy.run_path(str(shared / "tools/judge.py"))["judge"]
     verdict = judge(repository / "fixtures/pieces/fur-elise.mid", tmp_path / "played.mid")
-    report = json.loads(json.dumps(ledger.report(100.0)))
+    report = json.loads(json.dumps(ledger.verdict(100.0).fields()))
     assert (report["notes"]["missed"], report["notes"]["extra"]) == (verdict["missed"], verdict["extra"])
     assert (report["note_f1"], report["velocity_error"]) == (verdict["note_f1"], verdict["velocity_mae"])
     assert report["sound_f1"] == pytest.approx(verdict["sound_f1"], abs=1e-3)
@@ -209,8 +213,8 @@ def test_the_figures_agree_with_an_independent_judge(shared, repository, tmp_pat
 
 def test_a_dropped_note_is_no_failed_repeat_and_no_wrong_pitch():
     plan = plan_of()
-    plan["notes"][9] |= {"status": "dropped", "hand": None, "finger": None, "link": None}
-    report = feed(Ledger(), plan, take_of(plan, 10.0), changed(9, pitch=61)).report(50.0)
+    plan.notes[9].status = "dropped"
+    report = feed(Ledger(), plan, take_of(plan, 10.0), changed(9, pitch=61)).verdict(50.0).fields()
     assert report["notes"] == CLEAN | {"target": 13, "played": 12, "missed": 1, "dropped": 1, "extra": 1}
 
 
@@ -222,7 +226,7 @@ def test_notes_in_a_gap_are_unchecked_and_nobody_is_blamed(gap_s, tmp_path):
     for event in events_of(take, PHRASE.notes):
         if not gap_s[0] < event.time_s < gap_s[1]:
             ledger.add_event(event)
-    report = ledger.report(50.0, detail=True)
+    report = ledger.verdict(50.0, detail=True).fields()
     lost = [gap_s[0] < take.clock_s(note.start_s) < gap_s[1] for note in PHRASE.notes]
     assert report["notes"] == CLEAN | dict.fromkeys(["target", "played"], 13 - sum(lost))
     assert [row["result"] == "unchecked" for row in report["per_note"]] == lost
@@ -241,7 +245,7 @@ def test_every_strike_is_counted_once_whatever_the_takes_did(seed):
         # A plan can be overtaken on its latched topic, and a stopped hand can finish a stroke or stray.
         if dice.random() < 0.8:
             ledger.add_plan(plan)
-        ledger.add_transport(transport(take, previous))
+        ledger.add_takes(filter(None, (previous, take)))
         notes = (
             []
             if never_began
@@ -252,7 +256,7 @@ def test_every_strike_is_counted_once_whatever_the_takes_did(seed):
             ledger.add_event(event)
         strikes += len(notes) + 1
         clock_s, previous = events[-1].time_s if never_began else max(events[-1].time_s, until_s), take
-    report = ledger.report(clock_s + 10)
+    report = ledger.verdict(clock_s + 10).fields()
     assert report["notes"]["played"] + report["notes"]["extra"] + report["unchecked_notes"] == strikes
 
 

@@ -9,8 +9,8 @@ from robolab_ros.audit.audit import Audit
 from robolab_ros.models.instrument import instrument
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON
 from robolab_ros.physics.piano import PianoSimulation
-from robolab_ros.piano.offline import perform
-from robolab_ros.piano.playing.recital import recite
+from robolab_ros.piano.offline import perform, recite
+from robolab_ros.piano.playing.preparation import PlanRequest, prepare
 from robolab_ros.piano.report.text import describe
 from robolab_ros.piano.score.notes import Note, Score
 from robolab_ros.piano.score.pieces import bundled_score
@@ -101,13 +101,15 @@ LEAP = Score(
 
 
 def test_the_added_pedal_is_counted_and_judged_apart_and_can_be_turned_off():
-    (added, _), (plain, events) = (recite(LEAP, Settings(add_pedal=add)) for add in (True, False))
+    (added, _), (plain, events) = (
+        recite(prepare(PlanRequest(LEAP, Settings(add_pedal=add)))) for add in (True, False)
+    )
     assert (added["added_pedal_presses"], plain["added_pedal_presses"]) == (1, 0)
     assert CONTROL_CHANGE not in {event.data[0] for event in events}
     assert added["sound_f1"] > 0.995 and plain["sound_f1"] < 0.98
     assert added["sound_f1_without_added_pedal"] == pytest.approx(plain["sound_f1"], abs=0.001)
     assert "presses not in the score: 1" in describe(added) and "pedal" not in describe(plain)
-    written, _ = recite(replace(LEAP, pedal_spans_s=((0.1, 0.5),)))
+    written, _ = recite(prepare(PlanRequest(replace(LEAP, pedal_spans_s=((0.1, 0.5),)), Settings())))
     assert (written["added_pedal_presses"], written["sound_f1_without_added_pedal"]) == (
         0,
         written["sound_f1"],

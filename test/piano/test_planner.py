@@ -10,7 +10,7 @@ from robolab_ros.models import hand_dimensions as size
 from robolab_ros.models.hand import FINGER_COLUMNS, SLIDES, WRIST_Y
 from robolab_ros.models.instrument import STEP_S, instrument
 from robolab_ros.piano.planner import plan_performance
-from robolab_ros.piano.planning.preparation import PlanRequest, prepare
+from robolab_ros.piano.playing.preparation import PlanRequest, prepare
 from robolab_ros.piano.score.notes import Note, Score
 from robolab_ros.piano.score.transforms import Settings
 from robolab_ros.robots.piano_hand.governor import spans_m

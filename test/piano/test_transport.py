@@ -18,8 +18,8 @@ from robolab_ros.errors import RefusedError, RobolabError
 from robolab_ros.models.instrument import instrument
 from robolab_ros.motion.goals import Ending
 from robolab_ros.motion.trajectory import Trajectory
-from robolab_ros.piano.planning import preparation
-from robolab_ros.piano.playing.messages import PianoCommand, PianoEdit, PianoUpload, Pin
+from robolab_ros.piano.messages import PianoCommand, PianoEdit, PianoUpload, Pin
+from robolab_ros.piano.playing import preparation
 from robolab_ros.piano.score.notes import Note, Score
 from robolab_ros.piano.score.pieces import bundled_score
 from robolab_ros.piano.score.transforms import Settings

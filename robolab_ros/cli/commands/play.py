@@ -8,10 +8,11 @@ from robolab_ros.cli.piano import add_music_arguments
 from robolab_ros.graph.demos.piano import ACTUATION, DISABLED_FINGERS, MUSIC, OUTPUTS, SCORE_OUT, WAV
 from robolab_ros.graph.world_topics import ENGINE
 from robolab_ros.physics import check_engine
+from robolab_ros.piano.offline import recite
+from robolab_ros.piano.planner import warm_up
 from robolab_ros.piano.playing.options import chosen_fingers, chosen_outputs, chosen_score, chosen_settings
-from robolab_ros.piano.playing.recital import recite
+from robolab_ros.piano.playing.preparation import PlanRequest, prepare
 from robolab_ros.piano.report.text import describe
-from robolab_ros.piano.score.transforms import arranged
 from robolab_ros.piano.score.writer import write_fingered
 
 
@@ -25,9 +26,11 @@ def run(arguments: argparse.Namespace) -> int:
     fingers = chosen_fingers(arguments.disabled_fingers)
     check_engine(arguments.engine)
     outputs.check()
+    # Or the first load of the compiled loops would be reported as planning.
+    warm_up()
+    piece = prepare(PlanRequest(score, chosen_settings(options)))
     report, events = recite(
-        score,
-        chosen_settings(options),
+        piece,
         actuation=arguments.actuation,
         disabled_fingers=fingers,
         progress=_progress_line() if sys.stderr.isatty() else None,
@@ -38,8 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     warnings = list(report["warnings"])
     outputs.write(report, events)
     if outputs.sheet:
-        played = [(row["hand"], row["finger"]) for row in report["per_note"]]
-        write_fingered(arranged(score, chosen_settings(options))[0], played, outputs.sheet)
+        write_fingered(piece.score, [(note.hand, note.finger) for note in piece.fingering], outputs.sheet)
     if outputs.wav:
         from robolab_ros.piano.sound.wav import write_wav
 

@@ -17,8 +17,9 @@ from robolab_ros.graph.demos.piano import (
     TRACKS,
     TRANSPOSE,
 )
-from robolab_ros.piano.playing.documents import VERSION, track_rows
+from robolab_ros.piano.messages import VERSION
 from robolab_ros.piano.playing.options import chosen_outputs, chosen_score, chosen_settings
+from robolab_ros.piano.playing.preparation import track_rows
 from robolab_ros.piano.score.notes import Score, Track
 from robolab_ros.piano.score.pieces import bundled_pieces
 from robolab_ros.piano.score.transforms import arranged, pitch_name
@@ -47,13 +48,13 @@ def run(arguments: argparse.Namespace) -> int:
     read, settings = chosen_score(options, may_be_empty=not arguments.score_out), chosen_settings(options)
     score, keys = arranged(read, settings)
     if arguments.score_out:
-        from robolab_ros.piano.planning.preparation import PlanRequest, prepare
+        from robolab_ros.piano.playing.preparation import PlanRequest, prepare
         from robolab_ros.piano.score.writer import write_fingered
 
         chosen_outputs(options).check()
         planned = prepare(PlanRequest(read, settings))
         write_fingered(score, [(note.hand, note.finger) for note in planned.fingering], arguments.score_out)
-        score = replace(score, warnings=tuple(planned.document["warnings"]))
+        score = replace(score, warnings=tuple(planned.document.warnings))
     print(_as_json(score, keys) if arguments.json else _as_text(score, keys))
     return 0
 
@@ -70,7 +71,10 @@ def _as_json(score: Score, keys: int) -> str:
         for note in score.notes
     ]
     pedal = [{"start": round(down, 6), "duration": round(up - down, 6)} for down, up in score.pedal_spans_s]
-    listed = {"tracks": track_rows(score.tracks), "channels": track_rows(score.channels)}
+    listed = {
+        name: [row.model_dump() for row in track_rows(tracks)]
+        for name, tracks in (("tracks", score.tracks), ("channels", score.channels))
+    }
     return json.dumps(
         {"version": VERSION, "keys": keys, "notes": notes, "pedal": pedal, "warnings": score.warnings}
         | listed

@@ -11,7 +11,7 @@ from robolab_ros.graph.demos.piano import MUTE, VOLUME, WAV
 from robolab_ros.graph.piano_messages import event_from_joy
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.outputs import unused
-from robolab_ros.piano.playing.messages import SoundState
+from robolab_ros.piano.messages import SoundState
 from robolab_ros.piano.sound.sampler import Sampler
 from robolab_ros.piano.sound.samples import load_samples
 from robolab_ros.piano.sound.speaker import Playout, Speaker

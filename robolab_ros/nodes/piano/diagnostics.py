@@ -8,9 +8,8 @@ from robolab_ros.graph.demos.piano import ONCE, OUTPUTS
 from robolab_ros.graph.heartbeats import status_message
 from robolab_ros.graph.piano_messages import event_from_joy
 from robolab_ros.nodes.diagnostics import Diagnostics, DiagnosticsPlugin
-from robolab_ros.piano.playing.messages import PianoReport
+from robolab_ros.piano.messages import PianoReport
 from robolab_ros.piano.playing.options import chosen_outputs
-from robolab_ros.piano.report.ledger import report_fields
 from robolab_ros.piano.report.scorekeeper import Scorekeeper
 from robolab_ros.piano.report.text import describe
 
@@ -21,7 +20,7 @@ class PianoDiagnostics(DiagnosticsPlugin):
         outputs = chosen_outputs({option.name: node.parameters[option] for option in OUTPUTS})
         self._keeper = keeper = Scorekeeper(outputs, restarted=node.restarts > 0)
         self._report_out = node.publisher(piano_topics.REPORT)
-        node.receive(piano_topics.PLAN, keeper.ledger.add_notes)
+        node.receive(piano_topics.PLAN, keeper.ledger.add_plan)
         node.receive(piano_topics.LIVE_NOTES, keeper.ledger.add_live_notes)
         node.receive(piano_topics.TRANSPORT, keeper.add_transport)
         node.subscribe(piano_topics.MIDI, lambda message: keeper.add_event(event_from_joy(message)))
@@ -63,9 +62,7 @@ class PianoDiagnostics(DiagnosticsPlugin):
     def _conclude(self) -> None:
         report = self._keeper.detailed()
         unheard = "The piece ended before diagnostics was restarted, and is not judged again."
-        print(
-            describe(report_fields(report)) if report.takes or not self.node.restarts else unheard, flush=True
-        )
+        print(describe(report.fields()) if report.takes or not self.node.restarts else unheard, flush=True)
         try:
             self._write(report)
         except InputError as error:

@@ -21,7 +21,7 @@ from robolab_ros.graph.taps import Tap
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.outputs import unused
-from robolab_ros.piano.playing.messages import (
+from robolab_ros.piano.messages import (
     BundledPieces,
     LiveNotes,
     PianoPlan,

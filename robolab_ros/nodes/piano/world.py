@@ -13,7 +13,7 @@ from robolab_ros.models.instrument import instrument
 from robolab_ros.nodes.physics_sim import PhysicsSim, WorldPlugin
 from robolab_ros.physics.midi_event import MidiEvent
 from robolab_ros.physics.piano import PianoSimulation
-from robolab_ros.piano.playing.messages import KeyContact, KeyContacts
+from robolab_ros.piano.messages import KeyContact, KeyContacts
 from robolab_ros.piano.playing.options import chosen_fingers
 from robolab_ros.piano.score.transforms import KEYBOARDS
 from robolab_ros.piano.sound.midi_output import MidiOutput

@@ -11,7 +11,6 @@ from dataclasses import replace
 import numpy as np
 
 from robolab_ros.arrays import Bools, Floats, Ints
-from robolab_ros.models.keyboard import is_black
 from robolab_ros.piano.planning import pianist
 from robolab_ros.piano.planning.abilities import Abilities
 from robolab_ros.piano.planning.costs import Costs, Records, links, priced_notes
@@ -19,6 +18,7 @@ from robolab_ros.piano.planning.demands import ANY, Demands
 from robolab_ros.piano.planning.envelopes import widened
 from robolab_ros.piano.planning.schedule import NOBODY, Schedule, schedule
 from robolab_ros.piano.planning.search import DROPPED, search
+from robolab_ros.piano.planning.stroke import IS_BLACK
 
 # How many states the search keeps. Around a dropped, moved or cut note, it tries again with more.
 _DIVIDING, _ONE_HAND, _IN_TROUBLE, _LAST_RESORT = 10, 24, 80, 600
@@ -39,7 +39,6 @@ _QUICK_NOTE_S, _BRIEF_S = 0.2, 0.08
 _OFF_THE_LEAD = 0.3
 _SECOND_THOUGHTS = 22.0
 _UNTHINKABLE = 1e7
-_IS_BLACK = np.array([is_black(pitch) for pitch in range(128)])
 
 
 def finger(
@@ -222,7 +221,7 @@ def _held_note_costs(demands: Demands, abilities: Abilities) -> Floats:
 
 def _first_guess(demands: Demands, abilities: Abilities) -> Floats:
     keys, digit = demands.pitch - abilities.pitches[0], np.arange(abilities.digits)
-    guess = _FINGER[digit % 5] + _IS_BLACK[demands.pitch, None] * _FINGER_ON_BLACK[digit % 5]
+    guess = _FINGER[digit % 5] + IS_BLACK[demands.pitch, None] * _FINGER_ON_BLACK[digit % 5]
     if len(abilities.sides) > 1:
         # Middle C divides the hands when nothing else does.
         wrists_m = abilities.wrist_m.reshape(-1, abilities.digits).mean(axis=1)

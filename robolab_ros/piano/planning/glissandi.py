@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from robolab_ros.arrays import Bools, Floats, Ints
-from robolab_ros.models.keyboard import WHITE_PITCH_M, Keyboard, is_black
-from robolab_ros.piano.planning import posture
+from robolab_ros.models.keyboard import WHITE_PITCH_M, Keyboard
+from robolab_ros.piano.planning import posture, stroke
 from robolab_ros.piano.planning.demands import ANY, Demands
 
 FEWEST_KEYS = 8
@@ -22,7 +22,7 @@ _QUICKEST_S, _SLOWEST_S = 0.012, 0.075
 _NEAREST, _FARTHEST, _WANDER = 1.7, 7.6, 0.85
 _WIDEST_FOR_2_AND_4 = 4.2
 
-_IS_WHITE = np.array([not is_black(pitch) for pitch in range(128)])
+_IS_WHITE = ~stroke.IS_BLACK
 _WHITE_NUMBER = np.cumsum(_IS_WHITE)
 _EVERY_KEY = Keyboard(0, 127)
 _HEAD_FROM_LANE_M = np.array(

@@ -12,6 +12,8 @@ from robolab_ros.models.instrument import STEP_S
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.piano.score.notes import Note
 
+Departure = Literal["", "hand", "finger", "pin"]
+
 
 @dataclass(frozen=True)
 class PlannedNote:
@@ -27,7 +29,7 @@ class PlannedNote:
     status: Literal["played", "shortened", "dropped"]
     reason: str
     """Why the note is dropped, shortened, moved in time or not fingered as asked; otherwise empty."""
-    departs: Literal["", "hand", "finger", "pin"] = ""
+    departs: Departure = ""
     """What could not be kept: the hand of its staff or track, its written finger, or its pin."""
 
 

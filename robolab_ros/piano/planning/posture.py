@@ -44,7 +44,7 @@ def depth_m(times_s: Floats, arrive_s: Floats, clear_s: Floats, pitches: Ints, f
     """The fingertips' x. White keys can be played at any depth, so only black ones have a say."""
     first, last = _places(times_s, arrive_s, clear_s)
     first, last = np.maximum(first - _LINGER, 0), np.minimum(last + _LINGER, len(times_s))
-    black = stroke.black(pitches)
+    black = stroke.IS_BLACK[pitches].astype(np.float64)
     path_m = np.full(len(times_s), FRONT_X_M)
     for needs, x_m in ((black, _ON_BLACK_X_M), (black * (fingers == 0), _ON_BLACK_X_M + THUMB_SETBACK_M)):
         path_m[_sum_over(first, last, needs, len(times_s)) > 0.5] = x_m

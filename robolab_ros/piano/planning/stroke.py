@@ -25,17 +25,12 @@ _KEY_RETURN_S = 0.018
 # In a glissando, the shares of a key's time that go to each part of its stroke, and their limits.
 _SLID_FALL, _SLID_HOLD, _SLID_RISE = 0.55, 0.14, 0.28
 _SLID_HOLD_S, _SLID_RISE_S = (0.001, SHORTEST_HOLD_S), 0.006
-_IS_BLACK = np.array([is_black(pitch) for pitch in range(128)])
-
-
-def black(pitches: Ints) -> Floats:
-    """1 for a black key and 0 for a white one."""
-    flags: Floats = _IS_BLACK[pitches].astype(np.float64)
-    return flags
+IS_BLACK = np.array([is_black(pitch) for pitch in range(128)])
 
 
 def _air_s(pitches: Ints) -> Floats:
-    return (_CLEAR_Z_M - BLACK_TOP_Z_M * black(pitches) - _SLOW_FROM_M) / _AIR_SPEED_M_S
+    top_m: Floats = BLACK_TOP_Z_M * IS_BLACK[pitches]
+    return (_CLEAR_Z_M - top_m - _SLOW_FROM_M) / _AIR_SPEED_M_S
 
 
 def _slow_s(velocities: Floats) -> Floats:
@@ -63,7 +58,7 @@ def profile(pitches: Ints, velocities: Floats, onsets_s: Floats, lifts_s: Floats
     Where `pace_s` is finite the finger slides on to its next note, and has that long to sink into a key and
     rise to the tops again. A soft note that would take longer is played louder.
     """
-    top_m, slides = BLACK_TOP_Z_M * black(pitches), np.isfinite(pace_s)
+    top_m, slides = BLACK_TOP_Z_M * IS_BLACK[pitches], np.isfinite(pace_s)
     hold_s, rise_s = (
         np.clip(_SLID_HOLD * pace_s, *_SLID_HOLD_S),
         np.clip(_SLID_RISE * pace_s, _SLID_RISE_S, _RISE_S),

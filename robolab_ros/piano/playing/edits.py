@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from robolab_ros.errors import InputError, RefusedError
+from robolab_ros.piano.messages import PianoEdit, PianoUpload, Pin
 from robolab_ros.piano.midi_file import score_from_bytes
-from robolab_ros.piano.planning.preparation import PreparedPiece
-from robolab_ros.piano.playing.messages import PianoEdit, PianoUpload, Pin
+from robolab_ros.piano.playing.preparation import PreparedPiece
 from robolab_ros.piano.score.notes import Score
 from robolab_ros.piano.score.transforms import KEYBOARDS, folded
 

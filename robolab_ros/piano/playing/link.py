@@ -9,7 +9,7 @@ from robolab_ros.arrays import Floats
 from robolab_ros.models.instrument import STEP_S, Instrument
 from robolab_ros.motion.goals import Ending, GoalStatus, new_goal_id
 from robolab_ros.motion.trajectory import JointSample, Trajectory
-from robolab_ros.piano.playing.messages import LiveNotes, PianoPlan, PianoResult
+from robolab_ros.piano.messages import LiveNotes, PianoPlan, PianoResult
 
 _INSPECTION_TIME_SCALE = 0.1
 _RETRY_S = 1.0

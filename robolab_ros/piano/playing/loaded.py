@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.instrument import Instrument
-from robolab_ros.piano.planning.preparation import LIVE, PlanRequest, Preparation, PreparedPiece
-from robolab_ros.piano.playing.messages import PianoPlan
+from robolab_ros.piano.messages import PianoPlan
+from robolab_ros.piano.playing.preparation import LIVE, PlanRequest, Preparation, PreparedPiece
 from robolab_ros.piano.score.notes import Score
 
 
@@ -39,7 +39,7 @@ class LoadedPiece:
 
     @property
     def end_s(self) -> float:
-        return float(self.prepared.document["end_s"]) if self.prepared else 0.0
+        return self.prepared.document.end_s if self.prepared else 0.0
 
     def planned(self) -> PreparedPiece:
         """The plan that is on show. Raises RefusedError while that is of other music."""
@@ -90,7 +90,7 @@ class LoadedPiece:
             self._go_back_to(*self._before_load)
 
     def show(self, prepared: PreparedPiece) -> None:
-        plan = PianoPlan.model_validate(prepared.document)
+        plan = prepared.document
         if self.live:
             # Each live take fills a plan of its own.
             plan = plan.model_copy(update={"id": uuid.uuid4().hex[:12], "tempo": 1.0})

@@ -5,8 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Literal, NamedTuple
 
 from robolab_ros.errors import RobolabError
-from robolab_ros.piano.playing.documents import Take
-from robolab_ros.piano.playing.messages import PianoResult, UploadAnswer
+from robolab_ros.piano.messages import PianoResult, Take, UploadAnswer
 from robolab_ros.piano.score.notes import Score
 
 _Ending = Literal["succeeded", "refused", "failed", "cancelled"]

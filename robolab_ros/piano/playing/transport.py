@@ -13,16 +13,15 @@ from functools import partial
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError, RobolabError
 from robolab_ros.motion.goals import GoalStatus
+from robolab_ros.piano.messages import PianoCommand, PianoEdit, PianoUpload, Take, TransportState
 from robolab_ros.piano.midi_file import score_from_bytes
 from robolab_ros.piano.planning.plan import PlannedNote
-from robolab_ros.piano.planning.preparation import PlanRequest, PreparedPiece
-from robolab_ros.piano.playing.documents import Take
 from robolab_ros.piano.playing.edits import content_of, with_pins, with_tracks
 from robolab_ros.piano.playing.link import Graph, Link
 from robolab_ros.piano.playing.live.listener import KeyboardListener
 from robolab_ros.piano.playing.live.stream import LiveStream, as_score
 from robolab_ros.piano.playing.loaded import LoadedPiece
-from robolab_ros.piano.playing.messages import PianoCommand, PianoEdit, PianoUpload, TransportState
+from robolab_ros.piano.playing.preparation import PlanRequest, PreparedPiece
 from robolab_ros.piano.playing.replies import Asker, Replies
 from robolab_ros.piano.playing.streaming import Stream
 from robolab_ros.piano.score.notes import Score
@@ -215,7 +214,7 @@ class Transport:
 
     def state(self) -> TransportState:
         loaded, takes = self._loaded, [None, None, *self._takes]
-        start_s = loaded.prepared.document["start_s"] if loaded.prepared else 0.0
+        start_s = loaded.prepared.document.start_s if loaded.prepared else 0.0
         playing = self._running and not self.link.paused
         state = TransportState(
             state="finished" if self._at_end else "playing" if playing else "paused",

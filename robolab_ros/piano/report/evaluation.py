@@ -3,12 +3,11 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
 
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, SUSTAIN, MidiEvent
-from robolab_ros.piano.playing.documents import PlanSheet, Take, Target
-from robolab_ros.piano.playing.messages import Result, Stray
+from robolab_ros.piano.messages import PianoPlan, PlanNote, Result, Stray, Take
 from robolab_ros.piano.report.tally import SoundMatch, Tally
 from robolab_ros.piano.score.voices import UNISON_S
 from robolab_ros.piano.sound.sounding import ALL_NOTES_OFF, Spans, Strike, listen, overlap_s
@@ -23,17 +22,22 @@ REPEAT_GAP_S = 0.25
 # A note is not called missed until its event has had time to arrive.
 _VERDICT_DELAY_S = 0.25
 
+Gaps = Sequence[tuple[float, float]]
+"""Stretches of the clock from which events may have been lost."""
+
 
 @dataclass
 class NoteMatch:
     """What became of one note. Times are on the simulation clock."""
 
     index: int
-    target: Target
+    target: PlanNote
     due_s: float
     end_s: float
     strike: Strike | None = None
     result: Result = "missed"
+    release_s: float | None = None
+    """When the key came up, if that was heard."""
 
     @property
     def error_ms(self) -> float | None:
@@ -53,48 +57,54 @@ class TakeEvaluation:
     """The take is over, and every note of it has its verdict."""
 
 
-def wanted_sound(sheet: PlanSheet, take: Take) -> Spans:
+def wanted_sound(plan: PianoPlan, take: Take, unchecked: Container[int] = (), gaps_s: Gaps = ()) -> Spans:
+    """The sound of a perfect performance, as it would be heard without these notes and these stretches."""
     events = []
-    for target in sheet.targets:
-        if target.status != "skipped":
+    for index, note in enumerate(plan.notes):
+        if note.status != "skipped" and index not in unchecked:
             # A microsecond early, so that a note's end never sorts after the next strike of its key.
-            end_s = take.clock_s(target.start_s + target.duration_s) - 1e-6
-            events.append(MidiEvent(take.clock_s(target.start_s), (NOTE_ON, target.pitch, 1), ""))
-            events.append(MidiEvent(end_s, (NOTE_OFF, target.pitch, 0), ""))
-    for span_s in sheet.pedal_spans_s:
-        for time_s, value in zip(span_s, (127, 0), strict=True):
-            events.append(MidiEvent(take.clock_s(time_s), (CONTROL_CHANGE, SUSTAIN, value), ""))
-    return listen(sorted(events, key=lambda event: event.time_s))[1]
+            end_s = take.clock_s(note.start_s + note.duration_s) - 1e-6
+            events.append(MidiEvent(take.clock_s(note.start_s), (NOTE_ON, note.pitch, 1), ""))
+            events.append(MidiEvent(end_s, (NOTE_OFF, note.pitch, 0), ""))
+    for down_s, up_s in (map(take.clock_s, span_s) for span_s in plan.pedal_spans_s):
+        if not any(from_s <= down_s <= until_s for from_s, until_s in gaps_s):
+            events.append(MidiEvent(down_s, (CONTROL_CHANGE, SUSTAIN, 127), ""))
+            events.append(MidiEvent(up_s, (CONTROL_CHANGE, SUSTAIN, 0), ""))
+    return listen(_as_heard(events, gaps_s))[1]
+
+
+def _as_heard(events: Sequence[MidiEvent], gaps_s: Gaps) -> list[MidiEvent]:
+    """In order. What was sounding when a gap began may have ended unheard."""
+    lost = [MidiEvent(from_s, (CONTROL_CHANGE, ALL_NOTES_OFF, 0), "") for from_s, _ in gaps_s]
+    return sorted([*events, *lost], key=lambda event: event.time_s)
 
 
 def evaluate(
-    sheet: PlanSheet,
+    plan: PianoPlan,
     take: Take,
     wanted: Spans,
     events: Sequence[MidiEvent],
     since_s: float,
     clock_s: float,
-    gaps_s: Sequence[tuple[float, float]] = (),
+    gaps_s: Gaps = (),
 ) -> TakeEvaluation:
-    """The take between two times. A note not yet due, or cut off, counts only if it was struck.
-
-    `gaps_s` are stretches of the clock from which events may have been lost.
-    """
+    """The take between two times. A note not yet due, or cut off, counts only if it was struck."""
     horizon_s = min(take.until_clock_s, clock_s - _VERDICT_DELAY_S)
-    # What was sounding when a gap began may have ended unheard.
-    lost = [MidiEvent(from_s, (CONTROL_CHANGE, ALL_NOTES_OFF, 0), "") for from_s, _ in gaps_s]
-    events = sorted([*events, *lost], key=lambda event: event.time_s)
+    events = _as_heard(events, gaps_s)
     strikes, sound = listen(events)
     outcomes = [
         NoteMatch(index, target, due_s, take.clock_s(target.start_s + target.duration_s))
-        for index, target in enumerate(sheet.targets)
+        for index, target in enumerate(plan.notes)
         if target.status != "skipped" and (due_s := take.clock_s(target.start_s)) <= clock_s + ONSET_WINDOW_S
     ]
     unmatched = [strike for strike in _match(outcomes, strikes) if strike.time_s >= since_s]
+    unheard_s = {math.inf, *(from_s for from_s, _ in gaps_s)}
     for outcome in outcomes:
         in_gap = any(from_s - ONSET_WINDOW_S <= outcome.due_s <= until_s for from_s, until_s in gaps_s)
         if outcome.due_s < since_s or (in_gap and not outcome.strike and outcome.target.status != "dropped"):
             outcome.result, outcome.strike = "unchecked", None
+        if outcome.strike and outcome.strike.release_s not in unheard_s:
+            outcome.release_s = outcome.strike.release_s
     unchecked = [one for one in outcomes if one.result == "unchecked" and one.due_s <= horizon_s]
     outcomes = [outcome for outcome in outcomes if outcome.result != "unchecked"]
     # Up to the last note struck, every note has a verdict.
@@ -108,11 +118,11 @@ def evaluate(
     _count(evaluation, take, clock_s)
     evaluation.tally.counts["unchecked"] = len(unchecked)
     if gaps_s:
-        wanted = _audible(sheet, take, {outcome.index for outcome in unchecked}, gaps_s)
+        wanted = wanted_sound(plan, take, {outcome.index for outcome in unchecked}, gaps_s)
     tally = evaluation.tally
     tally.sound = tally.sound_without_added_pedal = _sound_match(wanted, sound, since_s, horizon_s)
     # The planner adds to no pedalling that is written, so in any other piece all that was heard is its own.
-    if not sheet.pedal_spans_s and (pedal := [event for event in events if _is_pedal(event)]):
+    if not plan.pedal_spans_s and (pedal := [event for event in events if _is_pedal(event)]):
         tally.counts["added_pedal"] = sum(one.data[2] >= 64 and one.time_s >= since_s for one in pedal)
         _, keys_alone = listen(event for event in events if not _is_pedal(event))
         tally.sound_without_added_pedal = _sound_match(wanted, keys_alone, since_s, horizon_s)
@@ -126,30 +136,6 @@ def _is_pedal(event: MidiEvent) -> bool:
 def _sound_match(wanted: Spans, played: Spans, since_s: float, until_s: float) -> SoundMatch:
     total_s = sum(overlap_s(one, one, since_s, until_s) for one in (wanted, played))
     return SoundMatch(total_s, overlap_s(wanted, played, since_s, until_s))
-
-
-def _audible(
-    sheet: PlanSheet, take: Take, unchecked: set[int], gaps_s: Sequence[tuple[float, float]]
-) -> Spans:
-    """The wanted sound, as a listener who lost these gaps would have heard a perfect performance."""
-    cuts_s = sorted(take.score_s(from_s) for from_s, _ in gaps_s)
-
-    def cut_s(start_s: float, end_s: float) -> float:
-        return min([end_s, *cuts_s[bisect_left(cuts_s, start_s) :][:1]])
-
-    targets = tuple(
-        replace(one, duration_s=cut_s(one.start_s, one.start_s + one.duration_s) - one.start_s + 2e-6)
-        if cut_s(one.start_s, math.inf) < one.start_s + one.duration_s
-        else one
-        for index, one in enumerate(sheet.targets)
-        if index not in unchecked
-    )
-    pedal = tuple(
-        (down_s, cut_s(down_s, up_s))
-        for down_s, up_s in sheet.pedal_spans_s
-        if not any(from_s <= take.clock_s(down_s) <= until_s for from_s, until_s in gaps_s)
-    )
-    return wanted_sound(replace(sheet, targets=targets, pedal_spans_s=pedal), take)
 
 
 def _match(outcomes: list[NoteMatch], strikes: list[Strike]) -> list[Strike]:

@@ -10,16 +10,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from robolab_ros.physics.midi_event import MidiEvent
-from robolab_ros.piano.playing.documents import VERSION, Json, PlanSheet, Take, read_plan, read_takes
-from robolab_ros.piano.playing.messages import (
+from robolab_ros.piano.messages import (
     ExtraStrike,
+    Json,
     LiveNotes,
     NoteResult,
     PianoPlan,
     PianoReport,
+    Take,
     TakeFigures,
 )
-from robolab_ros.piano.report.evaluation import NoteMatch, TakeEvaluation, evaluate, wanted_sound
+from robolab_ros.piano.report.evaluation import TakeEvaluation, evaluate, wanted_sound
 from robolab_ros.piano.report.tally import Tally
 from robolab_ros.piano.sound.sounding import Spans, is_strike
 
@@ -61,41 +62,29 @@ class Ledger:
         self.since_clock_s = -math.inf
         """For a listener that joined late: notes before this time are not judged."""
         self._gaps_s: list[tuple[float, float]] = []
-        self._plans: dict[str, PlanSheet] = {}
+        self._plans: dict[str, PianoPlan] = {}
         self._open: list[_OpenTake] = []
         self._events: list[MidiEvent] = []
         self._closed = _Totals()
         self._closed_heading: Json = {}
         self._seen: deque[tuple[str, float]] = deque(maxlen=4 * _OPEN_TAKES)
 
-    def add_plan(self, document: Json) -> None:
-        """Raises InputError for a document that is no plan."""
-        self._add_sheet(read_plan(document))
-
-    def add_notes(self, plan: PianoPlan) -> None:
-        """`add_plan`, for the model."""
-        self._add_sheet(PlanSheet.of(plan))
+    def add_plan(self, plan: PianoPlan) -> None:
+        self._plans.pop(plan.id, None)
+        self._plans[plan.id] = plan
+        in_use = {entry.take.plan for entry in self._open}
+        for old in [name for name in list(self._plans)[:-_KEPT_PLANS] if name not in in_use]:
+            del self._plans[old]
 
     def add_live_notes(self, news: LiveNotes) -> None:
         if news.plan in self._plans:
-            self._plans[news.plan] = self._plans[news.plan].extended(news)
+            self._plans[news.plan] = _extended(self._plans[news.plan], news)
             for entry in (entry for entry in self._open if entry.take.plan == news.plan):
                 entry.wanted = entry.settled = None
 
     def add_gap(self, from_clock_s: float, until_clock_s: float) -> None:
         """Events between these times may have been lost, so a note that was not heard is unchecked."""
         self._gaps_s.append((from_clock_s, until_clock_s))
-
-    def _add_sheet(self, sheet: PlanSheet) -> None:
-        self._plans.pop(sheet.id, None)
-        self._plans[sheet.id] = sheet
-        in_use = {entry.take.plan for entry in self._open}
-        for old in [name for name in list(self._plans)[:-_KEPT_PLANS] if name not in in_use]:
-            del self._plans[old]
-
-    def add_transport(self, document: Json) -> None:
-        """Raises InputError for a document that is no transport state."""
-        self.add_takes(read_takes(document))
 
     def add_takes(self, takes: Iterable[Take]) -> None:
         for take in takes:
@@ -130,10 +119,6 @@ class Ledger:
         events = (event for event in self._events if event.time_s >= take.from_clock_s)
         return [replace(event, time_s=event.time_s - take.clock_offset_s) for event in events]
 
-    def report(self, clock_s: float, *, detail: bool = False) -> Json:
-        """`verdict`, as plain JSON values."""
-        return report_fields(self.verdict(clock_s, detail=detail))
-
     def verdict(self, clock_s: float, *, detail: bool = False) -> PianoReport:
         """Every take up to `clock_s` together, and the latest alone. `detail` lists the latest's notes."""
         totals = _Totals()
@@ -146,19 +131,19 @@ class Ledger:
                 latest = entry.take, evaluation
         report = PianoReport(
             clock_s=clock_s,
-            **(self._plans[latest[0].plan].heading if latest else self._closed_heading),
+            **(_heading(self._plans[latest[0].plan]) if latest else self._closed_heading),
             **_figures(totals.tally, totals.sections),
             takes=totals.takes,
-            take=_take_figures(*latest, self._gaps_s) if latest else None,
+            take=_take_figures(*latest) if latest else None,
         )
         if detail:
-            report.per_note = _rows(*latest, self._gaps_s) if latest else []
+            report.per_note = _rows(*latest) if latest else []
         return report
 
     def _close_first(self, clock_s: float) -> None:
         if evaluation := self._evaluate(0, clock_s):
             self._closed.add(evaluation.tally, evaluation.sections)
-            self._closed_heading = self._plans[self._open[0].take.plan].heading
+            self._closed_heading = _heading(self._plans[self._open[0].take.plan])
         del self._open[0]
 
     def _close_all(self) -> None:
@@ -172,7 +157,7 @@ class Ledger:
     def _strays(self, clock_s: float, before_s: float = math.inf) -> Tally:
         """The strikes that no take judges: extra before the first, and unchecked in one with no plan."""
         starts_s = [entry.take.from_clock_s for entry in self._open]
-        unknown = [self._sheet(entry.take) is None for entry in self._open]
+        unknown = [self._plan(entry.take) is None for entry in self._open]
         tally = Tally()
         for event in self._events:
             if not any(unknown) and starts_s and event.time_s >= starts_s[0] + _CLOCK_SET_BACK_S:
@@ -187,13 +172,13 @@ class Ledger:
                     tally.counts["extra" if place < 0 else "unchecked"] += 1
         return tally
 
-    def _sheet(self, take: Take) -> PlanSheet | None:
+    def _plan(self, take: Take) -> PianoPlan | None:
         return self._plans.get(take.plan) if take.until_clock_s >= self.since_clock_s else None
 
     def _evaluate(self, place: int, clock_s: float) -> TakeEvaluation | None:
         entry = self._open[place]
-        take, sheet = entry.take, self._sheet(entry.take)
-        if sheet is None:
+        take, plan = entry.take, self._plan(entry.take)
+        if plan is None:
             return None
         # Whatever sounds before the next take begins is this one's doing.
         next_s = self._open[place + 1].take.from_clock_s if place + 1 < len(self._open) else math.inf
@@ -205,17 +190,27 @@ class Ledger:
         key = (take, self.since_clock_s, until_s, len(events), len(gaps_s))
         if entry.settled is None or entry.settled[0] != key:
             if entry.wanted is None:
-                entry.wanted = wanted_sound(sheet, take)
+                entry.wanted = wanted_sound(plan, take)
             entry.settled = (
                 key,
-                evaluate(sheet, take, entry.wanted, events, self.since_clock_s, until_s, gaps_s),
+                evaluate(plan, take, entry.wanted, events, self.since_clock_s, until_s, gaps_s),
             )
         return entry.settled[1]
 
 
-def report_fields(report: PianoReport) -> Json:
-    """A report as its file holds it."""
-    return {"version": VERSION, **report.model_dump()}
+def _heading(plan: PianoPlan) -> Json:
+    return plan.model_dump(include={"name", "keys", "tempo", "transpose", "plan_s", "warnings"})
+
+
+def _extended(plan: PianoPlan, news: LiveNotes) -> PianoPlan:
+    notes = list(plan.notes)
+    for note in news.notes:
+        # Those that came before anybody listened only keep the others' places.
+        notes += [note.model_copy(update={"status": "skipped"})] * (note.note + 1 - len(notes))
+        notes[note.note] = note
+    from_s = news.pedal_spans_s[0][0] if news.pedal_spans_s else math.inf
+    pedal_s = [span_s for span_s in plan.pedal_spans_s if span_s[0] < from_s] + news.pedal_spans_s
+    return plan.model_copy(update={"notes": notes, "pedal_spans_s": pedal_s})
 
 
 def _identity(take: Take) -> tuple[str, float]:
@@ -234,13 +229,7 @@ def _figures(tally: Tally, sections: dict[str, Tally]) -> Json:
     )
 
 
-def _release_s(outcome: NoteMatch, gaps_s: list[tuple[float, float]]) -> float | None:
-    """When the key came up, if that was heard."""
-    release_s = outcome.strike.release_s if outcome.strike else math.inf
-    return None if release_s in (math.inf, *(from_s for from_s, _ in gaps_s)) else release_s
-
-
-def _take_figures(take: Take, evaluation: TakeEvaluation, gaps_s: list[tuple[float, float]]) -> TakeFigures:
+def _take_figures(take: Take, evaluation: TakeEvaluation) -> TakeFigures:
     outcomes = evaluation.outcomes
     first = outcomes[0].index if outcomes else 0
     errors_ms: list[float | None] = []
@@ -250,7 +239,7 @@ def _take_figures(take: Take, evaluation: TakeEvaluation, gaps_s: list[tuple[flo
         if outcome.index != first + len(errors_ms):
             break
         errors_ms.append(_rounded(outcome.error_ms, 2))
-        strike, release_s = outcome.strike, _release_s(outcome, gaps_s)
+        strike, release_s = outcome.strike, outcome.release_s
         held_ms.append(
             round(1000 * (release_s - strike.time_s)) if strike and release_s is not None else None
         )
@@ -269,13 +258,13 @@ def _take_figures(take: Take, evaluation: TakeEvaluation, gaps_s: list[tuple[flo
     )
 
 
-def _rows(take: Take, evaluation: TakeEvaluation, gaps_s: list[tuple[float, float]]) -> list[NoteResult]:
+def _rows(take: Take, evaluation: TakeEvaluation) -> list[NoteResult]:
     rows = []
     for outcome in sorted(evaluation.outcomes + evaluation.unchecked, key=lambda outcome: outcome.index):
-        strike, release_s = outcome.strike, _release_s(outcome, gaps_s)
+        strike, release_s = outcome.strike, outcome.release_s
         rows.append(
             NoteResult(
-                **vars(outcome.target),
+                **outcome.target.model_dump(exclude={"note"}),
                 note=outcome.index,
                 result=outcome.result,
                 onset_error_ms=_rounded(outcome.error_ms, 2),

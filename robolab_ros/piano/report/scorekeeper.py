@@ -7,9 +7,8 @@ from pathlib import Path
 
 from robolab_ros.outputs import can_replace, unused
 from robolab_ros.physics.midi_event import MidiEvent
-from robolab_ros.piano.playing.documents import Take
-from robolab_ros.piano.playing.messages import PianoReport, TransportState
-from robolab_ros.piano.report.ledger import Ledger, report_fields
+from robolab_ros.piano.messages import PianoReport, Take, TransportState
+from robolab_ros.piano.report.ledger import Ledger
 from robolab_ros.piano.report.outputs import Outputs
 
 _SETTLE_S = 0.3
@@ -91,5 +90,5 @@ class Scorekeeper:
                 for name, path in vars(outputs).items()
                 if name in ("report", "csv", "plot", "midi") and path and path.exists() and can_replace(path)
             }
-        replace(outputs, **beside).write(report_fields(report), self.ledger.performance())
+        replace(outputs, **beside).write(report.fields(), self.ledger.performance())
         return [path for path in beside.values() if path]

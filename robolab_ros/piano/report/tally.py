@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 
-from robolab_ros.piano.playing.documents import Json
+from robolab_ros.piano.messages import Json
 
 COUNTS = (
     "target",

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from robolab_ros.piano.playing.documents import Json
+from robolab_ros.piano.messages import Json
 from robolab_ros.piano.score.transforms import pitch_name
 from robolab_ros.text import printable
 

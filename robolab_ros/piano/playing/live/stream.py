@@ -10,9 +10,9 @@ from robolab_ros.arrays import Floats
 from robolab_ros.models.instrument import Instrument
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_ON, MidiEvent
+from robolab_ros.piano.messages import LiveNotes, NumberedNote
 from robolab_ros.piano.playing.live.follower import Follower, LiveNote
 from robolab_ros.piano.playing.live.listener import KeyboardListener
-from robolab_ros.piano.playing.messages import LiveNotes, NumberedNote
 from robolab_ros.piano.playing.transit import transit
 from robolab_ros.piano.score.notes import Note, Score
 from robolab_ros.piano.score.transforms import Settings, folded

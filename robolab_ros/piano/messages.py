@@ -1,14 +1,36 @@
 """The documents on the piano's topics. A `*_clock_s` is on /clock, and other times on the file's axis."""
 
-from typing import Literal
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from robolab_ros.piano.playing.documents import Take
 from robolab_ros.records import ABSENT, Record
+
+VERSION = 1
+Json = dict[str, Any]
 
 Result = Literal["played", "stuck", "missed", "wrong_pitch", "repeat_failure", "unchecked"]
 Stray = Literal["extra", "wrong_pitch"]
+
+
+@dataclass(frozen=True)
+class Take:
+    """One pass through a plan. Each loop, seek, restart or change of tempo begins another."""
+
+    plan: str
+    tempo: Annotated[float, Field(gt=0)]
+    clock_offset_s: float
+    from_clock_s: float
+    until_clock_s: float
+    complete: bool = True
+    """False once it has been cut short, at `until_clock_s`."""
+
+    def clock_s(self, score_s: float) -> float:
+        return score_s / self.tempo + self.clock_offset_s
+
+    def score_s(self, clock_s: float) -> float:
+        return (clock_s - self.clock_offset_s) * self.tempo
 
 
 class PlanNote(Record):
@@ -228,6 +250,10 @@ class PianoReport(PianoFigures):
     take: TakeFigures | None
     real_time_factor: float | None = ABSENT
     per_note: list[NoteResult] | None = ABSENT
+
+    def fields(self) -> Json:
+        """As its file holds it."""
+        return {"version": VERSION, **self.model_dump()}
 
 
 class KeyContact(Record):

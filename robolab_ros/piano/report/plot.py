@@ -1,6 +1,5 @@
-"""A detailed piano report as a table of its notes, and as a picture."""
+"""A detailed piano report as a picture."""
 
-import csv
 import math
 import os
 import warnings
@@ -10,30 +9,10 @@ from typing import Any
 
 from robolab_ros.errors import InputError
 from robolab_ros.outputs import replacing
-from robolab_ros.piano.playing.documents import Json
+from robolab_ros.piano.messages import Json
 from robolab_ros.piano.score.transforms import pitch_name
 from robolab_ros.text import printable
 
-CSV_COLUMNS = (
-    "note",
-    "start_s",
-    "duration_s",
-    "pitch",
-    "velocity",
-    "hand",
-    "finger",
-    "link",
-    "status",
-    "reason",
-    "section",
-    "result",
-    "onset_error_ms",
-    "played_start_s",
-    "played_end_s",
-    "played_velocity",
-    "played_link",
-    "departs",
-)
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 _HAND_COLOURS = {"right": "#1f77b4", "left": "#e08a1e"}
@@ -41,25 +20,6 @@ _FAULT_COLOUR = "#c62828"
 _NOTES_A_LINE = 160
 _MOST_LINES = 32
 _LONGEST_NAME = 80
-
-
-def write_csv(report: Json, path: str | os.PathLike[str]) -> None:
-    """One row for each note of the latest take, then one for each strike that was no note."""
-    extras = [
-        {"pitch": extra["pitch"], "result": "extra", "played_start_s": extra["time_s"]}
-        for extra in (report["take"] or {}).get("extras", [])
-    ]
-    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, CSV_COLUMNS)
-        writer.writeheader()
-        writer.writerows({name: _cell(row[name]) for name in row} for row in report["per_note"] + extras)
-
-
-def _cell(value: object) -> object:
-    # Text from a recording is anybody's, and a spreadsheet would run it as a formula.
-    if not isinstance(value, str):
-        return value
-    return printable(f"'{value}" if value.lstrip().startswith(tuple("=+-@")) else value)
 
 
 def check_plot_path(path: str | os.PathLike[str]) -> None:

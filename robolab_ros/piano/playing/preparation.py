@@ -1,18 +1,22 @@
 """From a score as read and the user's settings to a plan, in the foreground or behind a running node."""
 
+import hashlib
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from robolab_ros.errors import CancelledError
 from robolab_ros.models.instrument import Instrument, instrument
+from robolab_ros.piano.messages import PianoPlan, Pin, PlanNote, PlanTrack
 from robolab_ros.piano.planner import plan_performance
 from robolab_ros.piano.planning.plan import PerformancePlan, PlannedNote
-from robolab_ros.piano.playing.documents import Json, plan_document
-from robolab_ros.piano.score.notes import Score
+from robolab_ros.piano.score.notes import Score, Track
+from robolab_ros.piano.score.reference import sections_of
+from robolab_ros.piano.score.tracks import advice_on_tracks
 from robolab_ros.piano.score.transforms import Settings, arranged, at_tempo, starting_at
+from robolab_ros.text import printable
 
 LIVE = Score((), name="Live keyboard")
 """Stands for music that is yet to be played."""
@@ -42,7 +46,7 @@ class PreparedPiece:
     instrument: Instrument
     plan: PerformancePlan | None
     """On the file's time axis divided by the tempo. None if no note is left to play."""
-    document: Json
+    document: PianoPlan
     score: Score = LIVE
     """As it is to sound."""
     fingering: tuple[PlannedNote, ...] = ()
@@ -73,16 +77,54 @@ def prepare(
         plan = None
     elif skipped or plan is None:
         plan = plan_of(remainder, settled=fingering[skipped:])
-    document = plan_document(
-        score,
-        fingering[skipped:],
+    document = plan_document(score, fingering, skipped, keys, settings, time.perf_counter() - began_s)
+    return PreparedPiece(request, piano, plan, document, score, fingering)
+
+
+def plan_document(
+    score: Score, fingering: Sequence[PlannedNote], skipped: int, keys: int, settings: Settings, plan_s: float
+) -> PianoPlan:
+    """`fingering` is for every note of `score`, of which the first few may be `skipped`."""
+    notes = [
+        PlanNote.model_validate(
+            {name: getattr(planned, name) for name in ("hand", "finger", "link", "reason", "departs")}
+            | {"start_s": note.start_s, "duration_s": round(note.duration_s, 7), "section": section}
+            | {"pitch": note.pitch, "velocity": note.velocity}
+            | {"status": "skipped" if index < skipped else planned.status}
+        )
+        for index, (note, planned, section) in enumerate(
+            zip(score.notes, fingering, sections_of(score), strict=True)
+        )
+    ]
+    end_s = max((note.end_s for note in score.notes), default=0.0)
+    advice = advice_on_tracks(score, [one.note for one in fingering if one.status == "dropped"])
+    plan = PianoPlan(
+        id="",
+        name=printable(score.name),
         keys=keys,
         tempo=settings.tempo,
         transpose=settings.transpose,
-        plan_s=time.perf_counter() - began_s,
-        skipped_notes=fingering[:skipped],
+        from_s=notes[skipped].start_s if skipped < len(notes) else end_s,
+        start_s=notes[0].start_s if notes else 0.0,
+        end_s=end_s,
+        plan_s=round(plan_s, 4),
+        pedal_spans_s=list(score.pedal_spans_s),
+        warnings=list(map(printable, (*score.warnings, *advice))),
+        notes=notes,
+        tracks=track_rows(score.tracks),
+        channels=track_rows(score.channels),
+        pins=[
+            Pin.model_validate({"note": index, "hand": note.hand, "finger": note.finger})
+            for index, note in enumerate(score.notes)
+            if note.pinned
+        ],
     )
-    return PreparedPiece(request, piano, plan, document, score, fingering)
+    plan.id = hashlib.sha256(plan.model_dump_json().encode()).hexdigest()[:12]
+    return plan
+
+
+def track_rows(tracks: Sequence[Track]) -> list[PlanTrack]:
+    return [PlanTrack.model_validate(vars(track) | {"name": track.label}) for track in tracks]
 
 
 def _arranged(request: PlanRequest) -> tuple[Score, int]:

@@ -32,7 +32,7 @@ from robolab_ros.graph.hand_messages import hands_to_message
 from robolab_ros.graph.messages import to_seconds
 from robolab_ros.graph.network import loopback_variables
 from robolab_ros.graph.ros_types import interface_class, qos_profile
-from robolab_ros.graph.scene_bytes import scene_from_bytes
+from robolab_ros.graph.scene import scene_from_bytes
 from robolab_ros.graph.specs import Topic
 from robolab_ros.hands.landmarks import HandFrame
 from robolab_ros.hands.synthetic import HandPose

@@ -46,6 +46,13 @@ def require(extra: str, *modules: str) -> None:
         )
 
 
+def require_ros() -> None:
+    if importlib.util.find_spec("rclpy") is None:
+        raise MissingDependencyError(
+            "live nodes need ROS 2: source a ROS 2 install, or run `pip install '.[ros]'` in the checkout"
+        )
+
+
 def _is_importable_from(module: str, file: Path) -> bool:
     importlib.invalidate_caches()
     spec = importlib.util.find_spec(module) if module.isidentifier() else None

@@ -73,17 +73,17 @@ def replacing(name: Name) -> Iterator[Path]:
         if not can_replace(path):
             yield path
             return
-        draft = _real(path).with_name(f".robolab-{secrets.token_hex(4)}{path.suffix[:16]}")
+        unfinished = _real(path).with_name(f".robolab-{secrets.token_hex(4)}{path.suffix[:16]}")
         try:
-            yield draft
-            put_in_place(draft, path)
+            yield unfinished
+            put_in_place(unfinished, path)
         finally:
-            draft.unlink(missing_ok=True)
+            unfinished.unlink(missing_ok=True)
 
 
 def write_text(name: Name, text: str) -> None:
-    with replacing(name) as draft:
-        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+    with replacing(name) as unfinished:
+        unfinished.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
 
 
 @contextmanager
@@ -108,13 +108,13 @@ def can_replace(path: Path) -> bool:
     return not _is_stream(path) and os.access(_real(path).parent, os.W_OK)
 
 
-def put_in_place(draft: Path, path: Path) -> None:
+def put_in_place(unfinished: Path, path: Path) -> None:
     """A symbolic link at `path` stays one, and the file keeps its permissions."""
-    with draft.open("rb") as file:
+    with unfinished.open("rb") as file:
         os.fsync(file.fileno())
     with suppress(OSError):
-        shutil.copymode(path, draft)
-    draft.replace(_real(path))
+        shutil.copymode(path, unfinished)
+    unfinished.replace(_real(path))
 
 
 def _clash(path: Path, taken: dict[object, str], folders: list[Path]) -> str | None:

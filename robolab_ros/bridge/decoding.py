@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from robolab_ros.errors import RefusedError
+from robolab_ros.graph.cdr import CdrReader
 from robolab_ros.graph.ros_types import interface_class
 
 _FORMATS = {
@@ -59,20 +60,9 @@ def cdr_fields(message_class: Any, payload: bytes) -> dict[str, object]:
     if payload[:2] not in (b"\0\0", b"\0\1"):
         raise RefusedError("the message does not start with a CDR header")
     try:
-        return _CdrReader(payload).message(message_class)
+        return _read_message(CdrReader(payload), message_class)
     except (struct.error, UnicodeDecodeError):
         raise RefusedError(f"the bytes are not a whole {message_class.__name__} in CDR") from None
-
-
-def to_fields(value: Any) -> Any:
-    """A message as JSON values."""
-    if hasattr(value, "get_fields_and_field_types"):
-        return {name: to_fields(getattr(value, name)) for name in value.get_fields_and_field_types()}
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, bytes):
-        return value[0]
-    return [to_fields(item) for item in value] if isinstance(value, list) else value
 
 
 @cache
@@ -85,7 +75,6 @@ def _fields(message_class: Any) -> dict[str, _Field]:
     return fields
 
 
-@cache
 def _nested_class(base: str) -> Any:
     return interface_class(base.replace("/", "/msg/"))
 
@@ -127,35 +116,16 @@ def checked_text(value: object, where: str) -> str:
     return value
 
 
-class _CdrReader:
-    def __init__(self, payload: bytes) -> None:
-        self._order = "<" if payload[1] else ">"
-        self._body = payload[4:]
-        self._at = 0
+def _read_message(reader: CdrReader, message_class: Any) -> dict[str, object]:
+    return {name: _read_field(reader, field) for name, field in _fields(message_class).items()}
 
-    def message(self, message_class: Any) -> dict[str, object]:
-        return {name: self._field(field) for name, field in _fields(message_class).items()}
 
-    def _field(self, field: _Field) -> object:
-        if not field.is_list:
-            return self._one(field.base)
-        count = field.length or self._one("uint32")
-        if count > len(self._body) - self._at:
-            raise struct.error
-        return self._bytes(count) if field.base == "uint8" else [self._one(field.base) for _ in range(count)]
-
-    def _one(self, base: str) -> Any:
-        if "/" in base:
-            return self.message(_nested_class(base))
-        if base not in _FORMATS:
-            return self._bytes(self._one("uint32"))[:-1].decode()
-        code = self._order + _FORMATS[base]
-        size = struct.calcsize(code)
-        self._at += -self._at % size
-        return struct.unpack(code, self._bytes(size))[0]
-
-    def _bytes(self, count: int) -> bytes:
-        self._at += count
-        if self._at > len(self._body):
-            raise struct.error
-        return self._body[self._at - count : self._at]
+def _read_field(reader: CdrReader, field: _Field) -> object:
+    if field.is_list and field.base == "uint8" and not field.length:
+        return reader.block()
+    if field.is_list:
+        item = _Field(field.base, False, None)
+        return [_read_field(reader, item) for _ in range(field.length or reader.count())]
+    if "/" in field.base:
+        return _read_message(reader, _nested_class(field.base))
+    return reader.numbers(_FORMATS[field.base])[0] if field.base in _FORMATS else reader.text()

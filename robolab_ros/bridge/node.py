@@ -7,8 +7,7 @@ import socket
 import threading
 from functools import partial
 
-from robolab_ros.bridge.access import VISITOR_PATH, Gate
-from robolab_ros.bridge.listen import listen
+from robolab_ros.bridge.access import VISITOR_PATH, Gate, listen
 from robolab_ros.bridge.meshes import Meshes
 from robolab_ros.bridge.relay import Relay
 from robolab_ros.bridge.ros_controls import RosControls

@@ -3,22 +3,40 @@
 import json
 import struct
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError, create_model
 
 from robolab_ros.bridge import limits
 from robolab_ros.errors import RefusedError
 
 _MAX_NAME_CHARS = 256
-# For each operation, the list that it carries and the shape of one entry.
-_OPERATIONS: dict[str, tuple[str, type | dict[str, type]]] = {
-    "subscribe": ("subscriptions", {"id": int, "channelId": int}),
-    "unsubscribe": ("subscriptionIds", int),
-    "advertise": ("channels", {"id": int, "topic": str, "encoding": str, "schemaName": str}),
-    "unadvertise": ("channelIds", int),
-    "getParameters": ("parameterNames", str),
-    "setParameters": ("parameters", {"name": str}),
-    "subscribeParameterUpdates": ("parameterNames", str),
-    "unsubscribeParameterUpdates": ("parameterNames", str),
+_Id = Annotated[int, Field(ge=0, lt=2**32, strict=True)]
+_Name = Annotated[str, Field(max_length=_MAX_NAME_CHARS, strict=True)]
+_SHORT = Field(max_length=limits.MAX_ITEMS)
+
+
+def _model(title: str, **fields: Any) -> type[BaseModel]:
+    return create_model(title, **fields)
+
+
+def _listing(key: str, entry: Any) -> type[BaseModel]:
+    return _model(key, id=(_Name | None, None), **{key: Annotated[list[entry], _SHORT]})
+
+
+_OPERATIONS = {
+    "subscribe": _listing("subscriptions", _model("subscription", id=_Id, channelId=_Id)),
+    "unsubscribe": _listing("subscriptionIds", _Id),
+    "advertise": _listing(
+        "channels", _model("channel", id=_Id, topic=_Name, encoding=_Name, schemaName=_Name)
+    ),
+    "unadvertise": _listing("channelIds", _Id),
+    "setParameters": _listing("parameters", _model("parameter", name=_Name)),
+    "fetchAsset": _model("asset", uri=_Name, requestId=_Id),
+    **dict.fromkeys(
+        ("getParameters", "subscribeParameterUpdates", "unsubscribeParameterUpdates"),
+        _listing("parameterNames", _Name),
+    ),
 }
 _PUBLISH = struct.Struct("<BI")
 _CALL = struct.Struct("<BIII")
@@ -50,21 +68,13 @@ def parse_text(text: str) -> dict[str, Any]:
         raise RefusedError(f"a request may have at most {limits.MAX_REQUEST_BYTES} bytes")
     request = parse_json(text)
     operation = request.get("op") if isinstance(request, dict) else None
-    if operation == "fetchAsset":
-        _check(request, {"uri": str, "requestId": int}, operation)
-        return dict(request)
     if not isinstance(operation, str) or operation not in _OPERATIONS:
-        raise RefusedError(
-            f"a request is a JSON object whose op is one of {', '.join(_OPERATIONS)}, fetchAsset"
-        )
-    key, shape = _OPERATIONS[operation]
-    entries = request.get(key)
-    if not isinstance(entries, list) or len(entries) > limits.MAX_ITEMS:
-        raise RefusedError(f"{operation} needs {key}, a list of at most {limits.MAX_ITEMS} entries")
-    for entry in entries:
-        _check(entry, shape, f"{operation}: an entry of {key}")
-    if request.get("id") is not None:
-        _check(request["id"], str, f"{operation}: id")
+        raise RefusedError(f"a request is a JSON object whose op is one of {', '.join(_OPERATIONS)}")
+    try:
+        _OPERATIONS[operation].model_validate(request)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise RefusedError(f"{operation}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
     return dict(request)
 
 
@@ -77,16 +87,3 @@ def parse_binary(data: bytes) -> Publish | Call:
         if length <= _MAX_NAME_CHARS and end <= len(data):
             return Call(service_id, call_id, data[_CALL.size : end].decode(errors="replace"), data[end:])
     raise RefusedError("a binary message must be a whole publication or service call")
-
-
-def _check(value: object, shape: type | dict[str, type], what: str) -> None:
-    if isinstance(shape, dict):
-        if not isinstance(value, dict):
-            raise RefusedError(f"{what} must be an object with {', '.join(shape)}")
-        for key, kind in shape.items():
-            _check(value.get(key), kind, f"{what}: {key}")
-    elif shape is int:
-        if type(value) is not int or not 0 <= value < 2**32:
-            raise RefusedError(f"{what} must be a whole number that fits 32 bits")
-    elif not isinstance(value, str) or len(value) > _MAX_NAME_CHARS:
-        raise RefusedError(f"{what} must be text of at most {_MAX_NAME_CHARS} characters")

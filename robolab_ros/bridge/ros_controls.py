@@ -14,8 +14,8 @@ from rclpy.serialization import serialize_message
 from std_msgs.msg import String
 
 from robolab_ros.bridge import decoding
-from robolab_ros.bridge.controls import Parameter
 from robolab_ros.bridge.requests import parse_json
+from robolab_ros.bridge.server import ParameterValue
 from robolab_ros.errors import InputError, RefusedError
 from robolab_ros.graph.privacy import without_paths
 from robolab_ros.graph.ros_types import interface_class
@@ -63,7 +63,7 @@ class RosControls:
         self._setters = {
             owner: node.create_client(SetParameters, f"{owner}/set_parameters") for owner in owners
         }
-        self._answers: dict[str, tuple[float, asyncio.Task[list[Parameter]]]] = {}
+        self._answers: dict[str, tuple[float, asyncio.Task[list[ParameterValue]]]] = {}
         self.down: set[str] = set()
         """Nodes, by their short names, that need not be waited for."""
 
@@ -98,11 +98,12 @@ class RosControls:
         client = self._clients[service]
         request = _decode(client.srv_type.Request, encoding, payload or b"{}")
         response = await _ask(client, request, f"the service {service}")
+        data = bytes(serialize_message(response))
         if encoding == "json":
-            return json.dumps(decoding.to_fields(response)).encode()
-        return bytes(serialize_message(response))
+            return json.dumps(decoding.cdr_fields(type(response), data), default=list).encode()
+        return data
 
-    async def get_parameters(self, names: Sequence[str]) -> list[Parameter]:
+    async def get_parameters(self, names: Sequence[str]) -> list[ParameterValue]:
         asked = {name.rpartition(".")[0] for name in names} or self._readable.keys()
         owners = [owner for owner in self._readable if owner in asked]
         now_s = time.monotonic()
@@ -113,7 +114,7 @@ class RosControls:
         answers = await asyncio.gather(*(asyncio.shield(self._answers[owner][1]) for owner in owners))
         return [each for answer in answers for each in answer if not names or each["name"] in names]
 
-    def for_visitors(self, parameters: list[Parameter]) -> list[Parameter]:
+    def for_visitors(self, parameters: list[ParameterValue]) -> list[ParameterValue]:
         """Text that was given at the start may name the presenter's files, devices and servers."""
         return [without_paths(each) for each in parameters if each["name"] not in self._fixed_texts]
 
@@ -137,14 +138,14 @@ class RosControls:
         if not response.results[0].successful:
             raise RefusedError(response.results[0].reason)
 
-    def changes(self, event: Any) -> Iterator[Parameter]:
+    def changes(self, event: Any) -> Iterator[ParameterValue]:
         """The readable parameters in a ParameterEvent."""
         self._answers.pop(event.node, None)
         for change in (*event.new_parameters, *event.changed_parameters):
             if change.name in self._readable.get(event.node, ()):
                 yield from _parameter(event.node, change.name, change.value)
 
-    async def _get(self, owner: str) -> list[Parameter]:
+    async def _get(self, owner: str) -> list[ParameterValue]:
         if owner.rpartition("/")[2] not in self.down:
             names = self._readable[owner]
             with suppress(RefusedError):
@@ -173,7 +174,7 @@ async def _ask(client: Any, request: Any, whom: str) -> Any:
     return future.result()
 
 
-def _parameter(owner: str, name: str, message: Any) -> Iterator[Parameter]:
+def _parameter(owner: str, name: str, message: Any) -> Iterator[ParameterValue]:
     value = parameter_value_to_python(message)
     if isinstance(value, bool | int | float | str):
         yield {

@@ -11,16 +11,15 @@ import struct
 import uuid
 import warnings
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from robolab_ros.bridge import limits, requests
 from robolab_ros.bridge.access import Access, Gate
 from robolab_ros.bridge.connection import Connection
-from robolab_ros.bridge.controls import Controls, Parameter
 from robolab_ros.errors import RefusedError
 
 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
@@ -39,6 +38,30 @@ _CLICK_TOPICS = ("/clicked_point", "/initialpose", "/move_base_simple/goal")
 
 # The library reports each connection at info level, and websockets each broken handshake as an error.
 _QUIET = logging.Logger("robolab_ros.bridge.sockets", logging.CRITICAL)
+
+
+ParameterValue = dict[str, Any]
+"""As the protocol sends it: `name`, `value` and, for a float, `type`."""
+
+
+class Controls(Protocol):
+    """What the server needs from the graph behind it.
+
+    Each method raises RefusedError, with the reason, for what is not listed or not well formed.
+    """
+
+    def check_publisher(self, topic: str, encoding: str, schema_name: str) -> None: ...
+
+    def publish(self, topic: str, encoding: str, schema_name: str, payload: bytes) -> None: ...
+
+    async def call(self, service: str, encoding: str, payload: bytes) -> bytes: ...
+
+    async def get_parameters(self, names: Sequence[str]) -> list[ParameterValue]:
+        """No names means all of them. Unknown names are left out."""
+
+    def for_visitors(self, parameters: list[ParameterValue]) -> list[ParameterValue]: ...
+
+    async def set_parameter(self, name: str, value: object) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -145,7 +168,7 @@ class Server(FoxgloveServer):  # type: ignore[misc]
         for latched in self._topics[topic].latched.values():
             latched.clear()
 
-    def announce_parameters(self, parameters: list[Parameter]) -> None:
+    def announce_parameters(self, parameters: list[ParameterValue]) -> None:
         for client in self._clients:
             if watched := [each for each in parameters if each["name"] in client.subscribed_params]:
                 self._post_parameters(client.connection, watched, None)
@@ -293,7 +316,9 @@ class Server(FoxgloveServer):  # type: ignore[misc]
         parameters = await self._controls.get_parameters(names)
         self._post_parameters(connection, parameters, request.get("id"))
 
-    def _post_parameters(self, connection: Connection, parameters: list[Parameter], id_: str | None) -> None:
+    def _post_parameters(
+        self, connection: Connection, parameters: list[ParameterValue], id_: str | None
+    ) -> None:
         if connection.access is not Access.CONTROL:
             parameters = self._controls.for_visitors(parameters)
         _post(connection, op="parameterValues", parameters=parameters, id=id_)
@@ -307,7 +332,7 @@ class Server(FoxgloveServer):  # type: ignore[misc]
                 _refuse(connection, str(error), request.get("id"))
         names = [parameter["name"] for parameter in request["parameters"]]
         if request.get("id") is not None:
-            values: list[Parameter] = await self._controls.get_parameters(names) if names else []
+            values: list[ParameterValue] = await self._controls.get_parameters(names) if names else []
             self._post_parameters(connection, values, request["id"])
 
 

@@ -10,9 +10,8 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
 
-from robolab_ros.bridge.listen import check_port
+from robolab_ros.bridge.access import check_port
 from robolab_ros.cli.options import add_option
-from robolab_ros.cli.ros import require_ros
 from robolab_ros.cli.supervisor import supervise
 from robolab_ros.errors import RobolabError
 from robolab_ros.graph.demos import load_demo
@@ -27,6 +26,7 @@ from robolab_ros.graph.network import (
 )
 from robolab_ros.graph.specs import Parameter
 from robolab_ros.graph.viewing import BRIDGE, TOKEN_VARIABLE
+from robolab_ros.imports import require_ros
 
 _CLOCK_OWNERS = {"physics_sim", "replay"}
 

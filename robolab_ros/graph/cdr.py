@@ -1,28 +1,63 @@
-"""The few fields that are read straight from their bytes, with no ROS and no copy of a long text."""
+"""Reading a message straight from its bytes, where rclpy's decoding would cost too much or be unsafe."""
 
 import struct
 from contextlib import suppress
+from typing import Any
 
-_HEADER_BYTES = 4
+LITTLE_ENDIAN = b"\0\1\0\0"
+"""The first four bytes of a message."""
 
 
-def _order(data: bytes) -> str:
-    return "<" if data[1:2] == b"\1" else ">"
+class CdrReader:
+    """Takes a message's fields in turn. Raises struct.error if the bytes are too few for what they claim."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data, self._at = data, len(LITTLE_ENDIAN)
+        self._order = "<" if data[1:2] == b"\1" else ">"
+
+    def numbers(self, layout: str) -> tuple[Any, ...]:
+        """`layout` is for `struct`, with its widest field first."""
+        self._align(struct.calcsize(layout.lstrip("0123456789")[0]))
+        values = struct.unpack_from(self._order + layout, self._data, self._at)
+        self._at += struct.calcsize(self._order + layout)
+        return values
+
+    def count(self) -> int:
+        """The length of a sequence."""
+        (count,) = self.numbers("I")
+        if count > len(self._data) - self._at:
+            raise struct.error("the sequence is longer than the message")
+        return int(count)
+
+    def block(self, item_bytes: int = 1, alignment: int = 1) -> bytes:
+        """A sequence of items of one size, undecoded."""
+        size = self.count() * item_bytes
+        self._align(alignment if size else 1)
+        self._at += size
+        return self._data[self._at - size : self._at]
+
+    def text(self, errors: str = "strict") -> str:
+        return self.block()[:-1].decode(errors=errors)
+
+    def time_ns(self) -> int:
+        seconds, nanoseconds = self.numbers("iI")
+        return int(seconds * 10**9 + nanoseconds)
+
+    def _align(self, size: int) -> None:
+        self._at += (len(LITTLE_ENDIAN) - self._at) % size
 
 
 def clock_ns(data: bytes) -> int:
     """The time in a Clock, or the stamp of a message that starts with a Header. 0 if it is cut short."""
     with suppress(struct.error):
-        seconds, nanoseconds = struct.unpack_from(f"{_order(data)}iI", data, _HEADER_BYTES)
-        return int(seconds * 10**9 + nanoseconds)
+        return CdrReader(data).time_ns()
     return 0
 
 
 def string_bytes(data: bytes) -> bytes:
     """The UTF-8 text in a String. Empty if it is cut short."""
     with suppress(struct.error):
-        (length,) = struct.unpack_from(f"{_order(data)}I", data, _HEADER_BYTES)
-        return data[_HEADER_BYTES + 4 : _HEADER_BYTES + 3 + length]
+        return CdrReader(data).block()[:-1]
     return b""
 
 
@@ -35,24 +70,13 @@ def trajectory_outline(data: bytes, most_joints: int) -> tuple[str, int, int]:
 
     The points are not looked for, and count as 0, behind more than `most_joints` names.
     """
-    at = _HEADER_BYTES + 8
-
-    def count() -> int:
-        nonlocal at
-        at += -at % 4 + 4
-        return int(struct.unpack_from(f"{_order(data)}I", data, at - 4)[0])
-
-    def text() -> bytes:
-        nonlocal at
-        length = count()
-        at += length
-        return data[at - length : at - 1]
-
     with suppress(struct.error):
-        frame, joints = text().decode(errors="replace"), count()
+        reader = CdrReader(data)
+        reader.time_ns()
+        frame, joints = reader.text("replace"), reader.count()
         if joints > most_joints:
             return frame, joints, 0
         for _ in range(joints):
-            text()
-        return frame, joints, count()
+            reader.block()
+        return frame, joints, reader.count()
     return "", 0, 0

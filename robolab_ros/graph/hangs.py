@@ -65,7 +65,7 @@ class Pulse:
 
 
 @dataclass
-class Silence:
+class Stall:
     """One process's time since its last pulse."""
 
     excused: bool = True
@@ -97,7 +97,7 @@ class HangWatch:
         self._socket.bind(("127.0.0.1", 0))
         self._socket.setblocking(False)
         self.environment = {_PORT_VARIABLE: str(self._socket.getsockname()[1])}
-        self._silences: dict[int, Silence] = {}
+        self._silences: dict[int, Stall] = {}
         self._doomed: set[int] = set()
 
     def close(self) -> None:
@@ -108,7 +108,7 @@ class HangWatch:
         # Every node imports this module, and only the launcher needs psutil.
         import psutil
 
-        self._silences = {pid: self._silences.get(pid) or Silence() for pid in pids.values()}
+        self._silences = {pid: self._silences.get(pid) or Stall() for pid in pids.values()}
         doomed, self._doomed = self._doomed, set()
         self._take_pulses()
         news = []
@@ -134,7 +134,7 @@ class HangWatch:
                 with suppress(ValueError):
                     pid, long_jobs = map(int, self._socket.recv(64).split())
                     if pid in self._silences:
-                        self._silences[pid] = Silence(excused=long_jobs > 0)
+                        self._silences[pid] = Stall(excused=long_jobs > 0)
 
 
 def _activity(process: "Process") -> str:

@@ -9,12 +9,13 @@ from typing import get_args
 
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import Joy
 from visualization_msgs.msg import Marker, MarkerArray
 
 from robolab_ros.errors import RefusedError
 from robolab_ros.graph.messages import to_seconds, to_stamp
-from robolab_ros.graph.scene import scene_from_markers, scene_to_markers
+from robolab_ros.graph.scene import scene_from_markers, scene_to_bytes
 from robolab_ros.models.sandbox import COLORS, Edit, Verb
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.sandbox.controls import MouseEvent
@@ -28,7 +29,7 @@ def edit_message(edit: Edit, stamp: Time) -> Marker:
     item = SceneObject(
         edit.name, edit.shape, text, COLORS[edit.color], size_m, edit.position_m, edit.orientation
     )
-    marker = scene_to_markers([item], stamp).markers[1]
+    marker = deserialize_message(scene_to_bytes([item], to_seconds(stamp)), MarkerArray).markers[1]
     if edit.verb == "release":
         x, y, z = edit.velocity_m_s
         marker.points = [Point(x=x, y=y, z=z)]

@@ -4,18 +4,18 @@ A wake-up of rclpy's executor costs nearly a millisecond. Taking from a subscrip
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
-from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import JointState
 
 from robolab_ros.errors import InputError
 from robolab_ros.graph import cdr
-from robolab_ros.graph.ros_types import interface_class, qos_profile
+from robolab_ros.graph.common import JOINT_STATES
+from robolab_ros.graph.ros_types import decode_message, interface_class, qos_profile
 from robolab_ros.graph.specs import EVENTS, Qos, Topic, is_hidden
 from robolab_ros.graph.transforms import TF_PERIOD_S, TF_TOPIC, Transforms
 
@@ -41,7 +41,7 @@ class Tap:
     """The executor leaves it alone, so any one thread may own it."""
 
     def __init__(self, node: Node, topic: Topic, qos: Qos | None = None) -> None:
-        self._node, self._kind = node, interface_class(topic.type)
+        self._node, self._type, self._kind = node, topic.type, interface_class(topic.type)
         self._depth = (qos or topic.qos).depth
         self._subscription = node.create_subscription(
             self._kind,
@@ -69,8 +69,8 @@ class Tap:
     def messages(self) -> Iterator[Any]:
         """What has arrived, decoded. Bytes that are no such message are passed over."""
         for taken in self.take():
-            if (message := _decoded(taken.data, self._kind)) is not None:
-                yield message
+            with suppress(InputError):
+                yield decode_message(taken.data, self._type)
 
     def close(self) -> None:
         self._node.destroy_subscription(self._subscription)
@@ -93,9 +93,10 @@ class TransformFeed:
         if self._transforms is None or now_s < self._due_s:
             return None
         self._due_s = max(self._due_s + TF_PERIOD_S, now_s)
-        if (state := _decoded(data, JointState)) is None:
-            return None
-        return self._transforms.message(cdr.clock_ns(data), state.name, state.position)
+        with suppress(InputError):
+            state = decode_message(data, JOINT_STATES.type)
+            return self._transforms.message(cdr.clock_ns(data), state.name, state.position)
+        return None
 
     def at_clock(self, clock_ns: int, now_s: float) -> bytes | None:
         """A world with no moving joint has no `joint_states` to set the pace."""
@@ -103,13 +104,6 @@ class TransformFeed:
             return None
         self._due_s = now_s + 1.0
         return self._transforms.message(clock_ns, [], [])
-
-
-def _decoded(data: bytes, kind: Any) -> Any:
-    try:
-        return deserialize_message(data, kind)
-    except (RuntimeError, ValueError, MemoryError):
-        return None
 
 
 def has_robot_transforms(node: Node) -> bool:

@@ -13,12 +13,22 @@ import numpy as np
 
 from robolab_ros.arrays import Bools, Floats
 from robolab_ros.errors import InputError
+from robolab_ros.graph.cdr import LITTLE_ENDIAN
 from robolab_ros.graph.definitions import definition_of
+from robolab_ros.graph.specs import LATCHED, Qos, Topic
+from robolab_ros.models.scene import SceneObject
+from robolab_ros.motion.trajectory import JointSample
 
 TF_TOPIC = "/tf"
 TF_TYPE = "tf2_msgs/msg/TFMessage"
 TF_PERIOD_S = 1 / 30
-_CDR_LITTLE_ENDIAN = b"\x00\x01\x00\x00"
+TF = Topic(
+    TF_TOPIC, TF_TYPE, "The moving joints and the loose objects, as measured.", Qos(100, droppable=True)
+)
+TF_STATIC = Topic("/tf_static", TF_TYPE, "The fixed joints.", LATCHED)
+
+_WORLD = "world"
+_IDENTITY = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0)
 
 
 def tf_definition() -> str:
@@ -51,7 +61,7 @@ class TransformTemplate:
         """Each row of `poses` is a child in its parent: a position, and a quaternion x, y, z, w."""
         self._body.view("<f8")[self._pose_at] = poses
         self._body.view("<i4")[self._stamp_at] = divmod(time_ns, 10**9)
-        return _CDR_LITTLE_ENDIAN + self._body.tobytes()[: self._size]
+        return LITTLE_ENDIAN + self._body.tobytes()[: self._size]
 
 
 class Transforms:
@@ -69,6 +79,10 @@ class Transforms:
                     ("axis", "xyz", "1 0 0"),
                 )
             )
+            self._rest = _from_rpy(angles_rad)
+            for slot, joint in enumerate(joints):
+                if quaternion := _attribute(joint, "origin", "quat_xyzw", ""):
+                    self._rest[slot] = np.array(quaternion.split(), float)
             self._mimics = _mimics(joints)
         except (ElementTree.ParseError, ValueError) as error:
             raise InputError(f"robot_description is not a URDF: {error}") from None
@@ -85,7 +99,7 @@ class Transforms:
         self._positions = np.zeros(len(joints) + 1)  # The last takes joints that the URDF does not have.
         self._turns = np.isin(kinds, ["revolute", "continuous"]).astype(float)
         self._origins_m = origins_m
-        self._rest = _from_rpy(angles_rad)
+        self._rest /= np.maximum(np.linalg.norm(self._rest, axis=1, keepdims=True), 1e-12)
         self._half_turned = _product(self._rest, np.pad(axes, ((0, 0), (0, 1))))
         self._slides = _product(self._half_turned, self._rest * [-1, -1, -1, 1])[:, :3] * (
             kinds == "prismatic"
@@ -149,3 +163,38 @@ def _from_rpy(angles_rad: Floats) -> Floats:
         for half, axis in zip(angles_rad.T[:, :, None] / 2, np.eye(3), strict=True)
     )
     return _product(yaw, _product(pitch, roll))
+
+
+class Frames:
+    """One tree under `world`. An object's frame has its name, with `_object` added if a link has that."""
+
+    def __init__(self, urdf: str) -> None:
+        self._joints = joints = Transforms(urdf)
+        self._links = {_WORLD, *joints.links}
+        self._moving = [pair for pair, fixed in zip(joints.pairs, joints.fixed, strict=True) if not fixed]
+        self._template, self._objects = TransformTemplate(self._moving), np.zeros((0, 7))
+
+    def static(self, time_ns: int) -> bytes:
+        """Physics loads a URDF at the origin, so a root of another name is tied to `world` there."""
+        joints = self._joints
+        roots = self._links - {child for _, child in joints.pairs}
+        ties = [(_WORLD, root) for root in sorted(roots) if _WORLD not in joints.links and root != _WORLD]
+        pairs = [pair for pair, fixed in zip(joints.pairs, joints.fixed, strict=True) if fixed]
+        poses = np.vstack([joints.poses((), ())[joints.fixed], *[_IDENTITY] * len(ties)])
+        return TransformTemplate(pairs + ties).message(time_ns, poses)
+
+    def place(self, objects: Sequence[SceneObject]) -> None:
+        poses = {
+            item.name + "_object" * (item.name in self._links): (*item.position_m, *item.orientation)
+            for item in objects
+            if item.name
+        }
+        self._objects = np.array(list(poses.values())).reshape(-1, 7)
+        pairs = (*self._moving, *((_WORLD, name) for name in poses))
+        if pairs != self._template.pairs:
+            self._template = TransformTemplate(pairs)
+
+    def moving(self, time_ns: int, joints: JointSample | None) -> bytes:
+        named = (joints.joint_names, joints.positions) if joints else ((), ())
+        poses = self._joints.poses(*named)[~self._joints.fixed]
+        return self._template.message(time_ns, np.vstack([poses, self._objects]))

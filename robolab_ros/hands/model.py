@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from robolab_ros.errors import InputError, RobolabError
+from robolab_ros.outputs import replacing
 from robolab_ros.paths import cache_dir, user_path
 
 MODEL_VARIABLE = "ROBOLAB_HAND_MODEL"
@@ -81,10 +82,9 @@ def _keep(data: bytes, checksum: str) -> Path:
         raise ValueError("what arrived does not match its checksum")
     path = _path(checksum)
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Two demos may fetch at once, and either may be killed.
-    partial = path.with_suffix(f".{os.getpid()}.part")
-    partial.write_bytes(data)
-    return partial.replace(path)
+    with replacing(path) as unfinished:
+        unfinished.write_bytes(data)
+    return path
 
 
 def _download(progress: Progress) -> bytes:

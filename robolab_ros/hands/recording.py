@@ -50,8 +50,8 @@ def write_recording(path: Path, frames: Iterable[HandFrame], captions: Iterable[
         time_s = round(frame.stamp_s - frames[0].stamp_s, 6)
         documents.append({"time_s": time_s, "hands": [_hand_document(hand) for hand in frame.hands]})
     data = "".join(json.dumps(document, separators=(",", ":")) + "\n" for document in documents).encode()
-    with replacing(path) as draft:
-        draft.write_bytes(gzip.compress(data, mtime=0) if path.suffix.lower() == ".gz" else data)
+    with replacing(path) as unfinished:
+        unfinished.write_bytes(gzip.compress(data, mtime=0) if path.suffix.lower() == ".gz" else data)
 
 
 def read_recording(path: Path) -> list[HandFrame]:

@@ -14,16 +14,15 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.node import Node
-from rclpy.serialization import deserialize_message
 from std_msgs.msg import String
 
-from robolab_ros.errors import InputError, RobolabError
+from robolab_ros.errors import RobolabError
 from robolab_ros.graph import common
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.echo import command_names, echo_bytes, echo_topic
 from robolab_ros.graph.heartbeats import HEARTBEAT_S, status_message
 from robolab_ros.graph.processes import RESTARTS_VARIABLE
-from robolab_ros.graph.ros_types import interface_class, qos_profile
+from robolab_ros.graph.ros_types import decode_message, interface_class, qos_profile
 from robolab_ros.graph.roster import LISTENERS, MET, ROLL_CALL, roll_name
 from robolab_ros.graph.specs import SET_BOOL, Service, Topic
 from robolab_ros.graph.taps import Tap
@@ -138,7 +137,7 @@ class LabNode(Node):  # type: ignore[misc]
             if echo:
                 echo.publish(echo_bytes(data, info["source_timestamp"] or 0))
             try:
-                callback(data if raw else _decode(topic, kind, data))
+                callback(data if raw else _decode(topic, data))
             except Exception as error:
                 self.refuse(topic.name, _reason(error))
 
@@ -243,11 +242,8 @@ class LabNode(Node):  # type: ignore[misc]
             self._posted.get()()
 
 
-def _decode(topic: Topic, kind: Any, data: bytes) -> Any:
-    try:
-        message = deserialize_message(data, kind)
-    except (RuntimeError, ValueError, MemoryError):
-        raise InputError(f"the message is not a valid {topic.type}") from None
+def _decode(topic: Topic, data: bytes) -> Any:
+    message = decode_message(data, topic.type)
     return topic.document.decode(message.data) if topic.document else message
 
 

@@ -8,7 +8,6 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
 
-from robolab_ros.errors import InputError
 from robolab_ros.graph import cdr, common
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.messages import (
@@ -18,6 +17,7 @@ from robolab_ros.graph.messages import (
     to_stamp,
     trajectory_message,
 )
+from robolab_ros.graph.ros_types import decode_message
 from robolab_ros.imports import load_object
 from robolab_ros.motion.controller import Drive
 from robolab_ros.motion.executive import MAX_JOINTS, Executive, check_size
@@ -147,10 +147,7 @@ class MotorController(LabNode):
         goal_id, joints, points = cdr.trajectory_outline(data, MAX_JOINTS)
         with self.goals.answering(goal_id, "trajectory"):
             check_size(points, joints)
-            try:
-                message = deserialize_message(data, JointTrajectory)
-            except (RuntimeError, ValueError, MemoryError):
-                raise InputError(f"the message is not a valid {common.JOINT_TRAJECTORY.type}") from None
+            message = decode_message(data, common.JOINT_TRAJECTORY.type)
         if not message.points:
             self._stop(goal_id)
             return

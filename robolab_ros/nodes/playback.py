@@ -11,6 +11,7 @@ from robolab_ros.graph.taps import Tap
 from robolab_ros.nodes.base import LabNode, Publisher
 
 _CHECK_S = 0.1
+_LONGEST_STEP_NS = 150_000_000
 
 
 def when_heard(node: LabNode, output: Publisher, start: Callable[[], object]) -> None:
@@ -35,7 +36,10 @@ def when_heard(node: LabNode, output: Publisher, start: Callable[[], object]) ->
 
 
 class _SimulatedSeconds:
-    """They never go back, though `/clock` does when physics restarts."""
+    """They never go back, though `/clock` does when physics restarts.
+
+    Nor do they leap after a stall of this process: a burst of frames would leave the robot no time to follow.
+    """
 
     def __init__(self, node: LabNode) -> None:
         self._tap, self._lock = Tap(node, common.CLOCK, NEWEST), threading.Lock()
@@ -45,7 +49,7 @@ class _SimulatedSeconds:
         with self._lock:
             for taken in self._tap.take():
                 before_ns, self._clock_ns = self._clock_ns, cdr.clock_ns(taken.data)
-                self._passed_ns += max(0, self._clock_ns - before_ns) if before_ns else 0
+                self._passed_ns += min(max(0, self._clock_ns - before_ns), _LONGEST_STEP_NS)
             return self._passed_ns / 1e9
 
 

@@ -5,25 +5,26 @@ from collections.abc import Sequence
 import numpy as np
 
 from robolab_ros.graph import common
-from robolab_ros.graph.messages import to_stamp
-from robolab_ros.graph.scene import scene_to_markers
+from robolab_ros.graph.scene import scene_to_bytes
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.nodes.base import LabNode
 
-_RESTING_PERIOD_S = 0.5
-_STIR = 2e-5
-
 
 class ScenePublisher:
-    """Building the markers costs more than stepping the world, and mostly nothing has moved."""
-
-    def __init__(self, node: LabNode) -> None:
-        self._publisher = node.publisher(common.SCENE)
-        self._published_s, self._places = -1.0, np.zeros(0)
+    def __init__(self, node: LabNode, stir: float = 2e-5, resting_period_s: float = 0.5) -> None:
+        """A change of less than `stir`, in metres or in a quaternion, is no motion."""
+        self._publisher, self._stir, self._resting_period_s = (
+            node.publisher(common.SCENE),
+            stir,
+            resting_period_s,
+        )
+        self._published_s, self._places = 0.0, np.zeros(0)
+        self._names: list[str] | None = None
 
     def offer(self, objects: Sequence[SceneObject], now_s: float) -> None:
+        names = [item.name for item in objects]
         places = np.array([(*item.position_m, *item.orientation, *item.size_m) for item in objects])
-        still = places.shape == self._places.shape and not (np.abs(places - self._places) > _STIR).any()
-        if not still or now_s - self._published_s >= _RESTING_PERIOD_S:
-            self._published_s, self._places = now_s, places
-            self._publisher.publish(scene_to_markers(objects, to_stamp(now_s)))
+        still = names == self._names and not (np.abs(places - self._places) > self._stir).any()
+        if not (still and 0 <= now_s - self._published_s < self._resting_period_s):
+            self._published_s, self._places, self._names = now_s, places, names
+            self._publisher.publish(scene_to_bytes(objects, now_s))

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from robolab_ros.errors import RefusedError
 from robolab_ros.graph import common
-from robolab_ros.graph.frames import TF, TF_STATIC, Frames
-from robolab_ros.graph.scene_bytes import scene_from_bytes
+from robolab_ros.graph.scene import scene_from_bytes
 from robolab_ros.graph.taps import Tap
+from robolab_ros.graph.transforms import TF, TF_STATIC, Frames
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.nodes.base import LabNode
 

@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 from robolab_ros.errors import RefusedError
 from robolab_ros.hands.gestures import Gesture
 from robolab_ros.hands.landmarks import HandFrame, Side
+from robolab_ros.models.sandbox import MAX_OBJECTS
 from robolab_ros.sandbox.camera import Screen
+from robolab_ros.sandbox.documents import SandboxCamera, SandboxPointer, SandboxState, SpawnTile
 from robolab_ros.sandbox.editor import Editor
 from robolab_ros.sandbox.steady_hand import SteadyHand
+from robolab_ros.sandbox.targets import spawn_tiles
 
 _DWELL_S = 0.4
 # A longer gap between frames, or a step back, is another stream: a restarted tracker or a replay.
@@ -164,3 +167,23 @@ class MouseControl:
             if self._over and screen is None:
                 editor.pointer_m = self._clicked_m
         self._over = screen is not None
+
+
+def state_of(editor: Editor, gesture: Gesture) -> SandboxState:
+    camera = editor.camera
+    return SandboxState(
+        gesture=gesture,
+        mode=editor.mode,
+        objects=len(editor.objects),
+        object_limit=MAX_OBJECTS,
+        selected=editor.selected,
+        hovered=editor.hovered,
+        pointer=SandboxPointer(position_m=editor.pointer_m.round(4).tolist(), screen=editor.screen),
+        camera=SandboxCamera(
+            position_m=camera.position_m.round(4).tolist(),
+            field_of_view_deg=camera.settings.field_of_view_deg,
+            aspect=camera.aspect,
+        ),
+        tiles=[SpawnTile(**vars(tile), hovered=tile == editor.tile) for tile in spawn_tiles(camera.aspect)],
+        undo=editor.undoable,
+    )

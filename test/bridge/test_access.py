@@ -2,8 +2,7 @@ import socket
 
 import pytest
 
-from robolab_ros.bridge.access import Access, Gate
-from robolab_ros.bridge.listen import check_port, listen
+from robolab_ros.bridge.access import Access, Gate, check_port, listen
 from robolab_ros.errors import InputError, RefusedError
 
 HOST = "localhost:8765"

@@ -13,8 +13,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from harness.viewer import Viewer
 from harness.waiting import wait_until
 from robolab_ros.bridge import limits
-from robolab_ros.bridge.access import Gate
-from robolab_ros.bridge.listen import listen
+from robolab_ros.bridge.access import Gate, listen
 from robolab_ros.bridge.server import Channel, Server
 
 # foxglove-websocket reads these attributes of a closed connection.
@@ -136,7 +135,7 @@ def test_meshes_past_the_backlog_limit_reach_a_visitor_whole(bridge):
         bridge.server.fetch_asset = mesh
         assert visitor.fetch(*"abcd") == [asyncio.run(mesh(uri)) for uri in "abcd"]
         visitor.send("fetchAsset", uri=7, requestId=1)
-        assert visitor.errors() == ["fetchAsset: uri must be text of at most 256 characters"]
+        assert visitor.errors() == ["fetchAsset: uri: Input should be a valid string"]
 
 
 def test_a_late_joiner_gets_what_is_latched_and_no_old_event(bridge):

@@ -8,7 +8,7 @@ from std_msgs.msg import String
 from harness.live import Live, is_alive
 from harness.stuck_slider import ORDERS
 from harness.waiting import wait_until
-from robolab_ros.graph.hangs import CHECK_S, LIMIT_VARIABLE, Silence
+from robolab_ros.graph.hangs import CHECK_S, LIMIT_VARIABLE, Stall
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ from robolab_ros.graph.hangs import CHECK_S, LIMIT_VARIABLE, Silence
 def test_of_30_silent_seconds_only_those_count_in_which_it_could_have_answered(
     activity, core_share, excused, stuck_s
 ):
-    silence = Silence(excused, cpu_s=0.0)
+    silence = Stall(excused, cpu_s=0.0)
     for check in range(1, round(30 / CHECK_S) + 1):
         silence.count(activity, check * CHECK_S * core_share)
     assert silence.stuck_s == pytest.approx(stuck_s)

@@ -5,8 +5,7 @@ import pytest
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from scipy.spatial.transform import Rotation
 
-from robolab_ros.graph.frames import Frames
-from robolab_ros.graph.transforms import TF_TYPE, tf_definition
+from robolab_ros.graph.transforms import TF_TYPE, Frames, Transforms, tf_definition
 from robolab_ros.models.arm import JOINTS, arm_robot
 from robolab_ros.models.crates import crate
 from robolab_ros.motion.trajectory import JointSample
@@ -72,3 +71,12 @@ def test_objects_come_and_go_and_never_take_the_frame_of_a_link():
     ]
     frames.place([])
     assert in_world(frames).keys() == {"base", "a", "b", "c"}
+
+
+def test_an_origin_may_be_a_quaternion():
+    joint = '<joint name="j" type="fixed"><parent link="a"/><child link="b"/><origin {}/></joint>'
+    as_angles, as_quaternion = (
+        Transforms(f"<robot>{joint.format(origin)}</robot>").poses((), ())
+        for origin in ('rpy="0 0 1.5707963"', 'quat_xyzw="0 0 1 1"')
+    )
+    assert np.allclose(as_angles, as_quaternion)

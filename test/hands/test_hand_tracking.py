@@ -4,22 +4,30 @@ import functools
 import hashlib
 import http.server
 import json
+import os
 import queue
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
+from itertools import islice
 
 import cv2
 import numpy as np
 import pytest
 
+from harness.browser_media import lifting_hand
 from harness.drawn_hands import drawn, write_video
 from harness.waiting import TIMEOUT_S, wait_until
 from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.hands import model
-from robolab_ros.hands.detector import PhotoDetector
+from robolab_ros.hands.detector import PhotoDetector, VideoDetector
+from robolab_ros.hands.identity import HandIdentities
 from robolab_ros.hands.recording import read_recording
 from robolab_ros.hands.synthetic import HandPose, synthetic_hand
 from robolab_ros.hands.tracker import Tracker
+from robolab_ros.motion.pose import Pose
+from robolab_ros.sandbox.offline import OfflineSandbox
+from robolab_ros.teleop.mapping import ArmTarget, HandToArm
+from robolab_ros.teleop.settings import mapping_settings
 
 pytestmark = pytest.mark.slow
 
@@ -96,6 +104,41 @@ def test_the_tracker_skips_to_the_newest_picture_and_signs_off_when_they_stop():
         assert tracker.status.state == "no_camera"
 
 
+def test_an_unplugged_camera_is_reported_and_picked_up_again(tmp_path):
+    """The camera is a pipe of JPEG frames, which OpenCV opens as it would a device."""
+    os.mkfifo(camera := tmp_path / "camera.mjpeg")
+    jpeg = bytes(cv2.imencode(".jpg", drawn(RIGHT))[1])
+
+    def stream(unplugged):
+        with suppress(BrokenPipeError), camera.open("wb") as pipe:
+            while not unplugged.wait(1 / 30):
+                pipe.write(jpeg)
+
+    with closing(Tracker("auto", lambda *_: None)) as tracker:
+        tracker.watch_camera(str(camera))
+        for _ in range(2):
+            threading.Thread(target=stream, args=(unplugged := threading.Event(),), daemon=True).start()
+            try:
+                wait_until(lambda: tracker.status.hands == 1, "a hand")
+            finally:
+                unplugged.set()
+            wait_until(lambda: tracker.status.state == "no_camera", "the news")
+
+
+def test_the_real_video_moves_the_sandboxs_pointer(shared):
+    frames, aims = [], []
+    with closing(Tracker("auto", lambda frame, *_: frames.append(frame))) as tracker:
+        tracker.play_video(shared / "hands/open_hand.mp4", loop=True)
+        wait_until(lambda: len(frames) > 60, "two seconds of hands")
+    assert np.mean([[hand.side for hand in frame.hands] == ["right"] for frame in frames]) > 0.9
+    with closing(OfflineSandbox()) as sandbox:
+        for frame in frames:
+            sandbox.play([frame])
+            aims.append(sandbox.editor.screen)
+            assert sandbox.editor.mode == "idle"
+    assert np.ptp(list(filter(None, aims)), axis=0).max() > 0.05
+
+
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
     """A folder, served on loopback in place of Google's address, and an empty cache."""
@@ -136,3 +179,13 @@ def test_a_model_that_the_user_names_is_checked(tmp_path):
     path.write_bytes(b"not a model")
     with pytest.raises(InputError, match="not a HandLandmarker model"):
         PhotoDetector(model.hand_model(str(path)))
+
+
+def test_a_filmed_hand_moves_an_arms_target_and_closes_its_gripper():
+    arm, identities = HandToArm(mapping_settings()), HandIdentities()
+    resting, targets = ArmTarget(Pose((0.0, 0.0, 1.0)), 1.0), []
+    with closing(VideoDetector(model.hand_model())) as detector:
+        for number, picture in enumerate(islice(lifting_hand(), 0, 110, 2)):
+            frame = identities.assign(number / 15, detector.detect(picture))
+            targets.append(arm.update(frame.stamp_s, frame.hand("right"), resting))
+    assert targets[-1].pose.position_m[2] > 1.08 and targets[-1].opening < 0.2

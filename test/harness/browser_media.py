@@ -32,7 +32,6 @@ _LIFT = np.array(
         (6, 0.5, 0),
     ]
 )
-_SPEECH = {"cube": "make a green cube", "stop": "pick up crate three, no, stop"}
 
 
 def lifting_hand():
@@ -62,9 +61,9 @@ def write_y4m(path, pictures):
 def main(folder, photo=None):
     hand_model(), speech_model()
     write_y4m(folder / "hand.y4m", swaying(read_photo(photo)) if photo else lifting_hand())
-    for name, text in _SPEECH.items():
-        sound, rate_hz = soundfile.read(speak(text, "john", folder / f"{name}.wav"))
-        soundfile.write(folder / f"{name}.wav", np.pad(sound, (rate_hz, 3 * rate_hz)), rate_hz)
+    sound, rate_hz = soundfile.read(speak("make a green cube", "john", folder / "said.wav"))
+    soundfile.write(folder / "said.wav", np.pad(sound, (rate_hz, 2 * rate_hz)), rate_hz)
+    soundfile.write(folder / "silence.wav", np.zeros(rate_hz // 10), rate_hz)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ from std_msgs.msg import String
 
 from robolab_ros.graph import common, inputs, piano_topics
 from robolab_ros.graph.demos import load_demo
+from robolab_ros.graph.demos.sandbox import ANSWERS
 from robolab_ros.graph.messages import trajectory_message
-from robolab_ros.graph.scene import scene_from_markers
 from robolab_ros.motion.trajectory import Trajectory
 
 _NO_DEVICES = {"camera": "none", "microphone": "none", "mute": "true", "voice": "true"}
@@ -52,10 +52,7 @@ def assert_works(probe, name):
         assert probe.call(piano_topics.RESTART).success
         probe.wait_for(piano_topics.MIDI, lambda event: event.buttons[0] == 0x90, since)
     else:
-        # The latched scene is that of a physics that has died until the next one has been heard for a while.
-        probe.watch(common.SCENE)
-        probe.wait_for(common.PHYSICS_STATE, since=len(probe.watch(common.PHYSICS_STATE)))
-        probe.let_pass(1.0)
-        before = len(scene_from_markers(probe.wait_for(common.SCENE)))
+        since = len(probe.watch(ANSWERS))
         probe.publish(inputs.TRANSCRIPT, String(data="create a red cube"))
-        probe.wait_for(common.SCENE, lambda scene: len(scene_from_markers(scene)) > before)
+        # The answer comes once the measured scene shows the cube.
+        probe.wait_for(ANSWERS, lambda answer: answer["ok"] and "cube" in answer["message"], since)

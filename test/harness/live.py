@@ -94,8 +94,7 @@ class Live(Probe):
         return self
 
     def wait_ready(self):
-        since = len(self.watch(common.HEALTH))
-        health = self.wait_for(common.HEALTH, lambda health: health["ready"], since)
+        health = self.wait_for(common.HEALTH, lambda health: health["ready"], len(self.watch(common.HEALTH)))
         self.meet()
         return health
 
@@ -142,8 +141,14 @@ class Live(Probe):
 
     def wait_rejoined(self, name, old_pid):
         """Wait until a killed node is back in a new process, and the whole graph is ready."""
-        self.health_of(name, lambda node: node["state"] == "up" and node["pid"] != old_pid)
-        self.wait_ready()
+        self.wait_all_rejoined({name: old_pid})
+
+    def wait_all_rejoined(self, old_pids):
+        def rejoined(health):
+            return health["ready"] and not any(node["pid"] in old_pids.values() for node in health["nodes"])
+
+        self.wait_for(common.HEALTH, rejoined)
+        self.meet()
 
     def children(self):
         return psutil.Process(self.process.pid).children(recursive=True)

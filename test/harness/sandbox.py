@@ -19,11 +19,10 @@ from robolab_ros.graph.messages import to_seconds
 from robolab_ros.graph.sandbox_messages import mouse_message
 from robolab_ros.graph.scene import scene_from_markers
 from robolab_ros.sandbox.camera import OrbitCamera
-from robolab_ros.sandbox.controls import MouseEvent
+from robolab_ros.sandbox.controls import MouseEvent, state_of
 from robolab_ros.sandbox.mime import Mime
 from robolab_ros.sandbox.offline import OfflineSandbox
 from robolab_ros.sandbox.settings import sandbox_settings
-from robolab_ros.sandbox.view import view_of
 
 CAMERA = OrbitCamera.initial(sandbox_settings().camera)
 
@@ -86,7 +85,7 @@ class OfflineRig(_Rig):
         return self.sandbox.simulation.time_s
 
     def state(self):
-        return view_of(self.sandbox.editor, self.sandbox.hands.gesture)
+        return state_of(self.sandbox.editor, self.sandbox.hands.gesture).model_dump(mode="json")
 
     def say(self, text):
         self.play()

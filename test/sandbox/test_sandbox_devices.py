@@ -1,4 +1,7 @@
-"""What a page's camera and microphone reach, and what they do not. The page's tests use a real browser."""
+"""Cameras and microphones on one live, recorded graph, with the real MediaPipe and Whisper.
+
+The tests run in order, and the last reads the bag. The page's own tests use a real browser.
+"""
 
 import base64
 import time
@@ -6,127 +9,162 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pytest
 from rosbags.highlevel import AnyReader
-from sensor_msgs.msg import CompressedImage
+from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import String
 
 import robolab_ros
 from harness.drawn_hands import drawn
+from harness.live import Live
 from harness.viewer import Viewer
 from harness.voices import speak
-from robolab_ros.graph.demos.sandbox import STATE
+from robolab_ros.graph.demos.sandbox import ANSWERS, STATE
 from robolab_ros.graph.inputs import (
     BROWSER_CAMERA,
     BROWSER_MICROPHONE,
     HAND_STATUS,
     HANDS,
-    PLAY_DEMO,
-    STOP_DEMO,
     TRANSCRIPT,
     VOICE_STATUS,
 )
-from robolab_ros.graph.messages import to_seconds
+from robolab_ros.graph.messages import to_stamp
 from robolab_ros.graph.sound_messages import sound_message
+from robolab_ros.graph.specs import NEWEST, Topic
 from robolab_ros.hands.model import hand_model
+from robolab_ros.hands.pictures import decode_picture
 from robolab_ros.hands.synthetic import HandPose
+from robolab_ros.speech.audio import RATE_HZ, file_sound
 from robolab_ros.speech.model import speech_model
 
-JPEG = bytes(cv2.imencode(".jpg", drawn(HandPose(curl=1)))[1])
+IMAGES = Topic("camera/image_raw", "sensor_msgs/msg/Image", "", NEWEST)
+PICTURE = drawn(HandPose(curl=1))
+JPEG = bytes(cv2.imencode(".jpg", PICTURE)[1])
+# A picture's stamp tells which it is.
+OWN, OWN_SHARED, LENT, LENT_SHARED, RIVAL = 100, 200, 300, 400, 500
 
 
-def send_picture(viewer, page, second, topic=BROWSER_CAMERA.private):
-    header = {"frame_id": page, "stamp": {"sec": second}}
+@pytest.fixture(scope="module")
+def graph():
+    hand_model(), speech_model()
+    with Live() as live:
+        said = speak("my sister lives in London", "en-us", live.folder / "said.wav")
+        live.watch(HANDS)
+        options = "--camera", f"topic:{IMAGES.name}", "--microphone", said, "--record", live.folder / "bag"
+        yield live.start("sandbox", *options)
+
+
+@pytest.fixture(scope="module")
+def page(graph):
+    with Viewer(graph.port) as viewer:
+        yield viewer
+
+
+@pytest.fixture(scope="module")
+def seen(graph):
+    """All that a visitor gets, by topic."""
+    graph.publish(IMAGES, Image(), listeners=0)
+    with Viewer(graph.port, "/live") as visitor:
+        graph.until(lambda: {"/rosout", f"/{IMAGES.name}"} <= visitor.channels.keys(), "the other topics")
+        assert not [name for name in visitor.channels if "/_" in name]
+        lend(visitor, "visitor", RIVAL)
+        assert "read-only" in visitor.errors()[0]
+        yield {
+            "parameters": visitor.parameters(),
+            **{name: visitor.subscribe(name) for name in [*visitor.channels]},
+        }
+
+
+def film(graph, second, send, until):
+    """A camera sends pictures until they have had their effect."""
+
+    def next_picture():
+        send(second)
+        graph.let_pass(0.1)
+        return until() and [
+            each for each in graph.watch(HANDS)[:] if each.header.stamp.sec == second and each.height
+        ]
+
+    graph.until(next_picture, f"the pictures of second {second}")
+
+
+def publish_image(graph):
+    def send(second):
+        image = Image(height=480, width=640, step=1920, encoding="rgb8", data=PICTURE[..., ::-1].tobytes())
+        image.header.stamp = to_stamp(second + time.time() % 1)
+        graph.publish(IMAGES, image)
+
+    return send
+
+
+def lend(viewer, name, second, topic=BROWSER_CAMERA.private):
+    header = {"frame_id": name, "stamp": {"sec": second}}
     viewer.publish(f"/{topic.name}", topic.type, {"header": header, "data": base64.b64encode(JPEG).decode()})
 
 
-def test_the_tour_waits_for_a_page_and_a_camera_stays_private_until_shared(live, tmp_path):
-    hand_model()
-    hands = live.watch(HANDS)
-    live.start(
-        "sandbox",
-        "--camera",
-        "demo",
-        "--page-wait",
-        1000,
-        "--microphone",
-        "none",
-        "--record",
-        tmp_path / "bag",
+def seconds(pictures):
+    return {int.from_bytes(data[4:8], "little") for data in pictures} - {0}
+
+
+def test_the_machines_own_picture_reaches_only_its_user_until_it_is_shared(graph, page, seen):
+    mine = page.subscribe("/hands/preview")
+    film(graph, OWN, publish_image(graph), lambda: mine and graph.wait_for(STATE)["gesture"] == "point")
+    assert decode_picture(mine[0][mine[0].index(b"\xff\xd8") :]).shape == (240, 320, 3)
+    assert "unknown encoding" in graph.refusal(IMAGES, Image(encoding="32FC1"))
+    graph.wait_for(HAND_STATUS, lambda status: "stopped" in status["message"])
+    assert not seen["/hands/preview"] and not seen[f"/{IMAGES.name}"]
+
+    assert page.set("/hand_tracker.share_picture", True)
+    film(graph, OWN_SHARED, publish_image(graph), lambda: seen["/hands/preview"] and seen[f"/{IMAGES.name}"])
+    assert page.set("/hand_tracker.share_picture", False) is False
+
+
+def test_one_page_holds_the_camera_and_its_picture_stays_private_until_it_is_shared(graph, page, seen):
+    film(graph, LENT, lambda second: lend(page, "first", second), lambda: True)
+    rival = CompressedImage(data=JPEG)
+    rival.header.frame_id, rival.header.stamp.sec = "second", RIVAL
+
+    def both(second):
+        lend(page, "first", second, BROWSER_CAMERA.shared)
+        if LENT_SHARED in seconds(seen["/browser/camera"]):
+            graph.publish(BROWSER_CAMERA.private, rival)
+
+    film(
+        graph,
+        LENT_SHARED,
+        both,
+        lambda: len(seen["/browser/camera"]) > 3 and LENT_SHARED in seconds(seen["/hands/preview"]),
     )
-    live.let_pass(1)
-    assert "waiting for the page" in live.wait_for(HAND_STATUS)["message"] and not hands
-
-    with Viewer(live.port) as page, Viewer(live.port, "/live") as visitor:
-        page.subscribe("/hands")
-        live.wait_for(HAND_STATUS, lambda status: "tile" in status["caption"])
-        live.wait_for(STATE, lambda state: state["objects"] == 1)
-        assert live.call(PLAY_DEMO).success
-        live.wait_for(STATE, lambda state: (state["objects"], state["undo"]) == (0, "clear all"))
-        assert live.call(STOP_DEMO).success
-
-        seen = [visitor.subscribe(name) for name in ("/hands/preview", "/browser/camera")]
-        send_picture(visitor, "visitor", 1)
-        assert "read-only" in visitor.errors()[0]
-
-        def stream(second, topic=BROWSER_CAMERA.private):
-            """From two pages, until the first one's picture has been tracked."""
-
-            def tracked():
-                rival = CompressedImage(data=JPEG)
-                rival.header.frame_id, rival.header.stamp.sec = "second", 7
-                send_picture(page, "first", second, topic)
-                live.let_pass(0.2)
-                if live.wait_for(HAND_STATUS)["holder"] == "first":
-                    live.publish(BROWSER_CAMERA.private, rival)
-                return [each for each in hands[:] if each.header.stamp.sec == second and each.height]
-
-            live.until(tracked, "the page's picture to be tracked")
-
-        stream(100), stream(101)
-        live.publish(BROWSER_MICROPHONE.private, sound_message(np.zeros(480), 48_000, "first"))
-        live.wait_for(VOICE_STATUS, lambda status: status["holder"] == "first")
-        assert 7 not in [to_seconds(each.header.stamp) for each in hands[:]]
-        assert not any(seen) and not [name for name in visitor.channels if "_browser" in name]
-
-        stream(200, BROWSER_CAMERA.shared)
-        live.until(lambda: all(seen), "the shared picture")
-        live.wait_for(HAND_STATUS, lambda status: not status["holder"] and "quiet" in status["message"])
-    live.stop()
-
-    with AnyReader([tmp_path / "bag"]) as bag:
-        media = [each for each in bag.connections if each.msgtype.endswith(("Image", "UInt8MultiArray"))]
-        kept = [(each.topic, bag.deserialize(data, each.msgtype)) for each, _, data in bag.messages(media)]
-    assert {(topic, message.header.stamp.sec) for topic, message in kept} == {
-        ("/browser/camera", 200),
-        ("/hands/preview", 200),
-    }
+    assert RIVAL not in [each.header.stamp.sec for each in graph.watch(HANDS)[:]]
+    assert seconds(seen["/hands/preview"] + seen["/browser/camera"]) == {OWN_SHARED, LENT_SHARED}
 
 
-def test_the_machines_own_camera_and_microphone_reach_only_their_user(live, tmp_path):
-    hand_model(), speech_model()
-    speak("my sister lives in London", "en-us", tmp_path / "said.wav")
-    (tmp_path / "camera.mjpeg").write_bytes(JPEG * 30)
-    own = "--camera", tmp_path / "camera.mjpeg", "--loop", "--microphone", tmp_path / "said.wav"
-    live.start("sandbox", *own, "--record", tmp_path / "bag")
-    with Viewer(live.port) as page, Viewer(live.port, "/live") as visitor:
-        live.until(lambda: "/rosout" in visitor.channels, "the log to be offered")
-        seen = {name: visitor.subscribe(name) for name in list(visitor.channels)}
-        mine = page.subscribe("/hands/preview"), page.subscribe("/sandbox/answers")
-        live.until(lambda: all(mine) and seen["/hands"] and seen["/rosout"], "the user's picture and words")
-        assert "London" in mine[1][0]["text"]
-        for words in ("he moved to London", "make a red cube"):
-            live.publish(TRANSCRIPT, String(data=words))
-        live.until(lambda: seen["/sandbox/answers"], "the command's answer")
-        everything = repr([seen, visitor.parameters()])
-        assert not seen["/hands/preview"] and "London" not in everything and "red cube" in everything
-        assert str(tmp_path) not in everything and str(Path(robolab_ros.__file__).parent) not in everything
-        shared_s = time.time()
-        assert page.set("/hand_tracker.share_picture", True)
-        live.until(lambda: seen["/hands/preview"], "the shared picture")
-    live.stop()
+def test_only_its_speaker_learns_of_speech_that_is_no_command(graph, page, seen):
+    mine = page.subscribe("/sandbox/answers")
+    assert "London" in graph.until(mine.copy, "the answer to the sound file")[0]["text"]
+    graph.publish(TRANSCRIPT, String(data="he moved to London"))
+    said = np.concatenate(
+        [*file_sound(speak("create a green cylinder", "en-us", graph.folder / "command.wav"))]
+    )
+    for block in np.array_split(np.pad(said, RATE_HZ), 8):
+        graph.publish(BROWSER_MICROPHONE.private, sound_message(block, RATE_HZ, "first"))
+    assert "green" in graph.wait_for(ANSWERS, lambda answer: answer["ok"])["message"]
+    graph.wait_for(VOICE_STATUS, lambda status: "cylinder" in status["heard"])
+    graph.until(lambda: seen["/sandbox/answers"], "the command's answer")
+    assert "London" not in repr(seen) and "cylinder" in seen["/sandbox/answers"][0]["text"]
 
-    with AnyReader([tmp_path / "bag"]) as bag:
-        kept = [(each.topic, at_ns / 1e9, data) for each, at_ns, data in bag.messages()]
-    assert min(at_s for topic, at_s, _ in kept if topic == "/hands/preview") > shared_s
+
+def test_a_visitor_gets_no_path_and_a_silent_page_gives_up_its_device(graph, seen):
+    graph.wait_for(HAND_STATUS, lambda status: not status["holder"] and "quiet" in status["message"])
+    assert b"hand_tracker.py" in b"".join(seen["/rosout"])
+    assert not [path for path in (graph.folder, Path(robolab_ros.__file__).parent) if str(path) in repr(seen)]
+
+
+def test_the_bag_holds_only_what_was_shared(graph):
+    assert graph.stop() == 0
+    with AnyReader([graph.folder / "bag"]) as bag:
+        kept = [(each.topic, each.msgtype, bytes(data)) for each, _, data in bag.messages()]
+    media = [data for _, kind, data in kept if kind.endswith(("Image", "UInt8MultiArray"))]
+    assert seconds(media) == {OWN_SHARED, LENT_SHARED}
     assert not [topic for topic, _, data in kept if b"London" in data]
-    assert "/voice/transcript" in [topic for topic, _, data in kept if b"red cube" in data]
+    assert "/voice/transcript" in [topic for topic, _, data in kept if b"cylinder" in data]

@@ -41,12 +41,12 @@ def said(text, folder, voice="en-us"):
 
 def test_commands_in_several_voices(hear, tmp_path):
     assert hear(speak("undo", "en-us+f3", tmp_path / "said.wav")) == ["undo"]
-    voices, right = ("en-us", "ljspeech", "en-gb", "john") * 3, 0
+    voices, right = ("en-us", "ljspeech", "en-gb", "john"), 0
     for voice, (text, meant) in zip(voices, commands(len(voices), seed=0), strict=True):
         heard = set(hear(speak(text, voice, tmp_path / "said.wav"))) - {None}
         assert heard <= {meant}, f"{voice} said {text!r}"
         right += heard == {meant}
-    assert right / len(voices) >= 0.9
+    assert right == len(voices)
 
 
 @pytest.mark.parametrize(

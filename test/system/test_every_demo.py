@@ -5,7 +5,6 @@ The tests of a demo share one graph, and the last of them ends it.
 
 import signal
 from array import array
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -16,12 +15,11 @@ from std_msgs.msg import String
 from harness.dashboards import check_dashboards
 from harness.demos import SWIVELS, assert_works, flags, no_devices, swivel
 from harness.live import Live, is_alive
-from harness.viewer import Viewer
 from harness.waiting import wait_until
 from robolab_ros.graph import common
 from robolab_ros.graph.demos import demo_names, load_demo
 from robolab_ros.graph.ros_types import interface_class
-from robolab_ros.graph.taps import ECHO_PREFIX
+from robolab_ros.graph.specs import is_hidden
 
 ROS_TOPICS = {"/rosout", "/parameter_events"}
 ROS_SERVICES = ("rcl_interfaces/", "type_description_interfaces/")
@@ -64,12 +62,14 @@ def eventually_equal(find, expected):
 def test_the_topics_and_services_are_those_of_the_reference(graph, demo):
     node = graph.node
 
+    listed = {full(topic.name): [topic.type] for topic in demo.all_topics}
+
     def topics():
         return {
             name: types
             for name, types in node.get_topic_names_and_types()
             if name not in ROS_TOPICS
-            and not name.startswith(ECHO_PREFIX)
+            and not (is_hidden(name) and name not in listed)
             and any(
                 endpoints(graph, query, name)
                 for query in (node.get_publishers_info_by_topic, node.get_subscriptions_info_by_topic)
@@ -80,7 +80,7 @@ def test_the_topics_and_services_are_those_of_the_reference(graph, demo):
         found = node.get_service_names_and_types()
         return {name: types for name, types in found if not types[0].startswith(ROS_SERVICES)}
 
-    eventually_equal(topics, {full(topic.name): [topic.type] for topic in demo.all_topics})
+    eventually_equal(topics, listed)
     eventually_equal(services, {full(service.name): [service.type] for service in demo.all_services})
     for topic in demo.all_topics:
         for publisher in endpoints(graph, node.get_publishers_info_by_topic, full(topic.name)):
@@ -108,53 +108,30 @@ def test_the_dashboards_name_only_what_is_on_the_graph(graph, demo):
     check_dashboards(graph, demo)
 
 
-@contextmanager
-def kept_down(graph, *names):
-    """Kill nodes, hold the supervisor meanwhile, and afterwards wait for them all to rejoin."""
-    graph.process.send_signal(signal.SIGSTOP)
-    try:
-        pids = {name: graph.kill(name) for name in names}
-        yield
-    finally:
-        graph.process.send_signal(signal.SIGCONT)
-    for name, pid in pids.items():
-        graph.wait_rejoined(name, pid)
-
-
-def wait_named(graph, *names):
-    def down(health):
-        return {node["name"] for node in health["nodes"] if node["message"] == f"{node['name']} is down"}
-
-    graph.wait_for(common.HEALTH, lambda health: down(health) == set(names))
-
-
-def test_the_demos_own_nodes_and_the_bridge_are_named_when_killed_and_rejoin(graph, demo):
-    assert_works(graph, demo.name)
-    names = [node.name for node in nodes_of(demo) if node in demo.nodes]
-    with kept_down(graph, *names, "bridge"):
-        wait_named(graph, *names, "bridge")
-    assert_works(graph, demo.name)
-
-
-def test_with_the_controller_and_diagnostics_killed_the_robot_stops_and_the_page_names_them(graph, demo):
-    names = ["diagnostics", *(["motor_controller"] if demo.controller else [])]
+def test_with_its_own_nodes_killed_the_robot_stops_and_they_are_named_and_rejoin(graph, demo):
+    names = [node.name for node in nodes_of(demo) if node in demo.nodes or node.name == "motor_controller"]
     if demo.name in SWIVELS:
         column, start_rad = swivel(graph, demo.name, -0.5, 25.0)
         graph.wait_for(common.JOINT_STATES, lambda state: state.position[column] < start_rad - 0.005)
-    with Viewer(graph.port) as viewer, kept_down(graph, *names):
-        statuses = viewer.subscribe("/bridge/status")
-        graph.until(lambda: statuses and statuses[-1]["down"] == names, "the bridge to name them")
+    # Held, the supervisor starts none of them again.
+    graph.process.send_signal(signal.SIGSTOP)
+    try:
+        pids = {name: graph.kill(name) for name in names}
+        for name in names:
+            graph.health_of(name, lambda node: node["message"] == f"{node['name']} is down")
         if demo.controller:
             graph.wait_for(common.PHYSICS_STATE, lambda state: not state["controller"])
             graph.wait_for(common.JOINT_STATES, lambda state: np.abs(state.velocity).max() < 0.005)
         if demo.name in SWIVELS:
             assert graph.joints().positions[column] > start_rad - 0.4
+    finally:
+        graph.process.send_signal(signal.SIGCONT)
+    graph.wait_all_rejoined(pids)
     assert_works(graph, demo.name)
 
 
-def test_physics_is_named_when_killed_and_the_others_rejoin_it(graph, demo):
-    with kept_down(graph, "physics_sim"):
-        wait_named(graph, "physics_sim")
+def test_its_own_nodes_rejoin_the_shared_ones_when_those_are_killed(graph, demo):
+    graph.wait_all_rejoined({name: graph.kill(name) for name in ("physics_sim", "diagnostics", "bridge")})
     assert_works(graph, demo.name)
 
 

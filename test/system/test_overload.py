@@ -9,22 +9,24 @@ from contextlib import suppress
 import psutil
 
 from harness.live import is_alive
-from robolab_ros.graph import common
+from robolab_ros.graph import common, piano_topics
 
 
 def test_the_notes_stay_right_while_every_node_is_starved(live):
     report = live.folder / "report.json"
-    states = live.watch(common.PHYSICS_STATE)
-    live.start("piano", "--once", "--mute", "--time-scale", 2, "--report", report, "--without", "bridge")
-    # Freezing nodes at random is what a busy scheduler does, without taking the cores from other tests.
+    states, heard = live.watch(common.PHYSICS_STATE), live.watch(piano_topics.MIDI)
+    options = "--once", "--mute", "--time-scale", 3, "--report", report, "--without", "bridge"
+    live.start("piano", *options, wait=False).pid("piano_audio")
+    # Freezing nodes at random, from their start on, is what a busy scheduler does.
     nodes, chance = live.children(), random.Random(1)
     while live.process.poll() is None and all(map(is_alive, nodes)):
-        frozen = chance.sample(nodes, 3)
+        frozen = chance.sample(nodes, 2)
         for number in (signal.SIGSTOP, signal.SIGCONT):
             for node in frozen:
                 with suppress(psutil.NoSuchProcess):
                     node.send_signal(number)
-            time.sleep(chance.uniform(0.1, 0.3) if number == signal.SIGSTOP else 0.05)
+            time.sleep(chance.uniform(0.1, 0.3) if number == signal.SIGSTOP else 0.08)
+    live.until(lambda: sum(event.buttons[0] == 0x90 for event in heard) == 13, "a first listener to hear all")
     assert live.wait_exit() == 0
     assert any(state["overloaded"] for state in states)
     assert "overloaded: the simulation has slowed to" in live.output

@@ -50,6 +50,8 @@ function baseAtRest(page: Page): Promise<number> {
 test("a crate is picked up, remembered and seen by a visitor", async ({ page, context, graph }) => {
   await open(page, graph);
   await expect(readout(page, "Planner")).toHaveText("Offline planner");
+  await expect(page.getByRole("status", { name: "Microphone" })).toHaveText("No microphone is in use");
+  await expect(page.getByRole("button", { name: "Use my microphone" })).toBeEnabled();
   const crates = page.getByRole("table", { name: "Nearest crates" });
   await expect(crates.getByRole("columnheader")).toHaveText(["Crate", "Away", "x, y, z (m)"]);
   await expect(crates.getByRole("row")).toHaveCount(1 + 8);

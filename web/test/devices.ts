@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import type { Page } from "@playwright/test";
 
 import { chromiumOptions } from "./chromium";
-import { demoTest, expect } from "./harness";
+import { demoTest } from "./harness";
 
 const inCheckout = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const PYTHON = existsSync(inCheckout(".venv/bin/python")) ? inCheckout(".venv/bin/python") : "python3";
@@ -16,28 +16,24 @@ export const HARNESS = inCheckout("test");
 export const MEDIA = inCheckout(`web/test-results/media-${process.env.TEST_PARALLEL_INDEX ?? 0}`);
 
 /**
- * As `demoTest`, in a Chromium whose camera shows a film and whose microphone says `speech` once each time it is
- * opened. test/harness/browser_media.py makes both. The demo runs the real MediaPipe and Whisper.
+ * As `demoTest`, in a Chromium whose camera shows a film and whose microphone says "make a green cube" each time
+ * it is opened. test/harness/browser_media.py makes both. The demo runs the real MediaPipe and Whisper.
  */
-export function deviceTest(args: string[], { speech = "cube", photo = "", environment = {} } = {}) {
+export function deviceTest(args: string[], { photo = "", environment = {} } = {}) {
   const models = { ROBOLAB_HAND_MODEL: "wheel", ROBOLAB_SPEECH_MODEL: "tiny" };
   const launchOptions = chromiumOptions();
   launchOptions.args?.push(
     "--use-fake-ui-for-media-stream",
     "--use-fake-device-for-media-stream",
     `--use-file-for-fake-video-capture=${join(MEDIA, "hand.y4m")}`,
-    `--use-file-for-fake-audio-capture=${join(MEDIA, `${speech}.wav`)}%noloop`,
+    `--use-file-for-fake-audio-capture=${join(MEDIA, "said.wav")}%noloop`,
   );
-  return demoTest(args, { ...models, ...environment }).extend({
-    launchOptions: [
-      async ({}, use) => {
-        if (mkdirSync(MEDIA, { recursive: true })) {
-          execFileSync(PYTHON, ["-m", "harness.browser_media", MEDIA, ...(photo ? [photo] : [])], { cwd: HARNESS });
-        }
-        await use(launchOptions);
-      },
-      { scope: "worker", timeout: 600_000 },
-    ],
+  const makeMedia = () => {
+    mkdirSync(MEDIA, { recursive: true });
+    execFileSync(PYTHON, ["-m", "harness.browser_media", MEDIA, ...(photo ? [photo] : [])], { cwd: HARNESS });
+  };
+  return demoTest(args, { ...models, ...environment }, makeMedia).extend({
+    launchOptions: [launchOptions, { scope: "worker" }],
   });
 }
 
@@ -45,14 +41,6 @@ export const press = (page: Page, name: string) => page.getByRole("button", { na
 
 export const says = (page: Page, device: "Camera" | "Microphone") =>
   page.getByRole("status", { name: device, exact: true });
-
-/** Where the model takes longer to load than the node keeps sound for, it has to be said again. */
-export function speakUntil(page: Page, heard: () => Promise<unknown>): Promise<void> {
-  return expect(async () => {
-    await press(page, "Use my microphone");
-    await heard().finally(() => press(page, "Stop my microphone"));
-  }).toPass({ timeout: 240_000 });
-}
 
 /** Things still move, but are not drawn. Without a graphics card, drawing takes the processor that the tracker needs. */
 export const stopDrawing = (page: Page) => page.evaluate(() => void (window.robolab.stage.invalidate = () => {}));

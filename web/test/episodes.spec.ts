@@ -1,7 +1,7 @@
 import { demoTest, expect, open } from "./harness";
 
 const options = ["--arms", "1", "--task", "Lift", "--cameras", "scene,wrist"];
-const test = demoTest(["teleop", ...options, "--without", "hand_tracker,teleop"]);
+const test = demoTest(["teleop", ...options, "--without", "hand_tracker,teleop,voice,brain_planner"]);
 
 test("episodes are run by button and key, and a camera is drawn only while it is shown", async ({ page, graph }) => {
   await open(page, graph);

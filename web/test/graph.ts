@@ -54,7 +54,7 @@ export class Graph {
     const deadline = Date.now() + START_TIMEOUT_MS;
     while (!(await fetch(this.url).catch(() => undefined))?.ok) {
       if (child.exitCode !== null || Date.now() > deadline) throw new Error(`No page was served:\n${this.output}`);
-      await sleep(200);
+      await sleep(100);
     }
   }
 

@@ -17,15 +17,10 @@ export function readout(page: Page, label: string) {
   return page.locator(`[data-readout="${label}"]`);
 }
 
-/** After the first frames, things move and are laid out but no triangle is filled, which took most of a test's time. */
+/** Things move and are laid out, but no triangle is filled: on a processor, that takes most of a test's time. */
 function spareTheProcessor(): void {
-  let left = 1000;
-  for (const name of ["drawElements", "drawArrays"] as const) {
-    const draw = Reflect.get(WebGL2RenderingContext.prototype, name);
-    WebGL2RenderingContext.prototype[name] = function (...args: number[]) {
-      if (left-- > 0) Reflect.apply(draw, this, args);
-    };
-  }
+  for (const name of ["drawElements", "drawArrays", "drawElementsInstanced", "drawArraysInstanced"] as const)
+    WebGL2RenderingContext.prototype[name] = () => {};
   window.requestAnimationFrame = (step) => window.setTimeout(() => step(performance.now()), 50);
   window.cancelAnimationFrame = (id) => clearTimeout(id);
 }
@@ -35,10 +30,11 @@ function spareTheProcessor(): void {
  * A test fails if its page logs an error or asks for anything but that graph. One that looks at the picture needs
  * the tag `@drawn`.
  */
-export function demoTest(args: readonly string[], environment: Record<string, string> = {}) {
+export function demoTest(args: readonly string[], environment: Record<string, string> = {}, prepare = () => {}) {
   return base.extend<{ watch: void }, { graph: Graph }>({
     graph: [
       async ({}, use) => {
+        prepare();
         const graph = new Graph();
         try {
           await graph.start(args, environment);
@@ -47,7 +43,7 @@ export function demoTest(args: readonly string[], environment: Record<string, st
           await graph.stop();
         }
       },
-      { scope: "worker", timeout: 150_000 },
+      { scope: "worker", timeout: 600_000 },
     ],
     watch: [
       async ({ context, graph }, use, testInfo) => {

@@ -31,7 +31,8 @@ for (const [robot, arms] of [
   ["panda", 1],
   ["ur5", 2],
 ] as const) {
-  const test = demoTest(["teleop", "--camera", "none", "--robot", robot, "--arms", `${arms}`]);
+  const options = ["--robot", robot, "--arms", `${arms}`, "--without", "hand_tracker,teleop,voice,brain_planner"];
+  const test = demoTest(["teleop", ...options]);
   const title = `${arms} ${robot}: drawn from its meshes, framed, and moved by its handles`;
 
   test(title, { tag: "@drawn" }, async ({ page, graph }, info) => {

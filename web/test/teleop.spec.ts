@@ -80,13 +80,14 @@ test("keys, handles and recorded hands move the arms, and a ghost shows a limit"
 
   await test.step("on a phone, the demo sends the arms home and its recorded hands take both", async () => {
     await page.setViewportSize(PHONE);
-    // The recording runs in real time, so a slow page may not draw the moment at which this holds.
+    // A slow page may not draw the moment at which this holds.
     await page.evaluate(() =>
       window.robolab.bridge.subscribe<TeleopStatus>("teleop/status", ({ left, right }) => {
         if (left.state === "engaged" && right.state === "engaged") document.body.dataset.bothEngaged = "";
       }),
     );
     await page.getByRole("navigation").getByRole("button", { name: "Hands" }).click();
+    await expect(page.getByRole("button", { name: "Use my camera" })).toBeEnabled();
     await page.getByRole("button", { name: "Play the demo" }).click();
     await expect(page.locator("body[data-both-engaged]")).toBeAttached();
     await expect(readout(page, "Right opening")).not.toHaveText("40%");

@@ -11,13 +11,12 @@ from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
 
 from robolab_ros import __version__
-from robolab_ros.bridge.listen import check_port
+from robolab_ros.bridge.access import check_port
 from robolab_ros.cli.options import add_option
-from robolab_ros.cli.ros import require_ros
 from robolab_ros.errors import MissingDependencyError, RobolabError
 from robolab_ros.graph.network import SPARE_DOMAINS, loopback_variables
 from robolab_ros.graph.viewing import PORT
-from robolab_ros.imports import require
+from robolab_ros.imports import require, require_ros
 from robolab_ros.paths import page_dir
 from robolab_ros.physics import load_engine
 

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 
 from robolab_ros.cli.files import note
 from robolab_ros.cli.options import add_option
-from robolab_ros.cli.ros import require_ros
 from robolab_ros.cli.scenes import ARM_OPTIONS, TABLE_OPTIONS, chosen_scene, chosen_table
 from robolab_ros.errors import RobolabError
 from robolab_ros.graph.network import claim_domain, discovery_variables, parse_domain
 from robolab_ros.graph.robot_options import ROBOT_OPTIONS, chosen_cell
 from robolab_ros.graph.specs import Parameter
-from robolab_ros.imports import require
+from robolab_ros.imports import require, require_ros
 
 if TYPE_CHECKING:
     from robolab_ros.cli.mcp.lab import Lab

@@ -2,10 +2,10 @@
 
 import argparse
 
-from robolab_ros.cli.ros import require_ros
 from robolab_ros.errors import InputError
 from robolab_ros.graph.alone import ALONE_NAMES, no_demo
 from robolab_ros.graph.demos import load_demo
+from robolab_ros.imports import require_ros
 from robolab_ros.nodes.process import run_node
 
 

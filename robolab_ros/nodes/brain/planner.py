@@ -25,7 +25,7 @@ from robolab_ros.graph.inputs import SPEECH, TRANSCRIPT
 from robolab_ros.graph.messages import raw_stamp_s, read_joint_state, trajectory_message
 from robolab_ros.graph.privacy import Overheard
 from robolab_ros.graph.robot_options import ROBOT_OPTIONS, chosen_cell
-from robolab_ros.graph.scene_bytes import scene_from_bytes, scene_stamp_s
+from robolab_ros.graph.scene import scene_from_bytes, scene_stamp_s
 from robolab_ros.graph.specs import NEWEST
 from robolab_ros.graph.taps import Tap
 from robolab_ros.graph.world_topics import SCENE_STATUS, SceneStatus

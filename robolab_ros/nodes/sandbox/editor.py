@@ -14,15 +14,14 @@ from robolab_ros.graph.demos.sandbox import ANSWERS, CONFIG, EDITS, MOUSE, STATE
 from robolab_ros.graph.hand_messages import hands_from_message
 from robolab_ros.graph.inputs import CUE, CUE_READY, HANDS, SPEECH, TRANSCRIPT
 from robolab_ros.graph.sandbox_messages import edit_message, read_mouse
-from robolab_ros.graph.scene_bytes import scene_from_bytes
+from robolab_ros.graph.scene import scene_from_bytes
 from robolab_ros.models.sandbox import MAX_OBJECTS, Edit
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.sandbox.commands import MAX_CHARACTERS, NO_COMMAND
-from robolab_ros.sandbox.controls import HandControl, MouseControl
+from robolab_ros.sandbox.controls import HandControl, MouseControl, state_of
 from robolab_ros.sandbox.documents import SandboxAnswer, SandboxState
 from robolab_ros.sandbox.editor import Editor
 from robolab_ros.sandbox.settings import sandbox_settings
-from robolab_ros.sandbox.view import state_of
 
 _TICK_S = 0.1
 # Counted in ticks, so that a stall of this process is not held against the others.

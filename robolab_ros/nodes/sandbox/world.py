@@ -1,5 +1,6 @@
 """The sandbox's part of `physics_sim`: edits in, the measured scene out."""
 
+import math
 import time
 
 from visualization_msgs.msg import Marker
@@ -7,9 +8,8 @@ from visualization_msgs.msg import Marker
 from robolab_ros.graph import common
 from robolab_ros.graph.demos.sandbox import CONFIG, EDITS
 from robolab_ros.graph.sandbox_messages import read_edit
-from robolab_ros.graph.scene_bytes import scene_to_bytes
-from robolab_ros.models.scene import SceneObject
 from robolab_ros.nodes.physics_sim import PhysicsSim, WorldPlugin
+from robolab_ros.nodes.scene_publisher import ScenePublisher
 from robolab_ros.physics.sandbox import HOLD_TIMEOUT_S, SandboxSimulation
 from robolab_ros.sandbox.settings import sandbox_settings
 
@@ -24,11 +24,10 @@ class SandboxWorld(WorldPlugin):
     def __init__(self, node: PhysicsSim) -> None:
         super().__init__(node)
         self.simulation = SandboxSimulation(sandbox_settings(node.parameters[CONFIG]).boundary_m)
-        self._scene_out = node.publisher(common.SCENE)
-        self._sent: tuple[SceneObject, ...] = ()
+        self._scene = ScenePublisher(node, _UNSEEN, resting_period_s=math.inf)
         self._next_scene_s = 0.0
         self._steps_ahead = 0
-        self._scene_out.publish(scene_to_bytes((), 0.0))
+        self._scene.offer((), 0.0)
         node.subscribe(EDITS, self._on_edit)
 
     def advance(self, steps: int) -> None:
@@ -51,13 +50,5 @@ class SandboxWorld(WorldPlugin):
 
     def _publish_changes(self) -> None:
         now_s, began_s = time.monotonic(), time.thread_time()
-        objects = self.simulation.objects()
-        if len(objects) != len(self._sent) or any(map(_differ, objects, self._sent)):
-            self._sent = objects
-            self._scene_out.publish(scene_to_bytes(objects, self.simulation.time_s))
+        self._scene.offer(self.simulation.objects(), self.simulation.time_s)
         self._next_scene_s = now_s + (time.thread_time() - began_s) / _SHARE_FOR_SCENES
-
-
-def _differ(now: SceneObject, sent: SceneObject) -> bool:
-    pairs = zip(now.position_m + now.orientation, sent.position_m + sent.orientation, strict=True)
-    return (now.name, now.size_m) != (sent.name, sent.size_m) or any(abs(a - b) > _UNSEEN for a, b in pairs)

@@ -11,7 +11,7 @@ from robolab_ros.graph import common
 from robolab_ros.graph import teleop_topics as topics
 from robolab_ros.graph.pose_messages import pose_goal_id, read_pose
 from robolab_ros.graph.robot_options import ROBOT_OPTIONS, chosen_cell
-from robolab_ros.graph.scene_bytes import scene_from_bytes
+from robolab_ros.graph.scene import scene_from_bytes
 from robolab_ros.graph.taps import Tap
 from robolab_ros.models.dual_arms import SIDES, Side
 from robolab_ros.models.scene import SceneObject

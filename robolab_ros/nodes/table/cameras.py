@@ -12,7 +12,7 @@ from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.demos.teleop import chosen_table
 from robolab_ros.graph.learning_topics import CAMERAS, camera_names
 from robolab_ros.graph.messages import read_joint_state, to_stamp
-from robolab_ros.graph.scene_bytes import scene_from_bytes
+from robolab_ros.graph.scene import scene_from_bytes
 from robolab_ros.graph.specs import NEWEST, Qos, Topic
 from robolab_ros.graph.taps import Tap
 from robolab_ros.models.scene import SceneObject

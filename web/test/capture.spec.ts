@@ -1,9 +1,10 @@
 import type { Page } from "@playwright/test";
 
-import { deviceTest, press, says, speakUntil, stopDrawing } from "./devices";
+import { deviceTest, MEDIA, press, says, stopDrawing } from "./devices";
 import { expect, open } from "./harness";
 
-const test = deviceTest(["sandbox", "--camera", "none", "--microphone", "none"]);
+// The sound file has the model loaded before anyone speaks.
+const test = deviceTest(["sandbox", "--camera", "none", "--microphone", `${MEDIA}/silence.wav`]);
 
 /** Keeps each stream that the page is given in `window.streams`, or fails with the error named in `window.fault`. */
 function watchDevices(page: Page) {
@@ -40,13 +41,14 @@ test("a spoken command makes a cube, and a filmed hand lifts it", async ({ page,
   expect(await page.evaluate("streams.length")).toBe(0);
   await stopDrawing(page);
 
-  await speakUntil(page, async () => {
-    const meter = page.getByRole("meter", { name: "Sound level" });
-    const level = () => meter.evaluate((element: HTMLMeterElement) => element.value);
-    await expect.poll(level, { intervals: [50] }).toBeGreaterThan(0.2);
-    await expect.poll(() => objects(page)).toMatchObject([{ what: "green cube_1", z: expect.closeTo(0.5, 2) }]);
-    await expect(says(page, "Microphone")).toHaveText("Listening to the browser's microphone");
-  });
+  await expect(says(page, "Microphone")).toHaveText("Silence.wav has ended");
+  await press(page, "Use my microphone");
+  const level = () =>
+    page.getByRole("meter", { name: "Sound level" }).evaluate((meter: HTMLMeterElement) => meter.value);
+  await expect.poll(level, { intervals: [50] }).toBeGreaterThan(0.2);
+  await expect.poll(() => objects(page)).toMatchObject([{ what: "green cube_1", z: expect.closeTo(0.5, 2) }]);
+  await expect(says(page, "Microphone")).toHaveText("Listening to the browser's microphone");
+  await press(page, "Stop my microphone");
   expect(await capturing(page)).toBe(0);
 
   await press(page, "Use my camera");

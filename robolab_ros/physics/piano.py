@@ -7,8 +7,9 @@ import numpy as np
 from robolab_ros.arrays import Floats, Ints
 from robolab_ros.errors import InputError
 from robolab_ros.models import hand_dimensions as size
+from robolab_ros.models.hand import FINGER_COLUMNS, WRIST_Z
 from robolab_ros.models.instrument import STEP_S, Instrument
-from robolab_ros.models.keyboard import FULL_TRAVEL_RAD, RETURN_TORQUE_NM, key_name
+from robolab_ros.models.keyboard import BLACK_TOP_Z_M, FULL_TRAVEL_RAD, RETURN_TORQUE_NM, key_name
 from robolab_ros.models.piano_case import PEDAL, PEDAL_TRAVEL_RAD, pedal_segment
 from robolab_ros.models.urdf import Joint, Link, Robot
 from robolab_ros.motion.setpoints import SetpointQueue
@@ -19,6 +20,7 @@ from robolab_ros.physics.engine.protocol import SETTLING_STEPS, STILL_SPEED, Dri
 from robolab_ros.physics.key_action import AT_REST_TRAVEL, Key
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, SUSTAIN, MidiEvent
 from robolab_ros.robots.piano_hand.governor import Governor
+from robolab_ros.robots.piano_hand.kinematics import fingertips
 
 # The share of a position error that a drive takes out in one step. The velocity is fed forward whole.
 _POSITION_GAIN = 0.3
@@ -126,6 +128,8 @@ class PianoSimulation:
         self._striking = [column for column, name in enumerate(names) if _strikes(name)]
         self._wrists = [column for column, name in enumerate(names) if "_wrist_" in name]
         self._catching_up = False
+        self._late: set[int] = set()
+        """Joints that have had no power, and whose finger has not been asked to lift since."""
         self._pedal_travel, self._pedal_down = 0.0, False
         self._events: list[MidiEvent] = []
         self.after_step: Callable[[], None] | None = None
@@ -276,11 +280,27 @@ class PianoSimulation:
         if not self._actuation:
             return np.tile(self._governor.positions, (steps, 1))
         raised = self._striking if self._catching_up else self._sprung
+        if self._late.difference(raised):
+            self._skip_missed_strokes(wanted)
+        self._late.update(raised)
         wanted[:, raised] = self._instrument.rest_positions[raised]
         rows = self._governor.govern(wanted)
         if self._catching_up:
             self._catching_up = bool(np.abs(rows[-1] - wanted[-1])[self._wrists].max() > _CAUGHT_UP_M)
         return rows
+
+    def _skip_missed_strokes(self, wanted: Floats) -> None:
+        """A finger that comes back in the middle of a note stays up, or it would strike it late and hard."""
+        names, rest = self._instrument.driven_joints, self._instrument.rest_positions
+        late, self._late = self._late, set()
+        for place, hand in enumerate(self._instrument.hands):
+            joints = wanted.T[self._instrument.columns(place)]
+            tips_m = fingertips(joints[FINGER_COLUMNS].reshape(5, 4, -1), hand.y_per_across)
+            clear = joints[WRIST_Z] + tips_m[2] - size.PAD_RADIUS_M > BLACK_TOP_Z_M
+            for finger, lifted in zip(size.FINGERS, np.logical_or.accumulate(clear, axis=1), strict=True):
+                columns = [column for column in late if names[column].startswith(f"{hand.side}_{finger}")]
+                wanted[np.ix_(~lifted, columns)] = rest[columns]
+                self._late.update(() if lifted[-1] else columns)
 
     def _wanted(self, steps: int) -> Floats:
         """One row for each of the next steps."""

@@ -39,8 +39,8 @@ class Rig:
         sample = self.world.joint_sample()
         return sample.positions[sample.joint_names.index(joint)]
 
-    def hold_a_chord(self):
-        plan = plan_performance(tune([(60, 64, 67)], 5.0), self.piano)
+    def hold_a_chord(self, times=1, length_s=5.0):
+        plan = plan_performance(tune([(60, 64, 67)] * times, length_s + 0.2, length_s), self.piano)
         motion = plan.trajectory(plan.start_s, plan.end_s)
         lead_in = transit(self.piano, self.piano.rest_positions, motion.positions[0], 0.0)
         self.controller.accept(lead_in)
@@ -122,6 +122,17 @@ def test_a_finger_with_no_power_is_raised_by_its_spring_and_its_neighbours_hold_
     assert rig.run(0.2) == [(0x80, 64)] and set(rig.world.contacts()) == {60, 67}
     sample = rig.world.joint_sample()
     assert sample.efforts[sample.joint_names.index(f"{finger}_mcp")] == 0 and sample.efforts.any()
+
+
+@pytest.mark.parametrize("whole_hand", [True, False])
+def test_power_that_comes_back_in_a_chord_strikes_nothing_until_the_next(rig, whole_hand):
+    rig.hold_a_chord(times=2, length_s=1.8)
+    fingers = [link.removesuffix("_tip") for link in rig.world.contacts().values()]
+    rig.world.set_actuation(False) if whole_hand else rig.world.disable_fingers(fingers)
+    assert len(rig.run(0.2)) == 3
+    rig.world.set_actuation(True) if whole_hand else rig.world.disable_fingers([])
+    assert [event for _ in range(6) for event in rig.run(0.1)] == []
+    assert sorted(rig.run(1.3)) == [(0x90, 60), (0x90, 64), (0x90, 67)]
 
 
 @pytest.mark.parametrize("how", ["starved", "stopped", "unpowered"])

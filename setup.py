@@ -136,12 +136,12 @@ setup(
         "dask": ["distributed"],
         # The engine alone: the `mujoco` package adds viewers and OpenGL to it.
         "mujoco": ["mujoco-core>=4.2,<5"],
-        "sheet": ["lxml>=5", "partitura>=1.7,<2"],
+        "sheet": ["lxml>=5"],
         "midi": ["python-rtmidi>=1.5,<2"],
         # ShadowPianist reads two private attributes of the task, so the release is fixed.
         "robopianist": ["mujoco>=4.2,<5", "robopianist==1.0.10"],
         "mcp": ["anyio", "mcp>=2.4,<3", "pillow>=10"],
-        "test": ["hypothesis", "mir_eval", "piper-tts", "pytest<9", "pytest-xdist"],
+        "test": ["hypothesis", "mir_eval", "partitura>=1.7,<2", "piper-tts", "pytest<9", "pytest-xdist"],
         "lint": ["griffe", "import-linter", "mypy", "ruff", "types-lxml", "types-psutil", "types-PyYAML"],
     },
     entry_points={"console_scripts": [f"robolab = {NAME}.cli.main:main"]},

@@ -19,7 +19,7 @@ from robolab_ros.piano.messages import (
     TakeFigures,
     UploadAnswer,
 )
-from robolab_ros.piano.score.notes import Hand
+from robolab_ros.piano.score.notes import Hand, check_pin
 from robolab_ros.text import printable
 
 _PLANNER = "piano_planner"
@@ -85,10 +85,7 @@ class Piano(Client):
 
     def pin(self, note: int, hand: Hand | None, finger: int | None = None) -> PlanNote:
         """Pin `notes[note]`, or with no hand unpin it. Returns it as planned anew, with any `reason`."""
-        if hand not in ("left", "right", None) or finger not in (None, 1, 2, 3, 4, 5):
-            raise InputError(
-                f'a pin takes "left" or "right" and a finger from 1 to 5, not {hand!r}, {finger!r}'
-            )
+        check_pin(hand, finger)
         wanted, link = Pin(note=note, hand=hand, finger=finger), self._link
         link.publish(topics.EDIT, edit := PianoEdit(id=new_goal_id("pin"), pins=[wanted]))
 
@@ -102,9 +99,8 @@ class Piano(Client):
 
         def planned() -> bool:
             plan = link.newest.get(topics.PLAN)
-            return plan is not None and [pin for pin in plan.pins if pin.note == note] == [wanted] * bool(
-                hand
-            )
+            pins = [wanted] if hand else []
+            return plan is not None and [pin for pin in plan.pins if pin.note == note] == pins
 
         link.wait(planned, "the new plan")
         return self.notes[note]

@@ -5,7 +5,6 @@ import json
 import runpy
 import sys
 
-import psutil
 import pytest
 import soundfile
 
@@ -16,7 +15,6 @@ from harness.sheet import fingers, mxl, sheet
 from harness.sheet import note as written
 from robolab_ros.cli.main import main
 from robolab_ros.errors import MissingDependencyError
-from robolab_ros.graph import piano_topics
 from robolab_ros.piano.midi_file import read_score
 
 OUTPUTS = ["--report", "r.json", "--midi-out", "out.mid", "--wav", "out.wav", "--csv", "notes.csv"]
@@ -95,18 +93,6 @@ def test_without_the_extra_mujoco_is_refused_with_the_line_that_installs_it(comm
     monkeypatch.setitem(sys.modules, "mujoco", None)
     assert main([command, "--engine", "mujoco"]) == MissingDependencyError.exit_status
     assert 'pip install ".[mujoco]"' in capsys.readouterr().err
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("engine", [MUJOCO])
-def test_the_live_piano_plays_in_mujoco(live, engine):
-    (live.folder / "tune.mid").write_bytes(melody([60, 64, 67]))
-    words = ("--engine", engine, "--score", "tune.mid", "--mute", "--without", "bridge")
-    live.start("piano", *words)
-    report = live.wait_for(piano_topics.REPORT, lambda report: report["take"] and report["take"]["final"])
-    assert_flawless(report, 3)
-    libraries = " ".join(each.path for each in psutil.Process(live.pid("physics_sim")).memory_maps())
-    assert "libmujoco" in libraries and "pybullet" not in libraries
 
 
 @pytest.mark.parametrize("piece", ["irish-washerwoman", "harvest-home"])

@@ -1,12 +1,13 @@
-"""`robolab piano --midi-in --midi-out-port`, between a keyboard and a synthesiser on virtual ports."""
+"""`robolab piano --midi-in --midi-out-port`, between a keyboard and a synthesiser, and in MuJoCo."""
 
 import json
-import time
 
+import psutil
 import pytest
 
 from harness.jack import jack_server, virtual_port
 from harness.live import Live
+from harness.waiting import wait_until
 from robolab_ros.errors import InputError
 from robolab_ros.graph import piano_topics as topics
 from robolab_ros.piano import read_score
@@ -14,6 +15,7 @@ from robolab_ros.piano.playing.live.ports import chosen_port
 
 
 def test_a_keyboard_is_copied_to_a_synthesiser_and_unplugging_it_releases_every_note():
+    pytest.importorskip("mujoco")
     with jack_server() as env, virtual_port("Synth", listens=True) as synth, Live(env) as live:
         sounding = {}
 
@@ -30,7 +32,10 @@ def test_a_keyboard_is_copied_to_a_synthesiser_and_unplugging_it_releases_every_
                 chosen_port("in", "organ")
             ports = ("--midi-in", "stage", "--midi-out-port", "Synth", "--live-delay-s", 1.0)
             files = ("--report", "r.json", "--score-out", "s.musicxml")
-            live.start("piano", "--keys", 25, "--mute", "--without", "bridge,piano_audio", *ports, *files)
+            world = ("--keys", 25, "--engine", "mujoco")
+            live.start("piano", *world, "--without", "bridge,piano_audio", *ports, *files)
+            libraries = " ".join(each.path for each in psutil.Process(live.pid("physics_sim")).memory_maps())
+            assert "libmujoco" in libraries and "pybullet" not in libraries
             live.wait_for(topics.TRANSPORT, lambda state: state["live"] and state["take"])
             live.let_pass(0.5)
             keyboard.send_message([0x90, 60, 40])
@@ -46,8 +51,7 @@ def test_a_keyboard_is_copied_to_a_synthesiser_and_unplugging_it_releases_every_
             live.until(lambda: sounds({67}), "a note from the keyboard that is plugged in again")
             live.wait_for(topics.REPORT, lambda report: report["notes"]["played"] == 3)
             assert live.stop() == 0
-        time.sleep(0.2)
-        assert sounds(set())
+        wait_until(lambda: sounds(set()), "the last key to be released")
         report = json.loads((live.folder / "r.json").read_text())
         assert [row["pitch"] for row in report["per_note"]] == [60, 64, 67] and not report["notes"]["extra"]
         written = read_score(live.folder / "s.musicxml").notes

@@ -6,8 +6,8 @@ from harness.live_piano import copy_live, messages_of
 from robolab_ros.errors import RefusedError
 from robolab_ros.piano import Note, Score
 from robolab_ros.piano.playing.live.listener import KeyboardListener
-from robolab_ros.piano.playing.live.ports import OutputClock
 from robolab_ros.piano.playing.live.stream import as_score
+from robolab_ros.piano.sound.midi_output import OutputClock
 
 
 def heard(listener, wall_s=0.0):
@@ -109,7 +109,7 @@ def test_a_leap_at_the_hands_limit_strikes_no_neighbour():
 
 
 def test_the_synthesisers_clock_outlasts_a_late_burst_and_follows_a_pause():
-    clock = OutputClock()
+    clock = OutputClock(0.04)
     arrivals = [(1.0, 501.0), (1.1, 501.16), (1.2, 501.21), (1.3, 507.3), (1.4, 507.41)]
     assert [clock.due_s(*each) for each in arrivals] == pytest.approx(
         [501.04, 501.14, 501.24, 507.34, 507.44]

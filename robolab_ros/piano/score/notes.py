@@ -14,6 +14,11 @@ _FAMILIES = (
 """General MIDI's instruments, in eights."""
 
 
+def check_pin(hand: Hand | None, finger: int | None) -> None:
+    if hand not in ("left", "right", None) or finger not in (None, 1, 2, 3, 4, 5):
+        raise InputError(f'a pin takes "left" or "right" and a finger from 1 to 5, not {hand!r}, {finger!r}')
+
+
 @dataclass(frozen=True, order=True)
 class Note:
     """One note, with MIDI's pitch and velocity. Notes that sound alike are equal, whoever is to play them."""
@@ -102,10 +107,7 @@ class Score:
         """
         if not 0 <= index < len(self.notes):
             raise InputError(f"there is no note {index}: the score has {len(self.notes)}, numbered from 0")
-        if hand not in ("left", "right", None) or finger not in (None, 1, 2, 3, 4, 5):
-            raise InputError(
-                f'a pin takes "left" or "right" and a finger from 1 to 5, not {hand!r}, {finger!r}'
-            )
+        check_pin(hand, finger)
         written = self.notes[index].written
         notes = tuple(
             note.with_pin(hand, finger)

@@ -1,10 +1,31 @@
 """The instrument's events on their way out. This can end a note early, and can never begin one."""
 
+import math
 from collections.abc import Iterable
 
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, SUSTAIN, MidiEvent
+from robolab_ros.piano.score.midi_events import ALL_NOTES_OFF
 from robolab_ros.piano.score.transforms import KEYBOARDS
-from robolab_ros.piano.sound.sounding import ALL_NOTES_OFF, Dampers, is_strike
+from robolab_ros.piano.sound.sounding import Dampers, is_strike
+
+_MADE_UP_S = 0.1
+
+
+class OutputClock:
+    """Events arrive in bursts. Held back `delay_s`, they sound as far apart as their stamps are."""
+
+    def __init__(self, delay_s: float) -> None:
+        self._delay_s, self._lag_s, self._late_since_s = delay_s, math.inf, math.inf
+
+    def due_s(self, stamp_s: float, now_s: float) -> float:
+        """On the listener's own clock, which reads `now_s`."""
+        wait_s = stamp_s + self._lag_s - now_s
+        self._late_since_s = min(self._late_since_s, now_s) if wait_s < 0 else math.inf
+        # Physics makes up for a short stall, so one late burst must not move the notes that follow it.
+        # After a pause, or in slow motion, the two clocks have parted: start again from this event.
+        if not -_MADE_UP_S <= wait_s <= 3 * self._delay_s or now_s - self._late_since_s > 2 * _MADE_UP_S:
+            self._lag_s, self._late_since_s = now_s + self._delay_s - stamp_s, math.inf
+        return stamp_s + self._lag_s
 
 
 class MidiOutput:

@@ -6,9 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, SUSTAIN, MidiEvent
-
-ALL_NOTES_OFF = 123
-"""The controller that releases every key and the pedal."""
+from robolab_ros.piano.score.midi_events import ALL_NOTES_OFF
 
 Spans = dict[int, list[tuple[float, float]]]
 

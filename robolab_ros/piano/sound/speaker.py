@@ -8,11 +8,11 @@ import numpy as np
 from robolab_ros import portaudio
 from robolab_ros.errors import RobolabError
 from robolab_ros.physics.midi_event import MidiEvent
+from robolab_ros.piano.sound.midi_output import OutputClock
 from robolab_ros.piano.sound.sampler import Frames, Sampler
 from robolab_ros.piano.sound.samples import RATE_HZ
 
 DELAY_S = 0.06
-"""Events arrive in bursts. Held back this long, they sound as far apart as their stamps are."""
 
 _BLOCK_FRAMES = 1024
 
@@ -24,15 +24,17 @@ class Playout:
         self.sampler = sampler
         self._arrived: deque[MidiEvent] = deque(maxlen=10_000)
         self._due: deque[tuple[int, tuple[int, int, int]]] = deque()
-        self._frame = 0
-        self._frame_of_zero = 0
+        self._frame, self._clock = 0, OutputClock(DELAY_S)
 
     def add(self, event: MidiEvent) -> None:
         self._arrived.append(event)
 
     def read(self, count: int) -> Frames:
         while self._arrived:
-            self._schedule(self._arrived.popleft())
+            event = self._arrived.popleft()
+            self._due.append(
+                (round(self._clock.due_s(event.time_s, self._frame / RATE_HZ) * RATE_HZ), event.data)
+            )
         pieces, end = [], self._frame + count
         while self._due and self._due[0][0] < end:
             frame, data = self._due.popleft()
@@ -43,13 +45,6 @@ class Playout:
         pieces.append(self.sampler.render(end - self._frame))
         self._frame = end
         return np.concatenate(pieces)
-
-    def _schedule(self, event: MidiEvent) -> None:
-        stamp, delay = round(event.time_s * RATE_HZ), round(DELAY_S * RATE_HZ)
-        # After a pause, or in slow motion, the two clocks have parted: start again from this event.
-        if not 0 <= stamp + self._frame_of_zero - self._frame <= 3 * delay:
-            self._frame_of_zero = self._frame + delay - stamp
-        self._due.append((stamp + self._frame_of_zero, event.data))
 
 
 class Speaker:

@@ -1,6 +1,5 @@
 """MIDI ports, through RtMidi. A port may be unplugged and plugged in again while it is in use."""
 
-import math
 import queue
 import re
 import threading
@@ -13,15 +12,13 @@ from robolab_ros.errors import InputError
 from robolab_ros.imports import require
 from robolab_ros.physics.midi_event import MidiEvent
 from robolab_ros.piano.playing.live.listener import ACTIVE_SENSING, SYSTEM_RESET
-from robolab_ros.piano.sound.midi_output import MidiOutput
+from robolab_ros.piano.sound.midi_output import MidiOutput, OutputClock
 from robolab_ros.quiet import silenced
 from robolab_ros.text import printable
 
 Direction = Literal["in", "out"]
 
-OUT_DELAY_S = 0.04
-"""Events come from physics in bursts. Held back this long, they leave as far apart as their stamps are."""
-
+_OUT_DELAY_S = 0.04
 _WAYS: tuple[Direction, Direction] = ("in", "out")
 _CLIENT = "robolab"
 _OWN_PORT = re.compile(rf"{_CLIENT}(-\d+)?:(in|out)\b")
@@ -29,7 +26,6 @@ _POLL_S = 0.003
 _CHECK_S = 0.25
 _OLDEST_STAMP_S = 0.25
 _QUEUE = 4096
-_MADE_UP_S = 0.1
 _LAST_WORDS_S = 0.1
 
 
@@ -176,28 +172,12 @@ class InputPort(_Port):
             self._deliver([ACTIVE_SENSING], now_s)
 
 
-class OutputClock:
-    """When to send each event, on the steady clock."""
-
-    def __init__(self) -> None:
-        self._lag_s, self._late_since_s = 0.0, math.inf
-
-    def due_s(self, stamp_s: float, now_s: float) -> float:
-        wait_s = stamp_s + self._lag_s - now_s
-        self._late_since_s = min(self._late_since_s, now_s) if wait_s < 0 else math.inf
-        # Physics makes up for a short stall, so one late burst must not move the notes that follow it.
-        # After a pause, or in slow motion, the two clocks have parted: start again from this event.
-        if not -_MADE_UP_S <= wait_s <= 2 * OUT_DELAY_S or now_s - self._late_since_s > 2 * _MADE_UP_S:
-            self._lag_s, self._late_since_s = now_s + OUT_DELAY_S - stamp_s, math.inf
-        return stamp_s + self._lag_s
-
-
 class OutputPort(_Port):
     """Whenever it finds or leaves a synthesiser, it releases every key there."""
 
     def __init__(self, wanted: str) -> None:
         self._due: queue.SimpleQueue[tuple[float, tuple[int, int, int]]] = queue.SimpleQueue()
-        self._clock = OutputClock()
+        self._clock = OutputClock(_OUT_DELAY_S)
         super().__init__("out", wanted)
 
     def send(self, event: MidiEvent) -> None:

@@ -410,6 +410,7 @@ SWELLING = sheet(words("&e9;")).replace(b"?>", f'?><!DOCTYPE a [<!ENTITY e0 "la"
         (zipped({"META-INF/container.xml": SWELLING, "a.xml": TUNE}), "entities"),
         (zipped({f"{place}.xml": "" for place in range(1001)}), "1,000 files"),
         (sheet('<a b="" c=""/>' * 700_000), "more than 2,000,000 XML tags and attributes"),
+        (sheet(note("C4", inside="<a/>" * 999) + BACKWARD.replace("/>", ' times="9999"/>')), "5,000,000 XML"),
         (sheet(C * 900, *[REPEAT_SIGN + REST] * 900), "more than 100,000 notes"),
         (sheet(C, note("H4")), "'H' where a note's letter belongs, in bar 2"),
         (sheet(note("C4", "four")), "'four' where a number belongs, in bar 1"),

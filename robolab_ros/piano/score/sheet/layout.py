@@ -13,6 +13,7 @@ SEGNO, CODA = "\U0001d10b", "\U0001d10c"
 
 _MAX_BARS = 50_000
 _MAX_MARKS = 50_000
+_MOST_STAVES = 16
 _LONGEST_NOTE = 10_000
 _LONGEST_TEXT = 200
 _SEMITONES = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
@@ -36,6 +37,7 @@ class WrittenNote:
     doubling: int
     """Semitones to a second note that sounds with it, or 0."""
     quarters_per_division: float
+    elements: int
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class WrittenBar:
     notes: list[WrittenNote] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     length: float = 0.0
+    elements: int = 0
+    """How much XML is read each time that it is played."""
 
 
 @dataclass
@@ -117,7 +121,7 @@ class _PartReader:
         return self._bars
 
     def _bar(self, element: Element) -> WrittenBar:
-        bar, at = WrittenBar(element), 0.0
+        bar, at = WrittenBar(element, elements=_size(element)), 0.0
         first, chord_start = element, 0.0
         for child in element:
             if child.tag == "attributes":
@@ -153,9 +157,9 @@ class _PartReader:
                 self._transpositions.clear()
             self._transpositions[staff] = round(semitones), doubling
         for style in element.iterfind("measure-style"):
-            if (sign := style.find("measure-repeat")) is not None:
-                count = round(number(sign.text, 1)) if sign.get("type") == "start" else 0
-                self._repeated_bars[round(number(style.get("number")))] = count
+            sign, staff = style.find("measure-repeat"), round(number(style.get("number")))
+            if sign is not None and 0 <= staff <= _MOST_STAVES:
+                self._repeated_bars[staff] = round(number(sign.text, 1)) if sign.get("type") == "start" else 0
 
     def _fill_repeat_signs(self, bar: WrittenBar) -> None:
         """Under a sign that repeats the bar before, the standard wants the notes. Editors write a rest."""
@@ -168,6 +172,7 @@ class _PartReader:
                     bar.notes.append(note)
                     bar.length = max(bar.length, earlier.length)
             self._copied_notes += len(earlier.notes)
+            bar.elements += sum(note.elements for note in earlier.notes)
         if self._copied_notes > MAX_NOTES:
             raise InputError(f"the file is too large: with its repeats it has more than {MAX_NOTES:,} notes")
 
@@ -179,7 +184,7 @@ class _PartReader:
         staff = round(number(element.findtext("staff"), 1))
         semitones, doubling = self._transpositions.get(staff, self._transpositions[0])
         pitch = 12 * (octave + 1) + _SEMITONES[step] + alter + semitones
-        return WrittenNote(element, start, length, staff, pitch, doubling, self._per_division)
+        return WrittenNote(element, start, length, staff, pitch, doubling, self._per_division, _size(element))
 
     def _mark(self, element: Element, at: float) -> Mark:
         """An offset counts if the file says so. So does a hairpin's, which is where it is drawn to."""
@@ -198,6 +203,10 @@ class _PartReader:
         if not 0 <= quarters <= _LONGEST_NOTE:
             raise InputError(f"the file is damaged: it has a length of {quarters:g} quarter notes")
         return quarters
+
+
+def _size(element: Element) -> int:
+    return sum(1 for _ in element.iter())
 
 
 def _note_value(note: Element) -> tuple[str | None, int]:

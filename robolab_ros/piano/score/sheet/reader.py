@@ -24,6 +24,7 @@ from robolab_ros.piano.score.voices import SHORTEST_NOTE_S, merge_voices, spans_
 
 _GRACE_S = (0.04, 0.07)
 _MOST_GRACES = 100
+_MOST_VOICES = 16
 _ROLL_S = 0.03
 _HELD_SHARE = {"staccatissimo": 0.33, "staccato": 0.5, "detached-legato": 0.75}
 _ORNAMENTS = ("trill-mark", "mordent", "inverted-mordent", "turn", "inverted-turn", "tremolo")
@@ -103,7 +104,7 @@ def _chosen(
 def _pedal_spans_s(
     timeline: Timeline, parts: list[ScorePart], clock: Clock
 ) -> tuple[tuple[float, float], ...]:
-    beat, changes = Beat(timeline, parts), []
+    beat, changes = timeline.beat_of(parts), []
     for place, down in sorted(timeline.in_force(pedalling_of(timeline.on_page(parts)), False).items()):
         time_s = round(clock.time_s(beat.swung(place)), 9)
         changes += [(time_s, False), (time_s, down)]
@@ -111,7 +112,7 @@ def _pedal_spans_s(
 
 
 def _strikes(part: ScorePart, timeline: Timeline, staves: dict[Staff, Track]) -> list[_Strike]:
-    loudness, beat = Loudness(timeline.as_played(part)), Beat(timeline, [part])
+    loudness, beat = Loudness(timeline.as_played(part)), timeline.beat_of([part])
     strikes: list[_Strike] = []
     for bar in timeline.bars_of(part):
         graces: list[list[_Strike]] = []
@@ -128,7 +129,7 @@ def _strikes(part: ScorePart, timeline: Timeline, staves: dict[Staff, Track]) ->
                 for strike in earlier:
                     strike.graces_to_go = to_go
             of_bar += own
-        if timeline.swings:
+        if beat.is_swung:
             _swing(of_bar, beat)
         strikes += of_bar
     return strikes
@@ -187,7 +188,7 @@ def _tied(strikes: list[_Strike]) -> Iterator[_Strike]:
         kinds = {tie.get("type") for tie in ties}
         not_now = {tie.get("type") for tie in ties if not _is_played(tie, strike.times)}
         waiting = open_ties[strike.written.pitch]
-        waiting[:] = [one for one in waiting if one.end > strike.place - _TIE_REACH]
+        waiting[:] = [one for one in waiting[-_MOST_VOICES:] if one.end > strike.place - _TIE_REACH]
         # Editors often leave out the stop where a tie crosses voices, or enters a second ending.
         reach = _TIE_REACH if kinds & {"stop", "continue"} else 1e-6
         near = [one for one in waiting if -1e-6 < strike.place - one.end < reach]

@@ -16,6 +16,7 @@ from robolab_ros.piano.score.sheet.order import playing_order
 
 _Value = TypeVar("_Value")
 _NEAR = 1e-6
+_MAX_ELEMENTS_PLAYED = 5_000_000
 
 
 class PlayedBar(NamedTuple):
@@ -39,9 +40,14 @@ class Timeline:
             self.bars.append(PlayedBar(at, times, self.end, lengths[at]))
             self.end += lengths[at]
         self._check_size(parts)
-        self.downbeats = [bar.start for bar in self.bars if abs(bar.length - metres[bar.number]) < _NEAR]
-        """Of the full bars. A pickup, or half of a bar that a repeat sign divides, may begin off the beat."""
-        self.swings = swings_of(self.on_page(parts))
+        # A pickup, or half of a bar that a repeat sign divides, may begin off the beat.
+        self._downbeats = [bar.start for bar in self.bars if abs(bar.length - metres[bar.number]) < _NEAR]
+        self._beat = Beat(self.in_force(swings_of(self.on_page(parts)), Swing()), self._downbeats)
+
+    def beat_of(self, parts: Sequence[ScorePart]) -> "Beat":
+        """With their own swing, or else the score's, which editors write in the first part only."""
+        own = swings_of(self.on_page(parts))
+        return Beat(self.in_force(own, Swing()), self._downbeats) if own else self._beat
 
     def bars_of(self, part: ScorePart) -> list[PlayedBar]:
         return [bar for bar in self.bars if bar.number < len(part.bars)]
@@ -76,23 +82,30 @@ class Timeline:
         return changes
 
     def _check_size(self, parts: Sequence[ScorePart]) -> None:
-        notes = events = 0
+        notes = events = elements = 0
         for part in parts:
             for bar in (part.bars[played.number] for played in self.bars_of(part)):
                 notes += len(bar.notes)
                 events += len(bar.notes) + len(bar.marks)
+                elements += bar.elements
             events += len(self.bars)
-            if notes > MAX_NOTES or events > MAX_EVENTS:
-                most = f"{MAX_NOTES:,} notes" if notes > MAX_NOTES else f"{MAX_EVENTS:,} events"
-                raise InputError(f"the file is too large: with its repeats it has more than {most}")
+            for what, count, most in (
+                ("notes", notes, MAX_NOTES),
+                ("events", events, MAX_EVENTS),
+                ("XML elements", elements, _MAX_ELEMENTS_PLAYED),
+            ):
+                if count > most:
+                    raise InputError(
+                        f"the file is too large: with its repeats it has more than {most:,} {what}"
+                    )
 
 
 class Beat:
-    """The swing of some parts: their own, or else the score's, which editors write in the first part only."""
+    """Where swing moves a place to."""
 
-    def __init__(self, timeline: Timeline, parts: Sequence[ScorePart]) -> None:
-        self._swings = timeline.in_force(swings_of(timeline.on_page(parts)) or timeline.swings, Swing())
-        self._places, self._downbeats = sorted(self._swings), timeline.downbeats or [0.0]
+    def __init__(self, swings: dict[float, Swing], downbeats: list[float]) -> None:
+        self.is_swung = any(swing.delay for swing in swings.values())
+        self._swings, self._places, self._downbeats = swings, sorted(swings), downbeats or [0.0]
 
     def pair(self, place: float) -> float:
         """Where the pair of notes begins that this place is in."""

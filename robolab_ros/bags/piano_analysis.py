@@ -9,10 +9,9 @@ from robolab_ros.errors import InputError
 from robolab_ros.graph import common, piano_topics
 from robolab_ros.graph.documents import Fields
 from robolab_ros.motion.trajectory import JointSample
-from robolab_ros.physics.midi_event import CONTROL_CHANGE, MidiEvent
+from robolab_ros.physics.midi_event import ALL_NOTES_OFF, CONTROL_CHANGE, MidiEvent
 from robolab_ros.piano.messages import LiveNotes, PianoPlan, TransportState
 from robolab_ros.piano.report.ledger import Ledger
-from robolab_ros.piano.sound.sounding import ALL_NOTES_OFF
 
 _FOR_REPORT = (piano_topics.PLAN, piano_topics.TRANSPORT, piano_topics.MIDI)
 _FOR_AUDIT = (common.ROBOT_DESCRIPTION, common.JOINT_STATES)

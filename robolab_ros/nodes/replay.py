@@ -21,8 +21,7 @@ from robolab_ros.graph.roster import Roster
 from robolab_ros.graph.specs import EVENTS, LATCHED, Topic
 from robolab_ros.graph.taps import ECHO_PREFIX, PARAMETER_EVENTS
 from robolab_ros.nodes.base import LabNode
-from robolab_ros.physics.midi_event import CONTROL_CHANGE, SUSTAIN, MidiEvent
-from robolab_ros.piano.sound.sounding import ALL_NOTES_OFF
+from robolab_ros.physics.midi_event import ALL_NOTES_OFF, CONTROL_CHANGE, SUSTAIN, MidiEvent
 from robolab_ros.text import printable
 
 _TICK_S = 0.01

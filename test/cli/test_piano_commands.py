@@ -44,7 +44,7 @@ def test_score_prints_the_notes_and_what_was_left_out(robolab, tmp_path):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["score", "text.mid"], "not a MIDI file"),
+        (["score", "text.mid"], "not a MIDI or MusicXML file"),
         (["play", "silent.mid"], "no notes"),
         (["play", "good.mid", "--midi-out", "good.mid"], "the score itself"),
         (["play", "--score-out", "a.pdf"], "must end in .musicxml"),

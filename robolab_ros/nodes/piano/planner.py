@@ -28,6 +28,7 @@ from robolab_ros.piano.messages import (
     PianoResult,
     TransportState,
 )
+from robolab_ros.piano.planner import warm_up
 from robolab_ros.piano.playing.options import chosen_piece, chosen_score, chosen_settings
 from robolab_ros.piano.playing.transport import Transport
 from robolab_ros.piano.score.pieces import bundled_pieces, bundled_score
@@ -60,6 +61,8 @@ class PianoPlanner(LabNode):
         path = Path(name) if name else None
         # After a restart, the file may hold pins that this process never knew.
         self._sheet_path: Path | None = unused(path) if path and self.restarts else path
+        with self.long_job():
+            warm_up()
         options = self._options()
         self._transport = Transport(
             self, chosen_score(options), chosen_settings(options), piece=chosen_piece(options)

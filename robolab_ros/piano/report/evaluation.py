@@ -6,11 +6,18 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
-from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, SUSTAIN, MidiEvent
+from robolab_ros.physics.midi_event import (
+    ALL_NOTES_OFF,
+    CONTROL_CHANGE,
+    NOTE_OFF,
+    NOTE_ON,
+    SUSTAIN,
+    MidiEvent,
+)
 from robolab_ros.piano.messages import PianoPlan, PlanNote, Result, Stray, Take
 from robolab_ros.piano.report.tally import SoundMatch, Tally
 from robolab_ros.piano.score.voices import UNISON_S
-from robolab_ros.piano.sound.sounding import ALL_NOTES_OFF, Spans, Strike, listen, overlap_s
+from robolab_ros.piano.sound.sounding import Spans, Strike, listen, overlap_s
 
 ONSET_WINDOW_S = 0.05
 """A strike of the right key this close to its time counts as the note."""

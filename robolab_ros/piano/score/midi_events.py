@@ -15,7 +15,6 @@ from robolab_ros.piano.score.formats import MAX_EVENTS, MAX_MIDI_BYTES, MAX_NOTE
 
 DEFAULT_TEMPO_US = 500_000
 PROGRAM_CHANGE = 0xC0
-ALL_SOUND_OFF, RESET_CONTROLLERS, ALL_NOTES_OFF = 120, 121, 123
 DRUM_CHANNEL = 10
 """Tracks and channels count from 1, as sequencers show them."""
 TEMPO, TIME_SIGNATURE, END_OF_TRACK = 0x51, 0x58, 0x2F

@@ -5,14 +5,19 @@ from collections.abc import Collection
 from dataclasses import replace
 from statistics import fmean
 
-from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, SUSTAIN
-from robolab_ros.piano.score.formats import MAX_DURATION_S
-from robolab_ros.piano.score.midi_events import (
+from robolab_ros.physics.midi_event import (
     ALL_NOTES_OFF,
     ALL_SOUND_OFF,
+    CONTROL_CHANGE,
+    NOTE_OFF,
+    NOTE_ON,
+    RESET_CONTROLLERS,
+    SUSTAIN,
+)
+from robolab_ros.piano.score.formats import MAX_DURATION_S
+from robolab_ros.piano.score.midi_events import (
     DRUM_CHANNEL,
     PROGRAM_CHANGE,
-    RESET_CONTROLLERS,
     TEMPO,
     TIME_SIGNATURE,
     FileEvent,

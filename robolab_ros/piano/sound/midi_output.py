@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, SUSTAIN, MidiEvent
-from robolab_ros.piano.score.midi_events import ALL_NOTES_OFF
+from robolab_ros.physics.midi_event import ALL_NOTES_OFF, CONTROL_CHANGE, NOTE_OFF, SUSTAIN, MidiEvent
 from robolab_ros.piano.score.transforms import KEYBOARDS
 from robolab_ros.piano.sound.sounding import Dampers, is_strike
 

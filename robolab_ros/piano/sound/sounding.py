@@ -5,8 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, SUSTAIN, MidiEvent
-from robolab_ros.piano.score.midi_events import ALL_NOTES_OFF
+from robolab_ros.physics.midi_event import (
+    ALL_NOTES_OFF,
+    CONTROL_CHANGE,
+    NOTE_OFF,
+    NOTE_ON,
+    SUSTAIN,
+    MidiEvent,
+)
 
 Spans = dict[int, list[tuple[float, float]]]
 

@@ -11,8 +11,7 @@ import numpy as np
 
 from robolab_ros.errors import OutputError
 from robolab_ros.outputs import can_replace, naming_failures, put_in_place, replacing, unused
-from robolab_ros.physics.midi_event import CONTROL_CHANGE, MidiEvent
-from robolab_ros.piano.score.midi_events import ALL_NOTES_OFF
+from robolab_ros.physics.midi_event import ALL_NOTES_OFF, CONTROL_CHANGE, MidiEvent
 from robolab_ros.piano.sound.sampler import Sampler
 from robolab_ros.piano.sound.samples import RATE_HZ, SampleBank, load_samples
 

@@ -5,8 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from robolab_ros.errors import RefusedError
-from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, SUSTAIN, MidiEvent
-from robolab_ros.piano.score.midi_events import ALL_NOTES_OFF, ALL_SOUND_OFF, DRUM_CHANNEL, RESET_CONTROLLERS
+from robolab_ros.physics.midi_event import (
+    ALL_NOTES_OFF,
+    ALL_SOUND_OFF,
+    CONTROL_CHANGE,
+    NOTE_OFF,
+    NOTE_ON,
+    RESET_CONTROLLERS,
+    SUSTAIN,
+    MidiEvent,
+)
+from robolab_ros.piano.score.midi_events import DRUM_CHANNEL
 
 ACTIVE_SENSING = 0xFE
 """MIDI's "still here". A sender that has said it once is taken to be unplugged when it falls silent."""

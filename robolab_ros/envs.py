@@ -25,6 +25,7 @@ from robolab_ros.tasks import FPS, TASKS, Expert, Features, Referee, Snapshot, T
 from robolab_ros.tasks.features import ENVIRONMENT, IMAGES, STATE, checked
 from robolab_ros.tasks.task import blaming
 from robolab_ros.teleop.controller import ArmController
+from robolab_ros.teleop.drive import ArmsDrive
 from robolab_ros.teleop.tracking import solve
 
 require("learn", "gymnasium")
@@ -108,7 +109,7 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         cell, self.features, self.referee = self.task.cell, Features(self.task), Referee(self.task)
         self._spec = self.task.with_cameras_of(load_world(world) if world else None)
         self.world, self._controller = World(cell, self.task.spec, engine=engine), ArmController(cell)
-        self._runner = Runner(self.world, self._controller)
+        self._runner = Runner(self.world, ArmsDrive(self._controller))
         self.steps = 0
         """Since the last reset."""
         self._snapshot: Snapshot | None = None

@@ -78,14 +78,12 @@ class PickPlace(Task):
         return now.is_on("red_block", self.base)
 
     def reward(self, now: Snapshot) -> float:
-        if now.is_on("red_block", self.base):
-            return 0.0
         block, (x_m, y_m, _) = now.objects["red_block"], now.objects[self.base].position_m
         spot_m = x_m, y_m, now.heights_m(self.base)[1] + block.size_m[2] / 2
         carried = self.nearness(block.position_m, spot_m)
-        # Over the spot, opening the fingers must cost nothing.
-        gripped = 1.0 if carried > 0.8 else _gripped(self, now, "red_block")
-        return 0.4 * gripped + 0.5 * carried - 1
+        if carried > 0.8:
+            return 0.5 * (carried - 1) - 0.1 * (not now.is_let_go("red_block"))
+        return 0.4 * _gripped(self, now, "red_block") + 0.5 * carried - 1
 
     def demonstrate(self, expert: Expert) -> Iterator[Floats]:
         yield from expert.pick("red_block")

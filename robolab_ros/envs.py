@@ -222,7 +222,7 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
     def _observe(self) -> Any:
         if self._obs_type == "vector":
             return self.features.vector(self.world.measure())
-        observation = self.features.observe(self.world.measure())
+        observation = self.features.measured(self.world.measure())
         if self._obs_type == "pixels":
             del observation[ENVIRONMENT]
         for name in self._watched:
@@ -276,6 +276,11 @@ def register(task: type[Task]) -> str:
         kwargs={"task": task.name if TASKS.get(task.name) is task else task},
     )
     return name
+
+
+def warm_up() -> None:
+    with TaskEnv("Reach") as env:
+        env.reset(seed=0)
 
 
 def _box(lower: Floats, upper: Floats) -> spaces.Box:

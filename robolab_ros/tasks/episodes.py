@@ -231,7 +231,7 @@ class Episodes:
         self._good_frames = self._good_frames + 1 if self._referee.success else 0
         commanded = self._features.pack(sample.joint_names, self.world.servos.setpoint)
         self._has_moved |= not np.allclose(commanded, self._home, 0, IDLE)
-        seen = self._features.observe(self.world.measure())
+        seen = self._features.observe(now)
         return EpisodeFrame(
             episode=episode,
             time_s=now.time_s,

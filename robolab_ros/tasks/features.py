@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robolab_ros.arrays import Floats
+from robolab_ros.compiled import compiled, jitable
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.axes import gearing
 from robolab_ros.manipulation.snapshot import Snapshot
@@ -28,7 +29,8 @@ _FAR_OUTSIDE = math.tau
 _POSITION, _ORIENTATION = ("x_m", "y_m", "z_m"), ("qx", "qy", "qz", "qw")
 _TWIST = ("vx_m_s", "vy_m_s", "vz_m_s", "wx_rad_s", "wy_rad_s", "wz_rad_s")
 
-Observation = dict[str, NDArray[np.float32] | NDArray[np.uint8]]
+_Singles = NDArray[np.float32]
+Observation = dict[str, _Singles | NDArray[np.uint8]]
 
 
 class Features:
@@ -67,33 +69,34 @@ class Features:
         driven = {name for arm in cell.arms.values() for name in arm.joints + arm.gripper.joints}
         self._driven = [name in driven for name in self._joints]
         own = self._gears * self._driven
-        self._to_state = own.T / (own**2).sum(axis=1)
-        self._openings = [at for at, limit in enumerate(limits) if limit is None]
+        self._to_state = np.ascontiguousarray(own.T / (own**2).sum(axis=1))
+        self._is_opening = np.array([limit is None for limit in limits])
 
-    def observe(self, now: "Snapshot | Measurement") -> Observation:
-        if isinstance(now, Snapshot):
-            state = np.hstack([(*now.angles[side], now.openings[side]) for side in self._arms])
-            poses = [*now.tools.values(), *map(now.pose, self._objects)]
-            rows = [[*pose.position_m, *pose.orientation] for pose in poses]
-        else:
-            state, rows = self._state(now.positions), now.frames[:, :7].tolist()
-        found, tools = list[float](), len(self._arms)
-        for at, (x_m, y_m, z_m, *orientation) in enumerate(rows):
-            origin_m = rows[tools - 1] if at >= tools else (0, 0, 0)
-            found += x_m - origin_m[0], y_m - origin_m[1], z_m - origin_m[2], _heading_rad(*orientation)
-        return {STATE: state.astype(np.float32), ENVIRONMENT: np.array(found, np.float32)}
+    def observe(self, now: Snapshot) -> Observation:
+        state = np.hstack([(*now.angles[side], now.openings[side]) for side in self._arms], dtype=np.float32)
+        poses = [*now.tools.values(), *map(now.pose, self._objects)]
+        frames = np.array([(*pose.position_m, *pose.orientation) for pose in poses])
+        return {STATE: state, ENVIRONMENT: _environment(frames, len(self._arms))}
 
-    def vector(self, now: "Measurement") -> NDArray[np.float32]:
+    def measured(self, now: "Measurement") -> Observation:
+        """The same as `observe`, with no need of a Snapshot."""
+        state, environment = _observation(
+            now.positions, self._offsets, self._to_state, self._is_opening, now.frames, len(self._arms)
+        )
+        return {STATE: state, ENVIRONMENT: environment}
+
+    def vector(self, now: "Measurement") -> _Singles:
         """The state and its velocity; each tool's and object's pose and velocity; the objects' offsets."""
-        frames, tools = now.frames, len(self._arms)
-        offsets_m = frames[tools:, :3] - frames[tools - 1, :3]
-        parts = self._state(now.positions), now.velocities.dot(self._to_state), frames, offsets_m
+        state, environment = self.measured(now).values()
+        offsets_m = environment.reshape(-1, 4)[len(self._arms) :, :3]
+        parts = state, now.velocities.dot(self._to_state), now.frames, offsets_m
         return np.concatenate(parts, axis=None, dtype=np.float32)
 
-    def pack(self, joint_names: Sequence[str], positions: Floats) -> NDArray[np.float32]:
+    def pack(self, joint_names: Sequence[str], positions: Floats) -> _Singles:
         """A row of setpoints as an action."""
         at = dict(zip(joint_names, positions, strict=True))
-        return self._state(np.array([at.get(name, 0.0) for name in self._joints])).astype(np.float32)
+        ordered = np.array([at.get(name, 0.0) for name in self._joints])
+        return _state(ordered, self._offsets, self._to_state, self._is_opening)
 
     def positions(self, action: ArrayLike) -> Floats:
         """Of the cell's joints. Raises RefusedError as `checked` does."""
@@ -106,11 +109,38 @@ class Features:
         names = tuple(itertools.compress(self._joints, self._driven))
         return Trajectory(names, np.array([now_s + 1 / FPS]), self.positions(action)[None, self._driven])
 
-    def _state(self, positions: Floats) -> Floats:
-        state: Floats = (positions - self._offsets).dot(self._to_state)
-        for at in self._openings:
-            state[at] = min(max(state[at], 0.0), 1.0)
-        return state
+
+@jitable
+def _state(positions: Floats, offsets: Floats, to_state: Floats, is_opening: NDArray[np.bool_]) -> _Singles:
+    state = np.empty(len(is_opening), np.float32)
+    for axis in range(len(state)):
+        value = 0.0
+        for joint in range(len(positions)):
+            value += (positions[joint] - offsets[joint]) * to_state[joint, axis]
+        state[axis] = min(max(value, 0.0), 1.0) if is_opening[axis] else value
+    return state
+
+
+@jitable
+def _environment(frames: Floats, tools: int) -> _Singles:
+    found = np.empty(4 * len(frames), np.float32)
+    for row in range(len(frames)):
+        for axis in range(3):
+            found[4 * row + axis] = frames[row, axis] - (frames[tools - 1, axis] if row >= tools else 0.0)
+        found[4 * row + 3] = _heading_rad(frames[row, 3], frames[row, 4], frames[row, 5], frames[row, 6])
+    return found
+
+
+@compiled
+def _observation(
+    positions: Floats,
+    offsets: Floats,
+    to_state: Floats,
+    is_opening: NDArray[np.bool_],
+    frames: Floats,
+    tools: int,
+) -> tuple[_Singles, _Singles]:
+    return _state(positions, offsets, to_state, is_opening), _environment(frames, tools)
 
 
 def checked(action: ArrayLike, names: Sequence[str], lower: Floats, upper: Floats) -> Floats:
@@ -142,5 +172,6 @@ def yaw_rad(pose: Pose) -> float:
     return _heading_rad(*pose.orientation)
 
 
+@jitable
 def _heading_rad(x: float, y: float, z: float, w: float) -> float:
     return math.atan2(2 * (x * y + z * w), w * w + x * x - y * y - z * z)

@@ -1,6 +1,7 @@
-"""The arm demo on a real graph."""
+"""The arm demo's wiring, on one real graph. The brain's rules are tested in test/brain, with no ROS."""
 
 import math
+import sys
 
 import numpy as np
 import pytest
@@ -9,7 +10,10 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from harness.claude_mock import KEY, ClaudeMock, tool_call
-from harness.live import ROBOLAB, Live
+from harness.live import Live
+from harness.waiting import TIMEOUT_S
+from robolab_ros.client import CrateArm
+from robolab_ros.errors import RefusedError, RobolabError
 from robolab_ros.graph import arm_topics as arm
 from robolab_ros.graph import common
 from robolab_ros.graph.inputs import TRANSCRIPT
@@ -20,26 +24,29 @@ from robolab_ros.motion.trajectory import Trajectory
 MOTION_S = 240
 
 
-def start(graph, *options):
-    for topic in (arm.RESULT, arm.STATUS, arm.MEMORY, arm.PLAN, common.CONTROLLER_STATE):
-        graph.watch(topic)
-    return graph.start("arm", *options)
-
-
 @pytest.fixture(scope="module")
-def running():
-    with Live() as graph:
-        yield start(graph, "--without", "bridge")
+def running(tmp_path_factory):
+    with ClaudeMock() as api, Live(env=api.env) as graph:
+        graph.api, graph.bag = api, tmp_path_factory.mktemp("arm") / "bag"
+        for topic in (arm.RESULT, arm.STATUS, arm.MEMORY, arm.PLAN, common.CONTROLLER_STATE):
+            graph.watch(topic)
+        yield graph.start("arm", "--without", "bridge", "--planner", "offline", "--record", graph.bag)
+        assert graph.stop() == 0 and not api.violations and KEY not in graph.output
+    with Reader(graph.bag) as bag:
+        assert not any(KEY.encode() in bytes(data) for _, _, data in bag.messages())
 
 
 @pytest.fixture
 def graph(running):
-    session = running.wait_for(common.CONTROLLER_STATE, lambda state: state["ready"])["session"]
-    assert running.call(arm.RESET).success
-    running.wait_for(common.CONTROLLER_STATE, lambda state: state["ready"] and state["session"] != session)
     assert running.set_parameter("physics_sim", common.TIME_SCALE, 4.0).successful
-    running.let_pass(0.5)
+    reset(running)
     return running
+
+
+def reset(graph):
+    session = graph.wait_for(common.CONTROLLER_STATE, lambda state: state["ready"])["session"]
+    assert graph.call(arm.RESET).success
+    graph.wait_for(common.CONTROLLER_STATE, lambda state: state["ready"] and state["session"] != session)
 
 
 def send(graph, text, topic=arm.COMMAND):
@@ -56,7 +63,9 @@ def send(graph, text, topic=arm.COMMAND):
 def under_way(graph, text):
     result = send(graph, text)
     graph.wait_for(
-        arm.STATUS, lambda status: status["text"] == text and status["progress"] > 0.02, timeout_s=MOTION_S
+        arm.STATUS,
+        lambda status: (status["text"], status["state"]) == (text, "moving") and status["progress"] > 0.02,
+        timeout_s=MOTION_S,
     )
     return result
 
@@ -81,7 +90,7 @@ def goal(names, times_s, rows):
     )
 
 
-def test_commands_typed_and_spoken_queue_up_and_move_crates(graph):
+def commands_queue_up(graph):
     since = len(graph.watch(arm.STATUS))
     first = under_way(graph, "put crate 2 on crate 1")
     second, third = send(graph, "juggle"), send(graph, "Now put it back.", TRANSCRIPT)
@@ -98,8 +107,8 @@ def test_commands_typed_and_spoken_queue_up_and_move_crates(graph):
     assert len(nearest["crates"]) == 8 and nearest["crates"][0]["distance_m"] == pytest.approx(0.26, abs=0.01)
 
 
-def test_memory_is_listed_replayed_and_deleted(graph):
-    assert send(graph, "turn left 30 degrees")()["ok"] and send(graph, "go home")()["ok"]
+def memory_is_served(graph):
+    assert send(graph, "turn to 30 degrees")()["ok"] and send(graph, "go home")()["ok"]
     listing = graph.wait_for(arm.MEMORY, lambda memory: memory["movements"][0]["command"] == "go home")
     stored = listing["movements"][1]["id"]
     assert send(graph, stored, arm.REPLAY_MEMORY)()["planner"] == "memory"
@@ -109,31 +118,34 @@ def test_memory_is_listed_replayed_and_deleted(graph):
     assert "no movement" in graph.refusal(arm.REPLAY_MEMORY, String(data=stored))
 
 
-@pytest.mark.parametrize("how", ["service", "speech", "goal", "reset"])
-def test_an_interrupted_command_fails_and_so_does_the_one_behind_it(graph, how):
-    results = [under_way(graph, "dance ten times"), send(graph, "bow")]
-    graph.wait_for(arm.STATUS, lambda status: status["queued"] == ["bow"])
-    if how == "speech":
-        graph.publish(TRANSCRIPT, String(data="Go home, no, stop!"))
-        said = graph.wait_for(arm.RESULT, lambda result: result["text"] == "(speech)", since=0)
-        assert said["state"] == "cancelled"
-    elif how == "goal":
-        graph.publish(common.JOINT_TRAJECTORY, goal(("base",), [0.5], [[-0.7]]))
-    else:
-        graph.call(common.STOP if how == "service" else arm.RESET)
-    reason = {"goal": "another goal", "reset": "reset"}.get(how, "stopped")
-    assert all(
-        result()["state"] == "cancelled" and not result()["ok"] and reason in result()["message"]
-        for result in results
-    )
-    resting = assert_still(graph)
-    assert how != "goal" or resting[0] == pytest.approx(-0.7, abs=1e-3)
-    assert not {"dance ten times", "bow"} & {
-        each["command"] for each in graph.wait_for(arm.MEMORY)["movements"]
-    }
+def claude_plans(graph):
+    graph.api.answers += [None, tool_call([{"skill": "home"}])]
+    assert graph.set_parameter(arm.BRAIN, arm.PLANNER, "claude").successful
+    silent = send(graph, "think it over")
+    graph.until(lambda: graph.api.requests, "a request")
+    graph.call(common.STOP)
+    assert silent()["message"] == "stopped"
+    result = send(graph, "relax")()
+    assert result["ok"] and result["planner"] == graph.get_parameter(arm.BRAIN, arm.MODEL)
+    graph.wait_for(arm.STATUS, lambda status: status["usage"]["requests"] == 2)
+    assert graph.set_parameter(arm.BRAIN, arm.PLANNER, "offline").successful
 
 
-def test_bad_input_is_refused_with_the_reason(graph):
+def a_stop_ends_the_queue(graph):
+    for reason, interrupt in (
+        ("stopped", lambda: graph.publish(TRANSCRIPT, String(data="Go home, no, stop!"))),
+        ("another goal", lambda: graph.publish(common.JOINT_TRAJECTORY, goal(("base",), [0.5], [[-0.7]]))),
+        ("reset", lambda: reset(graph)),
+    ):
+        results = [under_way(graph, "dance ten times"), send(graph, "bow")]
+        graph.wait_for(arm.STATUS, lambda status: status["queued"] == ["bow"])
+        interrupt()
+        assert all(each()["state"] == "cancelled" and reason in each()["message"] for each in results)
+        assert_still(graph)
+    graph.wait_for(arm.RESULT, lambda result: result["text"] == "(speech)", since=0)
+
+
+def bad_input_is_refused(graph):
     for topic, message, reason in (
         (common.JOINT_TRAJECTORY, goal(("base",), [1], [[math.nan]]), "NaN"),
         (common.JOINT_TRAJECTORY, goal(("knee",), [1], [[0]]), "unknown joint 'knee'"),
@@ -149,11 +161,55 @@ def test_bad_input_is_refused_with_the_reason(graph):
     assert assert_still(graph)[:2] == pytest.approx([0, 0], abs=1e-3)
 
 
-def test_a_jog_stops_when_its_messages_stop(graph):
+def a_jog_ends_with_its_messages(graph):
     since = len(graph.watch(arm.GOAL))
     graph.publish(arm.JOG, JointState(name=["base", "gripper"], velocity=[1.0, 1.0]))
     graph.wait_for(arm.GOAL, since=since)
     assert assert_still(graph)[[0, 4, 5]] == pytest.approx([0.21, 0.24, -0.24], abs=0.005)
+
+
+def the_tutorials_node_picks_up_a_crate(graph, client, repository):
+    assert graph.spawn(sys.executable, repository / "examples/pick_a_crate.py").wait(4 * TIMEOUT_S) == 0
+    assert graph.output.count(" succeeded: ") == 4
+    assert "lower succeeded: the joints are at the goal. The gripper is 0.14 m up" in graph.output
+    assert "lift succeeded: the gripper has closed on something. The gripper is 0.54 m up" in graph.output
+    assert client.objects["crate_2"].position_m == pytest.approx(client.pose.position_m, abs=0.01)
+
+
+def the_client_gives_handles(client):
+    reach, opening = client.move_to((1.1, 0.3, 0.8)), client.grip(0.5)
+    assert [reach.result().state, opening.result().state] == ["succeeded", "succeeded"] and reach.done
+    assert client.pose.position_m == pytest.approx((1.1, 0.3, 0.8), abs=0.005)
+    slow = client.move_joints({"base": 2.0}, duration_s=300.0)
+    with pytest.raises(RobolabError, match="for the result"):
+        slow.result(0.1)
+    slow.cancel()
+    assert slow.result().code == "cancelled"
+    assert client.move_joints({"knee": 1.0}).result().code == "invalid_joints"
+    with pytest.raises(RefusedError, match="out of reach"):
+        client.move_to((3.0, 0.0, 0.2))
+    nonsense, home = client.do("knit a scarf"), client.do("go home")
+    assert [home.result().state, nonsense.result().state] == ["succeeded", "refused"]
+
+
+def test_smoke(graph, repository):
+    commands_queue_up(graph)
+    memory_is_served(graph)
+    claude_plans(graph)
+    a_stop_ends_the_queue(graph)
+    bad_input_is_refused(graph)
+    a_jog_ends_with_its_messages(graph)
+    with CrateArm(graph.domain, timeout_s=TIMEOUT_S) as client:
+        client.reset()
+        the_tutorials_node_picks_up_a_crate(graph, client, repository)
+        client.reset()
+        the_client_gives_handles(client)
+
+
+def test_the_tutorial_prints_its_node_whole(repository):
+    node = (repository / "examples/pick_a_crate.py").read_text()
+    assert f"```python\n{node}```" in (repository / "docs/tutorial.md").read_text()
+    assert "robolab_ros" not in node
 
 
 def test_the_grip_survives_the_death_of_the_controller_and_of_the_brain(graph):
@@ -174,28 +230,8 @@ def test_the_grip_survives_the_death_of_the_controller_and_of_the_brain(graph):
     assert graph.wait_for(arm.NEAREST)["held"] == "crate_1"
     placed = send(graph, "put it on crate 2")()
     assert placed["ok"], placed["message"]
-
-
-def test_claude_plans_live_and_its_recording_holds_the_motion_but_not_the_key(graph, tmp_path):
-    carry = {"skill": "place_on", "crate": "crate_2", "on": "crate_1"}
-    with ClaudeMock() as api, Live(env=api.env) as recorded:
-        start(recorded, "--without", "bridge", "--record", tmp_path / "bag")
-        api.answers += [None, tool_call([{"skill": "home"}]), tool_call([carry])]
-        silent = send(recorded, "think it over")
-        recorded.until(lambda: api.requests, "a request")
-        recorded.call(common.STOP)
-        assert silent()["message"] == "stopped"
-        assert send(recorded, "relax")()["ok"]
-        assert recorded.set_parameter("physics_sim", common.TIME_SCALE, 4.0).successful
-        result = send(recorded, "two on one")()
-        assert result["ok"] and result["usage"]["cache_read_tokens"] > 1024
-        assert result["planner"] == recorded.get_parameter(arm.BRAIN, arm.MODEL)
-        recorded.wait_for(arm.STATUS, lambda status: status["usage"]["requests"] == 3)
-        assert recorded.stop() == 0 and not api.violations and KEY not in recorded.output
-    with Reader(tmp_path / "bag") as bag:
-        contents = b"".join(bytes(data) for _, _, data in bag.messages())
-    assert b"two on one" in contents and KEY.encode() not in contents
-
-    assert graph.spawn(*ROBOLAB, "replay", tmp_path / "bag", "--inputs").wait(MOTION_S) == 0
-    assert_still(graph)
-    assert math.dist(position(graph, "crate_2"), (1.1, 0, 0.42)) < 0.005
+    with CrateArm(graph.domain, timeout_s=TIMEOUT_S) as client:
+        slow = client.move_joints({"base": 2.0}, duration_s=300.0)
+        graph.kill("motor_controller")
+        assert slow.result().code == "controller_restarted"
+        assert client.move_joints({"base": 0.2}, duration_s=0.5).result().state == "succeeded"

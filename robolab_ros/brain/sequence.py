@@ -207,7 +207,14 @@ class MotionSequence(Generic[W]):
         sequence = self.remarking(design.remark) if design.remark else self
         for goal in design.goals:
             checkpoint = partial(self.checkpoint, len(sequence.aims), len(self.aims) + len(design.goals))
-            sequence = sequence._meeting(Aim(goal, self.speed, design.reserved), checkpoint)
+            try:
+                sequence = sequence._meeting(Aim(goal, self.speed, design.reserved), checkpoint)
+            except RefusedError as error:
+                met = design.goals[: len(sequence.aims) - len(self.aims)]
+                placed = {name for each in met for name in (each.subject, *each.anchors)}
+                raise RefusedError(
+                    str(error) + f"; the first {len(placed)} could be placed" * (len(placed) > 2)
+                ) from None
             if broken := first_unmet(sequence.goals, sequence.world):
                 sequence._require(broken)
             if sequence.duration_s > MAX_MOTION_S:

@@ -2,6 +2,7 @@
 
 from robolab_ros.arrays import Floats
 from robolab_ros.motion.pose import Pose
+from robolab_ros.physics.engine.protocol import GRAVITY_M_S2
 from robolab_ros.physics.world import World
 
 
@@ -14,3 +15,9 @@ class PlanningScene(World):
         """In the order of the cell's limits, and at rest."""
         self.servos.place(positions)
         self._forget()
+
+    def grip_margin(self, name: str) -> float:
+        """How many times the object's weight the weakest gripper's friction can carry, at the least."""
+        thing = self._things[name]
+        force_n = min(self._force_n(arm.gripper) for arm in self.cell.arms.values())
+        return min(thing.spec.friction, 1.0) * force_n / max(thing.mass_kg * GRAVITY_M_S2, 1e-9)

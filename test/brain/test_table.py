@@ -2,7 +2,9 @@
 task."""
 
 import math
+import re
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -93,15 +95,40 @@ def test_done_is_not_said_of_a_ball_that_rolls_off(tmp_path, is_rehearsed):
         ball = {"shape": "sphere", "radius_m": 0.02, "position_m": [-0.1, 0.1]}
         return WorldSpec(objects={"ball": ball, "plate": plate | {"rpy_deg": [tilt_deg, 0, 0]}})
 
-    def measured(table):
-        return table.measured(table._solids.joint_sample(), table._solids.objects())
-
     with opened(tmp_path, "", 1, world(1.6)) as session:
         if not is_rehearsed:
-            # A rehearsal that does not wait, so that only the real run can tell.
-            session.brain.embodiment.motions._settled = lambda segment: measured(session.brain.embodiment)
+            # Rehearsed on a plate that is level, so that only the real run can tell.
+            rehearse = session.brain.embodiment.motions.rehearse
+
+            def on_the_level(now, segment, checkpoint):
+                level = replace(now.objects["plate"], orientation=(0, 0, 0, 1))
+                end = rehearse(replace(now, objects=now.objects | {"plate": level}), segment, checkpoint)
+                return replace(end, objects=end.objects | {"plate": now.objects["plate"]})
+
+            session.brain.embodiment.motions.rehearse = on_the_level
         outcome = session.do("put the ball on the plate")
         assert not outcome.ok and outcome.details["moved"] != is_rehearsed, outcome.message
+
+
+@pytest.mark.parametrize(("mass_kg", "is_carried"), [(0.05, True), (40.0, False)])
+def test_the_rehearsal_finds_what_is_too_heavy_to_carry(tmp_path, mass_kg, is_carried):
+    block = {"shape": "box", "size_m": [0.04] * 3, "position_m": [-0.1, 0.1], "mass_kg": mass_kg}
+    with opened(tmp_path, "", 1, WorldSpec(objects={"block": block})) as session:
+        outcome = session.do("move the block 20 cm to the right")
+        assert (outcome.ok, outcome.details["moved"]) == (is_carried, is_carried), outcome.message
+
+
+def test_a_tower_that_is_too_tall_is_refused_with_no_rehearsal(tmp_path):
+    spots = [(-0.02 - 0.055 * row, -0.1 + 0.055 * column) for row in range(5) for column in range(8)]
+    blocks = {
+        f"block_{n}": {"shape": "box", "size_m": [0.03] * 3, "position_m": at} for n, at in enumerate(spots)
+    }
+    with opened(tmp_path, "", 1, WorldSpec(objects=blocks)) as session:
+        phases = set()
+        outcome = session.do("stack the blocks", lambda phase, share: phases.add(phase))
+    assert re.fullmatch(r"a stack of 40 is too tall: .* \d\d of them.*", outcome.message) and phases == {
+        "planning"
+    }
 
 
 def test_a_stop_keeps_the_grip_and_the_next_command_goes_on_from_there(session):

@@ -1,8 +1,10 @@
 """Rows, walls and pyramids as goals: a site for the bottom course, and each other object upon those below."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from contextlib import suppress
+from itertools import accumulate, islice, pairwise
 
 import numpy as np
 
@@ -10,28 +12,59 @@ from robolab_ros.arrays import Floats
 from robolab_ros.brain.designs import Design
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import placements
+from robolab_ros.manipulation.approaches import Effort, leaving
 from robolab_ros.manipulation.bodies import MeasuredObject, level_axis
 from robolab_ros.manipulation.goals import Across, At, Goal, On
+from robolab_ros.manipulation.grasps import Load, grasps
+from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 
 # It allows for an error in placing, and leaves most of a pyramid's blocks to stand on.
 _JOINT_M, _JOINT_SHARE = 0.005, 0.18
+_LOW_TOWER = 5
 _HEADINGS_RAD = {"y": (-math.pi / 2,), "x": (0.0,), "any": (-math.pi / 2, 0.0)}
 
 
-def towers(world: Snapshot, first: str, upper: tuple[Goal, ...]) -> Iterator[Design]:
+def towers(moves: Moves, names: Sequence[str], upper: Design) -> Iterator[Design]:
     """Where its first object stands, or else where an arm reaches highest."""
-    yield Design(upper)
+    world, most = moves.world, 0
+    body, remark = world.body(names[0]), f"{names[0]} was moved to where the tower can be built"
+    sites = [(body.centre_m, body.bottom_m, upper)]
     # An arm points down highest about a third of the way out.
-    body = world.body(first)
-    for side in world.cell.arms if not body.fixed else ():
-        mount_m = np.array(world.cell.arms[side].mount_m)
-        near_m = mount_m - np.array([0.38 * world.cell.reach_m, 0.3 * mount_m[1], 0.0])
-        for place_m, _ in zip(placements.free_spots(world, body, near_m), range(1), strict=False):
-            yield Design(
-                (At(body.name, place_m), *upper), (), f"{body.name} was moved to where the tower can be built"
-            )
+    for arm in world.cell.arms.values() if not body.fixed else ():
+        near_m = arm.mount_m - np.array([0.38 * world.cell.reach_m, 0.3 * arm.mount_m[1], 0.0])
+        for place_m in islice(placements.free_spots(world, body, near_m), 1):
+            design = Design((At(body.name, place_m), *upper.goals), (), remark)
+            sites.append((place_m, TABLE_HEIGHT_M, design))
+    for place_m, level_m, design in sites:
+        count = len(names) if len(names) <= _LOW_TOWER else _within_reach(moves, names, place_m, level_m)
+        most = max(most, count)
+        if count == len(names):
+            yield design
+    if most < len(names):
+        raise RefusedError(
+            f"a stack of {len(names)} is too tall: at most {most} of them could be stacked within reach"
+        )
+
+
+def _within_reach(moves: Moves, names: Sequence[str], place_m: Floats, level_m: float) -> int:
+    """How many of a tower's objects an arm can set down. Rehearsing the lower ones would take far longer."""
+    bodies = [moves.world.body(name).levelled() for name in names]
+    levels_m = list(accumulate((body.height_m for body in bodies), initial=level_m))
+
+    def is_too_high(index: int) -> bool:
+        placed = bodies[index].standing(place_m, levels_m[index])
+        for side, reach in moves.reaches.items():
+            for grasp in grasps(placed, reach.gripper, moves.world.tools[side])[:4]:
+                with suppress(RefusedError):
+                    leaving(
+                        reach, moves.alone, Load.of(placed, grasp.pose), placed, "", Effort.ANY_CONFIGURATION
+                    )
+                    return False
+        return True
+
+    return bisect_left(range(len(names)), True, lo=1, key=is_too_high)
 
 
 def courses(world: Snapshot, rows: Sequence[Sequence[str]], along: str) -> Iterator[Design]:

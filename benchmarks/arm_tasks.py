@@ -1,5 +1,8 @@
 """Score a planner on the arm's task set: python benchmarks/arm_tasks.py [--planner claude] [--endpoint URL]
 
+The tasks are in test/harness/arm_tasks.py: 54 to be done and 22 to be refused before any motion, on each
+layout. They are scored from measured positions, and were written for the offline grammar.
+
 With --planner claude this spends tokens of the account in ANTHROPIC_API_KEY: about 100 requests a layout.
 With --crates it instead carries each of the 25 crates to the farthest free floor.
 """

@@ -1,6 +1,7 @@
 """From a command to the first motion, for one pick and place: python benchmarks/first_motion.py [--live]
 [ROBOT...]
 
+With no robot named, the first line is for the two built-in arms, where some commands need a hand-over.
 Without --live it is the processor time to read, plan and rehearse. With it, it is real time on a running
 demo, from the client's call until a joint is measured to have moved.
 """

@@ -1,5 +1,9 @@
 """Score a planner on the table's task set: python benchmarks/table_tasks.py [ROBOT...] [--endpoint URL]
 
+The tasks are in test/harness/table_tasks.py: 25 kinds in turn, each on a new layout, and then 20 impossible
+ones, which must be refused before any motion. The kinds were written for the offline grammar. Each is scored
+from the engine's own poses and contacts.
+
 With --planner claude this spends tokens of the account in ANTHROPIC_API_KEY: about 150 requests a robot.
 """
 
@@ -17,6 +21,7 @@ from robolab_ros.brain import Memory, Session, Table, choose_planner
 from robolab_ros.cli.options import add_option
 from robolab_ros.errors import RobolabError
 from robolab_ros.graph.arm_topics import PLANNER_OPTIONS
+from robolab_ros.graph.world_topics import ENGINE
 from robolab_ros.robots import load_robot
 
 
@@ -24,7 +29,9 @@ def score(robot: str, given: argparse.Namespace, folder: Path) -> None:
     planner = choose_planner(*(getattr(given, option.name) for option in PLANNER_OPTIONS))
     cell, began_s = load_robot(robot, given.arms), time.process_time()
     plain, mixed = (
-        Session(planner, Memory(folder / "memory.json"), embodiment=Table(cell, world=world))
+        Session(
+            planner, Memory(folder / "memory.json"), embodiment=Table(cell, world=world, engine=given.engine)
+        )
         for world in (None, mixed_world(cell))
     )
     kinds = [POSSIBLE[index] for index in given.only] if given.only else POSSIBLE
@@ -37,7 +44,7 @@ def score(robot: str, given: argparse.Namespace, folder: Path) -> None:
             passed.append(fault is None)
     done, refused = passed[: given.count], passed[given.count :]
     print(
-        f"{planner.label}, {robot or 'built-in'}: {sum(done)}/{len(done)} done, "
+        f"{planner.label}, {robot or 'built-in'}, {given.engine}: {sum(done)}/{len(done)} done, "
         f"{sum(refused)}/{len(refused)} "
         f"refused, in {time.process_time() - began_s:.0f} s of CPU",
         flush=True,
@@ -47,7 +54,7 @@ def score(robot: str, given: argparse.Namespace, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("robots", nargs="*", default=["so101", "panda", "ur5"])
-    for option in PLANNER_OPTIONS:
+    for option in (*PLANNER_OPTIONS, ENGINE):
         add_option(parser, option)
     parser.add_argument("--arms", type=int)
     parser.add_argument("--count", type=int, default=100)

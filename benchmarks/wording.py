@@ -4,6 +4,10 @@ Each line has a `source`, a `scene` (arm or table), `setup` commands, the `text`
 `kind` from CHECKS, with its `object`, `anchor` and `side`. The table is the Panda's, on a new layout for
 each line. A command is done if the engine's poses then fit, done wrongly if it moved and they do not, and
 else refused.
+
+The data is not included. Make it from CALVIN's annotations, Language-Table's templates and the blocks corpus
+of Bisk, Yuret and Marcu, with colours and numbers changed to fit. Keep only what these worlds allow, by each
+data set's own labels, and no two commands that differ only by colour or number.
 """
 
 import argparse

@@ -82,7 +82,6 @@ setup(
         "beautifulsoup4>=4.13",
         "filelock>=3",
         "foxglove-websocket==0.1.4",
-        "jsonschema>=4",
         "lazy-loader>=0.4",
         "matplotlib>=3.6",
         "mcap>=1.6",

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import joblib
 import numpy as np
@@ -23,7 +24,7 @@ from robolab_ros.tasks.task import blaming
 
 _OVERSHOOT = 0.01
 
-_worker = threading.local()
+_local = threading.local()
 
 
 @dataclass(frozen=True)
@@ -51,20 +52,6 @@ class Setup:
     run: str = field(default_factory=secrets.token_hex)
     """A worker that outlives a run must not serve the next with the old policy."""
 
-    def environment(self) -> TaskEnv:
-        task = load_task(self.task)
-        cell = load_robot(self.robot, self.arms or task.arms, self.package_paths, self.xacro_args)
-        return TaskEnv(
-            task,
-            cell,
-            obs_type="state" if self.true_poses or not self.cameras else "pixels",
-            cameras=self.cameras,
-            render_mode="rgb_array" if self.film else None,
-            world=self.world,
-            fps=self.fps,
-            engine=self.engine,
-        )
-
 
 @dataclass(frozen=True)
 class Attempt:
@@ -80,46 +67,84 @@ class Attempt:
 Attempts = Callable[[Iterable[int]], Iterator[Attempt]]
 
 
-def attempt(setup: Setup, seed: int) -> Attempt:
-    """One episode, until it succeeds or its time is up."""
-    if getattr(_worker, "setup", None) != setup:
-        _release()
-        env = _worker.env = setup.environment()
-        _worker.policy, _worker.setup = _policy(setup, env), setup
-    env, policy, film = _worker.env, _worker.policy, []
-    episode, error = Episode(env.task.instruction, setup.fps, seed, env.task.name, setup.engine), ""
-    most_steps = (setup.time_limit_s or env.task.time_limit_s) * setup.fps
-    observation, _ = env.reset(seed=seed)
-    try:
-        with blaming(f"seed {seed}"):
-            policy.reset()
-            while len(episode) < most_steps and not env.referee.success:
-                if setup.film:
-                    film.append(env.render())
-                action = policy(observation)
-                seen, (observation, *_) = observation, env.step(action)
-                episode.add(seen, action)
-    except InputError:
-        raise
-    except RobolabError as cause:
-        error = str(cause)
-        _worker.setup = None
-    episode.finish(env.referee.success)
-    actions = np.reshape(episode.vectors["action"], (len(episode), len(env.action_names)))
-    beyond = np.maximum(actions - env.features.upper, env.features.lower - actions)
-    clamped, grade = int((beyond > _OVERSHOOT).any(axis=1).sum()), env.referee.grade()
-    if not grade.success:
-        causes = [grade.reason, policy.failure if isinstance(policy, Expert) else "", *env.hindrances()]
-        causes += [f"{clamped} of {len(episode)} actions were past a limit"] * bool(clamped)
-        grade.reason = error.partition(": ")[2] or "; ".join(filter(None, causes))
-    return Attempt(episode, grade, film, clamped, error)
+class Worker:
+    """An environment and a policy. Each thread keeps one for the run that it serves."""
+
+    def __init__(self, setup: Setup) -> None:
+        task, self._setup = load_task(setup.task), setup
+        self.env = TaskEnv(
+            task,
+            load_robot(setup.robot, setup.arms or task.arms, setup.package_paths, setup.xacro_args),
+            obs_type="state" if setup.true_poses or not setup.cameras else "pixels",
+            cameras=setup.cameras,
+            render_mode="rgb_array" if setup.film else None,
+            world=setup.world,
+            fps=setup.fps,
+            engine=setup.engine,
+        )
+
+    @classmethod
+    def of(cls, setup: Setup) -> "Worker":
+        if "worker" not in vars(_local) or _local.worker._setup != setup:
+            cls.release()
+            _local.worker = cls(setup)
+        worker: Worker = _local.worker
+        return worker
+
+    @staticmethod
+    def release() -> None:
+        if worker := vars(_local).pop("worker", None):
+            worker.env.close()
+            if isinstance(policy := vars(worker).get("_policy"), Policy):
+                policy.close()
+
+    def attempt(self, seed: int) -> Attempt:
+        """One episode, until it succeeds or its time is up."""
+        setup, env, policy, film = self._setup, self.env, self._policy, []
+        episode, error = Episode(env.task.instruction, setup.fps, seed, env.task.name, setup.engine), ""
+        most_steps = (setup.time_limit_s or env.task.time_limit_s) * setup.fps
+        observation, _ = env.reset(seed=seed)
+        try:
+            with blaming(f"seed {seed}"):
+                policy.reset()
+                while len(episode) < most_steps and not env.referee.success:
+                    if setup.film:
+                        film.append(env.render())
+                    action = policy(observation)
+                    seen, (observation, *_) = observation, env.step(action)
+                    episode.add(seen, action)
+        except InputError:
+            raise
+        except RobolabError as cause:
+            error = str(cause)
+        episode.finish(env.referee.success)
+        actions = np.reshape(episode.vectors["action"], (len(episode), len(env.action_names)))
+        beyond = np.maximum(actions - env.features.upper, env.features.lower - actions)
+        clamped, grade = int((beyond > _OVERSHOOT).any(axis=1).sum()), env.referee.grade()
+        if not grade.success:
+            causes = [grade.reason, policy.failure if isinstance(policy, Expert) else "", *env.hindrances()]
+            causes += [f"{clamped} of {len(episode)} actions were past a limit"] * bool(clamped)
+            grade.reason = error.partition(": ")[2] or "; ".join(filter(None, causes))
+        return Attempt(episode, grade, film, clamped, error)
+
+    @cached_property
+    def _policy(self) -> Policy | Expert:
+        setup, env = self._setup, self.env
+        match setup.policy:
+            case "expert":
+                return env.expert()
+            case "idle":
+                return Policy(lambda observation: observation[STATE])
+            case "random":
+                return Policy(lambda _: env.np_random.uniform(env.features.lower, env.features.upper))
+        return load_policy(setup.policy, setup.lerobot_python, env.task.instruction, setup.policy_timeout_s)
 
 
 @contextmanager
 def workers(setup: Setup, jobs: int, scheduler: str) -> Iterator[Attempts]:
     """A function from seeds to their attempts, in order. `scheduler` is the address of a Dask scheduler."""
     with ExitStack() as stack:
-        stack.callback(_release)
+        stack.callback(Worker.release)
         # On the way out with an error, joblib would add a warning about the episodes that are left.
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", module="joblib")
@@ -138,21 +163,8 @@ def workers(setup: Setup, jobs: int, scheduler: str) -> Iterator[Attempts]:
         else:
             stack.enter_context(joblib.parallel_config("loky", initializer=end_with, initargs=(os.getpid(),)))
         parallel = joblib.Parallel(-1 if scheduler else jobs, return_as="generator", batch_size=1)
-        yield lambda seeds: parallel(joblib.delayed(attempt)(setup, seed) for seed in seeds)
+        yield lambda seeds: parallel(joblib.delayed(_attempt)(setup, seed) for seed in seeds)
 
 
-def _policy(setup: Setup, env: TaskEnv) -> Policy | Expert:
-    match setup.policy:
-        case "expert":
-            return env.expert()
-        case "idle":
-            return Policy(lambda observation: observation[STATE])
-        case "random":
-            return Policy(lambda _: env.np_random.uniform(env.features.lower, env.features.upper))
-    return load_policy(setup.policy, setup.lerobot_python, env.task.instruction, setup.policy_timeout_s)
-
-
-def _release() -> None:
-    vars(_worker).pop("setup", None)
-    while vars(_worker):
-        getattr(vars(_worker).popitem()[1], "close", lambda: None)()
+def _attempt(setup: Setup, seed: int) -> Attempt:
+    return Worker.of(setup).attempt(seed)

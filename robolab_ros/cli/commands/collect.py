@@ -1,7 +1,6 @@
 """Record the built-in expert's demonstrations of a task, as a LeRobot data set."""
 
 import argparse
-from contextlib import closing
 from typing import TYPE_CHECKING
 
 from robolab_ros.cli.episodes import add_dataset_options, add_episode_options, chosen_setup, wants_true_poses
@@ -23,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from robolab_ros.learning.dataset import DatasetWriter, read_dataset
-    from robolab_ros.learning.rollouts import workers
+    from robolab_ros.learning.rollouts import Worker, workers
 
     stored = read_dataset(arguments.out, arguments.resume)
     own = {"fps": stored.fps, "engine": stored.provenance.engine or "mujoco"} if stored else {}
@@ -32,15 +31,18 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"cannot resume {arguments.out}: its engine is {own['engine']}, not {setup.engine}")
     if stored and (had := {key.removeprefix(IMAGES) for key in stored.cameras}) != set(setup.cameras):
         raise InputError(f"cannot resume {arguments.out}: it has --cameras {','.join(sorted(had)) or 'none'}")
-    with closing(setup.environment()) as env:
-        task, names = env.task, env.features.names
-    names = {key: each for key, each in names.items() if setup.true_poses or key != ENVIRONMENT}
-    with (
-        DatasetWriter(arguments.out, names, task.cell.name, setup.fps, arguments.resume) as data,
-        workers(setup, arguments.jobs, arguments.scheduler) as attempts,
-    ):
-        used = [row["seed"] for row in data.episodes if row["task"] == task.name and row["seed"] is not None]
-        left_out = _fill(data, arguments.episodes, attempts, max(arguments.seed, max(used, default=-1) + 1))
+    with workers(setup, arguments.jobs, arguments.scheduler) as attempts:
+        env = Worker.of(setup).env
+        names = {
+            key: each for key, each in env.features.names.items() if setup.true_poses or key != ENVIRONMENT
+        }
+        with DatasetWriter(arguments.out, names, env.task.cell.name, setup.fps, arguments.resume) as data:
+            used = [
+                row["seed"] + 1
+                for row in data.episodes
+                if row["task"] == env.task.name and row["seed"] is not None
+            ]
+            left_out = _fill(data, arguments.episodes, attempts, max([arguments.seed, *used]))
     print(f"{arguments.out}: {len(data)} episodes, {data.frame_count} frames")
     if left_out:
         print(f"Left out, because the expert failed or dropped something: seeds {', '.join(left_out)}")

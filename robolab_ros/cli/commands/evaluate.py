@@ -1,7 +1,6 @@
 """Score a policy on seeded layouts of a task."""
 
 import argparse
-from contextlib import closing
 
 from robolab_ros.cli.episodes import add_episode_options, chosen_setup
 from robolab_ros.errors import InputError, RobolabError
@@ -71,11 +70,10 @@ def run(arguments: argparse.Namespace) -> int:
         film=bool(arguments.video),
     )
     from robolab_ros.learning.episode import Video
-    from robolab_ros.learning.rollouts import workers
+    from robolab_ros.learning.rollouts import Worker, workers
 
-    with closing(setup.environment()) as env:
-        task, video, results = env.task, Video(setup.fps), []
     with workers(setup, arguments.jobs, arguments.scheduler) as attempts:
+        task, video, results = Worker.of(setup).env.task, Video(setup.fps), []
         seeds = range(arguments.seed, arguments.seed + arguments.episodes)
         for seed, each in zip(seeds, attempts(seeds), strict=True):
             each.grade.reason = printable(each.grade.reason)

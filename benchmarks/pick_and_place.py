@@ -1,4 +1,8 @@
-"""How often a block goes into the tray, from seeded layouts: python benchmarks/pick_and_place.py ROBOT..."""
+"""How often a block goes into the tray, from seeded layouts: python benchmarks/pick_and_place.py ROBOT...
+
+Each seed lays the default world out anew, and `pick_and_place` moves one of its four blocks by friction. The
+result and the collisions are read from the engine's contacts. Speed includes planning.
+"""
 
 import argparse
 import time
@@ -6,14 +10,13 @@ import time
 import numpy as np
 
 from robolab_ros.errors import RobolabError
-from robolab_ros.teleop.picking import pick_and_place
-from robolab_ros.teleop.station import Station
+from robolab_ros.teleop import Station, pick_and_place
 
 BLOCKS = ("red_block", "green_block", "yellow_block", "purple_block")
 
 
-def measure(robot: str, arms: int | None, seeds: range, grip_force_n: float | None) -> None:
-    with Station(robot, arms, grip_force_n=grip_force_n) as station:
+def measure(robot: str, arms: int | None, seeds: range, grip_force_n: float | None, engine: str) -> None:
+    with Station(robot, arms, grip_force_n=grip_force_n, engine=engine) as station:
         world, successes, simulated_s, bumps, nudged_m = station.world, 0, 0.0, 0, 0.0
         limits = np.array([limit.effort for limit in station.cell.limits.values()])
         is_arm = np.isin(
@@ -56,8 +59,15 @@ if __name__ == "__main__":
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--grip-force-n", type=float)
+    parser.add_argument("--engine", default="pybullet")
     given = parser.parse_args()
     print("| robot | in the tray | runs with a collision | most that another object moved ", end="")
     print("| peak arm torque, of its limit | a run | speed, by processor time |\n" + "|---" * 7 + "|")
     for name in given.robots:
-        measure(name, given.arms, range(given.first_seed, given.first_seed + given.count), given.grip_force_n)
+        measure(
+            name,
+            given.arms,
+            range(given.first_seed, given.first_seed + given.count),
+            given.grip_force_n,
+            given.engine,
+        )

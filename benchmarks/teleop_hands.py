@@ -2,7 +2,9 @@
 
     python benchmarks/teleop_hands.py [--offline] [--photo FILE...]
 
-A photo of a hand becomes a still video with sensor noise, which the real tracker then follows.
+A photo of a hand becomes a still video with sensor noise, which the real tracker then follows. Latency is
+from landmarks to the first changed setpoint. Lag is the delay that best lays a hand's swing over the
+gripper's measured motion. Both leave out the camera and the tracker.
 """
 
 import argparse

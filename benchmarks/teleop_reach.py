@@ -1,6 +1,10 @@
 """Arms in physics: how many reachable poses are reached, and whether hostile targets cause a contact.
 
 python benchmarks/teleop_reach.py [--robot ROBOT] [--arms 1|2] [--poses 1000] [--hostile 1000] [--seed 0]
+
+A reachable pose comes from joint angles drawn evenly within the limits, at which the arms keep their margin.
+Hostile targets lie under the table, on a base, on each other or out of reach, and half of them cut in on a
+move. The table is empty. Poses and contacts are read from the physics engine.
 """
 
 import argparse

@@ -71,6 +71,7 @@ class Moves:
             if "other arm" not in str(error):
                 raise
             script, other = Script(self.world, self._models, self._speed), other_side(side)
+            script.stances = {each: replace(stance, stays=True) for each, stance in script.stances.items()}
             script.travel(other, self.reaches[other].route(script.stances, self._parked(other)), "Make way")
             write(script)
         return script

@@ -27,7 +27,7 @@ _OPENINGS = 12
 _FRAME, _START, _STOP, _OWNER = range(4)
 
 
-class Solids(NamedTuple):
+class PackedShapes(NamedTuple):
     """Convex shapes, packed for compiled code. Each is all that lies within a radius of its corners' hull."""
 
     layout: Ints
@@ -82,22 +82,22 @@ class Surroundings:
         mover = self.load.body.name if self.load and index >= len(self.names) else arm
         return f"{mover} would hit {[*self.names, *self.names, 'the table', 'an arm'][index]}"
 
-    def _measure(self, rows: Floats, first: Solids, second: Solids, gaps_m: Floats) -> None:
+    def _measure(self, rows: Floats, first: PackedShapes, second: PackedShapes, gaps_m: Floats) -> None:
         _gaps(self._model.chain, np.array(rows, float, order="C"), *first, *second, gaps_m)
 
 
-def _packed(shapes: Sequence[tuple[int, Floats, float, int]]) -> Solids:
+def _packed(shapes: Sequence[tuple[int, Floats, float, int]]) -> PackedShapes:
     """From each shape's frame, corners, radius and column."""
     layout, stop = [], 0
     for frame, corners_m, _, owner in shapes:
         layout.append((frame, stop, stop := stop + len(corners_m), owner))
     corners_m = np.concatenate([np.empty((0, 3)), *(shape[1] for shape in shapes)])
     radii_m = np.array([shape[2] for shape in shapes], float)
-    return Solids(np.array(layout, np.int64).reshape(-1, 4), radii_m, np.ascontiguousarray(corners_m))
+    return PackedShapes(np.array(layout, np.int64).reshape(-1, 4), radii_m, np.ascontiguousarray(corners_m))
 
 
 @lru_cache(maxsize=8)
-def _in_the_world(bodies: tuple[MeasuredObject, ...]) -> Solids:
+def _in_the_world(bodies: tuple[MeasuredObject, ...]) -> PackedShapes:
     return _packed(
         [
             (0, corners_m @ body.rotation.T + body.centre_m, radius_m, owner)
@@ -107,7 +107,7 @@ def _in_the_world(bodies: tuple[MeasuredObject, ...]) -> Solids:
     )
 
 
-def _carried(load: Load, tool_frame: int) -> Solids:
+def _carried(load: Load, tool_frame: int) -> PackedShapes:
     shapes = []
     for corners_m, radius_m in load.body.pieces:
         offsets_m = corners_m - corners_m.mean(axis=0)
@@ -119,14 +119,14 @@ def _carried(load: Load, tool_frame: int) -> Solids:
 
 
 @lru_cache(maxsize=8)
-def _arm_shapes(model: ArmModel) -> dict[float | None, Solids]:
+def _arm_shapes(model: ArmModel) -> dict[float | None, PackedShapes]:
     return {
         opening: _packed([(each.frame, each.corners_m, each.radius_m, 1) for each in model.shapes(opening)])
         for opening in (None, *(step / _OPENINGS for step in range(_OPENINGS + 1)))
     }
 
 
-def _arm_at(model: ArmModel, opening: float | None) -> Solids:
+def _arm_at(model: ArmModel, opening: float | None) -> PackedShapes:
     shapes = _arm_shapes(model)
     if opening is None:
         return shapes[None]
@@ -136,21 +136,21 @@ def _arm_at(model: ArmModel, opening: float | None) -> Solids:
 
 
 @lru_cache(maxsize=8)
-def _beyond_the_hand(model: ArmModel) -> Solids:
+def _beyond_the_hand(model: ArmModel) -> PackedShapes:
     """The table, and the links that are neither the gripper nor its wrist."""
     wrist = model.chain[model.chain[-1]["parent"] - 1]["parent"]
     links = [(each.frame, each.corners_m, each.radius_m, 1) for each in model.shapes() if each.frame < wrist]
     return _packed([(0, box_corners((20.0, 20.0, 2.0)) + (TABLE_HEIGHT_M - 1) * UP, 0.0, 0), *links])
 
 
-def _standing(model: ArmModel, angles: Floats) -> Solids:
+def _standing(model: ArmModel, angles: Floats) -> PackedShapes:
     """The other arm, in the world's frame."""
     arm, frames = _arm_at(model, None), model.frames(angles[None])[0]
     corners_m = [
         arm.corners_m[start:stop] @ frames[frame, :3, :3].T + frames[frame, :3, 3]
         for frame, start, stop, _ in arm.layout.tolist()
     ]
-    return Solids(arm.layout * (0, 1, 1, 1), arm.radii_m, np.concatenate(corners_m))
+    return PackedShapes(arm.layout * (0, 1, 1, 1), arm.radii_m, np.concatenate(corners_m))
 
 
 @compiled

@@ -31,6 +31,8 @@ class Stance:
     angles: Floats
     opening: float
     load: Load | None = None
+    stays: bool = False
+    """Whether the other arm is to go round it. If not, it can be asked to make way."""
 
 
 Stances = Mapping[Side, Stance]
@@ -89,9 +91,9 @@ class ArmReach:
         return self._planner(stances).way_out(stances[self.side].angles)[0]
 
     def route(self, stances: Stances, goal: Floats) -> list[Floats]:
-        """Paths to follow in turn, from rest to rest. The other arm is to make way, not be gone round."""
+        """Paths to follow in turn, from rest to rest."""
         start, other, planner = stances[self.side].angles, self._other(stances), self._planner(stances)
-        if other is not None:
+        if any(not stance.stays for side, stance in stances.items() if side != self.side):
             rows = routes.between(self.model, planner.way_out(start)[0][-1], goal)
             if self.model.obstacle(rows, other, ROUTE_MARGIN_M, leaving=True) == "other_arm":
                 raise RefusedError(f"{self.name} would hit the other arm")

@@ -216,7 +216,9 @@ class Expert:
         return ArmReach(self.now, side, self._models)
 
     def _stances(self) -> dict[Side, Stance]:
-        return {side: Stance(angles, self._openings[side]) for side, angles in self._angles.items()}
+        return {
+            side: Stance(angles, self._openings[side], stays=True) for side, angles in self._angles.items()
+        }
 
 
 def _first(attempts: Iterable[Callable[[], Approach]]) -> Approach:

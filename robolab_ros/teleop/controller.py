@@ -24,6 +24,7 @@ from robolab_ros.robots import arm_models
 from robolab_ros.robots.model import MARGIN_M, Reason
 from robolab_ros.teleop.pilot import Pilot, PilotStatus
 from robolab_ros.teleop.profile import PAST_A_LIMIT, STILL, TICK_S, Course, Profile, sampled, spliced
+from robolab_ros.teleop.tracking import prepare_tracking
 
 _LEAST_GAP_M = MARGIN_M / 2
 # A gripper's acceleration and jerk, for each unit of its top speed.
@@ -77,6 +78,7 @@ class ArmController:
         self._objects = objects
         for model in self.models.values():
             prepare(model)
+            prepare_tracking(model)
 
     def reset(self, measured: JointSample) -> None:
         positions, velocities = list[float](), list[float]()

@@ -57,6 +57,15 @@ def track(
     return angles, math.hypot(*error)
 
 
+def prepare_tracking(model: ArmModel) -> None:
+    """Load all that a pose needs now. In the middle of a motion, a controller would be taken to have hung."""
+    home = np.array(model.arm.home)
+    far = model.tool_pose(home).moved((0, 0, -1))
+    model.is_clear(model.inverse(far, home), None, MARGIN_M)
+    _solve(np.eye(1), np.zeros(1), np.eye(1), np.ones(1))
+    track(model, home, far, None, math.inf, 0.1)
+
+
 def solve(model: ArmModel, angles: Floats, target: Pose) -> Floats:
     """The angles for a pose nearby, by a few of those steps: within the limits, and clear."""
     before_m = math.inf

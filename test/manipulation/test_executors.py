@@ -28,7 +28,7 @@ def demonstrated(task, **options):
 @pytest.mark.parametrize("fps", [10, 30, 50])
 def test_the_expert_acts_at_any_rate(fps):
     grade, failure, _ = demonstrated("Stack", fps=fps)
-    assert (grade.success, grade.drops, failure) == (True, 0, "") and grade.time_s < 4
+    assert (grade.success, grade.drops, failure) == (True, 0, "") and 2 < grade.time_s < 4
 
 
 def test_slow_fingers_have_let_go_before_the_arm_lifts(tmp_path):

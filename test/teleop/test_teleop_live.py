@@ -19,19 +19,23 @@ from robolab_ros.graph.pose_messages import pose_message
 from robolab_ros.graph.scene import scene_from_markers
 
 
+def named(scene):
+    return {item.name: item for item in scene_from_markers(scene)}
+
+
 @pytest.fixture(scope="module")
 def graph():
     """After the recorded hands have played."""
     with Live() as graph:
-        graph.watch(common.SCENE)
-        statuses = graph.watch(topics.STATUS)
-        graph.start("teleop", "--camera", "demo", "--without", "bridge", "--time-scale", "2")
+        scenes, statuses = graph.watch(common.SCENE), graph.watch(topics.STATUS)
+        graph.start("teleop", "--camera", "demo", "--without", "bridge")
+        graph.set_parameter("physics_sim", common.TIME_SCALE, 2.0)
 
-        def hands_have_left():
-            states = [status["right"]["state"] for status in statuses]
-            return "engaged" in states and states[-1] == "absent"
+        def has_ended():
+            in_tray = scenes and rests_in_tray(*map(named(scenes[-1]).get, ("red_block", "tray")))
+            return in_tray and statuses[-1]["right"]["state"] == "absent"
 
-        graph.until(hands_have_left, "the end of the recording", 4 * TIMEOUT_S)
+        graph.until(has_ended, "the block in the tray, and the hands gone", 4 * TIMEOUT_S)
         yield graph
 
 
@@ -42,9 +46,7 @@ def arms(graph):
 
 
 def test_recorded_hands_the_example_and_the_client_drive_the_arms(graph, arms, repository):
-    scenes = [{item.name: item for item in scene_from_markers(scene)} for scene in graph.watch(common.SCENE)]
-    assert rests_in_tray(scenes[-1]["red_block"], scenes[-1]["tray"])
-    path_m = np.array([scene["red_block"].position_m for scene in scenes])
+    path_m = np.array([named(scene)["red_block"].position_m for scene in graph.watch(common.SCENE)])
     assert path_m[np.abs(path_m[:, 1]) < 0.1, 2].min() > 0.9, "the block crossed the middle in the air"
 
     arms.reset_scene()

@@ -4,7 +4,6 @@ The field's type decides how a value is read, not YAML's guess: `1`, `1.0` and `
 and `no` stays a word where a word is wanted.
 """
 
-import dataclasses
 import difflib
 import itertools
 import math
@@ -35,11 +34,6 @@ _LAYOUTS: dict[type[yaml.Node], str] = {
 _WANTED = {"bool": "true or false", "int": "a whole number", "float": "a number"}
 _COMMA_NUMBER = re.compile(r"(?<![\w.+−-])[-−+]?\d+,\d+(?:[eE][-+]?\d+)?(?![\w.])")
 _Schema = dict[str, Any]
-
-
-def bounded(low: float = -math.inf, high: float = math.inf, default: Any = dataclasses.MISSING) -> Any:
-    """A dataclass field whose number must lie from `low` to `high`."""
-    return dataclasses.field(default=default, metadata={"ge": low, "le": high})
 
 
 def load_settings(kind: type[_T], *paths: Path, version: int = 1) -> _T:

@@ -11,10 +11,9 @@ from robolab_ros.models.arm import GRIP_FORCE_N, HOME, ROOM_HEIGHT_M, ROOM_SIDE_
 from robolab_ros.models.crates import CRATE_MASS_KG, CRATE_SIDE_M, crate_layout
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.models.shapes import Box
-from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.physics.engine.bullet import BulletEngine
 from robolab_ros.physics.engine.protocol import GRAVITY_M_S2, Solver, Surface
-from robolab_ros.physics.servo import Servos
+from robolab_ros.physics.robot_simulation import RobotSimulation
 from robolab_ros.robots.crate_arm.controller import STEP_S
 
 CRATE_WEIGHT_N = CRATE_MASS_KG * GRAVITY_M_S2
@@ -30,54 +29,30 @@ _ANCHOR_STEPS = 24
 _ANCHOR_GAIN = 0.8
 
 
-class ArmSimulation:
+class ArmSimulation(RobotSimulation):
     """A Simulation, with the crates of `layout` (a seed for `crate_layout`)."""
+
+    engine: BulletEngine
 
     def __init__(self, layout: int = 0, grip_force_n: float = GRIP_FORCE_N) -> None:
         robot = arm_robot(grip_force_n)
-        self._urdf, self._layout, self._steps = robot.to_urdf(), crate_layout(layout), 0
-        self._engine = BulletEngine(STEP_S, Solver(20, anchor_gain=_ANCHOR_GAIN))
-        self._engine.load(self._urdf)
+        solver, self._layout = Solver(20, anchor_gain=_ANCHOR_GAIN), crate_layout(layout)
+        super().__init__(robot.to_urdf(), robot.limits(), HOME, STEP_S, solver=solver)
         for fork in ("left_fork", "right_fork"):
-            self._engine.set_surface(
+            self.engine.set_surface(
                 fork, Surface(_RUBBER_FRICTION, anchored=True, renewal_steps=_ANCHOR_STEPS)
             )
-            self._engine.change(fork, contactStiffness=1e5, contactDamping=1e3)
-        self._servos = Servos(self._engine, robot.limits(), HOME, STEP_S)
+            self.engine.change(fork, contactStiffness=1e5, contactDamping=1e3)
         self._build_room()
         for item in self._layout:
             self._add_box(item.size_m, item.position_m, CRATE_MASS_KG, _CRATE_FRICTION, item.name)
         self._objects = list(self._layout)
         self.reset()
 
-    @property
-    def urdf(self) -> str:
-        return self._urdf
-
-    @property
-    def step_s(self) -> float:
-        return STEP_S
-
-    @property
-    def time_s(self) -> float:
-        return self._steps * STEP_S
-
-    def feed(self, setpoints: Trajectory) -> None:
-        self._servos.queue.feed(setpoints)
-
-    def advance(self, steps: int) -> None:
-        self._servos.run(self._servos.queue.take(self.time_s, steps))
-        self._steps += steps
-
-    def joint_sample(self) -> JointSample:
-        return JointSample(
-            self.time_s, self._servos.joint_names, *self._engine.joints(), self._engine.efforts()
-        )
-
     def objects(self) -> tuple[SceneObject, ...]:
         """The crates, where they are now."""
         for index, item in enumerate(self._objects):
-            pose = self._engine.pose(item.name)
+            pose = self.engine.pose(item.name)
             if pose != (item.position_m, item.orientation):
                 self._objects[index] = replace(item, position_m=pose[0], orientation=pose[1])
         return tuple(self._objects)
@@ -88,15 +63,12 @@ class ArmSimulation:
 
     def restore(self, pose: Floats, crates: Sequence[SceneObject]) -> None:
         """Put the arm and the crates, at rest, where they were measured to be in another world."""
-        self._servos.place(pose)
+        self.place_joints(pose)
         for item in crates:
-            self._engine.place(item.name, item.position_m, item.orientation)
+            self.engine.place(item.name, item.position_m, item.orientation)
             # Left to itself, a crate at rest takes two seconds to fall asleep.
             resting = abs(math.remainder(item.position_m[2] - CRATE_SIDE_M / 2, CRATE_SIDE_M)) < 5e-4
-            self._engine.set_asleep(item.name, resting)
-
-    def close(self) -> None:
-        self._engine.close()
+            self.engine.set_asleep(item.name, resting)
 
     def _build_room(self) -> None:
         # Slabs a metre thick, which nothing can be pushed through in one step.
@@ -110,6 +82,6 @@ class ArmSimulation:
     def _add_box(
         self, size_m: Vector3, at_m: Vector3, mass_kg: float, friction: float, name: str = ""
     ) -> None:
-        name = self._engine.add(Box(size_m), mass_kg, at_m, name=name, rough=True)
-        self._engine.set_surface(name, Surface(friction))
-        self._engine.allow_sleep(name)
+        name = self.engine.add(Box(size_m), mass_kg, at_m, name=name, rough=True)
+        self.engine.set_surface(name, Surface(friction))
+        self.engine.allow_sleep(name)

@@ -3,15 +3,22 @@
 from collections.abc import Mapping, Sequence
 from typing import Self
 
+import numpy as np
+
 from robolab_ros.arrays import Floats
 from robolab_ros.models.urdf import Limit
+from robolab_ros.motion.setpoints import SetpointQueue
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.physics.engine import load_engine
 from robolab_ros.physics.engine.protocol import Drive, Solver
-from robolab_ros.physics.servo import Servos
 
 STEP_S = 0.005
 """How long a step of physics is, unless a simulation is given another."""
+
+# The share of a position error that a drive takes out in one step. The velocity is fed forward whole.
+_POSITION_GAIN = 0.2
+# With no setpoints left, a drive comes to rest from its top speed in this time.
+_BRAKING_S = 0.2
 
 
 class RobotSimulation:
@@ -38,8 +45,15 @@ class RobotSimulation:
         except BaseException:
             self.engine.close()
             raise
-        start = [0.0] * len(limits) if positions is None else positions
-        self.servos = Servos(self.engine, limits, start, step_s, drives)
+        usual = {name: Drive(limit.effort, _POSITION_GAIN, limit.velocity) for name, limit in limits.items()}
+        self.engine.add_drives(usual | dict(drives or {}))
+        self._joint_names = tuple(limits)
+        self._lower = np.array([limit.lower for limit in limits.values()])
+        self._upper = np.array([limit.upper for limit in limits.values()])
+        self._top_speeds = np.array([limit.velocity for limit in limits.values()])
+        self._least_speeds = -self._top_speeds
+        self._queue = SetpointQueue(self._joint_names, self._lower, self._top_speeds / _BRAKING_S, step_s)
+        self.place_joints([0.0] * len(limits) if positions is None else positions)
 
     def __enter__(self) -> Self:
         return self
@@ -51,26 +65,44 @@ class RobotSimulation:
     def time_s(self) -> float:
         return self._steps * self.step_s
 
+    @property
+    def setpoint(self) -> Floats:
+        """Where the drives are now told to be. A jaw that squeezes is short of its setpoint."""
+        return np.clip(self._queue.positions, self._lower, self._upper)
+
+    def place_joints(self, positions: Sequence[float] | Floats) -> None:
+        """Put the joints there, at rest. For setting a world up, never for moving in one."""
+        self.engine.place_joints(dict(zip(self._joint_names, map(float, positions), strict=True)))
+        self._queue.reset(np.array(positions, dtype=np.float64))
+        self._forget()
+
     def set_clock(self, time_s: float) -> None:
         """For a simulation that takes another's place, where time must not go back."""
         self._steps = round(time_s / self.step_s)
 
     def feed(self, setpoints: Trajectory) -> None:
-        self.servos.queue.feed(setpoints)
+        self._queue.feed(setpoints)
 
     def advance(self, steps: int) -> None:
-        self._run(self.servos.queue.take(self.time_s, steps))
+        self._run(self._queue.take(self.time_s, steps))
 
     def follow(self, setpoints: Floats) -> None:
         """Take a step to each row of setpoints, in the order of `limits`, in place of any that are queued."""
-        self._run(self.servos.queue.replace(setpoints))
+        self._run(self._queue.replace(setpoints))
 
     def joint_sample(self) -> JointSample:
-        return JointSample(self.time_s, self.servos.joint_names, *self.engine.joints(), self.engine.efforts())
+        return JointSample(self.time_s, self._joint_names, *self.engine.joints(), self.engine.efforts())
 
     def close(self) -> None:
         self.engine.close()
 
     def _run(self, rows: Floats) -> None:
-        self.servos.run(rows)
-        self._steps += len(rows) - 1
+        """Step the whole world, with the drives going from each row of setpoints to the next."""
+        rows = np.minimum(np.maximum(rows, self._lower), self._upper)
+        speeds = (rows[1:] - rows[:-1]) / self.step_s
+        self.engine.follow(rows[:-1], np.minimum(np.maximum(speeds, self._least_speeds), self._top_speeds))
+        self._steps += len(speeds)
+        self._forget()
+
+    def _forget(self) -> None:
+        """Something has moved: a subclass drops what it has measured."""

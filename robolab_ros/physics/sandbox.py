@@ -1,7 +1,7 @@
 """The sandbox's world: loose solids between four walls, and a hand that pulls on one of them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,11 +9,12 @@ from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.sandbox import COLORS, FULL, MAX_OBJECTS, Edit, sandbox_ground
 from robolab_ros.models.scene import SceneObject
+from robolab_ros.models.shapes import Box
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.physics.engine.bullet import BulletEngine
 from robolab_ros.physics.engine.protocol import Solver
 from robolab_ros.physics.grip import drive, pull
-from robolab_ros.physics.solids import Solid, Solids
+from robolab_ros.physics.solids import Solid, stepped_m
 
 STEP_S = 1 / 120
 HOLD_TIMEOUT_S = 2.0
@@ -41,16 +42,15 @@ class SandboxSimulation:
         self.urdf = sandbox_ground().to_urdf()
         self._boundary_m = boundary_m
         self._engine = BulletEngine(STEP_S, Solver(20))
-        self._solids = Solids(self._engine)
         self._bodies: dict[str, Solid] = {}
         self._hold: _Hold | None = None
         self._leaving: dict[str, tuple[Vector3, float]] = {}
         self._steps = 0
         outer_m, wall_m = boundary_m + _WALL_M, boundary_m + _WALL_M / 2
-        self._solids.fixed_box((0, 0, -_WALL_M / 2), (2 * outer_m, 2 * outer_m, _WALL_M))
+        self._add_wall((0, 0, -_WALL_M / 2), (2 * outer_m, 2 * outer_m, _WALL_M))
         for sign in (-1, 1):
-            self._solids.fixed_box((sign * wall_m, 0, 0), (_WALL_M, 2 * outer_m, 2 * _WALL_HEIGHT_M))
-            self._solids.fixed_box((0, sign * wall_m, 0), (2 * outer_m, _WALL_M, 2 * _WALL_HEIGHT_M))
+            self._add_wall((sign * wall_m, 0, 0), (_WALL_M, 2 * outer_m, 2 * _WALL_HEIGHT_M))
+            self._add_wall((0, sign * wall_m, 0), (2 * outer_m, _WALL_M, 2 * _WALL_HEIGHT_M))
 
     @property
     def time_s(self) -> float:
@@ -86,7 +86,7 @@ class SandboxSimulation:
 
     def fastest_m_s(self) -> float:
         """The speed of the fastest object's rim."""
-        speeds = ((body.size_m, *body.velocity()) for body in self._bodies.values())
+        speeds = ((body.size_m, *self._engine.velocity(body.name)) for body in self._bodies.values())
         return max((math.hypot(*v) + size_m / 2 * math.hypot(*w) for size_m, v, w in speeds), default=0.0)
 
     def apply(self, edit: Edit, hold_for_s: float = HOLD_TIMEOUT_S) -> None:
@@ -109,20 +109,27 @@ class SandboxSimulation:
             raise RefusedError(f"there is already an object called {edit.name}")
         if len(self._bodies) >= MAX_OBJECTS:
             raise RefusedError(FULL)
+        # With a colon first, no name is a wall's.
+        body = Solid(self._engine, f":{edit.name}", edit.shape, edit.color, stepped_m(edit.size_m))
         if edit.verb == "restore":
-            body = self._solids.add(edit.shape, edit.color, edit.size_m, edit.position_m, edit.orientation)
-            if body.overlaps(_RESTING_OVERLAP_M).isdisjoint(other.name for other in self._bodies.values()):
+            body.add(edit.position_m, edit.orientation)
+            overlapped = self._engine.distances_m(body.name, -_RESTING_OVERLAP_M)
+            if not any(other.name in overlapped for other in self._bodies.values()):
                 self._bodies[edit.name] = body
                 return
-            body.remove()
-        position_m = self._free_place(np.array(edit.position_m), edit.size_m)
-        self._bodies[edit.name] = self._solids.add(
-            edit.shape, edit.color, edit.size_m, position_m, edit.orientation
-        )
+            self._engine.remove(body.name)
+        body.add(self._free_place(np.array(edit.position_m), edit.size_m), edit.orientation)
+        self._bodies[edit.name] = body
+
+    def _add_wall(self, centre_m: Vector3, size_m: Vector3) -> None:
+        wall = self._engine.add(Box(size_m), 0.0, centre_m, rough=True)
+        self._engine.change(wall, lateralFriction=1.0, restitution=0.5)
 
     def _free_place(self, wanted_m: Floats, size_m: float) -> Vector3:
         """Above whatever is there already; beside it, once that pile is tall."""
-        boxes_m = np.array([body.bounds_m() for body in self._bodies.values()]).reshape(-1, 2, 3)
+        boxes_m = np.array([self._engine.bounds_m(body.name) for body in self._bodies.values()]).reshape(
+            -1, 2, 3
+        )
         reach_m, half_m = self._boundary_m - size_m / 2, size_m / 2 + 0.02
         for attempt in range(1000):
             out_m, angle = 0.8 * size_m * math.sqrt(2 * attempt), attempt * _GOLDEN_ANGLE_RAD
@@ -139,7 +146,7 @@ class SandboxSimulation:
 
     def _remove(self, *names: str) -> None:
         for name in names:
-            self._bodies.pop(name).remove()
+            self._engine.remove(self._bodies.pop(name).name)
             self._leaving.pop(name, None)
         if self._hold and self._hold.edit.name in names:
             self._hold = None
@@ -149,7 +156,13 @@ class SandboxSimulation:
             self._let_go((0.0, 0.0, 0.0))
         self._leaving.pop(edit.name, None)
         self._hold = _Hold(edit, self.time_s + hold_for_s)
-        self._bodies[edit.name] = self._solids.resized(self._bodies[edit.name], edit.size_m)
+        if (size_m := stepped_m(edit.size_m)) != (body := self._bodies[edit.name]).size_m:
+            # Bullet cannot change a body's shape, so another takes its place and its motion.
+            pose, motion = body.pose(), self._engine.velocity(body.name)
+            self._engine.remove(body.name)
+            self._bodies[edit.name] = replace(body, size_m=size_m)
+            self._bodies[edit.name].add(*pose)
+            self._engine.set_velocity(body.name, *motion)
 
     def _let_go(self, velocity_m_s: Vector3) -> None:
         assert self._hold is not None

@@ -116,8 +116,9 @@ class World(RobotSimulation):
         """Start afresh: the clock at 0, the arms at home, and the layout of `seed`, or else the last one."""
         layout = self._draw(seed)
         self.engine.set_state(self._start)
-        self.servos.queue.reset(np.array(self.cell.home_positions))
+        self._queue.reset(np.array(self.cell.home_positions))
         self._steps = 0
+        self._forget()
         self._set_out(layout)
 
     def reset_objects(self, seed: int | None = None) -> None:
@@ -140,7 +141,7 @@ class World(RobotSimulation):
 
     def get_state(self) -> WorldState:
         """Picklable. From it the same setpoints give the same motion, to the bit, here or in a new World."""
-        queue, engine = copy.copy(self.servos.queue), self.engine.get_state()
+        queue, engine = copy.copy(self._queue), self.engine.get_state()
         self._forget()
         return WorldState(self._identity, self._steps, self.seed, queue, engine)
 
@@ -149,7 +150,7 @@ class World(RobotSimulation):
         if not isinstance(state, WorldState) or state.world != self._identity:
             raise InputError("this state is not from a world with the same robot, objects and engine")
         self.engine.set_state(state.engine)
-        self._steps, self.seed, self.servos.queue = state.steps, state.seed, copy.copy(state.setpoints)
+        self._steps, self.seed, self._queue = state.steps, state.seed, copy.copy(state.setpoints)
         self._forget()
 
     def measure(self) -> Measurement:
@@ -179,7 +180,7 @@ class World(RobotSimulation):
 
     def opening(self, side: Side) -> float:
         """From 0, closed, to 1, fully open."""
-        gripper, names = self._arm(side).gripper, self.servos.joint_names
+        gripper, names = self._arm(side).gripper, self._joint_names
         return gripper.opening(self.measure().positions[[names.index(name) for name in gripper.joints]])
 
     def held(self, side: Side) -> str | None:
@@ -226,10 +227,6 @@ class World(RobotSimulation):
         inside = abs(x_m) < depth_m / 2 - spec.wall_m and abs(y_m) < width_m / 2 - spec.wall_m
         low = 0 < z_m < height_m - spec.wall_m / 2 + max(self._things[name].parts[0].size_m) / 2 - _OVERLAP_M
         return inside and low and bool(touching) and touching <= self._things.keys() and self.is_at_rest(name)
-
-    def _run(self, rows: Floats) -> None:
-        super()._run(rows)
-        self._forget()
 
     def _forget(self) -> None:
         self._measured = self._contacts = None
@@ -320,7 +317,6 @@ class World(RobotSimulation):
     def _set_out(self, layout: Layout) -> None:
         for name, pose in layout.items():
             self._place(name, *pose)
-        self._forget()
 
     def _place(self, name: str, position_m: Vector3, orientation: Quaternion) -> None:
         self.engine.place(name, *compose((position_m, orientation), self._things[name].mass_centre_m))

@@ -170,7 +170,7 @@ class Episodes:
         self.world, self.next_seed, self._due_s = world, (seed + 1) % (MAX_SEED + 1), world.time_s
         self._features, self._referee, self._good_frames = Features(task), Referee(task), 0
         self._last_s, self._has_moved = world.time_s + _LONGEST_S, False
-        self._home = self._features.pack(tuple(task.cell.limits), world.servos.setpoint)
+        self._home = self._features.pack(tuple(task.cell.limits), world.setpoint)
         self._running = EpisodeEvent(
             episode=uuid.uuid4().hex[:12],
             verdict="running",
@@ -229,7 +229,7 @@ class Episodes:
             self.drop()
             raise
         self._good_frames = self._good_frames + 1 if self._referee.success else 0
-        commanded = self._features.pack(sample.joint_names, self.world.servos.setpoint)
+        commanded = self._features.pack(sample.joint_names, self.world.setpoint)
         self._has_moved |= not np.allclose(commanded, self._home, 0, IDLE)
         seen = self._features.observe(now)
         return EpisodeFrame(

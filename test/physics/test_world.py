@@ -3,14 +3,16 @@
 import itertools
 import math
 import pickle
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from robolab_ros.errors import InputError, RefusedError
+from robolab_ros.errors import InputError, RefusedError, RobolabError
 from robolab_ros.models import mesh_store, tabletop
 from robolab_ros.models.cell import builtin_cell
+from robolab_ros.models.default_world import default_world
 from robolab_ros.models.mesh_file import read_mesh
 from robolab_ros.models.shapes import Box, Part, Sphere
 from robolab_ros.models.urdf import Joint, Limit, Link, Robot
@@ -23,6 +25,9 @@ from robolab_ros.physics.engine.protocol import Solver
 from robolab_ros.physics.robot_simulation import RobotSimulation
 from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World
+from robolab_ros.robots import load_robot
+from robolab_ros.teleop.picking import pick_and_place
+from robolab_ros.teleop.station import Station
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "world.yaml"
 CELL = builtin_cell(1)
@@ -227,6 +232,30 @@ def test_round_things_lie_still_and_come_to_rest_after_a_push(engine):
         assert all(
             world.is_at_rest(name) and -0.36 < world.pose(name)[0][0] < 0.1 for name in ("ball", "pin")
         )
+
+
+@pytest.mark.parametrize(("share", "holds"), [(3.0, True), (0.4, False)], ids=["firm", "weak"])
+@pytest.mark.parametrize("robot", ["", "so101"], ids=["built-in", "so101"])
+def test_friction_alone_holds_a_block_and_too_weak_a_grip_drops_it(engine, robot, share, holds):
+    """Two pads with a friction of 0.84 hold 1.68 times the force of each."""
+    for module in ("trimesh",) if robot else ():
+        pytest.importorskip(module)
+    cell = load_robot(robot, 1)
+    weight_n = 600 * 9.81 * math.prod(default_world(cell, False).objects["green_block"].size_m)
+    with Station(cell, seed=2, grip_force_n=share * weight_n, engine=engine) as station:
+        with nullcontext() if holds else pytest.raises(RobolabError, match="green_block slipped"):
+            pick_and_place(station, "green_block", "tray")
+        assert station.world.touching("green_block") & {"table", "tray"} == {"tray" if holds else "table"}
+
+
+def test_a_marble_that_falls_fast_stays_above_a_thin_floor(engine):
+    tray = {"shape": "container", "size_m": (0.1, 0.1, 0.03), "wall_m": 0.003, "position_m": (-0.3, 0.3)}
+    for height_m in (1.2, 1.205, 1.21):
+        marble = {"shape": "sphere", "radius_m": 0.006, "mass_kg": 0.01, "position_m": (-0.3, 0.3, height_m)}
+        with world_of(engine, tray=tray, marble=marble) as world:
+            world.advance(200)
+            assert world.touching("marble") == {"tray"}
+            assert world.pose("marble")[0][2] == pytest.approx(TOP_M + 0.009, abs=5e-4)
 
 
 def test_an_object_can_be_put_anywhere_that_is_free(engine):

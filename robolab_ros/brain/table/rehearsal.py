@@ -57,7 +57,7 @@ class Rehearsal:
         for number, (name, body) in enumerate(start.bodies.items()):
             away = Pose((_OUT_OF_THE_WAY_M + 10 * number, 0.0, _OUT_OF_THE_WAY_M))
             self._scene.stand(name, away if name in left_out else body.pose)
-        self._scene.pose_joints(joints)
+        self._scene.place_joints(joints)
         # Fingers that hold something are told to be closed, wherever they are.
         now_s, still = self._scene.time_s, np.zeros(len(joints))
         self._runner.goals.start(JointSample(now_s, path.joint_names, rows[0], still, still))

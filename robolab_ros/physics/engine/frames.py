@@ -26,14 +26,6 @@ def relative(
     return compose((ORIGIN, _inverse(frame[1])), (x_m, y_m, z_m), orientation)
 
 
-def turn_between_rad(start: Quaternion, end: Quaternion) -> Vector3:
-    """The rotation vector of the shorter way round."""
-    x, y, z, w = _product(end, _inverse(start))
-    sine = math.hypot(x, y, z)
-    scale = math.copysign(2 * math.atan2(sine, abs(w)) / sine, w) if sine else 0.0
-    return scale * x, scale * y, scale * z
-
-
 def euler_rad(orientation: Quaternion) -> Vector3:
     """Roll, pitch and yaw, as URDF has them. This form stays exact at a pitch of 90°."""
     x, y, z, w = orientation

@@ -16,7 +16,7 @@ from robolab_ros.motion.setpoints import SetpointQueue
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.physics import key_action
 from robolab_ros.physics.engine import load_engine
-from robolab_ros.physics.engine.protocol import SETTLING_STEPS, STILL_SPEED, Drive, Engine, Solver, Surface
+from robolab_ros.physics.engine.protocol import SETTLING_STEPS, STILL_SPEED, Engine, Motor, Solver, Surface
 from robolab_ros.physics.key_action import AT_REST_TRAVEL, Key
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, SUSTAIN, MidiEvent
 from robolab_ros.robots.piano_hand.governor import Governor
@@ -82,7 +82,7 @@ def _build(engine: Engine, instrument: Instrument) -> list[int]:
         names = [name for name in instrument.driven_joints if name in limits]
         engine.add_drives(
             {
-                name: Drive(limits[name].effort, _POSITION_GAIN, _TOP_SPEED_SHARE * limits[name].velocity)
+                name: Motor(limits[name].effort, _POSITION_GAIN, _TOP_SPEED_SHARE * limits[name].velocity)
                 for name in names
             }
         )

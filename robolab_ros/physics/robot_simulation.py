@@ -10,7 +10,7 @@ from robolab_ros.models.urdf import Limit
 from robolab_ros.motion.setpoints import SetpointQueue
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.physics.engine import load_engine
-from robolab_ros.physics.engine.protocol import Drive, Solver
+from robolab_ros.physics.engine.protocol import Motor, Solver
 
 STEP_S = 0.005
 """How long a step of physics is, unless a simulation is given another."""
@@ -19,6 +19,7 @@ STEP_S = 0.005
 _POSITION_GAIN = 0.2
 # With no setpoints left, a drive comes to rest from its top speed in this time.
 _BRAKING_S = 0.2
+_BOUNDS = ("lower", "upper", "velocity")
 
 
 class RobotSimulation:
@@ -36,7 +37,7 @@ class RobotSimulation:
         self_collision: bool = False,
         engine: str = "pybullet",
         solver: Solver | None = None,
-        drives: Mapping[str, Drive] | None = None,
+        drives: Mapping[str, Motor] | None = None,
     ) -> None:
         self.urdf, self.step_s, self.engine_name, self._steps = urdf, step_s, engine, 0
         self.engine = load_engine(engine)(step_s, solver or Solver())
@@ -45,14 +46,11 @@ class RobotSimulation:
         except BaseException:
             self.engine.close()
             raise
-        usual = {name: Drive(limit.effort, _POSITION_GAIN, limit.velocity) for name, limit in limits.items()}
+        usual = {name: Motor(limit.effort, _POSITION_GAIN, limit.velocity) for name, limit in limits.items()}
         self.engine.add_drives(usual | dict(drives or {}))
         self._joint_names = tuple(limits)
-        self._lower = np.array([limit.lower for limit in limits.values()])
-        self._upper = np.array([limit.upper for limit in limits.values()])
-        self._top_speeds = np.array([limit.velocity for limit in limits.values()])
-        self._least_speeds = -self._top_speeds
-        self._queue = SetpointQueue(self._joint_names, self._lower, self._top_speeds / _BRAKING_S, step_s)
+        self._bounds = np.array([[getattr(each, key) for each in limits.values()] for key in _BOUNDS], float)
+        self._queue = SetpointQueue(self._joint_names, self._bounds[0], self._bounds[2] / _BRAKING_S, step_s)
         self.place_joints([0.0] * len(limits) if positions is None else positions)
 
     def __enter__(self) -> Self:
@@ -68,7 +66,7 @@ class RobotSimulation:
     @property
     def setpoint(self) -> Floats:
         """Where the drives are now told to be. A jaw that squeezes is short of its setpoint."""
-        return np.clip(self._queue.positions, self._lower, self._upper)
+        return np.clip(self._queue.positions, self._bounds[0], self._bounds[1])
 
     def place_joints(self, positions: Sequence[float] | Floats) -> None:
         """Put the joints there, at rest. For setting a world up, never for moving in one."""
@@ -97,11 +95,8 @@ class RobotSimulation:
         self.engine.close()
 
     def _run(self, rows: Floats) -> None:
-        """Step the whole world, with the drives going from each row of setpoints to the next."""
-        rows = np.minimum(np.maximum(rows, self._lower), self._upper)
-        speeds = (rows[1:] - rows[:-1]) / self.step_s
-        self.engine.follow(rows[:-1], np.minimum(np.maximum(speeds, self._least_speeds), self._top_speeds))
-        self._steps += len(speeds)
+        self.engine.follow(rows, self._bounds)
+        self._steps += len(rows) - 1
         self._forget()
 
     def _forget(self) -> None:

@@ -24,7 +24,7 @@ from robolab_ros.physics import cell_urdf
 from robolab_ros.physics.engine import load_engine
 from robolab_ros.physics.engine.forms import Ground
 from robolab_ros.physics.engine.frames import UPRIGHT, compose, relative
-from robolab_ros.physics.engine.protocol import Drive, Solver, Surface
+from robolab_ros.physics.engine.protocol import Motor, Solver, Surface
 from robolab_ros.physics.layout import Layout, draw_layout
 from robolab_ros.physics.robot_simulation import STEP_S, RobotSimulation
 from robolab_ros.physics.things import Thing, make_thing
@@ -288,14 +288,14 @@ class World(RobotSimulation):
             engine.set_surface(name, Surface(thing.spec.friction, thing.rolling_friction_m, holds_others))
         engine.track([*(arm.tool_link for arm in cell.arms.values()), *self._things])
 
-    def _fingers(self, gripper: Gripper) -> list[tuple[str, Drive]]:
+    def _fingers(self, gripper: Gripper) -> list[tuple[str, Motor]]:
         """A blocked finger lunges no faster than it must: if it loses its contact, it goes that far."""
         lunge_m_s = max(_LUNGE_M_S, _LUNGE_M_S_PER_N * self._force_n(gripper))
         lunge_m_s *= len(gripper.finger_links) - (gripper.fixed_jaw_m is not None)
         return [
             (
                 name,
-                Drive(self._limits[name].effort, _GRIP_GAIN, self._limits[name].velocity, lunge_m_s * per_m),
+                Motor(self._limits[name].effort, _GRIP_GAIN, self._limits[name].velocity, lunge_m_s * per_m),
             )
             for name, per_m in _force_per_effort(gripper).items()
         ]

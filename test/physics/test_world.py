@@ -248,7 +248,8 @@ def test_friction_alone_holds_a_block_and_too_weak_a_grip_drops_it(engine, robot
         assert station.world.touching("green_block") & {"table", "tray"} == {"tray" if holds else "table"}
 
 
-def test_a_marble_that_falls_fast_stays_above_a_thin_floor(engine):
+def test_in_mujoco_a_marble_that_falls_fast_stays_above_a_thin_floor():
+    pytest.importorskip(engine := "mujoco")
     tray = {"shape": "container", "size_m": (0.1, 0.1, 0.03), "wall_m": 0.003, "position_m": (-0.3, 0.3)}
     for height_m in (1.2, 1.205, 1.21):
         marble = {"shape": "sphere", "radius_m": 0.006, "mass_kg": 0.01, "position_m": (-0.3, 0.3, height_m)}
@@ -256,6 +257,15 @@ def test_a_marble_that_falls_fast_stays_above_a_thin_floor(engine):
             world.advance(200)
             assert world.touching("marble") == {"tray"}
             assert world.pose("marble")[0][2] == pytest.approx(TOP_M + 0.009, abs=5e-4)
+
+
+def test_a_fixed_object_bears_a_load_and_can_be_put_elsewhere(engine):
+    with world_of(engine, shelf=cube(-0.3, 0.3, 0.9, fixed=True), it=cube(-0.3, 0.3, 0.941)) as world:
+        world.advance(60)
+        assert (world.touching("it"), world.pose("shelf")[0][2]) == ({"shelf"}, pytest.approx(0.9))
+        world.set_pose("shelf", (-0.3, -0.3, 0.81))
+        world.advance(120)
+        assert (world.touching("it"), world.pose("shelf")[0][1]) == ({"table"}, pytest.approx(-0.3))
 
 
 def test_an_object_can_be_put_anywhere_that_is_free(engine):

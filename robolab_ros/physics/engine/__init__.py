@@ -28,4 +28,7 @@ def check_engine(name: str) -> None:
 
 
 def warm_up() -> None:
-    load_engine("mujoco")(1.0, Solver()).follow(np.zeros((1, 0)), np.zeros((1, 0)))
+    engine, row = load_engine("mujoco")(1.0, Solver()), np.zeros((1, 0))
+    engine.follow(np.zeros((2, 0)), np.zeros((3, 0)))
+    next(engine.follow_by_steps(row, row, row.astype(np.int64)))
+    engine.frames()

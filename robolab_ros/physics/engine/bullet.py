@@ -27,9 +27,10 @@ from robolab_ros.physics.engine.protocol import (
     SETTLING_STEPS,
     STILL_SPEED,
     TOUCHING_M,
-    Drive,
+    Motor,
     Solver,
     Surface,
+    commands,
 )
 
 # Against a hull or an anchor, Bullet keeps a contact's first normal however the two bodies turn together,
@@ -209,7 +210,7 @@ class BulletEngine:
         )
 
     @_noted
-    def add_drives(self, drives: Mapping[str, Drive]) -> None:
+    def add_drives(self, drives: Mapping[str, Motor]) -> None:
         if not drives:
             return
         body, joints = self._joints[next(iter(drives))][0], [self._joints[name][1] for name in drives]
@@ -238,14 +239,13 @@ class BulletEngine:
 
     # Moving it
 
-    def follow(self, positions: Floats, velocities: Floats, idle: Ints | None = None) -> None:
-        for _ in self.follow_by_steps(positions, velocities, idle):
-            pass
+    def follow(self, setpoints: Floats, limits: Floats) -> None:
+        self._run(*commands(setpoints, limits, self._step_s), None)
 
     def follow_by_steps(self, positions: Floats, velocities: Floats, idle: Ints | None) -> Iterator[None]:
         if self._made_after is None:
             self._made_after = len(self._calls)
-        self.note(("follow", (positions, velocities, idle), {}), len(positions))
+        self.note(("_run", (positions, velocities, idle), {}), len(positions))
         new, sleepy, settling = self._plan(positions, velocities, idle)
         for row in range(len(positions)):
             self._renew_contacts(positions[row])
@@ -421,6 +421,10 @@ class BulletEngine:
         """The lowest and the highest corner of a box along the world's axes."""
         low_m, high_m = bullet.getAABB(*self._links[name], self.client)
         return low_m, high_m
+
+    def _run(self, positions: Floats, velocities: Floats, idle: Ints | None) -> None:
+        for _ in self.follow_by_steps(positions, velocities, idle):
+            pass
 
     def _plan(
         self, positions: Floats, velocities: Floats, idle: Ints | None

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, ClassVar
 
 import mujoco
@@ -11,8 +11,8 @@ import numpy as np
 from robolab_ros.arrays import Floats, Ints, Vector3
 from robolab_ros.models.scene import Quaternion
 from robolab_ros.physics.engine.mujoco_model import MujocoModel, wxyz
-from robolab_ros.physics.engine.mujoco_step import DRIVE, take_steps, views
-from robolab_ros.physics.engine.protocol import SETTLING_STEPS, TOUCHING_M, Drive
+from robolab_ros.physics.engine.mujoco_step import DRIVE, follow, locate, take_steps, views
+from robolab_ros.physics.engine.protocol import SETTLING_STEPS, TOUCHING_M, Motor
 
 _UNPICKLED = ("nl", "ntree_awake", "nbody_awake", "nparent_awake", "nv_awake")
 _TO_XYZW = [0, 1, 2, 4, 5, 6, 3, 7, 8, 9, 10, 11, 12]
@@ -21,13 +21,17 @@ _TO_XYZW = [0, 1, 2, 4, 5, 6, 3, 7, 8, 9, 10, 11, 12]
 class _Compiled:
     """A model with its data, and where each thing stands in their arrays."""
 
-    def __init__(self, model: Any, drives: Sequence[Mapping[str, Drive]], sprung: Sequence[str]) -> None:
+    def __init__(self, model: Any, drives: Sequence[Mapping[str, Motor]], sprung: Sequence[str]) -> None:
         self.model, self.data = model, mujoco.MjData(model)
         # Measuring is done on a copy, so it cannot change the future, and so that nothing there is asleep.
         self.probe_model = copy.copy(model)
         self.probe_model.opt.enableflags = self.probe_model.opt.disableflags = 0
         self.probe = mujoco.MjData(self.probe_model)
-        self.is_probed = False
+        self.is_probed, self.probe_addresses = False, (self.probe_model._address, self.probe._address)
+        # MuJoCo makes a new array object each time that one is asked for.
+        fields = ("qpos", "qvel", "mocap_pos", "mocap_quat")[: 4 if model.nmocap else 2]
+        self.copies = [(getattr(self.probe, name), getattr(self.data, name)) for name in fields]
+        self.qpos, self.qvel, self.sensed = self.data.qpos, self.data.qvel, self.probe.sensordata
         joints = [model.joint(name) for robot in drives for name in robot]
         self.dofs = np.array([joint.dofadr[0] for joint in joints], int)
         self.places = np.array([joint.qposadr[0] for joint in joints], int)
@@ -36,16 +40,20 @@ class _Compiled:
             row = column, self.places[column], drive.gain, drive.top_speed, drive.effort, 0.0
             self.drives[self.dofs[column]] = row
         self.applied: Floats = self.drives["applied"]
-        self.take_steps = partial(take_steps, *views(model, self.data), self.drives)
+        self.structs = *views(model, self.data), self.drives
         self.roots = [[model.joint(name).dofadr[0] for name in robot] for robot in drives]
         self.kept_awake = [False] * len(drives)
         self.springs = {int(model.joint(name).dofadr[0]): name for name in sprung}
         self.names = [model.geom(geom).name.rpartition("/")[0] for geom in range(model.ngeom)]
         self.frame_columns = np.arange(model.nsensordata).reshape(-1, 13)[:, _TO_XYZW]
-        free = np.flatnonzero(model.jnt_type == mujoco.mjtJoint.mjJNT_FREE)
-        self.free_trees = model.body_treeid[model.jnt_bodyid[free]]
-        self.free_places = model.jnt_qposadr[free, None] + np.arange(7)
-        self.resting: tuple[bytes, dict[tuple[str, str], bool]] = b"", {}
+        self.loose_trees = model.body_treeid[model.jnt_bodyid[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]]
+        self.resting: dict[tuple[str, str], bool] | None = None
+
+    def moved(self, stirred: bool = True) -> None:
+        """`stirred` says that what sleeps may have changed."""
+        self.is_probed = False
+        if stirred:
+            self.resting = None
 
 
 class MujocoEngine(MujocoModel):
@@ -65,12 +73,11 @@ class MujocoEngine(MujocoModel):
 
     # Moving it
 
-    def follow(self, positions: Floats, velocities: Floats) -> None:
+    def follow(self, setpoints: Floats, limits: Floats) -> None:
         world = self._world
         if not all(world.kept_awake):
             self._keep_awake([True] * len(world.roots))
-        world.take_steps(positions, velocities)
-        world.is_probed = False
+        world.moved(follow(*world.structs, setpoints, limits))
 
     def follow_by_steps(self, positions: Floats, velocities: Floats, idle: Ints) -> Iterator[None]:
         world = self._world
@@ -78,8 +85,7 @@ class MujocoEngine(MujocoModel):
         for wakeful, position, velocity in zip((idle <= SETTLING_STEPS).tolist(), *rows, strict=True):
             if wakeful != world.kept_awake:
                 self._keep_awake(wakeful)
-            world.take_steps(position, velocity)
-            world.is_probed = False
+            world.moved(take_steps(*world.structs, position, velocity))
             yield
 
     def set_drives(self, efforts: Floats, gains: Floats) -> None:
@@ -93,7 +99,7 @@ class MujocoEngine(MujocoModel):
         for name, position in positions.items():
             joint = self._world.data.joint(name)
             joint.qpos, joint.qvel = position, 0.0
-        self._world.is_probed = False
+        self._world.moved(stirred=False)
 
     def place(self, name: str, position_m: Vector3, orientation: Quaternion) -> None:
         data, body = self._world.data, self._body(name)
@@ -105,13 +111,13 @@ class MujocoEngine(MujocoModel):
                 data.tree_asleep[tree] = -1 - mujoco.mjMINAWAKE
         else:
             data.mocap_pos[body.mocapid], data.mocap_quat[body.mocapid] = position_m, wxyz(orientation)
-        self._moved()
+        self._world.moved()
 
     def set_velocity(self, name: str, linear_m_s: Sequence[float], angular_rad_s: Sequence[float]) -> None:
         if (body := self._body(name)).jntnum[0]:
             axes = self._probed().probe.site(name).xmat.reshape(3, 3)
             self._world.data.joint(body.jntadr[0]).qvel = (*linear_m_s, *(angular_rad_s @ axes))
-            self._moved()
+            self._world.moved()
 
     def get_state(self) -> Any:
         """All of MuJoCo's data: what sleeps depends on more than positions and velocities."""
@@ -125,13 +131,13 @@ class MujocoEngine(MujocoModel):
         mujoco.mj_copyData(world.data, world.model, data)
         for name, count in counts.items():
             setattr(world.data, name, count)
-        self._moved()
+        self._world.moved()
 
     # Measuring it
 
     def joints(self) -> tuple[Floats, Floats]:
         world = self._world
-        return world.data.qpos[world.places], world.data.qvel[world.dofs]
+        return world.qpos[world.places], world.qvel[world.dofs]
 
     def position(self, joint: str) -> float:
         position: float = self._world.data.joint(joint).qpos.item()
@@ -144,16 +150,11 @@ class MujocoEngine(MujocoModel):
     def springs(self) -> dict[str, float]:
         data, names = self._world.data, self._world.springs
         awake = data.dof_awake_ind[: data.nv_awake].tolist()
-        return {names[dof]: data.qpos.item(dof) for dof in names.keys() & awake}
+        return {names[dof]: self._world.qpos.item(dof) for dof in names.keys() & awake}
 
     def frames(self) -> Floats:
         world = self._probed()
-        model, probe = world.probe_model, world.probe
-        mujoco.mj_comPos(model, probe)
-        mujoco.mj_comVel(model, probe)
-        mujoco.mj_sensorPos(model, probe)
-        mujoco.mj_sensorVel(model, probe)
-        rows: Floats = probe.sensordata[world.frame_columns]
+        rows: Floats = world.sensed[world.frame_columns]
         return rows
 
     def pose(self, name: str) -> tuple[Vector3, Quaternion]:
@@ -192,33 +193,31 @@ class MujocoEngine(MujocoModel):
         return found
 
     def _resting_contacts(self) -> Mapping[tuple[str, str], bool]:
-        """MuJoCo drops the contacts of what sleeps, so they are found once for each way that it lies."""
+        """MuJoCo drops the contacts of what sleeps, so they are found when that changes."""
         world = self._world
-        asleep = world.data.tree_asleep[world.free_trees] >= 0
-        lie = world.data.qpos[world.free_places[asleep]].tobytes()
-        if lie != world.resting[0]:
-            model, probe = self._probed().probe_model, world.probe
-            mujoco.mj_collision(model, probe)
-            trees = model.body_treeid[model.geom_bodyid[probe.contact.geom]]
-            is_asleep = np.isin(trees, world.free_trees[asleep])
-            pairs = probe.contact.geom[is_asleep.any(axis=1) & (is_asleep | (trees < 0)).all(axis=1)]
-            world.resting = lie, {(world.names[first], world.names[second]): True for first, second in pairs}
-        return world.resting[1]
+        if world.resting is None:
+            world.resting, trees = {}, world.loose_trees
+            if len(asleep := trees[world.data.tree_asleep[trees] >= 0]):
+                model, probe = self._probed().probe_model, world.probe
+                mujoco.mj_collision(model, probe)
+                lying, pairs = {-1, *asleep.tolist()}, probe.contact.geom
+                for (first, second), own in zip(
+                    pairs, model.body_treeid[model.geom_bodyid[pairs]], strict=True
+                ):
+                    if lying.issuperset(own) and max(own) >= 0:
+                        world.resting[world.names[first], world.names[second]] = True
+        return world.resting
 
     def _body(self, name: str) -> Any:
         return self._world.model.body(self._bodies[name].name)
 
-    def _moved(self) -> None:
-        self._world.is_probed, self._world.resting = False, (b"", {})
-
     def _probed(self) -> _Compiled:
         world = self._world
         if not world.is_probed:
-            data, probe, world.is_probed = world.data, world.probe, True
-            probe.qpos, probe.qvel = data.qpos, data.qvel
-            if world.model.nmocap:
-                probe.mocap_pos, probe.mocap_quat = data.mocap_pos, data.mocap_quat
-            mujoco.mj_kinematics(world.probe_model, probe)
+            for copied, original in world.copies:
+                copied[:] = original
+            locate(*world.probe_addresses)
+            world.is_probed = True
         return world
 
     def _keep_awake(self, robots: list[bool]) -> None:

@@ -20,7 +20,7 @@ from robolab_ros.models.scene import Quaternion
 from robolab_ros.models.shapes import Box, Cylinder, Origin, Sphere
 from robolab_ros.physics.engine.forms import Form, Ground, Hull, Hulls, urdf_vector
 from robolab_ros.physics.engine.frames import ORIGIN, UPRIGHT, from_euler
-from robolab_ros.physics.engine.protocol import GRAVITY_M_S2, Drive, Solver, Surface
+from robolab_ros.physics.engine.protocol import GRAVITY_M_S2, Motor, Solver, Surface
 
 _GEOM, _JOINT = mujoco.mjtGeom, mujoco.mjtJoint
 _JOINTS = {"revolute": _JOINT.mjJNT_HINGE, "continuous": _JOINT.mjJNT_HINGE, "prismatic": _JOINT.mjJNT_SLIDE}
@@ -45,7 +45,7 @@ class MujocoModel:
         self._bodies: dict[str, Any] = {}
         self._robots: list[list[str]] = []
         self._loose: list[str] = []
-        self._drives: list[Mapping[str, Drive]] = []
+        self._drives: list[Mapping[str, Motor]] = []
         self._sprung: list[str] = []
         self._start: dict[str, float] = {}
         self._is_compiled = False
@@ -146,7 +146,7 @@ class MujocoModel:
         )
         gear.data[:5] = offset, ratio, 0, 0, 0
 
-    def add_drives(self, drives: Mapping[str, Drive]) -> None:
+    def add_drives(self, drives: Mapping[str, Motor]) -> None:
         self._drives.append(drives)
         for name in drives:
             self._spec.joint(name).frictionloss = 1.0

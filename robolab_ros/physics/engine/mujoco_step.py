@@ -26,11 +26,12 @@ from numba.extending import intrinsic
 
 from robolab_ros.arrays import Floats
 from robolab_ros.compiled import compiled, jitable
+from robolab_ros.physics.engine.protocol import commands
 
 DRIVE = np.dtype(
     [("column", int), ("place", int), *((name, float) for name in ("gain", "top_speed", "effort", "applied"))]
 )
-"""For each degree of freedom: where it is in a command and in `qpos`, its `Drive`, and its last effort."""
+"""For each degree of freedom: where it is in a command and in `qpos`, its `Motor`, and its last effort."""
 
 _UNBOUNDED = 1e12
 # A loose body that is faster than this could pass through a thin floor in a step, so MuJoCo looks ahead.
@@ -40,10 +41,17 @@ _C_TYPES = {"int": "i4", "float": "f4", "mjtNum": "f8", "mjtByte": "u1", "mjtBoo
 _C_TYPES |= dict.fromkeys(("size_t", "uintptr_t", "uint64_t"), "u8")
 
 binding.load_library_permanently(str(next(Path(mujoco.__file__).parent.glob("*mujoco.*"))))
-_step1, _accelerate, _solve, _check, _integrate = (
-    types.ExternalFunction(name, types.void(types.uintp, types.uintp))
-    for name in ("mj_step1", "mj_fwdAcceleration", "mj_fwdConstraint", "mj_checkAcc", "mj_Euler")
-)
+
+
+def _function(name: str) -> Any:
+    """One of MuJoCo's that takes the addresses of a model and its data."""
+    return types.ExternalFunction(f"mj_{name}", types.void(types.uintp, types.uintp))
+
+
+_step1, _accelerate, _solve = map(_function, ("step1", "fwdAcceleration", "fwdConstraint"))
+_check, _integrate = map(_function, ("checkAcc", "Euler"))
+_place, _centre, _move = map(_function, ("kinematics", "comPos", "comVel"))
+_sense_places, _sense_motion = map(_function, ("sensorPos", "sensorVel"))
 
 
 def _layout(kind: Any) -> np.dtype[Any]:
@@ -67,8 +75,8 @@ _MODEL = _fields("mjModel", "njnt jnt_type jnt_dofadr")
 _OPTION = _fields("mjOption", "timestep enableflags")
 _DATA = _fields(
     "mjData",
-    "ne nf nefc nisland qpos qvel efc_id efc_aref efc_margin efc_force efc_frictionloss iefc_frictionloss "
-    "map_efc2iefc",
+    "ne nf nefc nisland ntree_awake qpos qvel efc_id efc_aref efc_margin efc_force efc_frictionloss "
+    "iefc_frictionloss map_efc2iefc",
 )
 
 
@@ -83,15 +91,33 @@ def _view(address: int, kind: np.dtype[Any]) -> Any:
 
 
 @compiled
+def locate(model: int, data: int) -> None:
+    """Where everything is and how it moves, from the addresses of a model and its data."""
+    _place(model, data)
+    _centre(model, data)
+    _move(model, data)
+    _sense_places(model, data)
+    _sense_motion(model, data)
+
+
+@compiled
+def follow(models: Any, options: Any, datas: Any, drives: Any, setpoints: Floats, limits: Floats) -> bool:
+    positions, velocities = commands(setpoints, limits, options[0].timestep)
+    return take_steps(models, options, datas, drives, positions, velocities)
+
+
+@compiled
 def take_steps(
     models: Any, options: Any, datas: Any, drives: Any, positions: Floats, velocities: Floats
-) -> None:
+) -> bool:
+    """Returns whether anything woke or fell asleep."""
     option, data, structs = options[0], datas[0], (models.ctypes.data, datas.ctypes.data)
-    step_s = option.timestep
+    step_s, awake, stirred = option.timestep, data.ntree_awake, False
     qpos, qvel = _floats(data.qpos), _floats(data.qvel)
     for command in range(len(positions)):
         option.enableflags = option.enableflags & ~_LOOK_AHEAD | _LOOK_AHEAD * _is_any_fast(models[0], qvel)
         _step1(*structs)
+        stirred |= data.ntree_awake != awake
         rows = range(data.ne, data.ne + data.nf)
         dofs, aims, margins = _ints(data.efc_id), _floats(data.efc_aref), _floats(data.efc_margin)
         for row in range(data.ne + data.nf, data.nefc):
@@ -114,6 +140,8 @@ def take_steps(
             drives[dofs[row]].applied = forces[row]
         _check(*structs)
         _integrate(*structs)
+        stirred |= data.ntree_awake != awake
+    return stirred
 
 
 @jitable

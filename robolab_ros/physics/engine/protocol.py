@@ -9,7 +9,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
+import numpy as np
+
 from robolab_ros.arrays import Floats, Ints, Vector3
+from robolab_ros.compiled import jitable
 from robolab_ros.models.scene import Quaternion
 from robolab_ros.physics.engine.forms import Form
 from robolab_ros.physics.engine.frames import ORIGIN, UPRIGHT
@@ -57,7 +60,7 @@ class Surface:
 
 
 @dataclass(frozen=True)
-class Drive:
+class Motor:
     """In each step it applies, within its effort, whatever brings its joint to the speed
 
     velocity + gain × (position − measured position) / step.
@@ -68,6 +71,13 @@ class Drive:
     top_speed: float = math.inf
     lunge_speed: float = 0.0
     """For a finger: the speed that an iterative solver must aim at, for a blocked drive to give its all."""
+
+
+@jitable
+def commands(setpoints: Floats, limits: Floats, step_s: float) -> tuple[Floats, Floats]:
+    """The positions and velocities that go from each row to the next. `limits` is as for `follow`."""
+    rows = np.minimum(np.maximum(setpoints, limits[0]), limits[1])
+    return rows[:-1], np.minimum(np.maximum((rows[1:] - rows[:-1]) / step_s, -limits[2]), limits[2])
 
 
 class Engine(Protocol):
@@ -108,7 +118,7 @@ class Engine(Protocol):
     def couple(self, leader: str, follower: str, ratio: float, offset: float, effort: float) -> None:
         """Gear two joints, so that follower = ratio × leader + offset, with at least that effort."""
 
-    def add_drives(self, drives: Mapping[str, Drive]) -> None:
+    def add_drives(self, drives: Mapping[str, Motor]) -> None:
         """On joints of one robot. Arrays list the driven joints in the order in which they were added."""
 
     def add_springs(self, joints: Sequence[str], effort: float) -> None:
@@ -119,11 +129,14 @@ class Engine(Protocol):
 
     # Moving it
 
-    def follow(self, positions: Floats, velocities: Floats) -> None:
-        """Take a step for each row of commands, `[row, driven joint]`."""
+    def follow(self, setpoints: Floats, limits: Floats) -> None:
+        """Take a step from each row of setpoints, `[row, driven joint]`, to the next.
+
+        The rows of `limits` are the joints' lowest positions, their highest, and their top speeds.
+        """
 
     def follow_by_steps(self, positions: Floats, velocities: Floats, idle: Ints) -> Iterator[None]:
-        """As `follow`, and yields after each step.
+        """Take a step for each row of commands, and yield after each.
 
         `idle[row, robot]` counts the steps since a driven robot's command was new. Past `SETTLING_STEPS`,
         the engine may leave that robot out for as long as nothing disturbs it.

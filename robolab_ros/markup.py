@@ -116,10 +116,13 @@ def check_xml(data: bytes | str, name: str) -> None:
 
 def decode_text(data: bytes) -> str:
     """Text as an editor saved it: UTF-8 or UTF-16, with or without a byte-order mark, or Windows-1252."""
-    # Imported here, because few of the processes that import this module read a file.
-    from bs4.dammit import UnicodeDammit
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        # Imported here, because it takes a tenth of a second and few files need it.
+        from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        text = UnicodeDammit(data, user_encodings=["windows-1252"]).unicode_markup or ""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

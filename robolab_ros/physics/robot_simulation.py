@@ -1,6 +1,7 @@
 """The smallest Simulation: one robot on its servos."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -39,7 +40,7 @@ class RobotSimulation:
         solver: Solver | None = None,
         drives: Mapping[str, Motor] | None = None,
     ) -> None:
-        self.urdf, self.step_s, self.engine_name, self._steps = urdf, step_s, engine, 0
+        self._urdf, self.step_s, self.engine_name, self._steps = urdf, step_s, engine, 0
         self.engine = load_engine(engine)(step_s, solver or Solver())
         try:
             self.engine.load(urdf, self_collision)
@@ -58,6 +59,10 @@ class RobotSimulation:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @cached_property
+    def urdf(self) -> str:
+        return self._urdf
 
     @property
     def time_s(self) -> float:

@@ -96,7 +96,6 @@ class World(RobotSimulation):
         solver = Solver(self._iterations(), contact_gain=_CONTACT_GAIN)
         drives = {joint: drive for arm in cell.arms.values() for joint, drive in self._fingers(arm.gripper)}
         super().__init__(urdf, self._limits, cell.home_positions, STEP_S, True, engine, solver, drives)
-        self.urdf = cell_urdf.for_viewers(cell)
         try:
             self._build()
             self._start = self.engine.get_state()
@@ -107,6 +106,11 @@ class World(RobotSimulation):
         except InputError:
             self.close()
             raise
+
+    @cached_property
+    def urdf(self) -> str:
+        """As viewers get it. Raises InputError for a mesh that they cannot be given."""
+        return cell_urdf.for_viewers(self.cell)
 
     @property
     def spec(self) -> WorldSpec:

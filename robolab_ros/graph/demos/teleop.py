@@ -88,7 +88,8 @@ def _checked_table(options: Options) -> Options:
     ):
         options[ARM_COUNT.name] = 2
     cell, spec, _ = chosen_table(lambda option: options[option.name])
-    World(cell, spec, int(options[SEED.name]), engine=str(options[ENGINE.name])).close()
+    with World(cell, spec, int(options[SEED.name]), engine=str(options[ENGINE.name])) as world:
+        assert world.urdf
     if names := learning.camera_names(
         options[learning.CAMERAS.name] or ",".join(spec.cameras if spec else ())
     ):

@@ -1,6 +1,7 @@
 """A second World, which is put into any measured state to rehearse."""
 
 from robolab_ros.motion.pose import Pose
+from robolab_ros.physics.engine.protocol import GRAVITY_M_S2
 from robolab_ros.physics.world import World
 
 
@@ -8,3 +9,9 @@ class PlanningScene(World):
     def stand(self, name: str, pose: Pose) -> None:
         """Put an object there, whatever it is then inside."""
         self._place(name, pose.position_m, pose.orientation)
+
+    def grip_margin(self, name: str) -> float:
+        """How many times the object's weight the weakest gripper's friction can carry, at the least."""
+        thing = self._things[name]
+        force_n = min(self._force_n(arm.gripper) for arm in self.cell.arms.values())
+        return min(thing.spec.friction, 1.0) * force_n / max(thing.mass_kg * GRAVITY_M_S2, 1e-9)

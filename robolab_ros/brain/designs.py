@@ -54,7 +54,7 @@ def _goals(world: Relations, step: skill.Skill) -> Iterator[Goal]:
         case skill.MoveTo():
             carrying = tuple(side for side in sides_of(world, step.arm) if world.held[side])
             yield acts.ToolAt(carrying or sides_of(world, step.arm), np.array([step.x_m, step.y_m, step.z_m]))
-        case skill.Stack():
+        case skill.Tower():
             check_members(world, step.objects, "stack")
             yield from (goals.On(name, support) for support, name in pairwise(step.objects))
         case skill.ObjectSkill():

@@ -137,7 +137,7 @@ class HandOver(ObjectSkill):
     to: Literal["left", "right"]
 
 
-class Stack(Step):
+class Tower(Step):
     """Build a tower of these objects, bottom first. It stands where the first one is, if it can."""
 
     skill: Literal["stack"] = "stack"

@@ -15,7 +15,7 @@ from robolab_ros.brain.execution import MAX_SETBACKS
 from robolab_ros.brain.memory import Memory
 from robolab_ros.brain.offline import OfflinePlanner
 from robolab_ros.brain.session import Session
-from robolab_ros.brain.skills import Pick, Stack
+from robolab_ros.brain.skills import Pick, Tower
 from robolab_ros.errors import CancelledError
 from robolab_ros.models.arm import HOME
 from robolab_ros.models.crates import crate
@@ -62,7 +62,7 @@ def test_the_three_nearest_crates_stand_square(start):
 @pytest.mark.parametrize("numbers", permutations((14, 22, 1)))
 def test_a_stack_comes_out_in_order_even_if_one_of_its_crates_stood_on_another(numbers):
     names = [f"crate_{number}" for number in numbers]
-    world = composed(START, Stack(objects=names)).world
+    world = composed(START, Tower(objects=names)).world
     assert world.pile_at(world.position(names[0]))[-3:] == names
 
 

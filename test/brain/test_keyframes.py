@@ -9,7 +9,7 @@ import pytest
 from harness.crates import composed, crate_world
 from robolab_ros.brain.crates import gestures
 from robolab_ros.brain.crates.skills import Keyframe, Keyframes
-from robolab_ros.brain.skills import Grip, Home, MoveTo, Pick, Place, PlaceOn, Stack
+from robolab_ros.brain.skills import Grip, Home, MoveTo, Pick, Place, PlaceOn, Tower
 from robolab_ros.errors import RefusedError
 from robolab_ros.models.arm import HOME, JOINTS, arm_robot
 from robolab_ros.models.crates import crate
@@ -73,7 +73,7 @@ def random_step(chance):
             Pick(object=name()),
             Place(object=name(), x_m=x_m, y_m=y_m, within_m=chance.choice([0, 5])),
             PlaceOn(object=name(), on=name()),
-            Stack(objects=(name(), name(), name())),
+            Tower(objects=(name(), name(), name())),
             MoveTo(x_m=x_m, y_m=y_m, z_m=chance.uniform(-0.3, 1.5)),
             Home(),
             Grip(closed=chance.random() < 0.5),

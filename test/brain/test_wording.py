@@ -165,6 +165,12 @@ def test_numbers_in_words(words, digits):
     assert numeral([*words.split(), ";"])[1] == digits
 
 
+def test_phrases_nested_as_deep_as_a_command_allows_are_refused(planned):
+    for text in ("put box" + " on box" * 70, "pick up the box" + " nearest to the box" * 25):
+        with pytest.raises(RefusedError):
+            planned(text)
+
+
 def test_stop_is_told_from_other_commands():
     assert all(map(is_stop, ("STOP!", "stop, stop", "please halt now", "freeze", "hold still")))
     assert not any(map(is_stop, ("don't stop", "wave then stop", "", "stopwatch")))

@@ -27,7 +27,7 @@ async def places(client):
 async def under_way(client, skills):
     moving = asyncio.Event()
 
-    async def on_progress(done, total, stage):
+    async def on_progress(done, total, phase):
         if done > 3:
             moving.set()
 

@@ -13,7 +13,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from robolab_ros.brain.crates.floor import free_spots
+from robolab_ros.brain.crates.world import free_spots
 from robolab_ros.models.arm import HOME
 
 SIDE_M = 0.28

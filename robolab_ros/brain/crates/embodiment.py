@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from robolab_ros.brain.conversation import Conversation
 from robolab_ros.brain.crates.conventions import conventions
-from robolab_ros.brain.crates.floor import free_spots
 from robolab_ros.brain.crates.motions import CrateMotions, CrateRig
 from robolab_ros.brain.crates.reader import CrateReader
 from robolab_ros.brain.crates.skills import SKILLS
-from robolab_ros.brain.crates.world import CrateWorld
+from robolab_ros.brain.crates.world import CrateWorld, free_spots
 from robolab_ros.brain.sequence import MotionSequence
 from robolab_ros.brain.skills import Skill
 from robolab_ros.models.arm import GRIP_FORCE_N, JOINTS, ROOM_SIDE_M, arm_robot

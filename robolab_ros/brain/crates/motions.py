@@ -9,11 +9,9 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.brain import skills as skill
 from robolab_ros.brain.crates import gestures
-from robolab_ros.brain.crates.floor import INNER_RING_M, free_spots
-from robolab_ros.brain.crates.grasping import lifted, set_down
-from robolab_ros.brain.crates.script import CrateScript
+from robolab_ros.brain.crates.script import CrateScript, lifted, set_down
 from robolab_ros.brain.crates.skills import MAX_TOWER, Keyframes
-from robolab_ros.brain.crates.world import CrateWorld, level_of
+from robolab_ros.brain.crates.world import INNER_RING_M, CrateWorld, free_spots, level_of
 from robolab_ros.brain.designs import Design, design_of, sides_of
 from robolab_ros.brain.embodiment import LOOK_S, Rig
 from robolab_ros.brain.sequence import Aim
@@ -87,7 +85,7 @@ class CrateMotions:
                     yield _posed(gestures.pose(name, left_finger=opening_rad, right_finger=-opening_rad))
             case skill.Turn():
                 raise RefusedError(f"this arm has no wrist roll, so it cannot turn {step.object}")
-            case skill.Stack():
+            case skill.Tower():
                 yield from _towers(world, step)
             case _:
                 yield design_of(world, step)
@@ -116,7 +114,7 @@ def _posed(figure: Keyframes) -> Design:
     return Design((Posed("right", figure.name, 1, figure),))
 
 
-def _towers(world: CrateWorld, step: skill.Stack) -> Iterator[Design]:
+def _towers(world: CrateWorld, step: skill.Tower) -> Iterator[Design]:
     upper, first = design_of(world, step), step.objects[0]
     if len(step.objects) > MAX_TOWER:
         raise RefusedError(

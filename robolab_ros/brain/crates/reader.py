@@ -10,10 +10,9 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.brain import skills as skill
 from robolab_ros.brain.crates import gestures
-from robolab_ros.brain.crates.floor import free_spots
 from robolab_ros.brain.crates.skills import Keyframes
 from robolab_ros.brain.crates.wording import PATTERNS
-from robolab_ros.brain.crates.world import CrateWorld
+from robolab_ros.brain.crates.world import CrateWorld, free_spots
 from robolab_ros.brain.language.body import DIRECTIONS
 from robolab_ros.brain.language.finder import NoSuchObjectError
 from robolab_ros.brain.language.grammar import Vocabulary
@@ -279,7 +278,7 @@ class CrateReader(Reader[CrateWorld]):
 
     def lesson(self) -> str:
         steps = self.sequence.steps
-        if any(isinstance(step, skill.Stack | skill.PlaceOn) for step in steps):
+        if any(isinstance(step, skill.Tower | skill.PlaceOn) for step in steps):
             return (
                 "A tower stands while the centre of mass above each crate lies over that crate's top. The "
                 "arm has no wrist roll, so each crate turns with the base, and a tower comes out square."

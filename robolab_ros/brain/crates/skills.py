@@ -40,7 +40,7 @@ class PlaceCrateOn(shared.PlaceOn):
     model_config = _AS_CRATES
 
 
-class StackCrates(shared.Stack):
+class StackCrates(shared.Tower):
     """Build a tower of these crates, bottom first. It stands where the first one is, if it can."""
 
     model_config = _AS_CRATES

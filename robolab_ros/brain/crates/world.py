@@ -1,7 +1,7 @@
 """The arm and the crates at one instant, as measured or as a plan expects them."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,14 @@ from robolab_ros.robots.crate_arm.kinematics import grasp_point, link_frames
 
 # How far a crate's centre can be from the grasp point, in the palm's frame, with both pads still on it.
 _GRASP_REGION_M = np.array([0.2, 0.03, 0.18])
+
+INNER_RING_M = 1.13
+# Two rings, a crate's depth and a gap apart, pack the reachable floor best.
+_RINGS_M = (INNER_RING_M, 1.49)
+_BEARINGS_RAD = np.radians(np.arange(-180.0, 180.0))
+_RADIAL_ROOM_M = CRATE_SIDE_M + 0.04
+# Side by side, each of two crates must leave room for an open fork on the other.
+_SIDE_ROOM_M = CRATE_SIDE_M + 0.085
 
 
 def level_of(height_m: float) -> int:
@@ -70,10 +78,6 @@ class CrateWorld(Relations):
         """With no wrist roll, a crate's place decides its yaw."""
         return self.position(name)
 
-    def tilt_rad(self, name: str) -> float:
-        """How far the crate is from lying flat on one of its faces."""
-        return math.acos(min(1.0, np.abs(rotation_matrix(self.objects[name].orientation)[2]).max()))
-
     def skew_rad(self, name: str) -> float:
         """How far the crate is from turning one of its faces to the base."""
         x_m, y_m, _ = self.objects[name].position_m
@@ -102,3 +106,22 @@ class CrateWorld(Relations):
         rotations, origins = link_frames(self.joints[None])["palm"]
         centre_m = rotations[0].T @ (self.position(name) - origins[0])
         return (name, centre_m) if (np.abs(centre_m - (0, 0, GRIPPER_M)) < _GRASP_REGION_M).all() else None
+
+
+def free_spots(world: CrateWorld, near_m: Floats, reserved_m: Sequence[Floats] = ()) -> list[Floats]:
+    """Distinct points of free floor, the nearest to `near_m` first. None crowds a `reserved_m` point."""
+    taken = np.array([item.position_m[:2] for item in world.unheld.values()] + [at[:2] for at in reserved_m])
+    radii_m, bearings = (grid.ravel() for grid in np.meshgrid(_RINGS_M, _BEARINGS_RAD))
+    taken_radii_m = np.hypot(taken[:, 0], taken[:, 1])
+    apart = np.abs((bearings[:, None] - np.arctan2(taken[:, 1], taken[:, 0]) + np.pi) % (2 * np.pi) - np.pi)
+    inner_edge_m = np.minimum(radii_m[:, None], taken_radii_m) - CRATE_SIDE_M / 2
+    crowded = (np.abs(radii_m[:, None] - taken_radii_m) < _RADIAL_ROOM_M) & (
+        apart * inner_edge_m < _SIDE_ROOM_M
+    )
+    points = np.column_stack([radii_m * np.cos(bearings), radii_m * np.sin(bearings)])[~crowded.any(axis=1)]
+    points = points[np.argsort(np.linalg.norm(points - near_m[:2], axis=1), kind="stable")]
+    spots = []
+    while len(points):
+        spots.append(points[0])
+        points = points[np.linalg.norm(points - points[0], axis=1) > CRATE_SIDE_M]
+    return spots

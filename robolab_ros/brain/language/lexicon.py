@@ -58,7 +58,7 @@ ENTRIES = {
     + "|(a hold|ahold|hold) of|sitting|standing|located|lying|[very|really|nice and] (quickly|fast)",
     "SLOWLY": "[very|really|nice and] (slowly|slow)",
     # An article that has lost its noun, which no pattern takes.
-    "DANGLING": f"{_ARTICLE} (in|into|on|onto|to|at|over|up|down|off|out|under|between|and|,|;)",
+    "DANGLING": f"{_ARTICLE} (in|into|on|onto|to|at|over|up|down|off|out|under|between|it|and|,|;)",
     "GRIPPER": "claw|claws|jaw|jaws|fingers|fork|forks|gripper|grippers|hand|hands|end effector"
     "|pincer|pincers|grabber",
     "ARM": "[robot|robotic] arm|robot|yourself|arms",

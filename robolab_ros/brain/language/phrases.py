@@ -195,7 +195,7 @@ def _qualified(
             continue
         if "count" in roles and thing.traits and not thing.plural and thing.count != 1:
             continue
-        if "single" in roles and thing.plural:
+        if ("single" in roles and thing.plural) or middle - start > _LONGEST_THING:
             continue
         if thing.is_several != several and not (several and thing.count == 0):
             continue

@@ -266,7 +266,7 @@ class Reader(Finder[W]):
         # A tower that was asked for by its height starts on the ground.
         if place or (detail == "new" and self.world.below(names[0])):
             self.put(names[:1], place or PlacePhrase("floor"))
-        self.add(skill.Stack(objects=tuple(names)))
+        self.add(skill.Tower(objects=tuple(names)))
 
     # Putting objects back
 

@@ -8,7 +8,7 @@ import difflib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from robolab_ros.brain.language.amounts import numeral
 from robolab_ros.brain.language.body import BODY
@@ -76,20 +76,18 @@ def _mendings(text: Text, reader: Reader) -> Iterator[str]:
         word = token.word
         if not word.isalpha() or singular(word, frozenset(known)) or numeral(text.words[at:])[0]:
             continue
-        alike = difflib.get_close_matches(word, sorted(each for each in known if each[0] == word[0]), 1, 0.75)
+        likely = sorted(each for each in known if each[0] == word[0])
+        swapped = [each for each in likely if sorted(each) == sorted(word)]
+        alike = swapped or difflib.get_close_matches(word, likely, 1, 0.8)
         spelt = spelt[: token.start] + next(iter(alike), word) + spelt[token.end :]
         if at and text.words[at - 1] == "the" and text.phrases("traits", at + 1):
             shorter = shorter[: token.start] + shorter[text.tokens[at + 1].start :]
     yield from (spelt, shorter)
     joined = " ".join(spelt.replace(",", " ").split())
-    if not any(word.lstrip("-")[:1].isdecimal() and before == "," for before, word in _pairs(text)):
+    if not any(word.lstrip("-")[:1].isdecimal() and before == "," for before, word in pairwise(text.words)):
         yield joined
-        if Text(joined, vocabulary).whole("<things> <place>"):
+        if any(roles["place"].anchors for roles in Text(joined, vocabulary).whole("<thing> <place>")):
             yield f"put {joined}"
-
-
-def _pairs(text: Text) -> Iterator[tuple[str, str]]:
-    return zip(text.words, text.words[1:], strict=False)
 
 
 def _examples_within(piece: Text, reader: Reader) -> Iterator[str]:

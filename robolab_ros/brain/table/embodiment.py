@@ -37,7 +37,7 @@ class Table:
     skills: Sequence[type[skill.Skill]] = (
         skill.Pick, skill.Place, skill.PutDown, skill.PlaceOn, skill.PlaceIn, skill.PlaceBeside,
         skill.PlaceBetween, skill.PlaceAcross, skill.MoveBy, skill.Push, skill.Turn, skill.HandOver,
-        skill.Stack, skill.Row, skill.Wall, skill.Pyramid, skill.MoveTo, skill.Grip, skill.Gesture,
+        skill.Tower, skill.Row, skill.Wall, skill.Pyramid, skill.MoveTo, skill.Grip, skill.Gesture,
         skill.Home, skill.Speed,
     )  # fmt: skip
 

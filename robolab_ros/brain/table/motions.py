@@ -29,7 +29,7 @@ class TableMotions:
 
     def designs(self, world: Snapshot, step: skill.Skill) -> Iterator[Design]:
         match step:
-            case skill.Stack():
+            case skill.Tower():
                 moves = Moves(world, self._models, 1.0, (), lambda: None)
                 yield from structures.towers(moves, step.objects, design_of(world, step))
             case skill.Row() | skill.Wall() | skill.Pyramid():

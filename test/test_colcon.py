@@ -1,8 +1,12 @@
 """What `colcon test` needs of the tests, checked without ROS's own tools, which pip lacks."""
 
+import re
 import subprocess
 import sys
 from collections import Counter
+from importlib.metadata import requires
+
+from packaging.requirements import Requirement
 
 BARE_ITEM = """
 import pytest
@@ -29,3 +33,21 @@ def test_an_item_with_no_fixtures_and_no_module_runs(tmp_path):
     command = [sys.executable, "-m", "pytest", "-p", "bare_item", __file__, "-k", "bare"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "1 passed" in done.stdout, done.stdout + done.stderr
+
+
+def test_the_workflow_installs_the_extras_that_the_tests_need(repository):
+    needed = re.search(r"^EXTRAS := (.+)", (repository / "Makefile").read_text(), re.MULTILINE)[1].split()
+    workflow = (repository / ".github/workflows/colcon.yml").read_text()
+    assert set(re.search(r"robolab_ros\[(.+)\]", workflow)[1].split(",")) == set(needed) - {"ros", "lint"}
+
+
+def test_a_robot_of_ones_own_needs_nothing_that_refuses_numpy_1(repository):
+    """ROS from apt is built against NumPy 1.26."""
+    listed = re.findall(r'"(?:robots|mujoco)": \[(.+?)\]', (repository / "setup.py").read_text(), re.DOTALL)
+    waiting = [Requirement(text) for text in ["numba", *re.findall(r'"(.+?)"', "".join(listed))]]
+    assert len(waiting) > 3
+    for needed in waiting:
+        if needed.name == "numpy":
+            assert "1.26.4" in needed.specifier
+        onward = map(Requirement, requires(needed.name) or ())
+        waiting += [each for each in onward if not each.marker or each.marker.evaluate({"extra": ""})]

@@ -20,6 +20,8 @@ jobs:
     defaults:
       run:
         shell: bash
+    env:
+      DEBIAN_FRONTEND: noninteractive
     steps:
       - uses: actions/checkout@v4
         with:
@@ -27,13 +29,14 @@ jobs:
       - name: Install dependencies
         run: |
           apt-get update
-          apt-get install -y espeak-ng
+          apt-get install -y espeak-ng jackd2
           rosdep update --rosdistro "$ROS_DISTRO"
           rosdep install --from-paths src --ignore-src -y --skip-keys rviz2
           src/robolab_ros/scripts/system-packages run
           python3 -m venv --system-site-packages "$HOME/venv"
           # ROS's message packages are built against NumPy 1, and its pytest plug-ins against pytest 7.
-          "$HOME/venv/bin/pip" install 'numpy<2' 'pytest<8' './src/robolab_ros[vision,voice,test]'
+          "$HOME/venv/bin/pip" install 'numpy<2' 'pytest<8' \
+            './src/robolab_ros[vision,voice,robots,learn,mujoco,sheet,midi,mcp,test]'
           "$HOME/venv/bin/pip" uninstall -y robolab_ros
       - name: Build and test
         run: |

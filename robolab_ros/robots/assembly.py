@@ -31,7 +31,7 @@ MOST_JOINTS = 120
 
 # A joint reaches its top speed in this time, if this share of the effort that gravity leaves will do it.
 _RAMP_S, _EFFORT_SHARE = 0.125, 0.7
-_GRIP_N, _HARDEST_GRIP_N = builtin.FINGER_LIMIT.effort, 150.0
+_SOFTEST_GRIP_N, _GRIP_N, _HARDEST_GRIP_N = 5.0, builtin.FINGER_LIMIT.effort, 150.0
 # The hardest grip is for fingers that open this far. Smaller ones would squeeze their small objects out.
 _USUAL_GAP_M = 2 * builtin.FINGER_TRAVEL_M
 # What an estimated effort lifts besides the arm, and how far ahead the table must go, at a scale of 1.
@@ -247,7 +247,7 @@ def _try_out(draft: _Draft, settings: RobotSettings) -> None:
 def _rate_drives(draft: _Draft, model: UrdfArm, settings: RobotSettings) -> tuple[float, ...]:
     """Each joint's acceleration. A drive with no effort, or too little to hold the arm up, gets enough."""
     tree, accelerations = draft.tree, []
-    lacking, weak, crushing = list[str](), list[str](), list[str]()
+    lacking, weak = list[str](), list[str]()
     payloads = GRAVITY_M_S2 * _PAYLOAD_KG * model.scale**2 * model.levers_m
     for joint, payload, weight, inertia in zip(
         draft.anatomy.driven, payloads, *survey.loads(model), strict=True
@@ -265,23 +265,37 @@ def _rate_drives(draft: _Draft, model: UrdfArm, settings: RobotSettings) -> tupl
             )
         able = float(f"{min(max(spare / inertia, 0.5), quickest):.3g}")
         accelerations.append(given.acceleration or min(able, joint.stated.get("acceleration", math.inf)))
-    hardest_n = round(max(_HARDEST_GRIP_N * min(draft.gripper.gaps_m[-1] / _USUAL_GAP_M, 1.0) ** 2, 10.0))
-    frames = tree.frames(tree.root)
-    for joint in (tree.joints[name] for name in draft.gripper.joints):
-        finger_m = float(np.linalg.norm((frames[draft.tool_link] - frames[joint.child])[:3, 3]))
-        lever_m = 1.0 if joint.kind == "prismatic" else max(finger_m, 0.02)
-        if not joint.limit.effort and not joint.mimic:
-            lacking.append(joint.name)
-            joint.stated["effort"] = float(f"{_GRIP_N * min(model.scale, 1.0) * lever_m:.2g}")
-        elif joint.limit.effort > hardest_n * lever_m and not override(settings, joint.name).effort:
-            joint.stated["effort"] = float(f"{hardest_n * lever_m:.2g}")
-            crushing += [] if joint.mimic else [joint.name]
+    lacking += _rate_grip(tree, draft.gripper, model.scale, settings)
     for joint in tree.joints.values():
         if joint.mimic and not joint.limit.effort:
             joint.stated["effort"] = tree.joints[joint.mimic.leader].limit.effort
-    if crushing:
-        tree.warnings.append(f"the grip is held to {hardest_n:g} N, below its limit: {listing(crushing)}")
     for names, fault in ((lacking, "no effort limit"), (weak, "an effort too low to hold the arm up")):
         if names:
             tree.warnings.append(f"{fault}, so one is estimated: {listing(names)}")
     return tuple(accelerations)
+
+
+def _rate_grip(tree: Tree, gripper: Gripper, scale: float, settings: RobotSettings) -> list[str]:
+    """Bring the grip to a force that suits, and give the joints that had no effort.
+
+    Every joint of a linkage pushes, so by virtual work the force is Σ effort × travel, over the gap.
+    """
+    joints, gap_m = [tree.joints[name] for name in gripper.joints], gripper.gaps_m[-1]
+    travels = np.abs(np.subtract(gripper.open, gripper.closed))
+    lacking = [joint.name for joint in joints if not joint.limit.effort and not joint.mimic]
+    usual = _GRIP_N * min(scale, 1.0) * gap_m / travels.sum()
+    leaders = [tree.joints[joint.mimic.leader] if joint.mimic else joint for joint in joints]
+    efforts = np.array(
+        [j.limit.effort or leader.limit.effort or usual for j, leader in zip(joints, leaders, strict=True)]
+    )
+    hardest_n = round(max(_HARDEST_GRIP_N * min(gap_m / _USUAL_GAP_M, 1.0) ** 2, 10.0))
+    force_n = float(efforts @ travels / gap_m)
+    fitting_n = min(max(force_n, _SOFTEST_GRIP_N * min(scale, 1.0)), hardest_n)
+    if fitting_n != force_n and not any(override(settings, joint.name).effort for joint in joints):
+        efforts *= fitting_n / force_n
+        tree.warnings.append(
+            f"its limits give a grip of {force_n:.4g} N, so {fitting_n:.3g} N is used instead"
+        )
+    for joint, effort in zip(joints, efforts, strict=True):
+        joint.stated["effort"] = float(f"{effort:.4g}")
+    return lacking

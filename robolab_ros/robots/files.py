@@ -55,7 +55,13 @@ class PackageFinder:
         # So is a file sent on its own, with its meshes beside it. The longest tail of the path wins, which
         # keeps visual/a.stl and collision/a.stl apart.
         parts = spellings[0].parts
-        nearby = [self._folder, self._folder / "meshes", self._folder.parent, *self._given]
+        nearby = [
+            self._folder,
+            self._folder / "meshes",
+            self._folder / "assets",
+            self._folder.parent,
+            *self._given,
+        ]
         candidates += [place.joinpath(*parts[cut:]) for cut in range(1, len(parts)) for place in nearby]
         for path in candidates:
             with suppress(OSError):

@@ -14,7 +14,32 @@ HORN = link("horn", '<box size="0.01 0.02 0.004"/>') + joint(
 )
 FROZEN = arm(5, sliding_fingers).replace('"prismatic"', '"fixed"').replace("tip_", "finger_")
 
+
+def parallel_linkage(palm):
+    """Each side has two cranks, and a pad that turns back so that it stays upright. One joint leads them all."""
+    text = link("hand", '<box size="0.03 0.09 0.02"/>', "0 0 0.01", 0.2) + joint(
+        "on", "fixed", palm, "hand", "0 0 0.05"
+    )
+    for side, sign in (("a", 1), ("b", -1)):
+        for part, parent, at, ratio in (
+            ("crank", "hand", f"0 {sign * 0.01} 0.02", 1),
+            ("idler", "hand", f"0 {sign * 0.03} 0.02", 1),
+            ("pad", f"crank_{side}", "0 0 0.05", -1),
+        ):
+            name, more = f"{part}_{side}", '<limit lower="0" upper="0.8" effort="50" velocity="1"/>'
+            more += f'<mimic joint="crank_a" multiplier="{ratio}"/>' * (name != "crank_a")
+            text += link(
+                name, f'<box size="0.02 {0.018 if part == "pad" else 0.008} 0.05"/>', "0 0 0.025", 0.03
+            )
+            text += joint(name, "revolute", parent, name, at, f"{-sign} 0 0", more)
+    return text
+
+
 ARMS = {
+    "four axes": arm(4, sliding_fingers),
+    "a linkage whose every joint is strong": arm(6, parallel_linkage),
+    "a slow gripper": USUAL.replace('velocity="0.1"', 'velocity="0.02"'),
+    "a grip of next to nothing": USUAL.replace('effort="20"', 'effort="0.01"'),
     "a motor that moves no fingertip": arm(5, sliding_fingers, more=HORN),
     "a small and strong gripper": USUAL.replace("0.035", "0.016").replace('effort="20"', 'effort="1000"'),
     "a wide gripper": USUAL.replace("0.035", "0.13"),

@@ -1,26 +1,19 @@
-"""Which joints are the arm's and which the gripper's, and limits for the joints that have none."""
+"""Which joints are the arm's and which the gripper's."""
 
-import math
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError
-from robolab_ros.robots.settings import LimitOverride, RobotSettings
-from robolab_ros.robots.solids import MAX_SIZE_M, Hulls
+from robolab_ros.robots.settings import RobotSettings
+from robolab_ros.robots.solids import Hulls
 from robolab_ros.robots.tree import Tree, TreeJoint, listing
 
 FEWEST_AXES, MOST_AXES = 4, 7
 
-# For a joint that turns, and for one that slides.
-_RANGES = {"revolute": (-math.pi, math.pi), "prismatic": (0.0, 0.04)}
-_SPEEDS = {"revolute": 2.0, "prismatic": 0.15}
-_TOP_SPEEDS = {"revolute": 4.0, "prismatic": 1.0}
 _LONGEST_FINGER = 4
-_FEWEST_DEGREES, _MOST_DEGREES = 15, 720
 
 
 @dataclass(frozen=True)
@@ -159,66 +152,3 @@ def lock_the_rest(tree: Tree, anatomy: Anatomy, settings: RobotSettings) -> None
         tree.warnings.append(
             f"neither the arm's nor the gripper's, so held still: {listing(j.name for j in rest)}"
         )
-
-
-def fill_limits(tree: Tree, settings: RobotSettings) -> None:
-    """Give every moving joint a range and a speed. An effort of 0 is yet to be estimated."""
-    for name in settings.limits.keys() - {"all"}:
-        tree.moving_joint(name, "limits")
-    guessed = defaultdict[str, list[str]](list)
-    moving = [joint for joint in tree.joints.values() if joint.moves]
-    for joint in sorted(moving, key=lambda joint: joint.mimic is not None):
-        stated, endless = joint.stated, joint.kind == "continuous"
-        if endless:
-            joint.kind = "revolute"
-        is_own = not joint.mimic and override(settings, joint.name).upper is None
-        if joint.kind == "revolute" and not endless and _is_in_degrees(stated):
-            for key, value in stated.items():
-                is_angle = key in ("lower", "upper") or (key != "effort" and value >= _FEWEST_DEGREES)
-                stated[key] = math.radians(value) if is_angle else value
-            guessed["limits that can only be degrees, so read as such"] += [joint.name] * is_own
-        if endless or stated.get("lower", 0.0) == stated.get("upper", 0.0):
-            # CAD exporters write 0 to 0 for a joint whose limits nobody typed in.
-            stated["lower"], stated["upper"] = (-math.tau, math.tau) if endless else _RANGES[joint.kind]
-            lack = (
-                "continuous, so given one turn each way" if endless else "no range, so a usual one is assumed"
-            )
-            guessed[lack] += [joint.name] * is_own
-        stated["velocity"] = min(stated.get("velocity", 0.0), _TOP_SPEEDS[joint.kind])
-        stated.setdefault("effort", 0.0)
-        stated |= override(settings, joint.name).model_dump(exclude_none=True)
-        lower, upper = stated.get("lower", 0.0), stated.get("upper", 0.0)
-        if mimic := joint.mimic:
-            leader = tree.joints[mimic.leader].limit
-            lower, upper = sorted(
-                mimic.multiplier * end + mimic.offset for end in (leader.lower, leader.upper)
-            )
-            stated["velocity"] = max(abs(mimic.multiplier), 1e-3) * leader.velocity
-        elif lower >= upper:
-            raise InputError(
-                f"joint {joint.name!r} has its lower limit, {lower:g}, above its upper, {upper:g}"
-            )
-        elif joint.kind == "revolute" and upper - lower > 2 * math.tau + 0.01:
-            lower, upper = max(lower, -math.tau), min(upper, math.tau)
-            guessed["a range of over two turns, so given one turn each way"].append(joint.name)
-        elif upper - lower > MAX_SIZE_M and joint.kind == "prismatic":
-            raise InputError(
-                f"joint {joint.name!r} slides {upper - lower:g} m: a URDF's lengths are in metres"
-            )
-        stated["lower"], stated["upper"] = lower, upper
-        if not stated["velocity"]:
-            stated["velocity"] = _SPEEDS[joint.kind]
-            guessed["no speed limit, so a usual one is assumed"].append(joint.name)
-    tree.warnings += [f"{lack}: {listing(names)}" for lack, names in guessed.items() if names]
-
-
-def _is_in_degrees(stated: dict[str, float]) -> bool:
-    """Files give an endless joint a range of ±10, of ±1000 or of several π, which are no degrees."""
-    end = max(abs(stated.get("lower", 0.0)), abs(stated.get("upper", 0.0)))
-    is_turns = not end.is_integer() and abs(math.remainder(end, math.pi)) < 0.002 * end
-    return _FEWEST_DEGREES <= end <= _MOST_DEGREES and not (is_turns and end < 100)
-
-
-def override(settings: RobotSettings, joint: str) -> LimitOverride:
-    shared, own = (settings.limits.get(name, LimitOverride()) for name in ("all", joint))
-    return shared.model_copy(update=own.model_dump(exclude_none=True))

@@ -8,21 +8,12 @@ from typing import Literal
 import numpy as np
 
 from robolab_ros.arrays import Bools, Floats
+from robolab_ros.errors import InputError
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.pose import Pose
-from robolab_ros.robots import kinematics
-from robolab_ros.robots.distances import (
-    OBSTACLES,
-    Obstacle,
-    Pairs,
-    Shape,
-    first_obstacle,
-    gaps,
-    gearing,
-    make_pairs,
-    slopes,
-)
+from robolab_ros.robots import distances, kinematics
+from robolab_ros.robots.distances import OBSTACLES, Obstacle, Pairs, Shape
 from robolab_ros.robots.linkage import Linkage
 
 MARGIN_M = 0.005
@@ -63,9 +54,8 @@ class ArmModel(ABC):
         """For compiled code: the functions of `kinematics` take this, and those of `distances` `pairs`."""
         self.pairs, self._pair_links = self._pair_up()
         levers_m = np.array([self._linkage.levers_m(shape) for shape in self.shapes()])
-        self.levers_m: Floats = (levers_m @ gearing(self.chain)).max(axis=0)
+        self.levers_m: Floats = (levers_m @ distances.gearing(self.chain)).max(axis=0)
         """For each joint, a bound on how far any point of the arm moves for one unit of it."""
-        self._nobody = np.empty((0, len(limits)))
 
     @abstractmethod
     def inverse(self, pose: Pose, near: Floats, attempt: int = 0) -> Floats:
@@ -99,7 +89,7 @@ class ArmModel(ABC):
 
     def frames(self, rows: Floats) -> Floats:
         """N × F × 4 × 4: the world's frame, that of each joint, and the tool's."""
-        return kinematics.place_all(self.chain, _plain(rows))
+        return kinematics.place_all(self.chain, self._plain(rows, 2))
 
     def tool_frames(self, rows: Floats) -> tuple[Floats, Floats]:
         """The tool frame's positions, N × 3, and rotations, N × 3 × 3."""
@@ -112,15 +102,15 @@ class ArmModel(ABC):
 
     def jacobian(self, angles: Floats) -> tuple[Floats, Floats, Floats]:
         """The tool frame's position and rotation, and J, 6 × n: (velocity, spin) = J · joint speeds."""
-        return kinematics.jacobian(self.chain, _plain(angles))
+        return kinematics.jacobian(self.chain, self._plain(angles, 1))
 
     def gravity(self, angles: Floats) -> Floats:
         """The effort with which each joint holds the arm still, with the gripper open and empty."""
-        return self._linkage.dynamics(_plain(angles))[0]
+        return self._linkage.dynamics(self._plain(angles, 1))[0]
 
     def mass_matrix(self, angles: Floats) -> Floats:
         """M, n × n: at rest, efforts = M · accelerations + gravity."""
-        return self._linkage.dynamics(_plain(angles))[1]
+        return self._linkage.dynamics(self._plain(angles, 1))[1]
 
     def obstacle(self, rows: Floats, other: Floats | None, margin_m: float, leaving: bool = False) -> Reason:
         """What comes within `margin_m` of the arm in any row: "table", "itself", "other_arm" or "".
@@ -128,7 +118,9 @@ class ArmModel(ABC):
         `other` has one row, or as many as `rows`. With `leaving`, what is that near in the first row already
         counts only if it gets nearer.
         """
-        found = first_obstacle(self.pairs, _plain(rows), self._rows(other), float(margin_m), leaving)
+        found = distances.first_obstacle(
+            self.pairs, self._plain(rows, 2), self._rows(other), float(margin_m), leaving
+        )
         return OBSTACLES[found]
 
     def is_clear(self, rows: Floats, other: Floats | None, margin_m: float) -> Bools:
@@ -149,7 +141,7 @@ class ArmModel(ABC):
 
         The last is `within_m` if that is less.
         """
-        return slopes(self.pairs, _plain(angles), self._rows(other), float(within_m))
+        return distances.slopes(self.pairs, self._plain(angles, 1), self._rows(other), float(within_m))
 
     def freedom(self, angles: Floats) -> Floats:
         """For each joint, 1, or less where a singularity is near that would make it spin."""
@@ -165,10 +157,18 @@ class ArmModel(ABC):
         return errors_m
 
     def _gaps_m(self, rows: Floats, other: Floats | None, within_m: float) -> Floats:
-        return gaps(self.pairs, _plain(rows), self._rows(other), float(within_m))[0]
+        return distances.gaps(self.pairs, self._plain(rows, 2), self._rows(other), float(within_m))[0]
 
     def _rows(self, other: Floats | None) -> Floats:
-        return self._nobody if other is None else _plain(other).reshape(-1, len(self.lower))
+        return np.empty((0, len(self.lower))) if other is None else self._plain(np.atleast_2d(other), 2)
+
+    def _plain(self, values: Floats, dimensions: int) -> Floats:
+        """Compiled loops check no index, and would be compiled anew for each other kind of array."""
+        plain = np.ascontiguousarray(values, float)
+        if plain.ndim != dimensions or plain.shape[-1] != len(self.lower):
+            wanted = "rows of " * (dimensions > 1) + f"{len(self.lower)} angles"
+            raise InputError(f"this takes {wanted}, not an array of the shape {plain.shape}")
+        return plain if plain.flags.writeable else plain.copy()
 
     def _may_touch(self, first: Shape, second: Shape | None) -> bool:
         """Whether two of the arm's own shapes, or one and the table, need no watching."""
@@ -209,10 +209,4 @@ class ArmModel(ABC):
         ]
         pairs += [("table", a, a) for a in range(len(mine), end)]
         links = [(shapes[a].link, "table" if a == b else shapes[b].link) for _, a, b in pairs]
-        return make_pairs(chain, shapes, levers_m, pairs, self._padding_m), links
-
-
-def _plain(values: Floats) -> Floats:
-    """Each other kind of array would have the loops compiled anew."""
-    plain = np.ascontiguousarray(values, float)
-    return plain if plain.flags.writeable else plain.copy()
+        return distances.make_pairs(chain, shapes, levers_m, pairs, self._padding_m), links

@@ -1,4 +1,4 @@
-"""What only trying an arm can tell: which links always touch, a home pose, and how hard it can accelerate."""
+"""What only trying an arm can tell: which links always touch, a home pose, and where it can work."""
 
 import itertools
 import math
@@ -196,11 +196,3 @@ def collision(model: UrdfArm, angles: Floats, within_m: float = MARGIN_M / 2) ->
     gaps_m = model.link_gaps_m(angles[None], within_m)
     nearest = min(gaps_m, key=lambda pair: gaps_m[pair][0])
     return " with ".join(nearest) if gaps_m[nearest][0] < within_m else ""
-
-
-def loads(model: UrdfArm) -> tuple[Floats, Floats]:
-    """The most effort that each joint needs against gravity, and for a unit acceleration of all."""
-    rows = draw(model, 300)
-    weights = np.abs([model.gravity(angles) for angles in rows])
-    inertias = np.abs([model.mass_matrix(angles) for angles in rows]).sum(axis=2)
-    return weights.max(axis=0), inertias.max(axis=0)

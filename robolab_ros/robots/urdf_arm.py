@@ -35,15 +35,11 @@ class UrdfArm(ArmModel):
         self._winds[self.chain["column"][self.chain["slides"]]] = False
         self._limits = np.array([self.lower, self.upper])
         self._unwound_limits = np.where(self._winds, [[-math.inf], [math.inf]], self._limits)
-        self._solved: tuple[Pose, Floats] | None = None
 
     def inverse(self, pose: Pose, near: Floats, attempt: int = 0) -> Floats:
         if attempt >= _ATTEMPTS:
             return np.empty((0, len(near)))
-        if attempt or not self._solved or self._solved[0] is not pose:
-            rows = self._search(pose, near, attempt)
-        else:
-            rows = self._solved[1]
+        rows = self._search(pose, near, attempt)
         if not self._winds.any():
             return rows
         return np.vstack([self._wound(rows, about) for about in (near, self._home)])
@@ -63,14 +59,12 @@ class UrdfArm(ArmModel):
         if not self.tool_pose(best).is_near(pose, *_REACHED):
             if len(near) >= 6:
                 best = self._descend(best[None], pose, self.scale * _ORIENTATION_FIRST_M, 12, wrap=False)[0]
-                rows = np.vstack([best, rows])
             wanted, pose = pose, self.tool_pose(best)
             at_limit = np.minimum(best - self.lower, self.upper - best).min() < 1e-6
             if len(near) < 6 and pose.distance_to(wanted)[0] < 5e-4:
                 reason = reason or "orientation"
             else:
                 reason = "joint_limit" if at_limit and not anywhere else "reach"
-        self._solved = (pose, rows) if anywhere else None
         return pose, reason
 
     def _shapes(self, side: Side, opening: float | None) -> list[Shape]:
@@ -105,7 +99,7 @@ class UrdfArm(ArmModel):
     def _descend(self, rows: Floats, pose: Pose, turn_weight_m: float, steps: int, wrap: bool) -> Floats:
         (x, y, z), limits = map(float, pose.position_m), self._unwound_limits if wrap else self._limits
         rotation = np.ascontiguousarray(pose.rotation)
-        rows = descend(self.chain, np.array(rows, float), (x, y, z), rotation, turn_weight_m, limits, steps)
+        rows = descend(self.chain, self._plain(rows, 2), (x, y, z), rotation, turn_weight_m, limits, steps)
         return self._wound(rows, self._home) if wrap and self._winds.any() else rows
 
     def _wound(self, rows: Floats, about: Floats) -> Floats:

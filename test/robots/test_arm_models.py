@@ -7,6 +7,7 @@ import pybullet as bullet
 import pytest
 from scipy.optimize import nnls
 
+from robolab_ros.errors import InputError
 from robolab_ros.motion.pose import Pose, rotation_vector
 from robolab_ros.robots import arm_models, load_robot
 from robolab_ros.robots.convex import separation
@@ -147,6 +148,17 @@ def test_no_answer_depends_on_what_was_asked_before(cell, model):
         assert fresh.is_clear(path[index, None], beside, 0.03) == along[index]
         answers = (each.distances(path[index], beside, 0.06) for each in (model, fresh))
         assert all(map(np.array_equal, *answers))
+
+
+def test_angles_of_the_wrong_shape_are_refused(model):
+    for ask in (
+        model.jacobian,
+        model.gravity,
+        model.tool_frames,
+        lambda row: model.is_clear(row[None], None, 0),
+    ):
+        with pytest.raises(InputError, match=f"{len(model.lower)} angles"):
+            ask(np.zeros(3))
 
 
 def test_gjk_agrees_with_least_squares():

@@ -16,7 +16,7 @@ FROZEN = arm(5, sliding_fingers).replace('"prismatic"', '"fixed"').replace("tip_
 
 
 def parallel_linkage(palm):
-    """Each side has two cranks, and a pad that turns back so that it stays upright. One joint leads them all."""
+    """Each side has two cranks, and a pad that turns back so that it stays upright."""
     text = link("hand", '<box size="0.03 0.09 0.02"/>', "0 0 0.01", 0.2) + joint(
         "on", "fixed", palm, "hand", "0 0 0.05"
     )

@@ -2,7 +2,9 @@
 
 python benchmarks/robot_files.py [FILE...] [--poses 20]
 
-With no file, it takes every fixed-base arm in example-robot-data.
+With no file, it takes every fixed-base arm in example-robot-data. A pose comes from angles drawn
+evenly within the limits, and is reached if physics measures the tool within 1 mm and 1° of it. For whether an
+arm can grasp, run `robolab evaluate --task PickPlace --policy expert --robot FILE`.
 """
 
 import argparse

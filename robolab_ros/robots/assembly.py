@@ -58,7 +58,9 @@ def assemble(robot: Element, settings: RobotSettings, arms: int) -> Cell:
         found.touching.append((first, second))
     _try_out(found, settings)
     if (axes := len(anatomy.driven)) < 6:
-        tree.warnings.append(f"with {axes} axes it takes a target's position, and the nearest orientation")
+        tree.warnings.append(
+            f"with {axes} axes it goes to a target's position, in the nearest orientation that it can"
+        )
     cell = found.cell(arms)
     if (joints := cell.urdf.count("<joint ")) > MOST_JOINTS:
         raise InputError(

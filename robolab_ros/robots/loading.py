@@ -1,7 +1,6 @@
 """`load_robot`: from a name or a file to a cell, by way of the user's cache."""
 
 import hashlib
-import importlib.util
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -12,7 +11,8 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from robolab_ros.config import load_settings, suggestion
-from robolab_ros.errors import InputError, MissingDependencyError
+from robolab_ros.errors import InputError
+from robolab_ros.imports import require
 from robolab_ros.models import cell as cells
 from robolab_ros.models import dual_arms
 from robolab_ros.models.cell import Cell, builtin_cell
@@ -20,13 +20,11 @@ from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.mesh_store import write_whole
 from robolab_ros.paths import cache_dir, config_dir, user_path
 from robolab_ros.robots.builtin_arm import BuiltinArm
-from robolab_ros.robots.files import INSTALL, PackageFinder, read_robot
+from robolab_ros.robots.files import PackageFinder, read_robot
 from robolab_ros.robots.kinematics import descend
 from robolab_ros.robots.model import ArmModel
 from robolab_ros.robots.settings import RobotSettings
 from robolab_ros.robots.urdf_arm import UrdfArm
-
-_LIBRARIES = ("trimesh", "collada", "xacro")
 
 
 def named_robots() -> dict[str, Path]:
@@ -56,8 +54,7 @@ def load_robot(
     path = named.get(name.lower()) or user_path(name)
     if not os.path.lexists(path) and not path.suffix and len(path.parts) == 1:
         raise InputError(f"there is no robot or file {name!r}; {suggestion(name, named)}")
-    if missing := [library for library in _LIBRARIES if not importlib.util.find_spec(library)]:
-        raise MissingDependencyError(f"other robots than the lab's own need {', '.join(missing)}: {INSTALL}")
+    require("robots", "trimesh", "collada", "xacro")
     folders = [user_path(os.fspath(folder)) for folder in package_paths]
     settings, source = RobotSettings(urdf=""), path
     if path.suffix.lower() in (".yaml", ".yml"):

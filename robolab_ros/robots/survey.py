@@ -10,9 +10,8 @@ from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError
 from robolab_ros.models.cell import WorkArea
 from robolab_ros.motion.pose import Pose
-from robolab_ros.robots.model import MARGIN_M
+from robolab_ros.robots.model import MARGIN_M, ArmModel
 from robolab_ros.robots.tree import Tree
-from robolab_ros.robots.urdf_arm import UrdfArm
 
 _SAMPLES = 1000
 _ALWAYS = 0.9
@@ -41,11 +40,11 @@ class HomePose:
     points_down: bool = False
 
 
-def draw(model: UrdfArm, count: int = _SAMPLES) -> Floats:
+def draw(model: ArmModel, count: int = _SAMPLES) -> Floats:
     return np.random.default_rng(1).uniform(model.lower, model.upper, (count, len(model.lower)))
 
 
-def reach_m(model: UrdfArm) -> float:
+def reach_m(model: ArmModel) -> float:
     """The farthest that the tool gets from the first axis, by climbing from the best of some samples."""
 
     def radii_m(rows: Floats) -> Floats:
@@ -81,7 +80,7 @@ def _body_of(tree: Tree, link: str) -> str:
     return next((joint.child for joint in reversed(tree.above(link)) if joint.moves), tree.root)
 
 
-def always_touching(tree: Tree, model: UrdfArm) -> list[tuple[str, str]]:
+def always_touching(tree: Tree, model: ArmModel) -> list[tuple[str, str]]:
     """Pairs nearly always within the margin, and those two joints apart that graze but never meet."""
     pairs = []
     for pair, least_m in model.link_gaps_m(draw(model), _HOME_GAP_M).items():
@@ -95,7 +94,7 @@ def always_touching(tree: Tree, model: UrdfArm) -> list[tuple[str, str]]:
     return pairs
 
 
-def find_home(model: UrdfArm, may_flip: bool) -> HomePose:
+def find_home(model: ArmModel, may_flip: bool) -> HomePose:
     """Elbow up and the joints near the middle of their ranges, with the gripper pointing down if it can."""
     middle, half = (model.lower + model.upper) / 2, np.minimum((model.upper - model.lower) / 2, math.pi)
     reach, mount_m = model.scale * 0.975, np.array(model.arm.mount_m)
@@ -141,12 +140,12 @@ def find_home(model: UrdfArm, may_flip: bool) -> HomePose:
     raise InputError(f"it touches {touched} in every pose; if they may touch, list them under `touching`")
 
 
-def _base_extent_m(model: UrdfArm, way: Floats) -> float:
+def _base_extent_m(model: ArmModel, way: Floats) -> float:
     corners_m = [shape.corners_m - model.arm.mount_m for shape in model.shapes() if not shape.frame]
     return max((float((each @ way).max()) for each in corners_m), default=0.0)
 
 
-def work_area(model: UrdfArm) -> WorkArea:
+def work_area(model: ArmModel) -> WorkArea:
     """Where layouts go: as usual, or else smaller or shifted, to where the gripper can point down."""
     (x_m, y_m, z_m), home = model.arm.mount_m, np.array(model.arm.home)
     base_m = _base_extent_m(model, np.array((-1.0, 0.0, 0.0)))
@@ -191,7 +190,7 @@ def _work_areas() -> list[tuple[float, WorkArea]]:
     return sorted(areas, key=lambda each: each[0])
 
 
-def collision(model: UrdfArm, angles: Floats, within_m: float = MARGIN_M / 2) -> str:
+def collision(model: ArmModel, angles: Floats, within_m: float = MARGIN_M / 2) -> str:
     """The two links that are nearest, if they are that near."""
     gaps_m = model.link_gaps_m(angles[None], within_m)
     nearest = min(gaps_m, key=lambda pair: gaps_m[pair][0])

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import sys
 from functools import partial
 from xml.etree.ElementTree import fromstring
 
@@ -14,7 +15,7 @@ from harness.teleop_rig import Rig
 from harness.urdfs import LIMIT, arm, joint, link, save, save_box
 from robolab_ros.cli.main import main
 from robolab_ros.errors import InputError, MissingDependencyError
-from robolab_ros.robots import arm_models, load_robot, loading
+from robolab_ros.robots import arm_models, load_robot
 from robolab_ros.robots.files import PackageFinder, read_robot
 from robolab_ros.robots.solids import read_solids
 from robolab_ros.robots.tree import Tree
@@ -325,7 +326,7 @@ def test_unusual_arms_load_and_move(tmp_path, text, override, joints):
 
 
 def test_a_missing_extra_gives_the_line_that_installs_it(monkeypatch):
-    monkeypatch.setattr(loading, "_LIBRARIES", ("not_installed",))
+    monkeypatch.setitem(sys.modules, "xacro", None)
     with pytest.raises(MissingDependencyError, match=r"pip install.*\[robots\]"):
         load_robot("panda")
     assert len(load_robot().arms) == 2

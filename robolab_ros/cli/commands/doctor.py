@@ -32,6 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"robolab {__version__} on Python {sys.version.split()[0]}")
     essential = [_report("ROS 2", _ros), _report("physics", _physics)]
     _report("MuJoCo", _mujoco)
+    _report("robots", _robots)
     _report("page", _page)
     _report("port", lambda: _port(arguments.port))
     _report("sound", _sound)
@@ -84,6 +85,11 @@ def _physics() -> str:
 def _mujoco() -> str:
     load_engine("mujoco")
     return "for --engine mujoco"
+
+
+def _robots() -> str:
+    require("robots", "trimesh", "collada", "xacro")
+    return "for --robot, and for meshes in a world"
 
 
 def _sheet_music() -> str:

@@ -27,6 +27,8 @@ _SOFTEST_GRIP_N, _GRIP_N, _HARDEST_GRIP_N = 5.0, builtin.FINGER_LIMIT.effort, 15
 _USUAL_GAP_M = 2 * builtin.FINGER_TRAVEL_M
 # What an estimated effort lifts besides the arm, at a scale of 1.
 _PAYLOAD_KG = 0.5
+# No real gripper closes faster. Files that say 1 m/s would have the fingers bounce off what they grasp.
+_FASTEST_GRIP_M_S = 0.4
 
 
 def fill_limits(tree: Tree, settings: RobotSettings) -> None:
@@ -124,7 +126,7 @@ def rate_drives(tree: Tree, model: ArmModel, settings: RobotSettings) -> tuple[f
 
 
 def _rate_grip(tree: Tree, gripper: Gripper, scale: float, settings: RobotSettings) -> list[str]:
-    """Bring the grip to a force that suits, and give the joints that had no effort.
+    """Bring the grip to a force and a speed that suit, and give the joints that had no effort.
 
     Every joint of a linkage pushes, so by virtual work the force is Σ effort × travel, over the gap.
     """
@@ -144,6 +146,8 @@ def _rate_grip(tree: Tree, gripper: Gripper, scale: float, settings: RobotSettin
         tree.warnings.append(
             f"its limits give a grip of {force_n:.4g} N, so {fitting_n:.3g} N is used instead"
         )
-    for joint, effort in zip(joints, efforts, strict=True):
+    for joint, effort, travel in zip(joints, efforts, travels, strict=True):
+        if travel and _override(settings, joint.name).velocity is None:
+            joint.stated["velocity"] = min(joint.limit.velocity, float(_FASTEST_GRIP_M_S * travel / gap_m))
         joint.stated["effort"] = float(f"{effort:.4g}")
     return lacking

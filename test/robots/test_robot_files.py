@@ -186,7 +186,7 @@ def test_what_a_file_lacks_is_filled_in_and_said(tmp_path):
 
 
 def test_limits_are_read_as_people_state_them(tmp_path):
-    text = arm(7, urdfs.sliding_fingers)
+    text = arm(7, urdfs.sliding_fingers).replace('velocity="0.1"', 'velocity="1"')
     for limit in (
         '<limit lower="-170" upper="170" effort="80" velocity="120"/>',
         LIMIT + '<safety_controller k_velocity="10" soft_lower_limit="-2" soft_upper_limit="9"/>',
@@ -197,6 +197,7 @@ def test_limits_are_read_as_people_state_them(tmp_path):
         text = text.replace(f"{LIMIT}</joint>", f"{limit} </joint>", 1)
     model = arm_models(cell := load_robot(save(tmp_path / "a.urdf", text)))["right"]
     assert model.lower[:5] == pytest.approx([math.radians(-170), -2, -2, -2.4, -math.tau])
+    assert cell.limits["slide_b"].velocity == pytest.approx(0.2)
     assert (model.upper[1], model.acceleration[2], model.jerk[2]) == (2.4, 2, 7)
     assert model.speed[[0, 3]] == pytest.approx([math.radians(120), 2]) and cell.limits["joint4"].effort > 5
     said = "\n".join(cell.warnings)

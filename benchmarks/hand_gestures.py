@@ -1,6 +1,10 @@
 """How often each gesture is found in other people's data: python benchmarks/hand_gestures.py --help
 
-docs/figures.md says where both data sets come from.
+The landmarks are the 4,787 labelled rows of https://github.com/kinivi/hand-gesture-recognition-mediapipe
+(Nikita Kiselov and Kazuhito Takahashi). They have no depth, and neighbouring rows are not independent. The
+photos are 20 of each sign from https://github.com/ardamavi/Sign-Language-Digits-Dataset (Zeynep Dikle, Arda
+Mavi and students of Ankara Ayranci Anadolu High School). Neither set is in this repository, and the rules'
+thresholds were chosen with both in view.
 """
 
 import argparse

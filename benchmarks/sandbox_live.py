@@ -1,6 +1,9 @@
 """The sandbox's speed on the live graph: python benchmarks/sandbox_live.py MEASURE
 
 `tracking` and `overhead` take --video, or else film a drawn hand. All but `overhead` run the whole demo.
+`overhead` is from a picture to its landmarks' message, less the time in MediaPipe. `latency` is from
+landmarks to the held object's first motion, and `speech` from the end of speech to the changed scene.
+`objects` is the speed of the simulation while 200 tumble from one heap.
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""How many spoken commands are understood, missed or mistaken: python benchmarks/sandbox_speech.py"""
+"""How many spoken commands are understood, missed or mistaken: python benchmarks/sandbox_speech.py
+
+Three voices each of espeak-ng and piper say seeded commands, other remarks ("do not delete that") and
+sound-alikes ("the elite"). The remarks and the sound-alikes were in view when the thresholds were set.
+"""
 
 import argparse
 import sys

@@ -14,7 +14,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from multiprocessing.process import BaseProcess
@@ -35,6 +35,7 @@ from robolab_ros.graph.processes import (
     to_parameter,
 )
 from robolab_ros.graph.specs import Value
+from robolab_ros.imports import load_object
 from robolab_ros.nodes.process import run_node
 
 _POLL_S = 0.1
@@ -110,21 +111,22 @@ def supervise(
     return status or next((each for each in last_statuses if each in FAILED_STATUSES), 0)
 
 
-def _import_nodes(demo: Demo, names: Iterable[str]) -> None:
+def _import_nodes(demo: Demo, names: Collection[str]) -> None:
     plugins = {
         "physics_sim": demo.world,
         "motor_controller": demo.controller,
         "diagnostics": demo.diagnostics,
     }
     parts = [part for name in names for part in (demo.node(name), plugins.get(name)) if part]
-    gc.disable()
     for module in (part.implementation.partition(":")[0] for part in parts):
         # Other people's modules may do anything as they are imported.
         if module.startswith("robolab_ros."):
             importlib.import_module(module)
+    if demo.warm_up and "motor_controller" in names:
+        load_object(demo.warm_up)()
+    gc.collect()
     # The collector writes to each object that it visits, and a page that is written is no longer shared.
     gc.freeze()
-    gc.enable()
 
 
 def _set_command_line(words: Sequence[str]) -> None:

@@ -63,6 +63,8 @@ class Demo:
     """The topics that, played from a bag into the live demo, reproduce its outcome."""
     prepare: str = ""
     """`module:function` from Options to Options, run before any node starts. It may raise InputError."""
+    warm_up: str = ""
+    """`module:function` that loads what several nodes need. `robolab DEMO` runs it once, for them all."""
     outputs: tuple[Parameter, ...] = ()
     """The options that name a file to write. They are checked before any node starts."""
     analysis: str = ""

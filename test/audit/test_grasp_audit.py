@@ -20,7 +20,7 @@ from robolab_ros.bags.writer import BagWriter
 from robolab_ros.graph import common
 from robolab_ros.graph.definitions import message_definition
 from robolab_ros.graph.messages import joint_state_message
-from robolab_ros.graph.scene_bytes import scene_to_bytes
+from robolab_ros.graph.scene import scene_to_bytes
 from robolab_ros.graph.world_topics import SCENE_STATUS, SceneStatus
 from robolab_ros.teleop.picking import pick_and_place
 from robolab_ros.teleop.station import Station

@@ -1,4 +1,7 @@
-/** The browser's camera, end to end: `ROBOLAB_PHOTO=two-hands.jpg npx playwright test camera.spec`. */
+/**
+ * The browser's camera, end to end: `ROBOLAB_PHOTO=two-hands.jpg npx playwright test camera.spec`.
+ * Chromium's fake camera shows the photo, swaying. The delay is from capture to landmarks, less the time in MediaPipe.
+ */
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";

@@ -65,7 +65,7 @@ test("a crate is picked up, remembered and seen by a visitor", async ({ page, co
   await expect(status(page)).toContainText("Done: crate_2 is held", MOTION);
   await expect(readout(page, "Holding")).toHaveText("crate 2");
   await expect(readout(page, "Plan")).toHaveText("Pick up crate_2.");
-  await expect(readout(page, "Criteria")).toContainText(/^To count as done: crate_2 is in the jaws/);
+  await expect(readout(page, "Criteria")).toContainText(/^To count as done: crate_2 is in a gripper/);
   await expect(readout(page, "Note")).toContainText("friction");
   await expect(page.getByRole("list", { name: "Keyframes" })).toContainText("Grip crate 2");
   await expect(readout(page, "Base")).toHaveText("25.0°");

@@ -187,5 +187,6 @@ DEMO = Demo(
     inputs=(inputs.HANDS, *_TARGETS, common.JOINT_TRAJECTORY, common.CANCEL_GOAL, SET_POSE),
     offline="robolab_ros.cli.scenes:table",
     prepare="robolab_ros.graph.demos.teleop:check_options",
+    warm_up="robolab_ros.teleop.controller:warm_up",
     analysis="robolab_ros.bags.episodes:analyze",
 )

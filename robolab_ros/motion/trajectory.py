@@ -1,6 +1,7 @@
 """Joint positions over time: what planners send to a controller, and a controller to the drives."""
 
 import math
+import operator
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
@@ -39,18 +40,19 @@ class Trajectory:
 
     def check(self, known_joints: Collection[str]) -> None:
         """Refuse, with the reason, a trajectory that no controller could follow."""
-        names, times_s, rows = self.joint_names, self.times_s, self.positions
+        # This runs at every step of an environment, where each call into NumPy counts.
+        names, times_s, rows = self.joint_names, self.times_s.tolist(), self.positions
         _check_names(tuple(names), tuple(known_joints))
-        if not names or not len(times_s):
+        if not names or not times_s:
             raise RefusedError("the trajectory has no joints or no points")
         if rows.shape != (len(times_s), len(names)):
             raise RefusedError(f"each point needs {len(names)} positions, one for each joint named")
-        if np.count_nonzero(np.isfinite(rows)) < rows.size or not all(map(math.isfinite, times_s.tolist())):
+        is_finite = math.isfinite(np.vdot(rows, rows)) or np.isfinite(rows).all()
+        if not (is_finite and all(map(math.isfinite, times_s))):
             raise RefusedError("the trajectory holds NaN or an infinite value")
-        if len(times_s) > 1 and np.count_nonzero(backward := times_s[1:] <= times_s[:-1]):
-            raise RefusedError(
-                f"times must increase, and point {backward.argmax() + 1} is not after the one before"
-            )
+        if any(backward := list(map(operator.ge, times_s, times_s[1:]))):
+            point = backward.index(True) + 1
+            raise RefusedError(f"times must increase, and point {point} is not after the one before")
 
 
 @lru_cache(maxsize=64)

@@ -21,7 +21,7 @@ from robolab_ros.motion.spring import Spring, SpringController
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.physics import ENGINES
 from robolab_ros.physics.engine.bullet import BulletEngine, bullet
-from robolab_ros.physics.engine.protocol import Solver
+from robolab_ros.physics.engine.protocol import Motor, Solver
 from robolab_ros.physics.robot_simulation import RobotSimulation
 from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World
@@ -376,3 +376,15 @@ def test_a_servo_gives_no_more_than_its_effort(engine):
         runner.controller.accept(Trajectory(("a",), np.zeros(1), np.array([[8.0]])))
         assert not runner.run_until(lambda: simulation.joint_sample().positions[0] > 7, timeout_s=0.5)
         assert simulation.joint_sample().velocities[0] == pytest.approx(2.0 * 0.5, rel=0.04)
+
+
+def test_a_light_fast_finger_that_lags_does_not_strike_deep(engine):
+    finger = Link("finger", (Part(Box((0.01, 0.02, 0.02)), mass_kg=0.002, collides=True),))
+    joint = Joint("finger", "prismatic", "world", "finger", axis=(1, 0, 0), limit=Limit(0, 0.1, 5.0, 1.0))
+    robot = Robot("one", (Link("world"), finger), (joint,))
+    motors = {"finger": Motor(5.0, 1.0, 1.0, lunge_speed=0.8)}
+    with RobotSimulation(robot.to_urdf(), robot.limits(), [0.02], engine=engine, drives=motors) as simulation:
+        simulation.engine.add(Box((0.1, 0.1, 0.1)), position_m=(0.0551, 0, 0))
+        simulation.engine.place_joints({"finger": 0.0})
+        deepest_m = max(simulation.advance(1) or simulation.joint_sample().positions[0] for _ in range(20))
+        assert deepest_m < 0.001 and simulation.joint_sample().efforts[0] == pytest.approx(5.0)

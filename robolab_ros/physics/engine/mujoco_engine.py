@@ -15,6 +15,9 @@ from robolab_ros.physics.engine.mujoco_step import DRIVE, follow, locate, take_s
 from robolab_ros.physics.engine.protocol import SETTLING_STEPS, TOUCHING_M, Motor
 
 _UNPICKLED = ("nl", "ntree_awake", "nbody_awake", "nparent_awake", "nv_awake")
+# A finger gains no more than this share of its lunge in a step. A light one that loses its contact for a step
+# would otherwise strike deep, and bounce.
+_LUNGE_SHARE = 1 / 8
 _TO_XYZW = [0, 1, 2, 4, 5, 6, 3, 7, 8, 9, 10, 11, 12]
 
 
@@ -37,7 +40,8 @@ class _Compiled:
         self.places = np.array([joint.qposadr[0] for joint in joints], int)
         self.drives = np.zeros(model.nv, DRIVE)
         for column, drive in enumerate(drive for robot in drives for drive in robot.values()):
-            row = column, self.places[column], drive.gain, drive.top_speed, drive.effort, 0.0
+            most_gained = _LUNGE_SHARE * drive.lunge_speed or np.inf
+            row = column, self.places[column], drive.gain, drive.top_speed, most_gained, drive.effort, 0.0
             self.drives[self.dofs[column]] = row
         self.applied: Floats = self.drives["applied"]
         self.structs = *views(model, self.data), self.drives

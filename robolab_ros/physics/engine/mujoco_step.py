@@ -28,9 +28,8 @@ from robolab_ros.arrays import Floats
 from robolab_ros.compiled import compiled, jitable
 from robolab_ros.physics.engine.protocol import commands
 
-DRIVE = np.dtype(
-    [("column", int), ("place", int), *((name, float) for name in ("gain", "top_speed", "effort", "applied"))]
-)
+_MOTOR = ("gain", "top_speed", "most_gained", "effort", "applied")
+DRIVE = np.dtype([("column", int), ("place", int), *((name, float) for name in _MOTOR)])
 """For each degree of freedom: where it is in a command and in `qpos`, its `Motor`, and its last effort."""
 
 _UNBOUNDED = 1e12
@@ -126,7 +125,9 @@ def take_steps(
             drive = drives[dofs[row]]
             error = positions[command, drive.column] - qpos[drive.place]
             speed = velocities[command, drive.column] + drive.gain * error / step_s
-            aims[row] = (min(max(speed, -drive.top_speed), drive.top_speed) - qvel[dofs[row]]) / step_s
+            now = qvel[dofs[row]]
+            most = min(abs(now) + drive.most_gained, drive.top_speed)
+            aims[row] = (min(max(speed, -most), most) - now) / step_s
             _bound(data, row, _UNBOUNDED if abs(drive.applied) < drive.effort else drive.effort)
         _accelerate(*structs)
         _solve(*structs)

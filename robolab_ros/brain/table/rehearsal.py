@@ -35,7 +35,7 @@ _FIRM = 6.0
 # On an arm of the built-in size.
 _AFTER_GRIP_M = 0.012
 # What is left out falls freely from here, where it touches nothing and so costs nothing.
-_OUT_OF_THE_WAY_M = 2000.0
+_OUT_OF_THE_WAY_M = 200.0
 
 
 class Rehearsal:

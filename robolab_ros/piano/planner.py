@@ -65,7 +65,8 @@ def plan_performance(
 
 def warm_up() -> None:
     """Loads the compiled loops and the planner's tables, so that the first piece does not wait for them."""
-    plan_performance(Score((Note(0.0, 60, 0.1, 64),)), instrument(88)).trajectory(0.0, 0.1)
+    scale = Score(tuple(Note(0.1 * step, 60 + step, 0.1, 64) for step in range(8)))
+    plan_performance(scale, instrument(88)).trajectory(0.0, 0.1)
     # Live playing calls this by itself.
     finger_angles(np.ones((5, 1)), np.ones((5, 1)), np.ones((5, 1)), 1.0)
 

@@ -29,7 +29,7 @@ class _Lines:
 
     def __init__(self, times_s: Floats, *values: Floats) -> None:
         self._times_s = np.concatenate([[-_NEVER_S], np.maximum.accumulate(times_s), [_NEVER_S]])
-        self._values = np.pad(values, ((0, 0), (1, 1)), mode="edge")
+        self._values = np.array([np.concatenate([path[:1], path, path[-1:]]) for path in values])
 
     def at(self, times_s: Floats) -> Floats:
         """As `[path, instant]`."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from robolab_ros.arrays import Bools, Floats, Ints
+from robolab_ros.compiled import compiled
 from robolab_ros.piano.planning.abilities import Abilities
 from robolab_ros.piano.planning.importance import importance_of
 from robolab_ros.piano.planning.pedalling import CATCH_S
@@ -73,7 +74,7 @@ def demands_of(
     ]
     table = np.array(rows, dtype=np.float64).reshape(-1, 10)
     table = table[np.argsort(table[:, 4], kind="stable")]
-    chord = chords_of(table[:, 4], _CHORD_S)
+    chord = chords_of(table[:, 4].copy(), _CHORD_S)
     importance = importance_of(score, table[:, 0].astype(np.int64), chord)
     # What is fingered last is what matters least.
     order = np.lexsort((table[:, 1], -np.maximum(importance, 0.5), chord))
@@ -110,14 +111,15 @@ def demands_of(
     )
 
 
+@compiled
 def chords_of(onsets_s: Floats, within_s: float) -> Ints:
     """Numbers the chords from 0. Each has the notes that follow its first within this time."""
-    numbers, number, first_s = [], -1, -np.inf
-    for onset_s in onsets_s.tolist():
+    numbers, number, first_s = np.empty(len(onsets_s), dtype=np.int64), -1, -np.inf
+    for place, onset_s in enumerate(onsets_s):
         if onset_s - first_s > within_s:
             number, first_s = number + 1, onset_s
-        numbers.append(number)
-    return np.array(numbers, dtype=np.int64)
+        numbers[place] = number
+    return numbers
 
 
 def _asked(

@@ -11,6 +11,7 @@ import numpy as np
 from robolab_ros.arrays import Bools, Floats
 from robolab_ros.compiled import compiled, inlined
 
+_BLOCK = 96
 _DOUBLINGS = 5
 SLOPE_MARGIN = 2**_DOUBLINGS - 1
 
@@ -38,6 +39,20 @@ def under_parabolas(path: Floats, rise: float, margin: int, envelope: Floats) ->
 
     For a negative `rise` it is the upper one.
     """
+    # Where the path is less steep than a parabola is at `near`, no point further off can matter.
+    near = margin // 3
+    for first in range(0, len(envelope), _BLOCK):
+        window, steep = path[first : first + _BLOCK + 2 * margin], False
+        for i in range(len(window) - 1):
+            steep |= abs(window[i + 1] - window[i]) > (2 * near + 1) * abs(rise)
+        if steep:
+            _fill_envelope(window, rise, margin, envelope[first : first + _BLOCK])
+        else:
+            _fill_envelope(window[margin - near :], rise, near, envelope[first : first + _BLOCK])
+
+
+@inlined
+def _fill_envelope(path: Floats, rise: float, margin: int, envelope: Floats) -> None:
     for i in range(len(envelope)):
         edge = path[i + margin]
         for k in range(1, margin + 1):

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from robolab_ros.arrays import Bools, Floats, Ints
+from robolab_ros.compiled import compiled
 
 MATCHES = ("long", "long_moved", "short", "short_moved", "scale")
 """The kinds of repeat. A figure is on the same keys in some octave, or is moved to others. A scale repeats
@@ -33,15 +34,22 @@ def repeats(pitches: Ints, across: Ints, black: Bools, onsets_s: Floats) -> tupl
         same = shape + 2 * (pitches[: 1 - length] % 12)
         by_step = sliding_window_view(np.abs(np.diff(pitches)) <= 2, length - 1).all(axis=1) & ~turns
         exact, moved = _last_like(same), np.where(turns, _last_like(shape + 2 * pace), -1)
-        for match, source in ((MATCHES.index(name), exact), (MATCHES.index(f"{name}_moved"), moved)):
-            found = np.flatnonzero(source >= 0)
-            # The middle of a window says most about a note.
-            for offset in sorted(range(length), key=lambda offset: abs(2 * offset - length)):
-                new = found[kind[found + offset] < 0]
-                earlier[new + offset], kind[new + offset] = source[new] + offset, match
-                kind[new[by_step[new]] + offset] = MATCHES.index("scale")
+        # The middle of a window says most about a note.
+        offsets = np.argsort(np.abs(2 * np.arange(length) - length), kind="stable")
+        for match, source in ((name, exact), (f"{name}_moved", moved)):
+            kinds = np.where(by_step, MATCHES.index("scale"), MATCHES.index(match))
+            _mark(source, kinds, offsets, earlier, kind)
     notes = np.flatnonzero(kind >= 0)
     return notes, earlier[notes], kind[notes]
+
+
+@compiled
+def _mark(source: Ints, kinds: Ints, offsets: Ints, earlier: Ints, kind: Ints) -> None:
+    """For each window that repeats the one at `source`, marks those of its notes that have no `kind` yet."""
+    for offset in offsets:
+        for window in range(len(source)):
+            if source[window] >= 0 and kind[window + offset] < 0:
+                earlier[window + offset], kind[window + offset] = source[window] + offset, kinds[window]
 
 
 def _codes(symbols: Ints, length: int) -> Ints:

@@ -1,4 +1,4 @@
-"""The weight of each of the pianist's rules. docs/piano-planner.md says how they were fitted."""
+"""The weight of each of the pianist's rules. benchmarks/fit_fingering.py writes this file."""
 
 # fmt: off
 PAIRS = {

@@ -218,7 +218,7 @@ def test_memory_does_not_grow_while_it_listens(played):
     samples, events = played
     audit, held = Audit(URDF), []
     tracemalloc.start()
-    for turn in range(12):
+    for turn in range(6):
         for sample in samples[::5]:
             audit.add_sample(replace(sample, time_s=sample.time_s + 10 * turn))
         for event in events:
@@ -226,7 +226,7 @@ def test_memory_does_not_grow_while_it_listens(played):
         assert audit.report()["notes"]["checked"] == 4 * (turn + 1)
         held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert held[-1] - held[3] < 50_000
+    assert held[-1] - held[2] < 18_000
 
 
 @pytest.mark.parametrize("urdf", ["", "<robot/>", URDF.replace("<sphere", "<mesh")], ids=range(3))

@@ -27,7 +27,15 @@ STORED = Path(__file__).parents[1] / "contract/releases/0.1.0/piano"
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("piano")
-    options = ["--record", folder / "bag", "--report", folder / "live.json", "--mute", "--without", "bridge"]
+    options = [
+        "--record",
+        folder / "bag",
+        "--report",
+        folder / "live.json",
+        "--mute",
+        "--without",
+        "bridge,piano_audio",
+    ]
     with Live() as live:
         piano = Piano(live)
         live.start("piano", *options, "--tempo", 2, "--loop")
@@ -46,6 +54,14 @@ def folder(tmp_path_factory):
         heard = [(event.time_s, list(event.data)) for event in piano.events()]
     (folder / "heard.json").write_text(json.dumps(heard))
     return folder
+
+
+@pytest.fixture(scope="module")
+def stored():
+    """The analysis of a short recording, which is quicker to copy and damage than the live one."""
+    report = analyze(Bag(STORED))
+    assert report["notes"]["played"] == 13
+    return report
 
 
 def recorded_events(path):
@@ -75,13 +91,6 @@ def copied(source, target, *, storage=StoragePlugin.MCAP, mode=CompressionMode.N
     return target
 
 
-def assert_equals_live(report, folder):
-    live = json.loads((folder / "live.json").read_text())
-    # The mean of one reading a second, whose ends two listeners can see differently.
-    del live["real_time_factor"]
-    assert {key: report[key] for key in live} == live
-
-
 def test_the_bag_is_standard_and_starts_before_the_first_event(folder):
     with AnyReader([folder / "bag"]) as reader:
         firsts = {each.topic: next(reader.messages([each]))[2] for each in reader.connections}
@@ -99,7 +108,10 @@ def test_analyze_gives_the_live_report_and_more(folder, robolab, tmp_path):
     done = robolab("analyze", folder / "bag", *outputs)
     assert done.returncode == 0 and "Audit: passed" in done.stdout and "/joint_states" in done.stdout
     report = json.loads((tmp_path / "r.json").read_text())
-    assert_equals_live(report, folder)
+    live = json.loads((folder / "live.json").read_text())
+    # The mean of one reading a second, whose ends two listeners can see differently.
+    del live["real_time_factor"]
+    assert {key: report[key] for key in live} == live
     assert report["takes"] >= 3 and report["notes"]["played"] > 13 and report["notes"]["missed"] == 0
     assert report["audit"]["notes"]["checked"] >= report["notes"]["played"]
     midi = next(row for row in report["topics"] if row["name"] == "/piano/midi")
@@ -118,12 +130,12 @@ def test_analyze_gives_the_live_report_and_more(folder, robolab, tmp_path):
         (StoragePlugin.MCAP, CompressionMode.FILE),
     ],
 )
-def test_other_recorders_bags_split_and_in_a_namespace_give_the_same(folder, tmp_path, storage, mode):
-    middle_ns = (whole := Bag(folder / "bag")).start_ns + (whole.end_ns - whole.start_ns) // 2
+def test_other_recorders_bags_split_and_in_a_namespace_give_the_same(stored, tmp_path, storage, mode):
+    middle_ns = (whole := Bag(STORED)).start_ns + (whole.end_ns - whole.start_ns) // 2
     (split := tmp_path / "split").mkdir()
     for number in (0, 1):
         part = copied(
-            folder / "bag",
+            STORED,
             tmp_path / f"run_{9 + number}",
             storage=storage,
             mode=mode,
@@ -134,44 +146,44 @@ def test_other_recorders_bags_split_and_in_a_namespace_give_the_same(folder, tmp
         file.rename(split / file.name)
     with closing(Bag(split)) as bag:
         report = analyze(bag)
-    assert_equals_live(report, folder)
+    same = stored.keys() - {"bag", "topics"}
+    assert {key: report[key] for key in same} == {key: stored[key] for key in same}
     assert report["audit"]["ok"] and report["bag"]["namespace"] == "/lab"
 
 
-def test_a_missing_topic_is_named(folder, tmp_path):
+def test_a_missing_topic_is_named(stored, tmp_path):
     for name in ("/piano/midi", "/piano/plan"):
-        bag = Bag(copied(folder / "bag", tmp_path / name[7:], keep=lambda topic, _, name=name: topic != name))
+        bag = Bag(copied(STORED, tmp_path / name[7:], keep=lambda topic, _, name=name: topic != name))
         with pytest.raises(InputError, match=f"no messages on {name}, which the piano report needs"):
             analyze(bag)
     kept = ("/piano/midi", "/piano/plan", "/piano/transport", "/clock")
-    report = analyze(Bag(copied(folder / "bag", tmp_path / "few", keep=lambda topic, _: topic in kept)))
-    assert report["notes"] == json.loads((folder / "live.json").read_text())["notes"]
+    report = analyze(Bag(copied(STORED, tmp_path / "few", keep=lambda topic, _: topic in kept)))
+    assert report["notes"] == stored["notes"]
     assert report["audit"] is None and "/joint_states" in report["bag"]["warnings"][0]
 
 
-def test_lost_messages_show_as_a_gap_and_as_notes_that_the_audit_could_not_check(folder, tmp_path):
-    strike_ns = Bag(folder / "bag").times_ns["/piano/midi"][10]
+def test_lost_messages_show_as_a_gap_and_as_notes_that_the_audit_could_not_check(tmp_path):
+    strike_ns = Bag(STORED).times_ns["/piano/midi"][10]
 
     def keep(topic, time_ns):
         return topic != "/joint_states" or abs(time_ns - strike_ns) > 1e9
 
-    report = analyze(Bag(copied(folder / "bag", tmp_path / "holed", keep=keep)))
+    report = analyze(Bag(copied(STORED, tmp_path / "holed", keep=keep)))
     joints = next(row for row in report["topics"] if row["name"] == "/joint_states")
     assert joints["longest_interval_ms"] >= 2000 and report["audit"]["notes"]["unchecked"] > 0
 
 
-def test_notes_in_a_recorders_gap_are_unchecked_with_a_warning(folder, tmp_path):
-    bag = Bag(folder / "bag")
+def test_notes_in_a_recorders_gap_are_unchecked_with_a_warning(stored, tmp_path):
+    bag = Bag(STORED)
     # From just after a strike, so that its release is lost too.
-    strikes = [place for place, (_, data) in enumerate(recorded_events(folder / "bag")) if data[0] == 0x90]
+    strikes = [place for place, (_, data) in enumerate(recorded_events(STORED)) if data[0] == 0x90]
     from_ns, until_ns = (bag.times_ns["/piano/midi"][strikes[place]] + 1000 for place in (-7, -4))
 
     def keep(topic, time_ns):
         return bag.topics[topic].latched or not from_ns < time_ns < until_ns
 
-    report = analyze(Bag(copied(folder / "bag", tmp_path / "gap", keep=keep)))
-    live = json.loads((folder / "live.json").read_text())["notes"]
-    assert report["unchecked_notes"] == live["played"] - report["notes"]["played"] > 0
+    report = analyze(Bag(copied(STORED, tmp_path / "gap", keep=keep)))
+    assert report["unchecked_notes"] == stored["notes"]["played"] - report["notes"]["played"] > 0
     assert not any(report["notes"][fault] for fault in FAULTS) and report["audit"]["ok"]
     assert "has a gap" in report["bag"]["warnings"][0]
 

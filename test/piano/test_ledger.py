@@ -111,6 +111,22 @@ def test_onset_error_and_chord_spread_are_measured():
     assert report["chord_spread_ms"] == 9 and report["take"]["errors_ms"][10:] == [-2, 7, 0]
 
 
+@pytest.mark.parametrize("written_s", [(), ((0.05, 0.3),)])
+def test_a_pedal_that_is_not_written_is_counted_and_judged_apart(written_s):
+    plan = plan_of(replace(PHRASE, pedal_spans_s=written_s))
+    take, ledger = take_of(plan, 10.0), Ledger()
+    pedal = [
+        MidiEvent(10.05, (0xB0, 64, 127), "pedal"),
+        MidiEvent(10.0 + PHRASE.notes[0].end_s, (0xB0, 64, 0), "pedal"),
+    ]
+    feed(ledger, plan, take, [])
+    for event in sorted(events_of(take, changed(0, duration_s=0.1)) + pedal, key=lambda event: event.time_s):
+        ledger.add_event(event)
+    report = ledger.verdict(50.0)
+    assert report.added_pedal_presses == report.take.added_pedal_presses == (0 if written_s else 1)
+    assert (report.sound_f1_without_added_pedal < report.sound_f1) == (not written_s)
+
+
 def test_silence_is_every_note_missed_and_no_timing():
     report = report_of([])
     assert report["notes"] == CLEAN | {"target": 13, "played": 0, "missed": 13}

@@ -3,13 +3,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from numba.core import event
 
 from harness.music import noise, tune
 from robolab_ros.errors import CancelledError
 from robolab_ros.models import hand_dimensions as size
 from robolab_ros.models.hand import FINGER_COLUMNS, SLIDES, WRIST_Y
 from robolab_ros.models.instrument import STEP_S, instrument
-from robolab_ros.piano.planner import plan_performance
+from robolab_ros.piano.planner import plan_performance, warm_up
 from robolab_ros.piano.playing.preparation import PlanRequest, prepare
 from robolab_ros.piano.score.notes import Note, Score
 from robolab_ros.piano.score.transforms import Settings
@@ -117,6 +118,15 @@ def test_any_score_gets_motion_that_is_on_its_keys_and_within_the_limits(seed):
             assert y_m == pytest.approx(piano.keyboard.lane_y_m(note.note.pitch), abs=0.0005)
     assert all(note.reason for note in plan.notes if note.status != "played")
     assert max(abs(note.onset_s - note.note.start_s) for note in plan.notes) < 0.05
+
+
+def test_warming_up_loads_every_compiled_loop_that_planning_needs():
+    warm_up()
+    with event.install_recorder("numba:compiler_lock") as loads:
+        for piano in (SMALL, GRAND):
+            plan = plan_performance(replace(noise(2, 50, 90, 3.0), pedal_spans_s=((0.5, 1.0),)), piano)
+            plan.trajectory(plan.start_s, plan.end_s)
+    assert not loads.buffer
 
 
 def test_motion_is_the_same_however_it_is_cut_up():

@@ -1,11 +1,13 @@
-"""Fits the weights of the pianist's rules to printed fingering, and rewrites _planning/weights.py.
+"""Fits the weights of the pianist's rules to printed fingering, and rewrites planning/weights.py.
 
     PYTHONPATH=test python benchmarks/fit_fingering.py FILE... [--steps N]
 
 The files are sheet music with fingering. The method is a structured perceptron with a margin. Each step
 fingers a passage twice: once drawn towards its marks, and once pushed away from them. Then it raises the
 weight of each rule that the second broke more than the first. The major scales are among the passages.
-It starts from the present weights.
+It starts from the present weights, which were fitted to 11,686 marks in 78 pieces: the Mutopia Project's
+editions of Bach, Beethoven, Burgmüller, Chopin, Czerny, Mozart, Schumann and others, MuseTrainer's Für Elise
+and ASAP's third Scherzo of Chopin.
 """
 
 import argparse

@@ -2,8 +2,13 @@
 
     python benchmarks/piano_fingering.py FILE...
 
-The files are sheet music with fingering; docs/figures.md names them. The planner gets what a two-track MIDI
-file of each would hold: the notes and their staves, with no finger. A dropped note counts as a miss.
+The files are sheet music with fingering. The planner gets what a two-track MIDI file of each would hold: the
+notes and their staves, with no finger. A dropped note counts as a miss.
+
+The published figure is of eight scores that the weights were not fitted to, though their totals were in view.
+From the MuseTrainer library: Chopin's first Ballade, Nocturne op. 9 no. 2 and Waltz in A minor, The
+Entertainer, the Turkish March, and easy settings of Pachelbel's Canon and Greensleeves. From the ASAP data
+set: Rachmaninoff's Prelude op. 32 no. 5.
 """
 
 import argparse

@@ -3,8 +3,14 @@
     python benchmarks/piano_pieces.py FOLDER [--keep DIR] [--engines pybullet,mujoco] [--against ROBOLAB]
         [--parts accuracy,agreement,planning,speed,silence,growth]
 
-docs/figures.md names the pieces. Accuracy is scored by `mir_eval`, from the score's file and the played one
-as mido reads them, and agreement likewise from the two engines' played files. With --keep, each piece's
+The published figures are of 17 pieces that are not bundled, and were in view during development: six from the
+Mutopia Project, eight from `public/music/songs` of sightread/sightread on GitHub, two by Bernd Krueger from
+`test/midi` of Tonejs/Midi, and a performance from `tests/data/midi` of CPJKU/partitura.
+
+Accuracy is scored by `mir_eval`, from the score's file and the played one as mido reads them. A note counts
+if its pitch is struck within 50 ms, all notes count, and no offset is fitted. Agreement is scored
+likewise from the two engines' played files. Planning is fingering and every setpoint, once warm.
+With --keep, each piece's
 played MIDI and figures stay in DIR, and a piece that is already there is not played again.
 JUDGE.py is another outside scorer, run as `JUDGE.py SCORE.mid PLAYED.mid`, whose `note_f1`, `sound_f1`,
 `onset_p95_ms` and `velocity_mae` are then printed instead.
@@ -37,7 +43,7 @@ from robolab_ros.models.keyboard import is_black
 from robolab_ros.physics.midi_event import CONTROL_CHANGE, NOTE_OFF, NOTE_ON, SUSTAIN, MidiEvent
 from robolab_ros.piano.midi_file import read_score, write_performance
 from robolab_ros.piano.offline import recite
-from robolab_ros.piano.planner import plan_performance
+from robolab_ros.piano.planner import plan_performance, warm_up
 from robolab_ros.piano.planning.plan import PerformancePlan
 from robolab_ros.piano.playing.preparation import PlanRequest, prepare
 from robolab_ros.piano.score.notes import Note, Score
@@ -114,7 +120,9 @@ def perform(piece: Path, played: Path, engine: str) -> dict:
     write_performance(events, played)
     cut = [note["reason"] for note in report["per_note"] if note["status"] == "shortened"]
     return {
-        "sound_f1": report["sound_f1"],
+        **{
+            name: report[name] for name in ("sound_f1", "sound_f1_without_added_pedal", "added_pedal_presses")
+        },
         "shortened": len(cut),
         "pedalled": sum("the pedal holds it" in reason for reason in cut),
         "audit": audit.report(finished=True),
@@ -170,6 +178,9 @@ def accuracy(pieces: list[Path], engine: str, judge: Path | None, keep: Path) ->
     show("all (means; onset: median)", whole, dict(faults))
     audits = [result["audit"] for result in results]
     print(f"\nshortened: {whole['shortened']} notes, of which the pedal holds {whole['pedalled']}")
+    plain_f1 = statistics.mean(result["sound_f1_without_added_pedal"] for result in results)
+    presses = sum(result["added_pedal_presses"] for result in results)
+    print(f"presses of the pedal that the planner added: {presses}; sound F1 without them: {plain_f1:.3f}")
     print("keys that sounded after the fingertip had left:", sum(audit["thrown_notes"] for audit in audits))
     print("peaks:", {name: max(audit["peaks"][name] for audit in audits) for name in audits[0]["peaks"]})
 
@@ -205,9 +216,9 @@ def pianoplayer_s(plan: PerformancePlan) -> float:
             note.x = keypos_midi(note)
         hand = Hand(notes, side)
         hand.autodepth, hand.depth, hand.verbose = False, 5, False
-        began_s = time.perf_counter()
+        began_s = time.process_time()
         hand.generate()
-        spent_s += time.perf_counter() - began_s
+        spent_s += time.process_time() - began_s
     return spent_s
 
 
@@ -215,12 +226,13 @@ def planning(pieces: list[Path]) -> None:
     heading("piece", "fingering and every setpoint, notes/s", "pianoplayer, notes/s")
     has_peer = importlib.util.find_spec("pianoplayer") is not None
     totals = np.zeros(3)
+    warm_up()
     for piece in pieces:
-        score, began_s = read_score(piece), time.perf_counter()
+        score, began_s = read_score(piece), time.process_time()
         plan = plan_performance(score, instrument(88))
         for from_s in np.arange(plan.start_s, plan.end_s, 8.0):
             plan.trajectory(from_s, min(from_s + 8.0, plan.end_s))
-        ours_s = time.perf_counter() - began_s
+        ours_s = time.process_time() - began_s
         figures = np.array([len(score.notes), ours_s, pianoplayer_s(plan) if has_peer else np.nan])
         totals += figures
         row(piece.stem, *(f"{rate:.0f}" for rate in figures[0] / figures[1:]))

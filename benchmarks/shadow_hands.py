@@ -1,6 +1,7 @@
 """Score ShadowPianist in RoboPianist: python benchmarks/shadow_hands.py [FILE.mid | FOLDER]...
 
-With no argument it plays RoboPianist's built-in songs. It needs the `robopianist` extra.
+With no argument it plays RoboPianist's built-in songs. It needs the `robopianist` extra. Each piece is played
+once, for its first 40 s, with `gravity_compensation` and `trim_silence`.
 The scores are those of its own MidiEvaluationWrapper. "idle" is for an action of zeros at every step, and
 "planning" is all the policy's CPU time, in seconds for each second of music.
 """

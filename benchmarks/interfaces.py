@@ -5,6 +5,7 @@ from --seed: a score of 30 or 3,000 notes, a table of 4 or 60 blocks, and one co
 A row has real time, and the processor time of this process and all that it started. On an idle machine the
 two show whether a feature waits or works.
 
+Run `make setup` first, or a row will hold the first compilation.
 Every `cli` row is a cold start. So is a `start` row, and the first `python` row of each feature, with its
 imports. `page` does what the page does, through the bridge, and `browser` runs the page's own
 benchmarks. A failure is printed in its row, and the exit status is then 1. A refusal is timed as an answer.

@@ -3,6 +3,7 @@
 python benchmarks/learning_live.py [--robot ROBOT] [--policy POLICY [--lerobot-python PATH]] [--count N]
 
 With no policy, poses drive the arm, as a hand does. Every third block is then let go beside the tray.
+Each row compares the live outcome with the replay's, and where the block ends in each.
 """
 
 import argparse

@@ -1,7 +1,8 @@
 """The real LeRobot on our data sets: python benchmarks/lerobot_loop.py FOLDER [video] [loop].
 
 It installs LeRobot in FOLDER/lerobot. `video` loads a data set with pictures, and trains on it for two steps.
-`loop` is the tutorial of docs/learning.md. Whatever FOLDER holds from an earlier run is used again.
+`loop` is the tutorial of docs/learning.md, whose policy is scored on 100 layouts that it has not seen.
+Whatever FOLDER holds from an earlier run is used again.
 """
 
 import argparse
@@ -57,7 +58,7 @@ def video() -> None:
     run(f"{ROBOLAB} collect --task Lift --robot so101 --episodes 2 --out filmed --resume")
     run(f"lerobot/bin/python -c {shlex.quote(LOAD)}")
     seed = pq.read_table("filmed/meta/episodes")["seed"][1].as_py()
-    with closing(TaskEnv("Lift", "so101", cameras=["scene", "wrist"])) as env:
+    with closing(TaskEnv("Lift", "so101", obs_type="pixels")) as env:
         seen = [env.reset(seed=seed)[0]]
         seen += [env.step(action)[0] for action in np.load("loaded_pyav.npz")["action"]][:-1]
     for backend in ("default", "pyav"):

@@ -224,8 +224,9 @@ class DatasetWriter:
 
     def _row_table(self, row: dict[str, Any]) -> Any:
         # Finding the types of a hundred columns costs more than writing them, so it is done once.
+        # They keep the order of the first episode's, which an earlier release may have written.
         self._row_type = self._row_type or pa.struct(
-            [(key, _LABELS.get(key) or pa.infer_type([value])) for key, value in row.items()]
+            [(key, _LABELS.get(key) or pa.infer_type([row[key]])) for key in (self.episodes or [row])[0]]
         )
         return pa.Table.from_struct_array(pa.array([row], self._row_type))
 

@@ -14,6 +14,7 @@ import pytest
 from robolab_ros.bags import Bag
 from robolab_ros.brain import Memory, Session, Table, choose_planner
 from robolab_ros.cli.main import main
+from robolab_ros.envs import TaskEnv
 from robolab_ros.graph import load_demo
 from robolab_ros.graph.cdr import string_bytes
 from robolab_ros.hands import read_recording
@@ -136,6 +137,15 @@ def test_a_data_set_resumes_with_its_own_frames_and_columns(name, task, cameras,
     before, after = (pq.read_table(each / "data") for each in (SECOND / name, folder))
     assert after.slice(0, len(before)).to_pylist() == before.to_pylist() and len(after) > len(before)
     assert pq.read_table(folder / "meta/episodes")["seed"].to_pylist()[:2] == [0, 1]
+    assert json.loads((folder / "meta/robolab.json").read_text()).get("engine", "pybullet") == "pybullet"
+    for part in ("data", "meta/episodes"):
+        assert (
+            len({pq.read_schema(path).remove_metadata() for path in (folder / part).rglob("*.parquet")}) == 1
+        )
+    with TaskEnv(task, "so101", engine="pybullet") as env:
+        env.reset(seed=0)
+        actions = before.filter(before["episode_index"].to_numpy() == 0)["action"].to_pylist()
+        assert [env.step(action)[1] for action in actions + actions[-1:] * 3][-1] == 1
 
 
 def test_a_robot_file_opens(capsys):

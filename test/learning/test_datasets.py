@@ -123,18 +123,45 @@ def test_nothing_is_overwritten_or_mixed(tmp_path):
 
 
 @pytest.mark.slow
-def test_collected_actions_replay_exactly_however_they_were_collected(tmp_path):
+def test_a_killed_collect_leaves_no_worker_and_resumes_and_replays_exactly(tmp_path):
     task = f"{EXAMPLE}:Sort"
-    command = ["collect", "--task", task, "--cameras", "none", "--seed", "7", "--out", str(tmp_path)]
-    assert main([*command, "--episodes", "1", "--fps", "30"]) == 0
-    for other in (["--fps", "10"], ["--engine", "pybullet"]):
-        assert main([*command, "--episodes", "2", "--resume", *other]) == 2
-    assert main([*command, "--episodes", "2"]) == 2
-    assert main([*command, "--episodes", "3", "--resume", "--jobs", "2"]) == 0
-    assert pq.read_table(tmp_path / "meta/episodes")["seed"].to_pylist() == [7, 8, 9]
+    command = [
+        "collect",
+        "--task",
+        task,
+        "--cameras",
+        "none",
+        "--seed",
+        "7",
+        "--out",
+        str(tmp_path),
+        "--episodes",
+    ]
+    with subprocess.Popen(
+        [sys.executable, "-m", "robolab_ros", *command, "999", "--fps", "30", "--jobs", "2"]
+    ) as first:
+        try:
+            wait_until(lambda: (tmp_path / "meta/info.json").exists() or first.poll(), "an episode")
+            workers = psutil.Process(first.pid).children(recursive=True)
+        finally:
+            first.kill()
+    try:
+        wait_until(lambda: not any(map(is_alive, workers)), "the workers to end")
+    finally:
+        for worker in filter(is_alive, workers):
+            worker.kill()
+    assert len(workers) >= 2
+    command.append(str(count := read(tmp_path, "info.json")["total_episodes"] + 1))
+    for wrong in ([], ["--resume", "--fps", "10"], ["--resume", "--engine", "pybullet"]):
+        assert main([*command, *wrong]) == 2
+    assert main([*command, "--resume"]) == 0
+    assert pq.read_table(tmp_path / "meta/episodes")["seed"].to_pylist() == list(range(7, 7 + count))
     with closing(TaskEnv(task, engine=read(tmp_path, "robolab.json")["engine"], fps=30)) as env:
-        observation, _ = env.reset(seed=9)
-        for frame in pq.read_table(tmp_path / "data/chunk-000/file-002.parquet").to_pylist():
+        for frame in pq.read_table(
+            tmp_path / "data", filters=[("episode_index", "in", {0, count - 1})]
+        ).to_pylist():
+            if not frame["frame_index"]:
+                observation, _ = env.reset(seed=7 + frame["episode_index"])
             assert all(values.tolist() == frame[key] for key, values in observation.items())
             observation, *_, info = env.step(frame["action"])
             assert info["is_success"] == frame["next.success"]
@@ -164,21 +191,6 @@ def test_a_demonstration_that_drops_the_block_is_left_out(tmp_path, capsys):
     assert main(["collect", "--task", f"{tmp_path}/clumsy.py:Clumsy", *options]) == 0
     assert "dropped something: seeds 0" in capsys.readouterr().out
     assert pq.read_table(tmp_path / "set/meta/episodes")["seed"].to_pylist() == [1]
-
-
-@pytest.mark.slow
-def test_a_killed_collect_leaves_no_worker(tmp_path):
-    options = ["--task", "Reach", "--cameras", "none", "--episodes", "9999", "--jobs", "2", "--out", tmp_path]
-    with subprocess.Popen([sys.executable, "-m", "robolab_ros", "collect", *options]) as collect:
-        wait_until(lambda: (tmp_path / "meta/info.json").exists() or collect.poll(), "an episode")
-        workers = psutil.Process(collect.pid).children(recursive=True)
-        collect.kill()
-    try:
-        wait_until(lambda: not any(map(is_alive, workers)), "the workers to end")
-    finally:
-        for worker in filter(is_alive, workers):
-            worker.kill()
-    assert len(workers) >= 2
 
 
 def is_alive(process):

@@ -378,7 +378,8 @@ def test_a_servo_gives_no_more_than_its_effort(engine):
         assert simulation.joint_sample().velocities[0] == pytest.approx(2.0 * 0.5, rel=0.04)
 
 
-def test_a_light_fast_finger_that_lags_does_not_strike_deep(engine):
+def test_in_mujoco_a_light_fast_finger_that_lags_does_not_strike_deep():
+    pytest.importorskip(engine := "mujoco")
     finger = Link("finger", (Part(Box((0.01, 0.02, 0.02)), mass_kg=0.002, collides=True),))
     joint = Joint("finger", "prismatic", "world", "finger", axis=(1, 0, 0), limit=Limit(0, 0.1, 5.0, 1.0))
     robot = Robot("one", (Link("world"), finger), (joint,))

@@ -68,6 +68,7 @@ MEANINGS = {
     "move_by big 0.0 0.03": ("move the big block 3 cm to the left", "shift the big block left by 30 mm"),
     "push big -0.1 0.0": ("push the big block towards me by 10 cm",),
     "turn big -90.0": ("rotate the big block to the right", "turn the big block 90° clockwise"),
+    "turn ball -90.0": ("rotate right the ball",),
     "stack ('big', 'small')": ("stack the blue blocks", "make a tower of the two blue cubes"),
     "row ('red_block', 'block_7') any": ("line up the red and green blocks",),
     "hand_over ball left": ("hand the ball over to the left arm", "pass the ball to the left hand"),

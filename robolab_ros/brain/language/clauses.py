@@ -21,7 +21,7 @@ _THEN = f"(,|and|first)* (;|then|(,|and) next) ({_GLUE}|;|then)*"
 _LAST = "last (command|move|movement)"
 _AGAIN = f"[(do|repeat) [it|that|this|same [thing]|{_LAST}]] again|repeat [it|that|{_LAST}]"
 JOINING_PATTERNS = (_OPENING, _THEN, _AGAIN, "after before")
-_MOST_READINGS, _SHORT_TEXT = 8, 24
+_MOST_READINGS = 8
 
 
 @dataclass(frozen=True)
@@ -69,9 +69,6 @@ def is_empty(text: Text) -> bool:
 
 
 def _command(text: Text, own_patterns: Sequence[tuple[str, Deed]]) -> _Clauses:
-    # Noun phrases nest, so those of a long text are found from its end, which keeps the recursion shallow.
-    for start in range(len(text.words) - 1, _SHORT_TEXT, -1):
-        text.phrases("thing", start)
     openings = sorted({end for end, _ in text.match(_OPENING, 0)})
 
     @cache

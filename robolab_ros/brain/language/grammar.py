@@ -16,8 +16,8 @@ Roles = dict[str, Any]
 Edges = Mapping[str, Sequence[int]]
 """For each word that can be read at a position, where the text goes on after it."""
 
-# Phrases nest, and "a on b on c on ..." has more readings than anyone could mean.
-_READINGS_KEPT = 6
+# Phrases nest, and "a on b on c on ..." has more readings, and deeper ones, than anyone could mean.
+_READINGS_KEPT, _DEEPEST = 6, 24
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Chart:
     def __init__(self, words: Sequence[str], edges: Sequence[Edges], vocabulary: Vocabulary) -> None:
         self.words, self.edges, self.vocabulary = words, [*edges, {}], vocabulary
         self._found: dict[tuple[str, int], list[tuple[int, Any]]] = {}
+        self._depth = 0
 
     def match(self, pattern: str, start: int) -> list[tuple[int, Roles]]:
         return [(end, roles) for end, roles, _ in _compiled(pattern).match(self, Match(start, {}))]
@@ -51,8 +52,11 @@ class Chart:
     def phrases(self, kind: str, start: int) -> list[tuple[int, Any]]:
         """The shortest first."""
         if (kind, start) not in self._found:
+            self._depth += 1
+            readings = list(_PHRASES[kind](self, start)) if self._depth < _DEEPEST else []
+            self._depth -= 1
             by_end: dict[int, list[Any]] = {}
-            for end, value in _PHRASES[kind](self, start):
+            for end, value in readings:
                 if len(kept := by_end.setdefault(end, [])) < _READINGS_KEPT and value not in kept:
                     kept.append(value)
             self._found[kind, start] = [(end, each) for end in sorted(by_end) for each in by_end[end]]

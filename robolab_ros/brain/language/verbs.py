@@ -402,7 +402,9 @@ def swap(reader: Reader, roles: Roles) -> None:
 _TURNING = "[[by] <angle>|slightly +slightly]"
 
 
+# In "rotate right the block", it is not the block on the right.
 @verb(
+    f"(turn|rotate|spin|twist) [to] (way= left|right) the <what:thing> {_TURNING}",
     f"(turn|rotate|spin|twist) <what:thing> {_TURNING} [[to] (way= left|right)|around +about] {_TURNING}",
     f"(turn|rotate|spin|twist) [to] (way= left|right) <what:thing> {_TURNING}",
 )

@@ -23,7 +23,7 @@ _FEWEST_DEGREES, _MOST_DEGREES = 15, 720
 # A joint reaches its top speed in this time, if this share of the effort that gravity leaves will do it.
 _RAMP_S, _EFFORT_SHARE = 0.125, 0.7
 _SOFTEST_GRIP_N, _GRIP_N, _HARDEST_GRIP_N = 5.0, builtin.FINGER_LIMIT.effort, 150.0
-# The hardest grip is for fingers that open this far. Smaller ones would squeeze their small objects out.
+# The hardest grip is for a full-size arm whose fingers open this far. Others would squeeze small objects out.
 _USUAL_GAP_M = 2 * builtin.FINGER_TRAVEL_M
 # What an estimated effort lifts besides the arm, at a scale of 1.
 _PAYLOAD_KG = 0.5
@@ -138,7 +138,7 @@ def _rate_grip(tree: Tree, gripper: Gripper, scale: float, settings: RobotSettin
     efforts = np.array(
         [j.limit.effort or leader.limit.effort or usual for j, leader in zip(joints, leaders, strict=True)]
     )
-    hardest_n = round(max(_HARDEST_GRIP_N * min(gap_m / _USUAL_GAP_M, 1.0) ** 2, 10.0))
+    hardest_n = round(max(_HARDEST_GRIP_N * min(gap_m / _USUAL_GAP_M, scale, 1.0) ** 2, 10.0))
     force_n = float(efforts @ travels / gap_m)
     fitting_n = min(max(force_n, _SOFTEST_GRIP_N * min(scale, 1.0)), hardest_n)
     if fitting_n != force_n and not any(_override(settings, joint.name).effort for joint in joints):

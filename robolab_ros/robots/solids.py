@@ -36,6 +36,7 @@ MAX_SIZE_M = 10.0
 
 # An arm is mostly hollow: about half as dense as water, over its hulls.
 _DENSITY_KG_M3 = 500.0
+_SMALL_M = 0.35
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _TOLERANCE_M = 2e-4
 _DIRECTIONS = np.array([each for each in itertools.product((-1.0, 0.0, 1.0), repeat=3) if any(each)])
@@ -92,10 +93,13 @@ def hull_corners(points_m: Floats) -> Floats:
 def give_inertia(tree: Tree, name: str, hulls: list[Floats]) -> bool:
     """Whether the link needed one. An engine would give it a kilogram, or hold it still."""
     mass_kg, frame, tensor = inertia_of(link := tree.links[name])
-    lacking = bool(mass_kg < 1e-6 or np.linalg.eigvalsh(tensor)[0] <= 0)
+    points = np.vstack(hulls) if hulls else 0.01 * _CORNERS
+    # Many files say 1 kg·m² for every link, which no body of that size and mass could have.
+    most = mass_kg * max(2 * np.linalg.norm(np.ptp(points, axis=0)), _SMALL_M) ** 2
+    moments = np.linalg.eigvalsh(tensor)
+    lacking = bool(mass_kg < 1e-6 or moments[0] <= 0 or moments[-1] > most)
     if lacking:
         moves = any(joint.moves and joint.child == name for joint in tree.joints.values())
-        points = np.vstack(hulls) if hulls else 0.01 * _CORNERS
         if mass_kg < 1e-6:
             volume_m3 = sum(ConvexHull(hull).volume for hull in hulls)
             mass_kg = max(_DENSITY_KG_M3 * volume_m3, 0.01 if moves else 1e-4)

@@ -81,15 +81,15 @@ def _body_of(tree: Tree, link: str) -> str:
 
 
 def always_touching(tree: Tree, model: ArmModel) -> list[tuple[str, str]]:
-    """Pairs nearly always within the margin, and those two joints apart that graze but never meet."""
-    pairs = []
-    for pair, least_m in model.link_gaps_m(draw(model), _HOME_GAP_M).items():
+    """Pairs nearly always within the margin, and those two joints apart that only graze or that nest."""
+    pairs, rows = [], np.vstack([(model.lower + model.upper) / 2, draw(model)])
+    for pair, gaps_m in model.link_gaps_m(rows, _HOME_GAP_M).items():
         paths = ({joint.name for joint in tree.above(link) if joint.moves} for link in pair)
-        joints = len(set.symmetric_difference(*paths))
-        near = (least_m < _HOME_GAP_M).mean()
-        if (near >= _ALWAYS and (pair[1] != "table" or joints <= 2)) or (
-            near and joints <= 2 and least_m.min() > 0
-        ):
+        is_close_kin, near = len(set.symmetric_difference(*paths)) <= 2, gaps_m < _HOME_GAP_M
+        always = near.mean() >= _ALWAYS and (pair[1] != "table" or is_close_kin)
+        # A hull fills the fork of a wrist, so what turns in it seems to touch, even in mid range.
+        nests = pair[1] != "table" and near[0] and near.mean() > 0.5
+        if always or (is_close_kin and (nests or (near.any() and gaps_m.min() > 0))):
             pairs.append(pair)
     return pairs
 

@@ -12,6 +12,8 @@ from rclpy.parameter import Parameter
 
 from harness.demos import assert_works, no_devices
 from harness.live import ROBOLAB
+from harness.waiting import TIMEOUT_S
+from robolab_ros.client import Arms
 from robolab_ros.graph import common
 from robolab_ros.graph.demo import RVIZ
 from robolab_ros.graph.demos import demo_names, load_demo
@@ -49,6 +51,17 @@ def test_the_demo_works_restarts_a_killed_node_and_ends_on_ctrl_c(live, name):
     assert "another demo is running on ROS domain" in live.output
     assert live.stop() == 0
     assert live.output.count("process has died") == 1
+
+
+@needs_ros2
+def test_a_panda_moves(live):
+    options = {"robot": "panda", "port": live.port, "camera": "none", "without": "hand_tracker,teleop"}
+    live.process = live.spawn(*launch("teleop", **options))
+    live.wait_ready()
+    with Arms(live.domain, timeout_s=TIMEOUT_S) as arms:
+        assert "panda_joint7" in arms.joints
+        assert arms.right.move_to(arms.right.pose.moved((0.0, 0.1, 0.0))).reached
+    assert live.stop() == 0
 
 
 @needs_ros2

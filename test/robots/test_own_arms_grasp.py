@@ -38,6 +38,7 @@ def parallel_linkage(palm):
 ARMS = {
     "four axes": arm(4, sliding_fingers),
     "a linkage whose every joint is strong": arm(6, parallel_linkage),
+    "an inertia of 1 on every link": re.sub('(ixx|iyy|izz)="[\\d.]+"', r'\1="1"', arm(6, parallel_linkage)),
     "a slow gripper": USUAL.replace('velocity="0.1"', 'velocity="0.02"'),
     "a grip of next to nothing": USUAL.replace('effort="20"', 'effort="0.01"'),
     "a motor that moves no fingertip": arm(5, sliding_fingers, more=HORN),
@@ -57,6 +58,13 @@ def test_the_expert_puts_the_block_in_the_tray(tmp_path, capsys, oddity):
     task = ["evaluate", "--task", "PickPlace", "--policy", "expert", "--episodes", "2"]
     assert main([*task, "--robot", str(save(tmp_path / "a.urdf", ARMS[oddity]))]) == 0
     assert len(re.findall("succeeded in .*drops 0, collisions 0", capsys.readouterr().out)) == 2
+
+
+def test_a_wrist_may_turn_inside_the_hull_of_its_fork(tmp_path):
+    fork = link("fork", '<box size="0.1 0.05 0.1"/>') + joint("in", "fixed", "link4", "fork", "0 0 0.2")
+    assert ("fork", "link6") in map(
+        tuple, map(sorted, load_robot(save(tmp_path / "a.urdf", arm(more=fork))).touching)
+    )
 
 
 def test_fingers_that_the_file_holds_still_make_way_for_the_labs(tmp_path):

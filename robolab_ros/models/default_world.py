@@ -36,6 +36,9 @@ def default_world(cell: Cell, drawn: bool) -> WorldSpec:
     scale, two = cell.scale * cell.area.share, len(cell.arms) == 2
     widest_m = min(arm.gripper.widest_m for arm in cell.arms.values())
     side_m = min(_SHARE_OF_GRIPPER * widest_m, 0.05 * scale)
+    # Some fingers never meet, and a block must still be wider than what they leave.
+    closed_m = max(arm.gripper.gaps_m[0] for arm in cell.arms.values())
+    side_m = max(side_m, min(1.4 * closed_m, (closed_m + widest_m) / 2))
     places = [place for place, _, _ in (_TWO_ARMS if two else _ONE_ARM)]
     if cell.name == "dual_arms" and not cell.hulls:
         # The recorded hand-over plays on this layout.

@@ -36,7 +36,7 @@ MAX_SIZE_M = 10.0
 
 # An arm is mostly hollow: about half as dense as water, over its hulls.
 _DENSITY_KG_M3 = 500.0
-_SMALL_M = 0.35
+_SMALL_M, _MARKER_M = 0.35, 0.021
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _TOLERANCE_M = 2e-4
 _DIRECTIONS = np.array([each for each in itertools.product((-1.0, 0.0, 1.0), repeat=3) if any(each)])
@@ -49,13 +49,15 @@ def read_solids(tree: Tree) -> Hulls:
         _add_rods(tree)
         tree.warnings.append("the file has no shapes, so each link is a rod")
     hulls, unsolid, weightless = {}, [], []
+    has_solids = any(link.find("collision") is not None for link in tree.links.values())
     for name, link in tree.links.items():
         link[:] = [part for part in link if part.tag == "inertial" or part.find("geometry/*") is not None]
-        if link.find("collision") is None and link.find("visual") is not None:
+        seen = [_points(visual, name) for visual in link.findall("visual")]
+        # Such as a dot that shows the tool centre point, in a file whose solid links say that they are.
+        is_marker = has_solids and seen and np.ptp(np.vstack(seen), axis=0).max() < _MARKER_M
+        if link.find("collision") is None and seen and not is_marker:
             unsolid.append(name)
             _copy_shapes(link, "visual", "collision")
-        for visual in link.findall("visual"):
-            _points(visual, name)
         hulls[name] = link_hulls(tree, name)
         if give_inertia(tree, name, hulls[name]) and hulls[name]:
             weightless.append(name)

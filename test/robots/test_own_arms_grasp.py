@@ -12,6 +12,8 @@ USUAL = arm(5, sliding_fingers)
 HORN = link("horn", '<box size="0.01 0.02 0.004"/>') + joint(
     "motor", "continuous", "hand", "horn", "0 0 0.022"
 )
+MARKER = '<link name="dot"><visual><geometry><sphere radius="0.005"/></geometry></visual></link>'
+MARKER += joint("dot_on", "fixed", "hand", "dot", "0 0 0.07")
 FROZEN = arm(5, sliding_fingers).replace('"prismatic"', '"fixed"').replace("tip_", "finger_")
 
 
@@ -39,6 +41,9 @@ ARMS = {
     "four axes": arm(4, sliding_fingers),
     "a linkage whose every joint is strong": arm(6, parallel_linkage),
     "an inertia of 1 on every link": re.sub('(ixx|iyy|izz)="[\\d.]+"', r'\1="1"', arm(6, parallel_linkage)),
+    "fingers that never meet, with a marker between them": arm(5, sliding_fingers, more=MARKER)
+    .replace('lower="0" upper="0.035"', 'lower="0.021" upper="0.045"')
+    .replace('lower="-0.035" upper="0"', 'lower="-0.045" upper="-0.021"'),
     "a slow gripper": USUAL.replace('velocity="0.1"', 'velocity="0.02"'),
     "a grip of next to nothing": USUAL.replace('effort="20"', 'effort="0.01"'),
     "a motor that moves no fingertip": arm(5, sliding_fingers, more=HORN),

@@ -14,7 +14,6 @@ benchmarks. A failure is printed in its row, and the exit status is then 1. A re
 import argparse
 import asyncio
 import base64
-import json
 import os
 import random
 import subprocess
@@ -98,14 +97,19 @@ def processor_s() -> float:
 
 
 @contextmanager
-def timed(interface: str, feature: str, inputs: Inputs) -> Iterator[None]:
-    began_s, used_s, fault = time.monotonic(), processor_s(), ""
+def timed(interface: str, feature: str, inputs: Inputs) -> Iterator[list[str]]:
+    """Prints a row. What is added to the list goes in its last cell."""
+    began_s, used_s, remarks = time.monotonic(), processor_s(), []
     try:
-        yield
+        yield remarks
     except Exception as error:
-        FAILURES.append(fault := f"FAILED: {' '.join(str(error).split())[-200:] or type(error).__name__}")
+        FAILURES.append(feature)
+        remarks.append(f"FAILED: {type(error).__name__}: {error}")
+    remark = " ".join(" ".join(remarks).split())[:200]
     times = f"{time.monotonic() - began_s:.2f} | {processor_s() - used_s:.2f}"
-    print(f"| {interface} | {feature} | {inputs.size} | {times} | {fault} |", file=sys.__stdout__, flush=True)
+    print(
+        f"| {interface} | {feature} | {inputs.size} | {times} | {remark} |", file=sys.__stdout__, flush=True
+    )
 
 
 def cli(inputs: Inputs) -> None:
@@ -126,10 +130,11 @@ def cli(inputs: Inputs) -> None:
         bag = REPOSITORY / "test/contract/releases/0.1.0/piano"
         commands = {"help": ("--help",), "doctor": ("doctor",), "analyze": ("analyze", bag)} | commands
     for feature, words in commands.items():
-        with timed("cli", feature, inputs):
+        with timed("cli", feature, inputs) as remarks:
             command = [*ROBOLAB, *map(str, words)]
             done = subprocess.run(command, cwd=inputs.folder, capture_output=True, text=True)
-            assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stderr
+            assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stderr[-200:]
+            remarks += [f"status 1: {done.stdout[-150:]}"] if done.returncode else []
 
 
 def python(inputs: Inputs) -> None:
@@ -197,8 +202,8 @@ def ros(inputs: Inputs) -> None:
     with demo("ros", "teleop", inputs, *options) as live, Arms(live.domain, timeout_s=300) as arms:
         with timed("ros", "a question at the table", inputs):
             arms.do("what is held?").result()
-        with timed("ros", "a command at the table, in real time", inputs):
-            arms.do(inputs.table_command).result()
+        with timed("ros", "a command at the table, in real time", inputs) as remarks:
+            remarks.append(arms.do(inputs.table_command).result().message)
     with demo("ros", "sandbox", inputs) as live, timed("ros", "words to cubes", inputs):
         for _ in range(inputs.episodes):
             assert_works(live, "sandbox")
@@ -224,7 +229,7 @@ def page(inputs: Inputs) -> None:
                 "name": "dropped",
                 "data": base64.b64encode(inputs.score.read_bytes()).decode(),
             }
-            viewer.publish("/piano/upload", "robolab.piano_upload", json.dumps(upload))
+            viewer.publish("/piano/upload", "json", upload)
             first_note(live, "dropped")
 
 
@@ -240,8 +245,9 @@ def mcp(inputs: Inputs) -> None:
             objects = (await client.call_tool("observe")).structured_content["objects"]
         skills = {"skills": [{"skill": "turn", "object": objects[0]["name"], "degrees": 30}]}
         for tool, arguments in (("observe", {}), ("look", {}), ("run_skills", skills), ("reset", {})):
-            with timed("mcp", tool, inputs):
-                await client.call_tool(tool, arguments)
+            with timed("mcp", tool, inputs) as remarks:
+                if (answer := await client.call_tool(tool, arguments)).is_error:
+                    remarks.append(answer.content[0].text)
         await client.__aexit__(None, None, None)
 
     asyncio.run(agent())

@@ -32,7 +32,7 @@ def planning_s(robot: str, count: int) -> Iterator[float]:
             for table.seed in range(count):
                 session.reset()
                 began_s = time.process_time()
-                assert session.brain.consider(COMMANDS[table.seed % 2], session.rig.world()).errand.motion
+                assert session.brain.consider(COMMANDS[table.seed % 2], session.rig.world()).moves
                 yield time.process_time() - began_s
 
 

@@ -78,7 +78,7 @@ def make_inputs(size: str, seed: int, folder: Path) -> Inputs:
             "shape": "box",
             "size_m": [0.025] * 3,
             "color": chance.choice(["red", "green", "yellow"]),
-            "position_m": [-0.27 + 0.06 * (number % 10), 0.05 + 0.06 * (number // 10)],
+            "position_m": [-0.27 + 0.055 * (number % 6), -0.25 + 0.055 * (number // 6)],
         }
         for number in range(60)
     }

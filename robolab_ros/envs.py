@@ -280,7 +280,7 @@ def register(task: type[Task]) -> str:
 
 def warm_up() -> None:
     with TaskEnv("Reach") as env:
-        env.reset(seed=0)
+        env.step(env.reset(seed=0)[0][STATE])
 
 
 def _box(lower: Floats, upper: Floats) -> spaces.Box:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.compiled import compiled
 from robolab_ros.models.cell import Cell, Gripper
 from robolab_ros.motion.trajectory import JointSample
 
@@ -25,6 +26,18 @@ def gearing(cell: Cell) -> tuple[Floats, Floats]:
             gears[:, names.index(name)] = mimic.multiplier * gears[:, names.index(mimic.leader)]
             offsets[names.index(name)] = mimic.offset
     return gears, offsets
+
+
+@compiled
+def geared(axes: Floats, gears: Floats, offsets: Floats) -> Floats:
+    """axes @ G + c. For the few rows of a control step, NumPy takes five times as long."""
+    joints = np.empty((len(axes), len(offsets)))
+    for row in range(len(axes)):
+        for joint in range(len(offsets)):
+            joints[row, joint] = offsets[joint]
+            for axis in range(len(gears)):
+                joints[row, joint] += axes[row, axis] * gears[axis, joint]
+    return joints
 
 
 def stroke_s(cell: Cell, gripper: Gripper) -> float:

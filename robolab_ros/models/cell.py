@@ -6,6 +6,7 @@ finger pads, with z out of the gripper and x along the fingers' travel.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -50,10 +51,11 @@ class Gripper:
     def positions(self, opening: float) -> Floats:
         return np.asarray(self.closed + opening * np.subtract(self.open, self.closed), float)
 
-    def opening(self, positions: Floats) -> float:
+    def opening(self, positions: Iterable[float]) -> float:
         """From 0 to 1: the opening that best fits the positions of `joints`."""
-        travel = np.subtract(self.open, self.closed)
-        return min(max(float((positions - self.closed) @ travel / (travel @ travel)), 0.0), 1.0)
+        ends = zip(positions, self.closed, self.open, strict=True)
+        along = sum((at - closed) * (opened - closed) for at, closed, opened in ends)
+        return min(max(float(along) / math.dist(self.open, self.closed) ** 2, 0.0), 1.0)
 
     def gap_m(self, opening: float) -> float:
         return float(np.interp(opening, np.linspace(0, 1, len(self.gaps_m)), self.gaps_m))

@@ -9,6 +9,8 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.motion.trajectory import Trajectory
 
 _FEW_ROWS = 12
+# Times are rounded to a millionth of a step, so that one tick is like the next.
+_PARTS = 1_000_000
 
 
 class SetpointQueue:
@@ -71,8 +73,9 @@ class SetpointQueue:
         """`take` as one product, for a controller that sends a few rows at the same times in every tick."""
         if (queued := self._queued) is None or len(queued.times_s) > _FEW_ROWS or not steps:
             return None
-        ahead = tuple([round((time_s - now_s) / self._step_s, 6) for time_s in queued.times_s.tolist()])
-        if ahead[0] <= 0 or ahead[-1] < steps:
+        parts_per_s = _PARTS / self._step_s
+        ahead = tuple([round((time_s - now_s) * parts_per_s) for time_s in queued.times_s.tolist()])
+        if ahead[0] <= 0 or ahead[-1] < steps * _PARTS:
             return None
         weights, used = _weights(ahead, steps)
         rows: Floats = weights.dot(np.concatenate((self.positions[None], queued.positions)))
@@ -103,7 +106,7 @@ class SetpointQueue:
 
 
 @lru_cache(maxsize=64)
-def _weights(ahead: tuple[float, ...], steps: int) -> tuple[Floats, int]:
-    """How each step blends the present setpoint with those that many steps ahead, and how many it uses up."""
-    blends = Trajectory((), np.array((0.0, *ahead)), np.eye(len(ahead) + 1))
-    return blends.at(np.arange(steps + 1.0)), sum(each <= steps for each in ahead)
+def _weights(ahead: tuple[int, ...], steps: int) -> tuple[Floats, int]:
+    """How each step blends the present setpoint with those that far ahead, and how many it uses up."""
+    blends = Trajectory((), np.array((0, *ahead)) / _PARTS, np.eye(len(ahead) + 1))
+    return blends.at(np.arange(steps + 1.0)), sum(each <= steps * _PARTS for each in ahead)

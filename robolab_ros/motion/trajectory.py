@@ -12,9 +12,10 @@ from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 
 _TREMOR_PER_S = 0.01
+_FEW_VALUES = 200
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Trajectory:
     """`positions[i, j]` is joint j at `times_s[i]` on the simulation clock; straight lines join the rows."""
 
@@ -24,7 +25,7 @@ class Trajectory:
 
     @property
     def end_s(self) -> float:
-        return float(self.times_s[-1])
+        return float(self.times_s.item(-1))
 
     def shifted(self, by_s: float) -> "Trajectory":
         return Trajectory(self.joint_names, self.times_s + by_s, self.positions)
@@ -47,8 +48,8 @@ class Trajectory:
             raise RefusedError("the trajectory has no joints or no points")
         if rows.shape != (len(times_s), len(names)):
             raise RefusedError(f"each point needs {len(names)} positions, one for each joint named")
-        is_finite = math.isfinite(np.vdot(rows, rows)) or np.isfinite(rows).all()
-        if not (is_finite and all(map(math.isfinite, times_s))):
+        is_finite = rows.size < _FEW_VALUES and math.isfinite(sum(rows.ravel().tolist()))
+        if not ((is_finite or np.isfinite(rows).all()) and all(map(math.isfinite, times_s))):
             raise RefusedError("the trajectory holds NaN or an infinite value")
         if any(backward := list(map(operator.ge, times_s, times_s[1:]))):
             point = backward.index(True) + 1

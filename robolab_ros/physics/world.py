@@ -184,8 +184,8 @@ class World(RobotSimulation):
 
     def opening(self, side: Side) -> float:
         """From 0, closed, to 1, fully open."""
-        gripper, names = self._arm(side).gripper, self._joint_names
-        return gripper.opening(self.measure().positions[[names.index(name) for name in gripper.joints]])
+        gripper, positions = self._arm(side).gripper, self.measure().positions
+        return gripper.opening([positions.item(self._joint_names.index(name)) for name in gripper.joints])
 
     def held(self, side: Side) -> str | None:
         """The object that two of this gripper's fingers press on."""

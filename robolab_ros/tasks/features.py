@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from robolab_ros.arrays import Floats
 from robolab_ros.compiled import compiled, jitable
 from robolab_ros.errors import RefusedError
-from robolab_ros.manipulation.axes import gearing
+from robolab_ros.manipulation.axes import geared, gearing
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import Trajectory
@@ -63,7 +63,7 @@ class Features:
         ]
         """The columns of `vector`."""
         limits = [cell.limits.get(name) for name in state]
-        self.lower, self.upper = np.array([(at.lower, at.upper) if at else (0, 1) for at in limits]).T
+        self.lower, self.upper = np.array([(at.lower, at.upper) if at else (0, 1) for at in limits]).T.copy()
         """Of an action."""
         self._gears, self._offsets = gearing(cell)
         driven = {name for arm in cell.arms.values() for name in arm.joints + arm.gripper.joints}
@@ -101,7 +101,7 @@ class Features:
     def positions(self, action: ArrayLike) -> Floats:
         """Of the cell's joints. Raises RefusedError as `checked` does."""
         axes = checked(action, self.names["action"], self.lower, self.upper)
-        positions: Floats = axes.dot(self._gears) + self._offsets
+        positions: Floats = geared(axes[None], self._gears, self._offsets)[0]
         return positions
 
     def goal(self, action: ArrayLike, now_s: float) -> Trajectory:
@@ -149,14 +149,14 @@ def checked(action: ArrayLike, names: Sequence[str], lower: Floats, upper: Float
     Raises RefusedError for an action that is malformed, or far outside them.
     """
     try:
-        values = np.asarray(action, np.float32)
+        values = np.array(action, np.float32)
     except (TypeError, ValueError):
         values = np.empty(0, np.float32)
     if values.shape != lower.shape:
         given = f"of shape {values.shape}" if values.size > 1 else f"{action!r:.60}"
         raise RefusedError(f"an action is {len(names)} numbers ({', '.join(names)}), not {given}")
-    within: Floats = np.minimum(np.maximum(values, lower), upper)
-    if not math.dist(within.tolist(), values.tolist()) < _FAR_OUTSIDE:
+    within, total_excess = _clamped(values, lower, upper)
+    if not total_excess < _FAR_OUTSIDE:
         if not np.isfinite(values).all():
             raise RefusedError("the action holds NaN or an infinite value")
         if (excess := np.abs(values - within))[at := int(excess.argmax())] > _FAR_OUTSIDE:
@@ -165,6 +165,12 @@ def checked(action: ArrayLike, names: Sequence[str], lower: Floats, upper: Float
                 f"{upper[at]:.3g}: is it in other units, such as degrees or percent?"
             )
     return within
+
+
+@compiled
+def _clamped(values: _Singles, lower: Floats, upper: Floats) -> tuple[Floats, float]:
+    within = np.minimum(np.maximum(values, lower), upper)
+    return within, np.abs(values - within).sum()
 
 
 def yaw_rad(pose: Pose) -> float:

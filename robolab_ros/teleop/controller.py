@@ -13,7 +13,7 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
-from robolab_ros.manipulation.axes import gearing, is_squeezing, stroke_s
+from robolab_ros.manipulation.axes import geared, gearing, is_squeezing, stroke_s
 from robolab_ros.manipulation.routes import prepare
 from robolab_ros.models.cell import Cell, Gripper, builtin_cell
 from robolab_ros.models.dual_arms import Side
@@ -165,7 +165,7 @@ class ArmController:
             axes = self._stride(ticks)
         times_s = np.array([start_s + tick * TICK_S for tick in range(1, ticks + 1)])
         self._time_s = start_s + ticks * TICK_S
-        return Trajectory(self._names, times_s, axes.dot(self._gearing) + self._offsets)
+        return Trajectory(self._names, times_s, geared(axes, self._gearing, self._offsets))
 
     def _pilot(self, side: Side) -> Pilot:
         if side not in self._pilots:

@@ -30,10 +30,9 @@ class _Compiled:
         self.probe_model = copy.copy(model)
         self.probe_model.opt.enableflags = self.probe_model.opt.disableflags = 0
         self.probe = mujoco.MjData(self.probe_model)
-        self.is_probed, self.probe_addresses = False, (self.probe_model._address, self.probe._address)
+        self.is_probed = False
+        self.probe_addresses = self.probe_model._address, self.data._address, self.probe._address
         # MuJoCo makes a new array object each time that one is asked for.
-        fields = ("qpos", "qvel", "mocap_pos", "mocap_quat")[: 4 if model.nmocap else 2]
-        self.copies = [(getattr(self.probe, name), getattr(self.data, name)) for name in fields]
         self.qpos, self.qvel, self.sensed = self.data.qpos, self.data.qvel, self.probe.sensordata
         joints = [model.joint(name) for robot in drives for name in robot]
         self.dofs = np.array([joint.dofadr[0] for joint in joints], int)
@@ -49,7 +48,7 @@ class _Compiled:
         self.kept_awake = [False] * len(drives)
         self.springs = {int(model.joint(name).dofadr[0]): name for name in sprung}
         self.names = [model.geom(geom).name.rpartition("/")[0] for geom in range(model.ngeom)]
-        self.frame_columns = np.arange(model.nsensordata).reshape(-1, 13)[:, _TO_XYZW]
+        self.frame_columns = np.arange(model.nsensordata).reshape(-1, 13).take(_TO_XYZW, axis=1)
         self.loose_trees = model.body_treeid[model.jnt_bodyid[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]]
         self.resting: dict[tuple[str, str], bool] | None = None
 
@@ -141,7 +140,7 @@ class MujocoEngine(MujocoModel):
 
     def joints(self) -> tuple[Floats, Floats]:
         world = self._world
-        return world.qpos[world.places], world.qvel[world.dofs]
+        return world.qpos.take(world.places), world.qvel.take(world.dofs)
 
     def position(self, joint: str) -> float:
         position: float = self._world.data.joint(joint).qpos.item()
@@ -158,7 +157,7 @@ class MujocoEngine(MujocoModel):
 
     def frames(self) -> Floats:
         world = self._probed()
-        rows: Floats = world.sensed[world.frame_columns]
+        rows: Floats = world.sensed.take(world.frame_columns)
         return rows
 
     def pose(self, name: str) -> tuple[Vector3, Quaternion]:
@@ -218,8 +217,6 @@ class MujocoEngine(MujocoModel):
     def _probed(self) -> _Compiled:
         world = self._world
         if not world.is_probed:
-            for copied, original in world.copies:
-                copied[:] = original
             locate(*world.probe_addresses)
             world.is_probed = True
         return world

@@ -36,21 +36,25 @@ _UNBOUNDED = 1e12
 # A loose body that is faster than this could pass through a thin floor in a step, so MuJoCo looks ahead.
 _FAST_M_S = 1.0
 _LOOK_AHEAD, _FREE = int(mujoco.mjtEnableBit.mjENBL_SPECULATIVE), int(mujoco.mjtJoint.mjJNT_FREE)
+_PLACES = sum(
+    int(getattr(mujoco.mjtState, f"mjSTATE_{name}")) for name in ("QPOS", "QVEL", "MOCAP_POS", "MOCAP_QUAT")
+)
 _C_TYPES = {"int": "i4", "float": "f4", "mjtNum": "f8", "mjtByte": "u1", "mjtBool": "u1", "mjtSize": "i8"}
 _C_TYPES |= dict.fromkeys(("size_t", "uintptr_t", "uint64_t"), "u8")
 
 binding.load_library_permanently(str(next(Path(mujoco.__file__).parent.glob("*mujoco.*"))))
 
 
-def _function(name: str) -> Any:
+def _function(name: str, *more: Any) -> Any:
     """One of MuJoCo's that takes the addresses of a model and its data."""
-    return types.ExternalFunction(f"mj_{name}", types.void(types.uintp, types.uintp))
+    return types.ExternalFunction(f"mj_{name}", types.void(types.uintp, types.uintp, *more))
 
 
 _step1, _accelerate, _solve = map(_function, ("step1", "fwdAcceleration", "fwdConstraint"))
 _check, _integrate = map(_function, ("checkAcc", "Euler"))
 _place, _centre, _move = map(_function, ("kinematics", "comPos", "comVel"))
 _sense_places, _sense_motion = map(_function, ("sensorPos", "sensorVel"))
+_copy = _function("copyState", types.uintp, types.intc)
 
 
 def _layout(kind: Any) -> np.dtype[Any]:
@@ -90,8 +94,9 @@ def _view(address: int, kind: np.dtype[Any]) -> Any:
 
 
 @compiled
-def locate(model: int, data: int) -> None:
-    """Where everything is and how it moves, from the addresses of a model and its data."""
+def locate(model: int, source: int, data: int) -> None:
+    """Work out in `data` where everything in `source` is, and how it moves. All three are addresses."""
+    _copy(model, source, data, _PLACES)
     _place(model, data)
     _centre(model, data)
     _move(model, data)

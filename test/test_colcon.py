@@ -39,6 +39,7 @@ def test_the_workflow_installs_the_extras_that_the_tests_need(repository):
     needed = re.search(r"^EXTRAS := (.+)", (repository / "Makefile").read_text(), re.MULTILINE)[1].split()
     workflow = (repository / ".github/workflows/colcon.yml").read_text()
     assert set(re.search(r"robolab_ros\[(.+)\]", workflow)[1].split(",")) == set(needed) - {"ros", "lint"}
+    assert "'pyarrow<22'" in workflow, "the newest PyArrow refuses NumPy 1 only when it is imported"
 
 
 def test_a_robot_of_ones_own_needs_nothing_that_refuses_numpy_1(repository):

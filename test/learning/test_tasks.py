@@ -169,18 +169,17 @@ def test_end_effector_actions_add_up_along_the_worlds_axes():
 
 
 @pytest.mark.parametrize("shoulder_rad", [0.2, 2.0], ids=["in the open", "into the table"])
-def test_a_step_gives_the_setpoints_that_the_live_controller_gives_tick_by_tick(shoulder_rad, monkeypatch):
+def test_a_step_gives_the_setpoints_that_the_live_controller_gives_tick_by_tick(shoulder_rad):
     cell = builtin_cell(2)
     features, rng = Features(TASKS["Lift"](cell)), np.random.default_rng(0)
     whole, ticked = ArmController(cell), ArmController(cell)
-    monkeypatch.setattr(ticked, "_stride", lambda times_s: None)
     action = features.pack(whole.joint_names, cell.home_positions)
     action[8] += shoulder_rad
     for step in range(12):
         goal = features.goal(action + rng.normal(0, 0.05, len(action)), step / 10)
         whole.accept(goal)
         ticked.accept(goal)
-        rows = ticked.setpoints(step / 10 + 0.1).positions
+        rows = np.vstack([ticked.setpoints(step / 10 + tick / 50).positions for tick in range(1, 6)])
         assert whole.setpoints(step / 10 + 0.1).positions == pytest.approx(rows, abs=1e-6)
     assert (abs(features.pack(whole.joint_names, rows[-1])[8] - action[8]) > 0.5) == (shoulder_rad > 1)
 

@@ -139,9 +139,9 @@ def write_whole(path: Path, data: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-            draft = Path(scratch, path.name)
-            draft.write_bytes(data)
-            draft.replace(path)
+            partial = Path(scratch, path.name)
+            partial.write_bytes(data)
+            partial.replace(path)
     except OSError as error:
         raise InputError(
             f"cannot keep meshes in {path.parent}: {error.strerror}. Set ROBOLAB_CACHE_DIR to another folder"

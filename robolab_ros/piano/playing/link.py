@@ -52,7 +52,7 @@ class ControllerNews(Protocol):
     ready: bool
 
 
-class Link:
+class ControllerLink:
     """Call `insist` often: a request is repeated until it acts."""
 
     def __init__(self, graph: Graph) -> None:

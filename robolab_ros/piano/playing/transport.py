@@ -17,7 +17,7 @@ from robolab_ros.piano.messages import PianoCommand, PianoEdit, PianoUpload, Tak
 from robolab_ros.piano.midi_file import score_from_bytes
 from robolab_ros.piano.planning.plan import PlannedNote
 from robolab_ros.piano.playing.edits import content_of, with_pins, with_tracks
-from robolab_ros.piano.playing.link import Graph, Link
+from robolab_ros.piano.playing.link import ControllerLink, Graph
 from robolab_ros.piano.playing.live.listener import KeyboardListener
 from robolab_ros.piano.playing.live.stream import LiveStream, as_score
 from robolab_ros.piano.playing.loaded import LoadedPiece
@@ -52,7 +52,7 @@ class Transport:
         piece: str = "",
         wall_s: Callable[[], float] = time.monotonic,
     ) -> None:
-        self.link, self.listener = Link(graph), KeyboardListener()
+        self.link, self.listener = ControllerLink(graph), KeyboardListener()
         self.loop, self.live_delay_s = False, LIVE_DELAY_S
         self.late_nodes: Sequence[str] = ["diagnostics"]
         """Those that are not up. The first note waits for everyone who is to hear it."""

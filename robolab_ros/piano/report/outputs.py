@@ -63,7 +63,7 @@ def write_csv(report: Json, path: Path) -> None:
         {"pitch": extra["pitch"], "result": "extra", "played_start_s": extra["time_s"]}
         for extra in (report["take"] or {}).get("extras", [])
     ]
-    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+    with replacing(path) as partial, partial.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, _CSV_COLUMNS)
         writer.writeheader()
         writer.writerows({name: _cell(row[name]) for name in row} for row in report["per_note"] + extras)

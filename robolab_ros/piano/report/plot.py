@@ -66,9 +66,9 @@ def write_plot(report: Json, path: str | os.PathLike[str]) -> None:
     }
     figure.legend(legend.values(), legend, loc="outside upper right", ncols=6, frameon=False)
     lines[-1][1].set(xlabel="time in the file (s)")
-    with replacing(path) as draft, rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
+    with replacing(path) as partial, rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        figure.savefig(os.fspath(draft), metadata={"Title": f"{name}: {title}"})
+        figure.savefig(os.fspath(partial), metadata={"Title": f"{name}: {title}"})
 
 
 def _draw_line(roll: Any, timing: Any, rows: list[Json], extras: list[Json], with_fingers: bool) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from robolab_ros.arrays import Bools, Floats, Ints
 from robolab_ros.piano.shadow.aims import FREE, INNER_RADIUS_M, WALL, X, Y, Z, aims_of
 from robolab_ros.piano.shadow.body import JOINTS, SLIDE, TIPS, ShadowHand, ShadowKeys
-from robolab_ros.piano.shadow.solver import Solver
+from robolab_ros.piano.shadow.solver import AimSolver
 
 _HORIZON = 8
 """Frames. In 0.4 s a forearm crosses half the keyboard."""
@@ -37,7 +37,7 @@ class PredictiveController:
         lags = np.array([np.eye(_HORIZON, k=-lag) for lag in range(_HORIZON)])
         gain = np.einsum("lts,lja->tjsa", lags, powers[:-1] @ hand.setpoint_gain)
         self._gain = gain.reshape(_HORIZON, JOINTS, -1)
-        self._solver = Solver(hand, self._gain)
+        self._solver = AimSolver(hand, self._gain)
         self._setpoints_per_torque = hand.pose_gain / hand.stiffness
         self._poses = self._all_relaxed[:1]
         self.setpoints = np.tile(hand.lengths @ self._poses[0], (_HORIZON, 1))

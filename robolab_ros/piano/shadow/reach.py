@@ -8,7 +8,7 @@ from robolab_ros.arrays import Floats
 from robolab_ros.piano.planning.abilities import Abilities
 from robolab_ros.piano.shadow.aims import FREE, INNER_RADIUS_M, WALL, Aims, Y, aims_of
 from robolab_ros.piano.shadow.body import FOREARM, JOINTS, TIPS, ShadowHand, ShadowKeys
-from robolab_ros.piano.shadow.solver import Solver
+from robolab_ros.piano.shadow.solver import AimSolver
 
 _PITCHES = range(21, 109)
 _TRUST_RAD = np.geomspace(0.3, 0.03, 24)
@@ -61,7 +61,7 @@ def abilities_of(right: ShadowHand, keys: ShadowKeys) -> Abilities:
 def _sample(right: ShadowHand, keys: ShadowKeys) -> tuple[Floats, Floats]:
     """`span_m[a, b, a on black, b on black]` is the most by which digit b can lie to the treble of digit a
     while both hold keys down. `side_m[a, a on black]` is how far the hand must jut to the bass of a."""
-    solver, limits = Solver(right, right.pose_gain[None]), (right.lowest, right.highest)
+    solver, limits = AimSolver(right, right.pose_gain[None]), (right.lowest, right.highest)
     away_m = np.abs(keys.y_m - right.relaxed_m[TIPS[2], 1])
     nearest = [np.where(keys.black == black, away_m, np.inf).argmin() for black in (False, True)]
 

@@ -26,7 +26,7 @@ _DAMPING_M = 0.001
 _SHARES = np.array([1.0, 0.6, 0.3, 0.1, 0.03, 0.0])
 
 
-class Solver:
+class AimSolver:
     def __init__(self, hand: ShadowHand, gain: Floats) -> None:
         """`gain` is G, as `[frame, joint, frame and actuator]`."""
         self._hand, self._gain, self._measures = hand, gain, measures(hand)

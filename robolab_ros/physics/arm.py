@@ -10,9 +10,9 @@ from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.models.arm import GRIP_FORCE_N, HOME, ROOM_HEIGHT_M, ROOM_SIDE_M, arm_robot
 from robolab_ros.models.crates import CRATE_MASS_KG, CRATE_SIDE_M, crate_layout
 from robolab_ros.models.scene import SceneObject
-from robolab_ros.models.shapes import Box
+from robolab_ros.models.shapes import GRAVITY_M_S2, Box
 from robolab_ros.physics.engine.bullet import BulletEngine
-from robolab_ros.physics.engine.protocol import GRAVITY_M_S2, Solver, Surface
+from robolab_ros.physics.engine.protocol import Solver, Surface
 from robolab_ros.physics.robot_simulation import RobotSimulation
 from robolab_ros.robots.crate_arm.controller import STEP_S
 

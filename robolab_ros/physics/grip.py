@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 
 from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.models.scene import Quaternion
+from robolab_ros.models.shapes import GRAVITY_M_S2
 from robolab_ros.motion.pose import Pose, rotation_vector
-from robolab_ros.physics.engine.protocol import GRAVITY_M_S2
 from robolab_ros.physics.solids import Solid
 
 FORCE_N, TORQUE_N_M = 100e3, 100e3

@@ -1,7 +1,7 @@
 """A second World, which is put into any measured state to rehearse."""
 
+from robolab_ros.models.shapes import GRAVITY_M_S2
 from robolab_ros.motion.pose import Pose
-from robolab_ros.physics.engine.protocol import GRAVITY_M_S2
 from robolab_ros.physics.world import World
 
 

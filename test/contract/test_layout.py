@@ -5,7 +5,7 @@ from collections import Counter
 
 
 def test_no_file_is_named_with_an_underscore(repository):
-    assert [path for path in (repository / "robolab_ros").rglob("_[!_]*.py")] == []
+    assert list((repository / "robolab_ros").rglob("_[!_]*.py")) == []
 
 
 def test_no_two_classes_share_a_name(repository):

@@ -17,13 +17,12 @@ import numpy as np
 
 from robolab_ros.arrays import Floats, Ints, Vector3
 from robolab_ros.models.scene import Quaternion
-from robolab_ros.models.shapes import Cylinder
+from robolab_ros.models.shapes import GRAVITY_M_S2, Cylinder
 from robolab_ros.physics.engine.bullet_client import ROOT, LoadedUrdf, bullet, load_urdf, make_shape
 from robolab_ros.physics.engine.bullet_springs import Springs, set_asleep
 from robolab_ros.physics.engine.forms import Form, Hulls
 from robolab_ros.physics.engine.frames import ORIGIN, UPRIGHT
 from robolab_ros.physics.engine.protocol import (
-    GRAVITY_M_S2,
     SETTLING_STEPS,
     STILL_SPEED,
     TOUCHING_M,

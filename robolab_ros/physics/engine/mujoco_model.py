@@ -17,10 +17,10 @@ from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.errors import InputError, RefusedError
 from robolab_ros.markup import read_xml
 from robolab_ros.models.scene import Quaternion
-from robolab_ros.models.shapes import Box, Cylinder, Origin, Sphere
+from robolab_ros.models.shapes import GRAVITY_M_S2, Box, Cylinder, Origin, Sphere
 from robolab_ros.physics.engine.forms import Form, Ground, Hull, Hulls, urdf_vector
 from robolab_ros.physics.engine.frames import ORIGIN, UPRIGHT, from_euler
-from robolab_ros.physics.engine.protocol import GRAVITY_M_S2, Motor, Solver, Surface
+from robolab_ros.physics.engine.protocol import Motor, Solver, Surface
 
 _GEOM, _JOINT = mujoco.mjtGeom, mujoco.mjtJoint
 _JOINTS = {"revolute": _JOINT.mjJNT_HINGE, "continuous": _JOINT.mjJNT_HINGE, "prismatic": _JOINT.mjJNT_SLIDE}

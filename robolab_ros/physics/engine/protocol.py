@@ -17,7 +17,6 @@ from robolab_ros.models.scene import Quaternion
 from robolab_ros.physics.engine.forms import Form
 from robolab_ros.physics.engine.frames import ORIGIN, UPRIGHT
 
-GRAVITY_M_S2 = 9.81
 TOUCHING_M = 0.0001
 SETTLING_STEPS = 25
 """After this many steps of one command, a drive that nothing hinders has come to rest."""

@@ -1,7 +1,6 @@
 """Joint positions over time: what planners send to a controller, and a controller to the drives."""
 
 import math
-import operator
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
@@ -48,12 +47,12 @@ class Trajectory:
             raise RefusedError("the trajectory has no joints or no points")
         if rows.shape != (len(times_s), len(names)):
             raise RefusedError(f"each point needs {len(names)} positions, one for each joint named")
-        is_finite = rows.size < _FEW_VALUES and math.isfinite(sum(rows.ravel().tolist()))
-        if not ((is_finite or np.isfinite(rows).all()) and all(map(math.isfinite, times_s))):
+        is_finite = rows.size < _FEW_VALUES and math.isfinite(sum(rows.ravel().tolist() + times_s))
+        if not (is_finite or (np.isfinite(rows).all() and np.isfinite(times_s).all())):
             raise RefusedError("the trajectory holds NaN or an infinite value")
-        if any(backward := list(map(operator.ge, times_s, times_s[1:]))):
-            point = backward.index(True) + 1
-            raise RefusedError(f"times must increase, and point {point} is not after the one before")
+        for point in range(1, len(times_s)):
+            if times_s[point] <= times_s[point - 1]:
+                raise RefusedError(f"times must increase, and point {point} is not after the one before")
 
 
 @lru_cache(maxsize=64)

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from robolab_ros.arrays import Floats, Vector3
-from robolab_ros.compiled import jitable
+from robolab_ros.compiled import inlined, jitable
 from robolab_ros.robots.kinematics import column, cross, dot, minus, moved, plus, times, vector
 
 PRECISION_M = 1e-7
@@ -19,7 +19,7 @@ _MOST_STEPS = 50
 _GOOD_BOUND = 0.7
 
 
-@jitable
+@inlined
 def farthest(corners_m: Floats, frame: Floats, direction: Vector3) -> Vector3:
     """The corner that lies farthest in a direction. Both are in the world, and the corners in `frame`."""
     local = (

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.compiled import compiled, jitable
+from robolab_ros.compiled import compiled, inlined, jitable
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.robots.convex import PRECISION_M, farthest, separation
 from robolab_ros.robots.kinematics import (
@@ -88,7 +88,10 @@ def make_pairs(
     pairs: Sequence[tuple[Obstacle, int, int]],
     padding_m: float,
 ) -> Pairs:
-    """`levers_m` is how far each joint moves each shape. A pair with the table names its shape twice."""
+    """`levers_m` is how far each joint moves each shape.
+
+    The pairs with the other arm come first. A pair with the table names its shape twice.
+    """
     packed, start = np.zeros(len(shapes), _SHAPE), 0
     for index, shape in enumerate(shapes):
         centre_m, ball_m = shape.ball()
@@ -114,7 +117,7 @@ def gearing(chain: Records) -> Floats:
     return matrix
 
 
-@jitable
+@inlined
 def _sphere_gap_m(obstacle: int, first: Records, second: Records, frames: Floats) -> float:
     centre_m = moved(frames[first["frame"]], vector(first["centre_m"]))
     if obstacle == _TABLE:
@@ -170,16 +173,18 @@ def _advance(
     frames, placed = np.empty((len(path), len(chain) + 1, 4, 4)), np.zeros(len(path))
     if not len(rows):
         return 0, frames
-    spans = np.zeros(len(known_at))
+    shifts, spans, own = np.empty(len(known_at)), np.zeros(len(known_at)), 0
+    for joint in chain:
+        own += joint["column"] < rows.shape[1]
     for angle in range(len(known_at)):
-        known_at[angle] = path[1, angle]
+        shifts[angle], known_at[angle] = abs(path[1, angle] - known_at[angle]), path[1, angle]
         for row in range(2, len(path)):
             spans[angle] = max(spans[angle], abs(path[row, angle] - path[1, angle]))
     found = 0
     for index in range(len(records)):
         pair, lost_m, most_m = records[index], 0.0, 0.0
         for angle in range(len(known_at)):
-            lost_m += closing_m[index, angle] * abs(path[1, angle] - path[0, angle])
+            lost_m += closing_m[index, angle] * shifts[angle]
             most_m += closing_m[index, angle] * spans[angle]
         pair["known_m"] -= lost_m
         if (
@@ -198,7 +203,8 @@ def _advance(
             if gap_m - lost_m >= floor_m:
                 continue
             if not placed[row]:
-                place(chain, path[row], frames[row])
+                # Only the pairs with the other arm need its frames, and they come first.
+                place(chain if pair["obstacle"] == _OTHER_ARM else chain[:own], path[row], frames[row])
                 placed[row] = 1.0
             gap_m, enough_m = (
                 _sphere_gap_m(pair["obstacle"], first, second, frames[row]),

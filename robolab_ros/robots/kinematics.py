@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robolab_ros.arrays import Floats, Vector3
-from robolab_ros.compiled import compiled, jitable
+from robolab_ros.compiled import compiled, inlined, jitable
 
 Records = NDArray[Any]
 
@@ -32,7 +32,7 @@ JOINT = np.dtype(
 _SETTLED_RAD = 3e-4
 
 
-@jitable
+@inlined
 def vector(values: Floats) -> Vector3:
     return values[0], values[1], values[2]
 
@@ -62,13 +62,13 @@ def cross(a: Vector3, b: Vector3) -> Vector3:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@jitable
+@inlined
 def column(frame: Floats, index: int) -> Vector3:
     """An axis of a frame, or with index 3 its position."""
     return frame[0, index], frame[1, index], frame[2, index]
 
 
-@jitable
+@inlined
 def turned(frame: Floats, a: Vector3) -> Vector3:
     """A direction, from the frame's coordinates into its parent's."""
     return plus(
@@ -76,13 +76,13 @@ def turned(frame: Floats, a: Vector3) -> Vector3:
     )
 
 
-@jitable
+@inlined
 def moved(frame: Floats, point: Vector3) -> Vector3:
     """A point, from the frame's coordinates into its parent's."""
     return plus(turned(frame, point), column(frame, 3))
 
 
-@jitable
+@inlined
 def place(chain: Records, angles: Floats, frames: Floats) -> None:
     """Write the world's frame and each joint's into `frames`, (len(chain) + 1) × 4 × 4."""
     for row in range(4):

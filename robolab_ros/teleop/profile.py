@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from robolab_ros.arrays import Floats, Ints
-from robolab_ros.compiled import compiled, jitable
+from robolab_ros.compiled import compiled, inlined
 
 TICK_S = 0.01
 
@@ -109,7 +109,7 @@ def _course(
     return positions, leads, kinds
 
 
-@jitable
+@inlined
 def _lead(
     leads: Floats, row: int, aims: Floats, tick: int, limits: Floats, first: int, end: int, pace: float
 ) -> bool:
@@ -135,7 +135,7 @@ def _lead(
     return moved
 
 
-@jitable
+@inlined
 def _share(lead: Floats, aim: Floats, limits: Floats, first: int, end: int, pace: float) -> float:
     """The longest step from which the lead can still stop at its aim, as a share of the way there."""
     # The way, in steps at top speed and in the changes of a step that the acceleration allows.
@@ -201,7 +201,7 @@ def spliced(
     return times_s[:count], rows[:count]
 
 
-@jitable
+@inlined
 def _at(times_s: Floats, rows: Floats, column: int, time_s: float) -> float:
     low, high = 0, len(times_s) - 1
     if not times_s[low] < time_s < times_s[high]:

@@ -53,6 +53,8 @@ class PolicyNode(LabNode):
 
     def _load(self) -> None:
         name, task = self.parameters[POLICY], self._task
+        # Compiled code is loaded by its first call, which must not delay the first action.
+        self._features.goal(self._features.lower, 0.0)
         try:
             if name == "expert":
                 expert = Expert(task, arm_models(task.cell), lambda: self._frame.snapshot(task.cell))

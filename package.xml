@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>robolab_ros</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>A ROS 2 robotics lab in which every outcome comes from physics.</description>
   <!-- The format demands an address. This one is reserved, and reaches nobody. -->
   <maintainer email="robolab_ros@example.org">The robolab_ros project</maintainer>

@@ -5,5 +5,5 @@
 
 from robolab_ros.errors import InputError, MissingDependencyError, RefusedError, RobolabError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "MissingDependencyError", "RefusedError", "RobolabError"]

@@ -83,6 +83,7 @@ setup(
         "filelock>=3",
         "foxglove-websocket==0.1.4",
         "lazy-loader>=0.4",
+        "llvmlite",
         "matplotlib>=3.6",
         "mcap>=1.6",
         "mido>=1.3",

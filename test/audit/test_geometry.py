@@ -42,11 +42,14 @@ def test_both_kinematics_agree_with_pybullet_on_a_random_chain():
     store.register(get_types_from_msg(tf_definition(), TF_TYPE))
     for positions in rng.uniform(-3, 3, (5, 6)):
         for name, position in zip(mechanism.columns, positions, strict=True):
-            bullet.resetJointState(body, int(name[1:]), position)
+            bullet.resetJointState(body, int(name[1:]), position, physicsClientId=engine.client)
         data = transforms.message(2_500_000_000, ["other", *mechanism.columns][::-1], [1.0, *positions][::-1])
         chained = np.eye(4)
         for number, stamped in enumerate(store.deserialize_cdr(data, TF_TYPE).transforms):
-            expected = pose(*bullet.getLinkState(body, number, computeForwardKinematics=True)[4:6])
+            state = bullet.getLinkState(
+                body, number, computeForwardKinematics=True, physicsClientId=engine.client
+            )
+            expected = pose(*state[4:6])
             move, turn = stamped.transform.translation, stamped.transform.rotation
             chained = chained @ pose([move.x, move.y, move.z], [turn.x, turn.y, turn.z, turn.w])
             assert (stamped.header.frame_id, stamped.header.stamp.nanosec) == (

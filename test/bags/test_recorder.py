@@ -1,6 +1,7 @@
 """The recorder when things go wrong, on the smallest demo."""
 
 import resource
+from contextlib import suppress
 
 from rosbags.rosbag2 import Reader
 
@@ -8,6 +9,7 @@ from harness.live import Live
 from harness.watched_slider import NOTES
 from robolab_ros.bags.contents import contents
 from robolab_ros.bags.reader import Bag
+from robolab_ros.errors import InputError
 
 DEMO = "harness.watched_slider:DEMO"
 
@@ -18,7 +20,10 @@ def test_it_survives_a_kill_and_a_full_disk_and_the_demo_goes_on(tmp_path, robol
         live.until(lambda: text in texts(), f"{text!r} to reach the disk")
 
     def texts():
-        return [note["text"] for _, _, note in contents(Bag(folder), [NOTES])]
+        # Until its first flush, a bag holds no message and does not open.
+        with suppress(InputError):
+            return [note["text"] for _, _, note in contents(Bag(folder), [NOTES])]
+        return []
 
     folder = tmp_path / "bag"
     with Live() as live:

@@ -1,4 +1,4 @@
-import { demoTest, expect, open } from "./harness";
+import { demoTest, expect, open, readout } from "./harness";
 
 const options = ["--arms", "1", "--task", "Lift", "--cameras", "scene,wrist"];
 const test = demoTest(["teleop", ...options, "--without", "hand_tracker,teleop,voice,brain_planner"]);
@@ -26,6 +26,10 @@ test("episodes are run by button and key, and a camera is drawn only while it is
   await page.getByRole("region", { name: "Cameras" }).getByText("scene").click();
   await expect.poll(drawing).toBe("nobody listens");
 
+  await page.keyboard.press("m");
+  await expect(page.getByRole("log")).toContainText("nothing to keep");
+  await page.getByRole("slider", { name: "Right gripper" }).fill("0");
+  await expect(readout(page, "Right opening")).toHaveText("0%");
   await page.keyboard.press("m");
   await expect(panel).toContainText("1 kept, 0 successful. Nothing is saved without --record.");
   await panel.getByLabel("Task").selectOption("Stack");

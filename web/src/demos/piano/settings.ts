@@ -60,10 +60,10 @@ export function addMusicPanel(shell: Shell, recital: Recital, sound: Sound, edit
     bound(bridge, "piano_planner.tempo", tempoSlider()),
     bound(bridge, "piano_planner.transpose", slider("Transpose", semitones)),
     bound(bridge, "piano_planner.fold", toggle("Fold notes onto the keys")),
-    bound(bridge, "piano_planner.add_pedal", toggle("Add pedal at leaps")),
   );
   layout.panel(
     { title: "Practice", dock: "left", control: true },
+    bound(bridge, "piano_planner.add_pedal", toggle("Add pedal at leaps")),
     saveButton(shell, recital),
     liveControls(shell, recital, sound),
   );

@@ -17,6 +17,7 @@ from robolab_ros.manipulation.bodies import UP, MeasuredObject, box_corners
 from robolab_ros.manipulation.grasps import Load
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.robots.convex import separation
+from robolab_ros.robots.distances import require_finite
 from robolab_ros.robots.kinematics import Records, column, dot, minus, moved, place, vector
 from robolab_ros.robots.model import ArmModel
 
@@ -166,6 +167,7 @@ def _gaps(
     gaps_m: Floats,
 ) -> None:
     """Lower each row's gaps to those from any shape a to the shapes b that own each column."""
+    require_finite(rows)
     frames = np.empty((len(chain) + 1, 4, 4))
     boxes_a, boxes_b = _boxes(layout_a, corners_a), _boxes(layout_b, corners_b)
     for row in range(len(rows)):

@@ -14,6 +14,7 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.compiled import compiled, inlined, jitable
+from robolab_ros.errors import InputError
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.robots.convex import PRECISION_M, farthest, separation
 from robolab_ros.robots.kinematics import (
@@ -117,6 +118,15 @@ def gearing(chain: Records) -> Floats:
     return matrix
 
 
+@jitable
+def require_finite(rows: Floats) -> None:
+    """A gap of NaN is under no margin, so it would read as clear."""
+    for row in range(rows.shape[0]):
+        for angle in range(rows.shape[1]):
+            if not math.isfinite(rows[row, angle]):
+                raise InputError("a joint's angle is NaN or infinite")
+
+
 @inlined
 def _sphere_gap_m(obstacle: int, first: Records, second: Records, frames: Floats) -> float:
     centre_m = moved(frames[first["frame"]], vector(first["centre_m"]))
@@ -168,6 +178,8 @@ def _advance(
 
     If `gaps_m` has rows, it goes on past obstacles, and writes each such gap there.
     """
+    require_finite(rows)
+    require_finite(other)
     chain, shapes, corners_m, records, closing_m, known_at = pairs
     path = _joined(known_at, rows, other)
     frames, placed = np.empty((len(path), len(chain) + 1, 4, 4)), np.zeros(len(path))

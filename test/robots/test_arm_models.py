@@ -8,6 +8,7 @@ import pytest
 from scipy.optimize import nnls
 
 from robolab_ros.errors import InputError
+from robolab_ros.manipulation.obstacles import Surroundings
 from robolab_ros.motion.pose import Pose, rotation_vector
 from robolab_ros.robots import arm_models, load_robot
 from robolab_ros.robots.convex import separation
@@ -159,6 +160,24 @@ def test_angles_of_the_wrong_shape_are_refused(model):
     ):
         with pytest.raises(InputError, match=f"{len(model.lower)} angles"):
             ask(np.zeros(3))
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+def test_an_angle_that_is_not_finite_is_refused_and_never_clear(model, bad):
+    home = np.array(model.arm.home)
+    wrong = np.append(home[:-1], bad)
+    rows = np.array([home, wrong])
+    for ask in (
+        lambda: model.is_clear(rows, None, 0),
+        lambda: model.is_clear(home[None], wrong, 0),
+        lambda: model.obstacle(rows, None, 0, leaving=True),
+        lambda: model.link_gaps_m(rows, 0.1),
+        lambda: model.distances(wrong, None, 0.1),
+        lambda: Surroundings(model, ()).gaps_m(rows, 0.1),
+    ):
+        with pytest.raises(InputError, match="NaN or infinite"):
+            ask()
+    assert model.is_clear(home[None], None, 0).all()
 
 
 def test_gjk_agrees_with_least_squares():

@@ -211,7 +211,8 @@ def ros(inputs: Inputs) -> None:
 
 def first_note(live: Live, name: str) -> None:
     state = live.wait_for(
-        piano_topics.TRANSPORT, lambda state: state["name"] == name and state["state"] == "playing"
+        piano_topics.TRANSPORT,
+        lambda state: (state["name"], state["state"]) == (name, "playing") and state["take"],
     )
     from_s = state["take"]["from_clock_s"]
     live.wait_for(

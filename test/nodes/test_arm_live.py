@@ -17,7 +17,7 @@ from robolab_ros.errors import RefusedError, RobolabError
 from robolab_ros.graph import arm_topics as arm
 from robolab_ros.graph import common
 from robolab_ros.graph.inputs import TRANSCRIPT
-from robolab_ros.graph.messages import trajectory_message
+from robolab_ros.graph.messages import read_joint_state, to_seconds, trajectory_message
 from robolab_ros.graph.scene import scene_from_markers
 from robolab_ros.motion.trajectory import Trajectory
 
@@ -76,12 +76,16 @@ def position(graph, name):
     )
 
 
-def assert_still(graph):
-    graph.let_pass(1.5)
-    before = graph.joints().positions
-    graph.let_pass(0.5)
-    assert graph.joints().positions == pytest.approx(before, abs=1e-3)
-    return before
+def assert_still(graph, since_s=0.0):
+    """By the joints' own stamps: one topic can reach the probe well behind another."""
+
+    def joints_from(time_s):
+        state = graph.wait_for(common.JOINT_STATES, lambda state: to_seconds(state.header.stamp) >= time_s)
+        return read_joint_state(state)
+
+    before = joints_from(max(since_s, graph.now_s()) + 1.5)
+    assert joints_from(before.time_s + 0.5).positions == pytest.approx(before.positions, abs=1e-3)
+    return before.positions
 
 
 def goal(names, times_s, rows):
@@ -164,8 +168,8 @@ def bad_input_is_refused(graph):
 def a_jog_ends_with_its_messages(graph):
     since = len(graph.watch(arm.GOAL))
     graph.publish(arm.JOG, JointState(name=["base", "gripper"], velocity=[1.0, 1.0]))
-    graph.wait_for(arm.GOAL, since=since)
-    assert assert_still(graph)[[0, 4, 5]] == pytest.approx([0.21, 0.24, -0.24], abs=0.005)
+    began_s = graph.wait_for(arm.GOAL, since=since)["start_s"]
+    assert assert_still(graph, began_s)[[0, 4, 5]] == pytest.approx([0.21, 0.24, -0.24], abs=0.005)
 
 
 def the_tutorials_node_picks_up_a_crate(graph, client, repository):

@@ -1,11 +1,9 @@
 """The physics engines, behind one protocol. Nothing outside this package calls PyBullet or MuJoCo."""
 
-import numpy as np
-
 from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError
 from robolab_ros.imports import load_object, require
-from robolab_ros.physics.engine.protocol import Engine, Solver
+from robolab_ros.physics.engine.protocol import Engine
 
 _CLASSES = {"pybullet": "bullet:BulletEngine", "mujoco": "mujoco_engine:MujocoEngine"}
 ENGINES = tuple(_CLASSES)
@@ -25,10 +23,3 @@ def check_engine(name: str) -> None:
         raise InputError(f"there is no engine {str(name)[:60]!r}; {suggestion(str(name)[:60], ENGINES)}")
     if name == "mujoco":
         require("mujoco", "mujoco")
-
-
-def warm_up() -> None:
-    engine, row = load_engine("mujoco")(1.0, Solver()), np.zeros((1, 0))
-    engine.follow(np.zeros((2, 0)), np.zeros((3, 0)))
-    next(engine.follow_by_steps(row, row, row.astype(np.int64)))
-    engine.frames()

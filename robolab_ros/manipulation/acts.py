@@ -39,17 +39,16 @@ class Pushed(Goal):
     within_m: float
 
     def holds(self, world: Relations) -> bool:
-        return self.miss_m(world) <= self.within_m and not world.holder(self.subject)
+        return self.error_m(world) <= self.within_m and not world.holder(self.subject)
 
     def wanted(self) -> str:
         return f"pushed to {point_text(self.place_m, 3)}"
 
     def found(self, world: Relations) -> str:
-        return (
-            f"{world.whereabouts(self.subject)}, pushed to {self.miss_m(world) * 1000:.0f} mm from its target"
-        )
+        error_mm = self.error_m(world) * 1000
+        return f"{world.whereabouts(self.subject)}, pushed to {error_mm:.0f} mm from its target"
 
-    def miss_m(self, world: Relations) -> float:
+    def error_m(self, world: Relations) -> float:
         return math.dist(world.position(self.subject)[:2], self.place_m)
 
 
@@ -70,6 +69,9 @@ class ToolAt(Goal):
         miss_m, side = self._nearest(world)
         at = point_text(world.tools[side].position_m, 3)
         return f"{world.arm_text(side, 'gripper')} is at {at}, {miss_m * 1000:.1f} mm from its target"
+
+    def error_m(self, world: Relations) -> float:
+        return self._nearest(world)[0]
 
     def _nearest(self, world: Relations) -> tuple[float, Side]:
         return min((math.dist(world.tools[side].position_m, self.point_m), side) for side in self.sides)

@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -44,6 +45,10 @@ class Goal(ABC):
     def anchors(self) -> tuple[str, ...]:
         """The other objects that it speaks of."""
         return ()
+
+    def error_m(self, world: Relations) -> float | None:
+        """How far it is from its target. None for a goal that has no one point as its target."""
+        return None
 
     def found(self, world: Relations) -> str:
         """What was measured."""
@@ -114,7 +119,7 @@ class At(Resting):
         rests = _is_down(world, self.subject)
         if self.level_m is not None:
             rests = not world.holder(self.subject) and abs(body.bottom_m - self.level_m) < RESTING_M
-        return rests and self._miss_m(world) <= PLACED_WITHIN_M and self._miss_rad(body) <= TURNED_WITHIN_RAD
+        return rests and self.error_m(world) <= PLACED_WITHIN_M and self._miss_rad(body) <= TURNED_WITHIN_RAD
 
     def wanted(self) -> str:
         turn = "" if self.yaw_rad is None else f", at a yaw of {_degrees(self.yaw_rad)}"
@@ -123,7 +128,7 @@ class At(Resting):
     def found(self, world: Relations) -> str:
         yaw_rad = world.body(self.subject).yaw_rad
         turn = f", at a yaw of {_degrees(yaw_rad)}" * (self.yaw_rad is not None and self.period_rad > 6)
-        return world.whereabouts(self.subject) + turn + _off_target(self._miss_m(world))
+        return world.whereabouts(self.subject) + turn + _off_target(self.error_m(world))
 
     def poses(
         self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
@@ -147,7 +152,7 @@ class At(Resting):
             return [way.standing(self.place_m, self.level_m) for way in ways]
         return [placements.grounded(world, way, self.place_m) for way in ways]
 
-    def _miss_m(self, world: Relations) -> float:
+    def error_m(self, world: Relations) -> float:
         return math.dist(world.position(self.subject)[:2], self.place_m)
 
     def _miss_rad(self, body: MeasuredObject) -> float:
@@ -230,15 +235,14 @@ class On(Resting):
         return (self.support,)
 
     def holds(self, world: Relations) -> bool:
-        centred = self._is_wide(world) or self._miss_m(world) <= PLACED_WITHIN_M
-        return world.is_on(self.subject, self.support) and centred
+        return world.is_on(self.subject, self.support) and (self.error_m(world) or 0.0) <= PLACED_WITHIN_M
 
     def wanted(self) -> str:
         return f"on {self.support}"
 
     def found(self, world: Relations) -> str:
-        measured = self.support in world.supports(self.subject) and not self._is_wide(world)
-        return world.whereabouts(self.subject) + _off_target(self._miss_m(world)) * measured
+        error_m = self.error_m(world) if self.support in world.supports(self.subject) else None
+        return world.whereabouts(self.subject) + ("" if error_m is None else _off_target(error_m))
 
     def blockers(self, world: Relations) -> list[str]:
         if world.holder(self.support) or self.support in world.above(self.subject):
@@ -266,8 +270,9 @@ class On(Resting):
     def _is_wide(self, world: Relations) -> bool:
         return world.body(self.support).width_m > 2.5 * world.body(self.subject).width_m
 
-    def _miss_m(self, world: Relations) -> float:
-        return math.dist(world.position(self.subject)[:2], world.position(self.support)[:2])
+    def error_m(self, world: Relations) -> float | None:
+        error_m = math.dist(world.position(self.subject)[:2], world.position(self.support)[:2])
+        return None if self._is_wide(world) else error_m
 
 
 @dataclass(frozen=True)
@@ -347,6 +352,8 @@ class Between(Resting):
     subject: str
     first: str
     second: str
+    shares: ClassVar[tuple[float, ...]] = (0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74)
+    """The places to try, on the way from the first to the second."""
 
     @property
     def anchors(self) -> tuple[str, ...]:
@@ -375,13 +382,25 @@ class Between(Resting):
     ) -> Iterator[MeasuredObject]:
         start_m, span_m = self._line_m(world)
         ways = _squared(body, math.atan2(span_m[1], span_m[0]))
-        for share in (0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74):
+        for share in self.shares:
             yield from _fitting(
                 world, (placements.grounded(world, way, start_m + share * span_m) for way in ways)
             )
 
     def _line_m(self, world: Relations) -> tuple[Floats, Floats]:
         return (start_m := world.position(self.first)[:2]), world.position(self.second)[:2] - start_m
+
+
+@dataclass(frozen=True)
+class Midway(Between):
+    shares = (0.5,)
+
+    def holds(self, world: Relations) -> bool:
+        return _is_down(world, self.subject) and self.error_m(world) <= PLACED_WITHIN_M
+
+    def error_m(self, world: Relations) -> float:
+        start_m, span_m = self._line_m(world)
+        return math.dist(world.position(self.subject)[:2], start_m + span_m / 2)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,8 @@ _ASIDE_RAD = 0.8
 _LEANS_RAD = np.radians((25.0, 40.0))
 # Shares of the gripper's widest gap: how long an object must be for two, and how far from its end each grips.
 _LONG_ENOUGH, _INSET = 1.5, 0.3
+# A hand's size along the tool's axes, in the same shares.
+_HAND = np.array([2.6, 1.0, 1.0])
 
 
 class Moves:
@@ -264,7 +266,11 @@ class Moves:
     def _pick(self, side: Side, approach: Approach) -> Iterator[Segment]:
         name = approach.load.body.name
         if held := self.world.held[side]:
-            yield from self.aside(held, "to free the gripper", [approach.load.body])
+            # It may have been picked up to make room for this grasp, so the hand's room is kept too.
+            reach = self.reaches[side]
+            tool, size_m = reach.model.tool_pose(approach.rise[0]), _HAND * reach.gripper.widest_m
+            hand = MeasuredObject("", "box", "", size_m, np.array(tool.position_m), tool.rotation)
+            yield from self.aside(held, "to free the gripper", [approach.load.body, hand])
             return
 
         def fault(world: Relations) -> str:

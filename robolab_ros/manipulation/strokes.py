@@ -55,7 +55,7 @@ def push(moves: Moves, goal: Pushed) -> Iterator[Segment]:
     shift_m /= math.ceil(length_m / (_LONGEST_PUSH_M * world.cell.scale))
 
     def fault(after: Relations) -> str:
-        return "" if goal.miss_m(after) < length_m - 0.002 else f"{name} did not follow the push"
+        return "" if goal.error_m(after) < length_m - 0.002 else f"{name} did not follow the push"
 
     for side in moves.nearest_first(body.centre_m):
         for flip in (1, -1):

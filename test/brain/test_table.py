@@ -10,11 +10,12 @@ import numpy as np
 import pytest
 
 from harness.claude_mock import MODELS, ClaudeMock, tool_call
-from harness.table_tasks import IMPOSSIBLE, POSSIBLE, Task, fault_in
+from harness.table_tasks import IMPOSSIBLE, POSSIBLE, Task, fault_in, mixed_world
 from robolab_ros.brain import Memory, Session, Table, choose_planner
 from robolab_ros.brain.offline import OfflinePlanner
 from robolab_ros.errors import CancelledError
 from robolab_ros.models.world_file import WorldSpec
+from robolab_ros.robots import load_robot
 
 ON_GREEN = "put the red block on the green block"
 
@@ -51,6 +52,22 @@ def meddling(session, share, name, place_m):
 @pytest.mark.parametrize("index", [8, 9, 18], ids=["push", "turn", "pyramid"])
 def test_a_few_of_the_scored_tasks(session, index):
     assert fault_in(POSSIBLE[index], session, index) is None
+
+
+@pytest.mark.slow
+def test_what_is_only_roughly_between_two_others_is_still_taken_to_the_middle(session):
+    world = session.rig.simulation
+    middle_m = np.mean([world.pose(name)[0] for name in ("yellow_block", "purple_block")], axis=0)
+    world.set_pose("red_block", tuple(0.8 * middle_m + 0.2 * np.array(world.pose("purple_block")[0])))
+    assert math.dist(world.pose("red_block")[0], middle_m) > 0.007
+    assert session.do("put the red block halfway between the yellow block and the purple block").ok
+    assert world.pose("red_block")[0][:2] == pytest.approx(middle_m[:2], abs=0.005)
+
+
+@pytest.mark.slow
+def test_what_is_moved_out_of_the_way_of_a_grasp_is_not_set_down_in_it(tmp_path):
+    with opened(tmp_path, cell := load_robot("panda"), None, mixed_world(cell), None, "mujoco") as session:
+        assert fault_in(replace(POSSIBLE[23], moves=("plank", "can")), session, 8023) is None
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 
 from robolab_ros.brain import skills as skill
 from robolab_ros.brain.designs import Design, check_members, design_of, sides_of
@@ -10,7 +11,7 @@ from robolab_ros.brain.table import structures
 from robolab_ros.brain.table.rehearsal import Rehearsal
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import acts, strokes
-from robolab_ros.manipulation.goals import Goal, Resting
+from robolab_ros.manipulation.goals import Goal, Midway, Resting
 from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.segments import Segment
 from robolab_ros.manipulation.snapshot import Snapshot
@@ -36,6 +37,10 @@ class TableMotions:
                 check_members(world, step.objects, step.skill)
                 along = step.along if isinstance(step, skill.Row) else "any"
                 yield from itertools.islice(structures.courses(world, _courses(step), along), _DESIGNS_TRIED)
+            case skill.PlaceBetween():
+                anywhere = design_of(world, step)
+                yield Design((Midway(step.object, step.first, step.second),))
+                yield replace(anywhere, remark=f"{step.object} could not be set exactly halfway")
             case skill.Grip():
                 yield Design(tuple(acts.Fingers(side, step.closed) for side in sides_of(world, step.arm)))
             case skill.Gesture():

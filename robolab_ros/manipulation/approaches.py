@@ -8,7 +8,8 @@ from enum import Enum, auto
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.bodies import UP, MeasuredObject
-from robolab_ros.manipulation.grasps import JAW_CLEARANCE_M, Grasp, Load
+from robolab_ros.manipulation.grasps import JAW_CLEARANCE_M, Grasp
+from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.reach import ArmReach, InTheWayError, Stance, Stances
 from robolab_ros.manipulation.routes import CLOSE_M, solve_leaning
 from robolab_ros.models.cell import Gripper

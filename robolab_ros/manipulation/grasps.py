@@ -1,11 +1,11 @@
-"""The grasps that an object's shape allows, and an object as it lies in the fingers.
+"""The grasps that an object's shape allows.
 
 So far every grasp is from above, across two sides of the object's bounding box. Whether an arm can take one
 is for `approaches` to say.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -31,35 +31,6 @@ class Grasp:
     """Of the tool frame, as the fingers close."""
     width_m: float
     """Of the object, between the fingers."""
-
-
-@dataclass(frozen=True, eq=False)
-class Load:
-    """An object in the fingers: its centre and axes in the tool frame."""
-
-    body: MeasuredObject
-    centre_m: Floats
-    rotation: Floats
-
-    @staticmethod
-    def of(body: MeasuredObject, tool: Pose) -> "Load":
-        inverse = tool.rotation.T
-        return Load(body, inverse @ (body.centre_m - tool.position_m), inverse @ body.rotation)
-
-    def tool_for(self, placed: MeasuredObject) -> Pose:
-        rotation = placed.rotation @ self.rotation.T
-        return Pose.from_matrix(placed.centre_m - rotation @ self.centre_m, rotation)
-
-    def upright_tool_for(self, placed: MeasuredObject) -> Pose:
-        """Pointing straight down. An object that is held at a slant then comes down on an edge."""
-        x, y, _ = placed.rotation @ self.rotation[0]
-        return self.turned_tool_for(placed, _pointing_down((0, 0, 0), math.atan2(y, x)).rotation)
-
-    def turned_tool_for(self, placed: MeasuredObject, rotation: Floats) -> Pose:
-        """With that rotation, and the object over its place and just touching it."""
-        slanted = replace(self.body, centre_m=rotation @ self.centre_m, rotation=rotation @ self.rotation)
-        at_m = slanted.standing(placed.centre_m, placed.bottom_m).centre_m - slanted.centre_m
-        return Pose.from_matrix(at_m, rotation)
 
 
 def grasps(

@@ -15,7 +15,8 @@ from robolab_ros.manipulation.acts import Held, Passable
 from robolab_ros.manipulation.approaches import HOVER_M, Approach, Effort, leaving, taking
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.goals import Free, Goal, Resting
-from robolab_ros.manipulation.grasps import Load, end_grasp, grasps
+from robolab_ros.manipulation.grasps import end_grasp, grasps
+from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.placements import EASY_REACH
 from robolab_ros.manipulation.reach import ArmReach, InTheWayError, Stance, Stances, stances_in
 from robolab_ros.manipulation.relations import Relations

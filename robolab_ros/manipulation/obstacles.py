@@ -14,7 +14,7 @@ import numpy as np
 from robolab_ros.arrays import Floats, Ints
 from robolab_ros.compiled import compiled, jitable
 from robolab_ros.manipulation.bodies import UP, MeasuredObject, box_corners
-from robolab_ros.manipulation.grasps import Load
+from robolab_ros.manipulation.loads import Load
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.robots.convex import separation
 from robolab_ros.robots.distances import require_finite
@@ -53,7 +53,7 @@ class Surroundings:
     ) -> None:
         self._model, self.bodies, self.load = model, tuple(bodies), load
         self.names = [body.name for body in self.bodies]
-        self._arm, self._objects = _arm_at(model, opening), _in_the_world(self.bodies)
+        self._arm, self._objects = _arm_at(model, opening), in_the_world(self.bodies)
         self._others = others
         if load:
             self._load = _carried(load, len(model.chain))
@@ -87,7 +87,7 @@ class Surroundings:
         _gaps(self._model.chain, np.array(rows, float, order="C"), *first, *second, gaps_m)
 
 
-def _packed(shapes: Sequence[tuple[int, Floats, float, int]]) -> PackedShapes:
+def packed(shapes: Sequence[tuple[int, Floats, float, int]]) -> PackedShapes:
     """From each shape's frame, corners, radius and column."""
     layout, stop = [], 0
     for frame, corners_m, _, owner in shapes:
@@ -98,8 +98,8 @@ def _packed(shapes: Sequence[tuple[int, Floats, float, int]]) -> PackedShapes:
 
 
 @lru_cache(maxsize=8)
-def _in_the_world(bodies: tuple[MeasuredObject, ...]) -> PackedShapes:
-    return _packed(
+def in_the_world(bodies: tuple[MeasuredObject, ...]) -> PackedShapes:
+    return packed(
         [
             (0, corners_m @ body.rotation.T + body.centre_m, radius_m, owner)
             for owner, body in enumerate(bodies)
@@ -116,13 +116,13 @@ def _carried(load: Load, tool_frame: int) -> PackedShapes:
         skin_m = min(_SKIN_M, halves_m.min())
         inner_m = corners_m - skin_m * offsets_m / np.maximum(halves_m, 1e-9)
         shapes.append((tool_frame, inner_m @ load.rotation.T + load.centre_m, radius_m + skin_m, 0))
-    return _packed(shapes)
+    return packed(shapes)
 
 
 @lru_cache(maxsize=8)
 def _arm_shapes(model: ArmModel) -> dict[float | None, PackedShapes]:
     return {
-        opening: _packed([(each.frame, each.corners_m, each.radius_m, 1) for each in model.shapes(opening)])
+        opening: packed([(each.frame, each.corners_m, each.radius_m, 1) for each in model.shapes(opening)])
         for opening in (None, *(step / _OPENINGS for step in range(_OPENINGS + 1)))
     }
 
@@ -141,7 +141,7 @@ def _beyond_the_hand(model: ArmModel) -> PackedShapes:
     """The table, and the links that are neither the gripper nor its wrist."""
     wrist = model.chain[model.chain[-1]["parent"] - 1]["parent"]
     links = [(each.frame, each.corners_m, each.radius_m, 1) for each in model.shapes() if each.frame < wrist]
-    return _packed([(0, box_corners((20.0, 20.0, 2.0)) + (TABLE_HEIGHT_M - 1) * UP, 0.0, 0), *links])
+    return packed([(0, box_corners((20.0, 20.0, 2.0)) + (TABLE_HEIGHT_M - 1) * UP, 0.0, 0), *links])
 
 
 def _standing(model: ArmModel, angles: Floats) -> PackedShapes:

@@ -8,7 +8,7 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import routes
-from robolab_ros.manipulation.grasps import Load
+from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.obstacles import Surroundings
 from robolab_ros.manipulation.routes import CLOSE_M, OBSTACLE_NAMES, ROUTE_MARGIN_M, RoutePlanner
 from robolab_ros.manipulation.snapshot import Snapshot

@@ -16,7 +16,8 @@ from robolab_ros.manipulation.approaches import Approach, Effort, backing_off, l
 from robolab_ros.manipulation.axes import closing_s, stroke_s
 from robolab_ros.manipulation.bodies import UP, MeasuredObject
 from robolab_ros.manipulation.goals import Free, In, On, Resting
-from robolab_ros.manipulation.grasps import JAW_CLEARANCE_M, Load, grasps
+from robolab_ros.manipulation.grasps import JAW_CLEARANCE_M, grasps
+from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.reach import ArmReach, Stance
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side

@@ -9,7 +9,7 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.manipulation import routes
 from robolab_ros.manipulation.bodies import UP, measured_objects
-from robolab_ros.manipulation.grasps import Load
+from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.obstacles import Surroundings
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.pose import Pose, rotation_vector

@@ -5,7 +5,7 @@ import pytest
 
 from robolab_ros.manipulation import routes
 from robolab_ros.manipulation.bodies import MeasuredObject
-from robolab_ros.manipulation.grasps import Load
+from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.obstacles import Surroundings
 from robolab_ros.models.cell import builtin_cell
 from robolab_ros.motion import Pose

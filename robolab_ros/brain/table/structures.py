@@ -15,7 +15,8 @@ from robolab_ros.manipulation import placements
 from robolab_ros.manipulation.approaches import Effort, leaving
 from robolab_ros.manipulation.bodies import MeasuredObject, level_axis
 from robolab_ros.manipulation.goals import Across, At, Goal, On
-from robolab_ros.manipulation.grasps import Load, grasps
+from robolab_ros.manipulation.grasps import grasps
+from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M

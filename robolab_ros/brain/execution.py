@@ -13,7 +13,6 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.brain.narration import account
 from robolab_ros.brain.sequence import (
-    SEGMENTS_A_GOAL,
     UNDISTURBED_WITHIN_M,
     Aim,
     MotionSequence,
@@ -25,6 +24,7 @@ from robolab_ros.brain.sequence import (
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import acts
 from robolab_ros.manipulation.goals import Free, Goal
+from robolab_ros.manipulation.planner import SEGMENTS_A_GOAL
 from robolab_ros.manipulation.relations import Relations, RestWatch
 from robolab_ros.manipulation.segments import Segment
 from robolab_ros.motion.trajectory import Trajectory

@@ -21,6 +21,7 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import acts
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.goals import Across, Goal, On
+from robolab_ros.manipulation.planner import SEGMENTS_A_GOAL, no_way
 from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.segments import Milestone, Segment, chores
 
@@ -29,7 +30,6 @@ Checkpoint = Callable[[int, int], None]
 """It is called often, with how many of the goals so far have been rehearsed. It may raise CancelledError."""
 
 MAX_MOTION_S = 300.0
-SEGMENTS_A_GOAL = 24
 UNDISTURBED_WITHIN_M = 0.006
 
 _SEGMENTS_TRIED = 3
@@ -87,7 +87,7 @@ def next_segment(
                 faults.append(f"in rehearsal, {error}")
     except RefusedError as error:
         faults.append(str(error))
-    raise RefusedError(faults[0]) if faults else _no_way(aim.goal)
+    raise RefusedError(faults[0]) if faults else no_way(aim.goal)
 
 
 def _rehearsed(motions: Motions[W], world: W, segment: Segment, checkpoint: Callable[[], None]) -> W:
@@ -97,10 +97,6 @@ def _rehearsed(motions: Motions[W], world: W, segment: Segment, checkpoint: Call
     if knocked := disturbed(segment, end):
         raise RefusedError(f"{knocked[0]} was knocked {end.shift_m(world, knocked[0]) * 100:.1f} cm")
     return end
-
-
-def _no_way(goal: Goal) -> RefusedError:
-    return RefusedError(f"no way was found for {goal.subject or 'the gripper'} to be {goal.wanted()}")
 
 
 def standing_goals(goals: Sequence[Goal]) -> list[Goal]:
@@ -228,7 +224,7 @@ class MotionSequence(Generic[W]):
         while not (goal.holds(world) or (segments and isinstance(goal, acts.Shown))):
             # The same chore twice means that the segments go round in a circle.
             if len(segments) == SEGMENTS_A_GOAL or len(set(chores(segments))) < len(chores(segments)) - 1:
-                raise _no_way(goal)
+                raise no_way(goal)
             segment, world = next_segment(self.motions, world, aim, checkpoint)
             segments.append(segment)
         return replace(

@@ -15,14 +15,18 @@ from robolab_ros.manipulation import routes
 from robolab_ros.manipulation.approaches import Approach, Effort, backing_off, leaving, taking
 from robolab_ros.manipulation.axes import closing_s, stroke_s
 from robolab_ros.manipulation.bodies import UP, MeasuredObject
-from robolab_ros.manipulation.goals import Free, In, On, Resting
+from robolab_ros.manipulation.goals import Free, Goal, In, On, Resting
 from robolab_ros.manipulation.grasps import JAW_CLEARANCE_M, grasps
 from robolab_ros.manipulation.loads import Load
-from robolab_ros.manipulation.reach import ArmReach, Stance
+from robolab_ros.manipulation.moves import Moves
+from robolab_ros.manipulation.planner import SEGMENTS_A_GOAL, no_way, offers
+from robolab_ros.manipulation.reach import ArmReach, Stance, stances_in
+from robolab_ros.manipulation.relations import RestWatch
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.arrival import STALL_S, Stillness
 from robolab_ros.motion.pose import Pose, rotation_vector
+from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.robots.model import ArmModel
 from robolab_ros.tasks.features import FPS, yaw_rad
 from robolab_ros.tasks.task import Task
@@ -34,25 +38,36 @@ _EXACT_M, _ROUGH_M = 0.004, 0.012
 # expert is less exact, so it is shown as much room as there is.
 _ROOM, _JAW_ROOM = 0.3, 0.15
 _SQUEEZE_S, _PLACEMENTS_TRIED = 0.06, 32
+_SETTLED_S, _LONGEST_SETTLING_S = 0.09, 2.0
+_AT_HOME_RAD = 0.01
+# When it varies: its slowest pace, and how far a path may bow out, as a share of its length.
+_SLOWEST, _BOW, _BOW_ROWS = 0.7, 0.2, 16
 
 
 class Expert:
-    """A policy that runs the task's `demonstrate`, whose moves are the methods here. It grasps from above.
+    """A policy that runs the task's `demonstrate`, whose moves are the methods here.
 
     `look` gives the latest snapshot, and it is called for an action `fps` times a second. Call `reset` at the
     start of each episode. If a move cannot be made, it sets down what it holds, and `failure` says why.
+    If `random` gives a generator as an episode starts, that varies the expert's pace and path.
     """
 
     def __init__(
-        self, task: Task, models: Mapping[Side, ArmModel], look: Callable[[], Snapshot], fps: float = FPS
+        self,
+        task: Task,
+        models: Mapping[Side, ArmModel],
+        look: Callable[[], Snapshot],
+        fps: float = FPS,
+        random: Callable[[], np.random.Generator | None] = lambda: None,
     ) -> None:
         self._task, self._models, self._look, self._fps = task, models, look, fps
-        self._scale = task.cell.scale
+        self._scale, self._new_random = task.cell.scale, random
         self.reset()
 
     def reset(self) -> None:
         self._angles = {side: np.array(model.arm.home) for side, model in self._models.items()}
         self._openings = dict.fromkeys(self._models, 1.0)
+        self._random: np.random.Generator | None = None
         self._script, self.failure = self._guarded(self._task.demonstrate(self)), ""
 
     def __call__(self, observation: object = None) -> Floats:
@@ -62,6 +77,18 @@ class Expert:
     @property
     def now(self) -> Snapshot:
         return self._look()
+
+    def achieve(self, goal: Goal) -> Iterator[Floats]:
+        """Meet a goal as the brain would: by segments, each planned from what was just measured."""
+        for _ in range(SEGMENTS_A_GOAL):
+            if goal.holds(self.now):
+                return
+            segment = next(offers(Moves(self.now, self._models), goal))
+            yield from self._play(segment.trajectory)
+            yield from self._settle()
+            if fault := segment.fault(self.now):
+                self.failure = self.failure or fault
+        raise no_way(goal)
 
     def pick(self, name: str, side: Side = "right", at_m: Vector3 = (0, 0, 0)) -> Iterator[Floats]:
         """Grasp it and lift it."""
@@ -74,7 +101,7 @@ class Expert:
         """Come down over the point `at_m` of the object's own frame, and close."""
         reach, body, stances = self._reach(side), self.now.body(name), self._stances()
         shift_m, tool = body.rotation @ at_m, self._commanded(side)
-        shift_m[2] = max(shift_m[2], 0.0)
+        shift_m[2] = shift_m[2] if self.now.holder(name) else max(shift_m[2], 0.0)
         approach = _first(
             partial(
                 taking, reach, stances, body, replace(grasp, pose=grasp.pose.moved(shift_m)), effort, _ROOM
@@ -88,6 +115,8 @@ class Expert:
         yield from self._travel(paths, side)
         yield from self.grip(approach.opening, side)
         yield from self._follow(approach.rise[::-1], side, _LINE_M_S, _EXACT_M)
+        if self.now.holder(name):
+            yield from self._meet_jaw(name, side)
         yield from self.grip(0.0, side)
         if self.now.held[side] != name:
             self.failure = self.failure or f"the fingers did not close on {name}"
@@ -114,7 +143,7 @@ class Expert:
         """Open, and back off upwards."""
         gripper = self._models[side].arm.gripper
         gap_m = gripper.gap_m(self.now.openings[side]) + 2 * _ROOM * gripper.widest_m
-        yield from self._let_go(gripper.opening_for(gap_m), side)
+        yield from self._let_go(gripper.opening_for(gap_m), side, _JAW_ROOM)
 
     def move(self, target: Pose, side: Side = "right", within_m: float = _EXACT_M) -> Iterator[Floats]:
         """In a straight line, until the tool is measured within `within_m` × the scale, or has stopped."""
@@ -144,6 +173,11 @@ class Expert:
         self._openings[side] = opening
 
     def _guarded(self, script: Iterable[Floats]) -> Iterator[Floats]:
+        self._random = self._new_random()
+        # An arm need not start at home. Where it does, the script is spared its servos' slight errors.
+        for side, angles in self.now.angles.items():
+            if np.abs(angles - self._angles[side]).max() > _AT_HOME_RAD:
+                self._angles[side] = angles
         try:
             yield from script
         except RefusedError as error:
@@ -170,12 +204,21 @@ class Expert:
         stances[side] = Stance(self._angles[side], now.openings[side], load)
         yield from self._travel(reach.route(stances, approach.rise[-1]), side)
         yield from self._follow(approach.rise[::-1], side, _LINE_M_S, _EXACT_M / 2)
-        yield from self._let_go(approach.opening, side)
+        yield from self._let_go(approach.opening, side, _JAW_ROOM / 2)
 
-    def _let_go(self, opening: float, side: Side) -> Iterator[Floats]:
+    def _meet_jaw(self, name: str, side: Side) -> Iterator[Floats]:
+        """What the other arm holds cannot slide over to a fixed jaw, so the jaw goes to it."""
+        reach, body, tool = self._reach(side), self.now.body(name), self.now.tools[side]
+        if (jaw_m := reach.gripper.fixed_jaw_m) is not None:
+            across = math.copysign(1.0, jaw_m) * tool.rotation[:, 0]
+            face_m = float(across @ (body.centre_m - tool.position_m)) + body.radius_m(across)
+            path = reach.line(self._angles[side], min(face_m - abs(jaw_m), 0.0) * across, exact=False)
+            yield from self._follow(path, side, _LINE_M_S, _EXACT_M)
+
+    def _let_go(self, opening: float, side: Side, jaw_room: float) -> Iterator[Floats]:
         yield from self.grip(opening, side)
         reach = self._reach(side)
-        if len(aside := backing_off(reach, self._angles[side], _JAW_ROOM * reach.gripper.widest_m / 2)) > 1:
+        if len(aside := backing_off(reach, self._angles[side], jaw_room * reach.gripper.widest_m)) > 1:
             yield from self._follow(aside, side, _LINE_M_S, _EXACT_M)
         yield from self._lift(side)
 
@@ -187,13 +230,53 @@ class Expert:
 
     def _travel(self, paths: Iterable[Floats], side: Side) -> Iterator[Floats]:
         for path in paths:
-            yield from self._follow(path, side, _TRAVEL_M_S, _ROUGH_M)
+            yield from self._follow(self._bowed(path, side), side, _TRAVEL_M_S, _ROUGH_M)
+
+    def _bowed(self, path: Floats, side: Side) -> Floats:
+        """A straight way through joint space, bent upwards and to a side, if that touches nothing."""
+        if self._random is None or len(path) > 2:
+            return path
+        reach, rows = self._reach(side), np.linspace(path[0], path[1], _BOW_ROWS)
+        length_m = math.dist(*reach.model.tool_frames(path)[0])
+        shift_m = _BOW * length_m * self._random.uniform((-1, -1, 0), 1)
+        bow = reach.line(middle := path.mean(axis=0), shift_m, exact=False)[-1] - middle
+        rows += np.sin(np.linspace(0, math.pi, _BOW_ROWS))[:, None] * bow
+        stances = self._stances() | {side: replace(stances_in(self.now)[side], stays=True)}
+        try:
+            reach.check(rows, stances, _EXACT_M * self._scale)
+        except RefusedError:
+            return path
+        return rows
+
+    def _frames(self, seconds: float) -> int:
+        """For a move that takes that long at the full pace."""
+        pace = 1.0 if self._random is None else self._random.uniform(_SLOWEST, 1.0)
+        return math.ceil(seconds / pace * self._fps)
+
+    def _play(self, path: Trajectory) -> Iterator[Floats]:
+        """A segment's path, as actions."""
+        at_s = np.linspace(0, path.end_s, self._frames(path.end_s) + 1)[1:]
+        rows = np.array([np.interp(at_s, path.times_s, joint) for joint in path.positions.T]).T
+        for row in rows.tolist():
+            at = dict(zip(path.joint_names, row, strict=True))
+            for side, arm in self._task.cell.arms.items():
+                self._angles[side] = np.array([at[name] for name in arm.joints])
+                self._openings[side] = arm.gripper.opening([at[name] for name in arm.gripper.joints])
+            yield self._action()
+
+    def _settle(self) -> Iterator[Floats]:
+        """Until the objects have stayed where they are for a moment. The next plan relies on that."""
+        watch, end_s = RestWatch(), self.now.time_s + _LONGEST_SETTLING_S
+        watch.see(self.now)
+        while self.now.time_s < end_s and any(watch.still_s(name) < _SETTLED_S for name in self.now.objects):
+            yield self._action()
+            watch.see(self.now)
 
     def _follow(self, path: Floats, side: Side, speed_m_s: float, within_m: float) -> Iterator[Floats]:
         """Then wait until the tool is measured to be at the path's end, or has stopped short of it."""
         model, stillness = self._models[side], Stillness()
         duration_s, _ = routes.timed(model, path, speed_m_s)
-        for row in routes.eased(path, math.ceil(duration_s * self._fps)):
+        for row in routes.eased(path, self._frames(duration_s)):
             self._angles[side] = row
             yield self._action()
         end_m = model.jacobian(path[-1])[0].tolist()

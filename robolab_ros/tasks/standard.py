@@ -127,10 +127,12 @@ class Handover(Task):
 
     def demonstrate(self, expert: Expert) -> Iterator[Floats]:
         scale, (x_m, _, _) = self.cell.scale, self.cell.arms["left"].mount_m
-        yield from expert.pick("red_bar", "left", (0, 0.1 * scale, 0))
-        middle_m = (x_m - 0.36 * scale, 0.0, expert.now.objects["red_bar"].position_m[2])
-        yield from expert.carry(Pose(middle_m, (0, 0, 0, 1)), "left")
-        yield from expert.grasp("red_bar", "right", (0, -0.1 * scale, 0))
+        # The nearer a grip is to the middle, the less the bar's weight twists it. Two wrists need this room.
+        yield from expert.pick("red_bar", "left", (0, 0.08 * scale, 0))
+        bar = expert.now.pose("red_bar")
+        middle_m = (x_m - 0.36 * scale, 0.0, bar.position_m[2])
+        yield from expert.carry(Pose(middle_m, bar.orientation), "left")
+        yield from expert.grasp("red_bar", "right", (0, -0.09 * scale, 0))
         yield from expert.release("left")
 
 

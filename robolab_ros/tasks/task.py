@@ -41,6 +41,8 @@ class Task:
     arms: ClassVar[int] = 1
     """How many it needs. With two, a task for one is the right arm's."""
     time_limit_s: ClassVar[float] = 12.0
+    observes_orientation: ClassVar[bool] = False
+    """Whether the environment's state has whole orientations, for a task in which things are tilted."""
     cameras: ClassVar[dict[str, CameraSpec]] = {}
     """Besides `scene` and `wrist`, or in their place."""
 

@@ -7,11 +7,12 @@ import numpy as np
 from robolab_ros.errors import RefusedError, RobolabError
 from robolab_ros.manipulation.goals import At, Free, In, On, Resting
 from robolab_ros.manipulation.moves import Moves
+from robolab_ros.manipulation.planner import SEGMENTS_A_GOAL, offers
 from robolab_ros.manipulation.relations import REST_S, RestWatch
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.teleop.station import Station
 
-_MOST_SEGMENTS, _LONGEST_SETTLING_S = 24, 4.0
+_LONGEST_SETTLING_S = 4.0
 
 
 def pick_and_place(station: Station, name: str, target: str | tuple[float, float]) -> None:
@@ -42,12 +43,10 @@ def pick_and_place(station: Station, name: str, target: str | tuple[float, float
 def _meet(station: Station, goal: Resting) -> None:
     """Each segment is planned from what was just measured."""
     now = Snapshot.of(station.world)
-    for _ in range(_MOST_SEGMENTS):
+    for _ in range(SEGMENTS_A_GOAL):
         if goal.holds(now):
             return
-        moves = Moves(now, station.controller.models)
-        if (segment := next(moves.put(goal), None)) is None:
-            raise moves.error or RefusedError(f"no way was found for {goal.subject} to be {goal.wanted()}")
+        segment = next(offers(Moves(now, station.controller.models), goal))
         station.follow(segment.trajectory)
         now = _at_rest(station)
         if fault := segment.fault(now):

@@ -1,23 +1,27 @@
 """The expert and pick_and_place, on the arms and the mishaps that once made them drop things."""
 
+import numpy as np
 import pytest
+from numpy.random import default_rng
+from scipy.spatial.distance import cdist
 
 from harness import urdfs
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import Snapshot
+from robolab_ros.manipulation.goals import In
 from robolab_ros.models import ObjectSpec
 from robolab_ros.motion import Pose
-from robolab_ros.robots import load_robot
-from robolab_ros.tasks import TASKS
+from robolab_ros.robots import arm_models, load_robot
+from robolab_ros.tasks import TASKS, Expert
 from robolab_ros.teleop import Station, pick_and_place
 
 pytest.importorskip("mujoco")
 envs = pytest.importorskip("robolab_ros.envs")
 
 
-def demonstrated(task, **options):
+def demonstrated(task, seed=1, **options):
     with envs.TaskEnv(task, **options) as env:
-        env.reset(seed=1)
+        env.reset(seed=seed)
         expert = env.expert()
         for _ in range(round(env.task.time_limit_s * env.fps)):
             if env.step(expert())[2]:
@@ -29,6 +33,35 @@ def demonstrated(task, **options):
 def test_the_expert_acts_at_any_rate(fps):
     grade, failure, _ = demonstrated("Stack", fps=fps)
     assert (grade.success, grade.drops, failure) == (True, 0, "") and 2 < grade.time_s < 4
+
+
+def test_the_expert_meets_a_goal_by_the_segments_of_the_brain():
+    class Planned(TASKS["PickPlace"]):
+        def demonstrate(self, expert):
+            yield from expert.achieve(In("red_block", "tray"))
+
+    grade, failure, _ = demonstrated(Planned)
+    assert (grade.success, grade.drops, failure) == (True, 0, "")
+
+
+def test_a_generator_varies_the_experts_pace_and_path():
+    with envs.TaskEnv("PickPlace") as env:
+
+        def tool_path_m(random):
+            env.reset(seed=1)
+            expert = Expert(env.task, arm_models(env.task.cell), lambda: env.snapshot, random=lambda: random)
+            assert any(env.step(expert())[2] for _ in range(100))
+            return np.array([then.tools["right"].position_m for then in env.referee.seen])
+
+        plain_m, varied_m, again_m = map(tool_path_m, (None, default_rng(0), default_rng(0)))
+    assert np.array_equal(varied_m, again_m) and len(varied_m) > len(plain_m)
+    assert cdist(varied_m, np.linspace(plain_m[:-1], plain_m[1:]).reshape(-1, 3)).min(axis=1).max() > 0.01
+
+
+@pytest.mark.parametrize(("robot", "engine", "seed"), [("ur5", "mujoco", 8000), ("panda", "pybullet", 8007)])
+def test_the_bar_neither_droops_nor_is_lost_in_a_handover(robot, engine, seed):
+    grade, failure, end = demonstrated("Handover", seed, robot=robot, engine=engine)
+    assert (grade.success, grade.drops, failure) == (True, 0, "") and end.body("red_bar").tilt_rad < 0.05
 
 
 def test_slow_fingers_have_let_go_before_the_arm_lifts(tmp_path):

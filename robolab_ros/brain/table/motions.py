@@ -10,9 +10,10 @@ from robolab_ros.brain.sequence import Aim
 from robolab_ros.brain.table import structures
 from robolab_ros.brain.table.rehearsal import Rehearsal
 from robolab_ros.errors import RefusedError
-from robolab_ros.manipulation import acts, strokes
-from robolab_ros.manipulation.goals import Goal, Midway, Resting
+from robolab_ros.manipulation import acts
+from robolab_ros.manipulation.goals import Midway
 from robolab_ros.manipulation.moves import Moves
+from robolab_ros.manipulation.planner import offers
 from robolab_ros.manipulation.segments import Segment
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
@@ -51,10 +52,7 @@ class TableMotions:
                 yield design_of(world, step)
 
     def segments(self, world: Snapshot, aim: Aim, checkpoint: Callable[[], None]) -> Iterator[Segment]:
-        moves = Moves(world, self._models, aim.speed, aim.reserved, checkpoint)
-        yield from _offers(moves, aim.goal)
-        if moves.error:
-            raise moves.error
+        return offers(Moves(world, self._models, aim.speed, aim.reserved, checkpoint), aim.goal)
 
     def rehearse(self, world: Snapshot, segment: Segment, checkpoint: Callable[[], None]) -> Snapshot:
         return self._rehearsal.run(world, segment, checkpoint)
@@ -73,23 +71,3 @@ def _courses(step: skill.Row | skill.Wall | skill.Pyramid) -> list[tuple[str, ..
         lengths = list(range(_PYRAMIDS[count], 0, -1))
     names = iter(step.objects)
     return [tuple(itertools.islice(names, length)) for length in lengths]
-
-
-def _offers(moves: Moves, goal: Goal) -> Iterator[Segment]:
-    if goal.subject and moves.world.has_fallen(goal.subject):
-        raise RefusedError(moves.world.whereabouts(goal.subject))
-    match goal:
-        case Resting():
-            return moves.put(goal)
-        case acts.Held():
-            return moves.hold(goal)
-        case acts.Pushed():
-            return strokes.push(moves, goal)
-        case acts.ToolAt():
-            return strokes.go_to(moves, goal)
-        case acts.AtHome():
-            return strokes.go_home(moves, goal)
-        case acts.Fingers():
-            return strokes.move_fingers(moves, goal)
-    assert isinstance(goal, acts.Shown)
-    return strokes.show(moves, goal)

@@ -1,7 +1,8 @@
 """Times each feature through each interface: python benchmarks/interfaces.py [INTERFACE...] [--size SIZE]
 
-The interfaces are cli, python, ros, mcp, page and browser. Each feature gets a small and a large input, made
-from --seed: a score of 30 or 3,000 notes, a table of 4 or 60 blocks, and one command or episode or several.
+The interfaces are cli, python, ros, bags, mcp, page and browser. Each feature gets a small and a large input,
+made from --seed: a score of 30 or 3,000 notes, a table of 4 or 60 blocks, and one or ten of all else:
+commands, episodes, spoken sentences, and seconds of video.
 A row has real time, and the processor time of this process and all that it started. On an idle machine the
 two show whether a feature waits or works.
 
@@ -33,11 +34,13 @@ import yaml
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 
+from harness import drawn_hands, voices
 from harness.demos import assert_works, flags, no_devices
 from harness.live import ROBOLAB, Live
 from harness.viewer import Viewer
-from robolab_ros.graph import piano_topics
+from robolab_ros.graph import common, learning_topics, piano_topics
 from robolab_ros.graph.messages import to_seconds
+from robolab_ros.hands.synthetic import HandPose
 from robolab_ros.physics.midi_event import NOTE_ON
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -47,6 +50,7 @@ FAILURES: list[str] = []
 @dataclass(frozen=True)
 class Inputs:
     size: str
+    seed: int
     folder: Path
     score: Path
     table: tuple[str, ...]
@@ -58,6 +62,16 @@ class Inputs:
     @property
     def world(self) -> str:
         return self.table[1] if self.table else ""
+
+    @property
+    def video(self) -> Path:
+        poses = (HandPose(pinch=frame % 30 / 30) for frame in range(30 * self.episodes))
+        return drawn_hands.write_video(self.folder / "hand.avi", map(drawn_hands.drawn, poses))
+
+    @property
+    def sentences(self) -> list[Path]:
+        texts = enumerate(text for text, _ in voices.commands(self.episodes, self.seed))
+        return [voices.speak(text, "en-us", self.folder / f"{number}.wav") for number, text in texts]
 
 
 def make_inputs(size: str, seed: int, folder: Path) -> Inputs:
@@ -72,7 +86,7 @@ def make_inputs(size: str, seed: int, folder: Path) -> Inputs:
         track += [mido.Message("note_off", note=pitch, time=120 * (pitch == pitches[0])) for pitch in pitches]
     mido.MidiFile(tracks=[track]).save(score := folder / "score.mid")
     if not large:
-        return Inputs(size, folder, score, (), "put the red block in the tray", ("pick up crate 3",), 1)
+        return Inputs(size, seed, folder, score, (), "put the red block in the tray", ("pick up crate 3",), 1)
     blocks = {
         f"block_{number}": {
             "shape": "box",
@@ -84,7 +98,7 @@ def make_inputs(size: str, seed: int, folder: Path) -> Inputs:
     }
     (world := folder / "world.yaml").write_text(yaml.safe_dump({"version": 1, "objects": blocks}))
     crates = ("put crate 1 on crate 2", "pick up crate 3", "now put it back")
-    return Inputs(size, folder, score, ("--world", str(world)), "stack the blocks", crates, 10)
+    return Inputs(size, seed, folder, score, ("--world", str(world)), "stack the blocks", crates, 10)
 
 
 def processor_s() -> float:
@@ -124,17 +138,22 @@ def cli(inputs: Inputs) -> None:
         "do, sandbox": ("do", *["make a red cube"] * inputs.episodes, "--scene", "sandbox"),
         "robot": ("robot", "panda" if inputs.size == "large" else "so101"),
         "collect": ("collect", *task, "--cameras", "none", "--out", "demos"),
+        "collect, with two cameras": ("collect", *task, "--out", "filmed"),
         "evaluate": ("evaluate", *task, "--policy", "expert"),
+        "track": ("track", inputs.video),
+        "hear": ("hear", *inputs.sentences),
     }
     if inputs.size == "small":
-        bag = REPOSITORY / "test/contract/releases/0.1.0/piano"
-        commands = {"help": ("--help",), "doctor": ("doctor",), "analyze": ("analyze", bag)} | commands
+        commands = {"help": ("--help",), "doctor": ("doctor",)} | commands
     for feature, words in commands.items():
-        with timed("cli", feature, inputs) as remarks:
-            command = [*ROBOLAB, *map(str, words)]
-            done = subprocess.run(command, cwd=inputs.folder, capture_output=True, text=True)
-            assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stderr[-200:]
-            remarks += [f"status 1: {done.stdout[-150:]}"] if done.returncode else []
+        run_command("cli", feature, inputs, *words)
+
+
+def run_command(interface: str, feature: str, inputs: Inputs, *words: object) -> None:
+    with timed(interface, feature, inputs) as remarks:
+        done = subprocess.run([*ROBOLAB, *map(str, words)], cwd=inputs.folder, capture_output=True, text=True)
+        assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stderr[-200:]
+        remarks += [f"status 1: {done.stdout[-150:]}"] if done.returncode else []
 
 
 def python(inputs: Inputs) -> None:
@@ -209,6 +228,26 @@ def ros(inputs: Inputs) -> None:
             assert_works(live, "sandbox")
 
 
+def bags(inputs: Inputs) -> None:
+    music, episodes = inputs.folder / "music", inputs.folder / "episodes"
+    with demo("bags", "piano", inputs, "--record", music) as live:
+        first_note(live, live.wait_for(piano_topics.TRANSPORT)["name"])
+        live.let_pass(3 * inputs.episodes)
+    options = ("--robot", "so101", "--task", "PickPlace", "--policy", "expert", "--record", episodes)
+    with demo("bags", "teleop", inputs, *options) as live:
+        for episode in range(inputs.episodes):
+            assert not episode or live.call(learning_topics.START).success
+            since = len(live.watch(learning_topics.EPISODE_STATUS)) * bool(episode)
+            live.wait_for(learning_topics.EPISODE_STATUS, lambda status: status["success"], since)
+            assert live.call(learning_topics.KEEP).success
+    run_command("bags", "analyze, piano", inputs, "analyze", music)
+    run_command("bags", "analyze, table", inputs, "analyze", episodes)
+    run_command("bags", "export, with two cameras", inputs, "export", episodes, "--out", "exported")
+    with Live() as live, timed("bags", "replay, to its first joints", inputs):
+        live.watch(common.JOINT_STATES)
+        live.start("replay", episodes, wait=False).wait_for(common.JOINT_STATES)
+
+
 def first_note(live: Live, name: str) -> None:
     state = live.wait_for(
         piano_topics.TRANSPORT,
@@ -264,7 +303,7 @@ def browser(inputs: Inputs) -> None:
 
 
 INTERFACES: dict[str, Callable[[Inputs], None]] = {
-    each.__name__: each for each in (cli, python, ros, mcp, page, browser)
+    each.__name__: each for each in (cli, python, ros, bags, mcp, page, browser)
 }
 
 

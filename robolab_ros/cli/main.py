@@ -6,6 +6,8 @@ A subcommand is a module of `commands` with a docstring, `add_arguments(parser)`
 
 import argparse
 import ast
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -24,6 +26,10 @@ _FOLDER = Path(__file__).with_name("commands")
 def main(argv: Sequence[str] | None = None) -> int:
     # The matrices are small, and idle BLAS threads spin on the cores that other work needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make a million objects that all stay. Searching them for garbage, as they are made and on the
+    # way out, would take a quarter of a short command's time.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     with guarded_terminal():
         return _run(list(sys.argv[1:] if argv is None else argv))
 

@@ -1,6 +1,7 @@
 """The life of one node's process: start, spin, and a prompt exit on a signal or when orphaned."""
 
 import ctypes
+import gc
 import os
 import signal
 import socket
@@ -61,6 +62,8 @@ def _spin(demo: Demo, name: str, ros_arguments: Sequence[str], watchdog: "_Watch
         node = watchdog.node = load_object(demo.node(name).implementation)(demo)
     except ParameterException as error:
         raise InputError(str(error)) from None
+    # What the node has loaded stays, and a search of it for garbage would hold up a callback.
+    gc.freeze()
     node.long_job = pulse.long_job
     node.answer_roll_call()
     executor, done = SingleThreadedExecutor(), threading.Event()

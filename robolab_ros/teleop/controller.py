@@ -76,6 +76,9 @@ class ArmController:
     def watch(self, objects: Callable[[], Sequence[SceneObject]]) -> None:
         """Keep planned moves clear of what `objects` gives. It is called whenever one is planned."""
         self._objects = objects
+
+    def prepare(self) -> None:
+        """Load all that poses need. A node that did so in mid-motion would be taken to have hung."""
         for model in self.models.values():
             prepare(model)
             prepare_tracking(model)
@@ -273,4 +276,4 @@ def _found_opening(cell: Cell, gripper: Gripper, measured: JointSample) -> float
 
 
 def warm_up() -> None:
-    ArmController(builtin_cell()).watch(tuple)
+    ArmController(builtin_cell()).prepare()

@@ -58,7 +58,7 @@ def track(
 
 
 def prepare_tracking(model: ArmModel) -> None:
-    """Load all that a pose needs now. In the middle of a motion, a controller would be taken to have hung."""
+    """Load all that `track` needs."""
     home = np.array(model.arm.home)
     far = model.tool_pose(home).moved((0, 0, -1))
     model.is_clear(model.inverse(far, home), None, MARGIN_M)

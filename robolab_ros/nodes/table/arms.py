@@ -33,6 +33,7 @@ class TeleopArms(ArmsDrive, ControllerPlugin):
         # The scene is read only when a move is planned, so its messages wake nothing.
         self._scene, self._objects = Tap(node, common.SCENE), tuple[SceneObject, ...]()
         self.controller.watch(self._look)
+        self.controller.prepare()
         node.publisher(topics.DESCRIPTION).publish(ArmsDescription.of_cell(cell))
         self._status_out = node.publisher(topics.ARMS)
         self._published: ArmsStatus | None = None

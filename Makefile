@@ -7,15 +7,14 @@ ARGS ?=
 BIN := .venv/bin
 
 # The extras of setup.py that a target installs.
-EXTRAS := ros vision voice robots learn mujoco sheet midi mcp test lint
+EXTRAS := ros vision voice robots learn sheet midi mcp test lint
 demo: EXTRAS := ros \
 	$(if $(filter piano,$(DEMO)),sheet) \
 	$(if $(filter --midi-in% --midi-out-port%,$(ARGS)),midi) \
 	$(if $(filter teleop sandbox,$(DEMO)),vision) \
 	$(if $(filter sandbox,$(DEMO))$(filter --voice% --microphone%,$(ARGS)),voice) \
 	$(if $(filter --policy%,$(ARGS)),learn) \
-	$(if $(filter --robot% --world%,$(ARGS)),robots) \
-	$(if $(filter mujoco --engine=mujoco,$(ARGS)),mujoco)
+	$(if $(filter --robot% --world%,$(ARGS)),robots)
 # The page's linters and browser tests are left out of a demo too.
 NPM_TOOLS := include
 demo: NPM_TOOLS := omit

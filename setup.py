@@ -87,13 +87,17 @@ setup(
         "matplotlib>=3.6",
         "mcap>=1.6",
         "mido>=1.3",
+        # The engine and its renderer: the `mujoco` package adds viewers.
+        "mujoco-core>=4.2,<5",
         "numba>=0.61",
         "numpy>=1.26",
+        "pillow>=10",
         "platformdirs>=2.5",
         "psutil>=5.9",
         "pybullet>=3.2.7",
         "pydantic>=2.12",
         "pydantic-core",
+        "pyopengl>=3.1.7",
         "pyyaml>=6",
         "rosbags>=0.11,<0.12",
         "scipy>=1.11",
@@ -110,7 +114,7 @@ setup(
         "ros-jazzy": ["ros-jazzy-rclpy[fastrtps]>=7.1.6,<8", "ros-jazzy-common-interfaces>=5.3.6,<5.4"],
         # MediaPipe's later releases send telemetry, with no way to turn it off.
         # OpenCV is left to MediaPipe, because two packages that provide cv2 would clash.
-        "vision": ["mediapipe==0.10.33", "pi-heif>=1", "pillow>=10"],
+        "vision": ["mediapipe==0.10.33", "pi-heif>=1"],
         "voice": [
             "faster-whisper>=1.2,<2",
             "av",
@@ -121,6 +125,7 @@ setup(
         ],
         "robots": [
             "example-robot-data>=6,<7",
+            "fast-simplification>=0.1.12",
             "pycollada>=0.8",
             "trimesh>=4.6",
             "xacro>=2.1.1,<3",
@@ -129,18 +134,17 @@ setup(
             "av",
             "gymnasium>=1.1,<2",
             "joblib>=1.5",
-            "mujoco-core>=4.2,<5",
             "pyarrow>=15",
             "tqdm>=4.66",
         ],
         "dask": ["distributed"],
-        # The engine alone: the `mujoco` package adds viewers and OpenGL to it.
-        "mujoco": ["mujoco-core>=4.2,<5"],
+        # Now in the base install. A command that names it still works.
+        "mujoco": [],
         "sheet": ["lxml>=5"],
         "midi": ["python-rtmidi>=1.5,<2"],
         # ShadowPianist reads two private attributes of the task, so the release is fixed.
         "robopianist": ["mujoco>=4.2,<5", "robopianist==1.0.10"],
-        "mcp": ["anyio", "mcp>=2.4,<3", "pillow>=10"],
+        "mcp": ["anyio", "mcp>=2.4,<3"],
         "test": ["hypothesis", "mir_eval", "partitura>=1.7,<2", "piper-tts", "pytest<9", "pytest-xdist"],
         "lint": ["griffe", "import-linter", "mypy", "ruff", "types-lxml", "types-psutil", "types-PyYAML"],
     },

@@ -2,7 +2,13 @@
 
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import STRING, Parameter, Qos, Service, Topic, document_topic
+from robolab_ros.records import Record
 from robolab_ros.tasks.episodes import EpisodeEvent, EpisodeFrame, EpisodeStatus
+
+
+class CameraLabels(Record):
+    names: list[str]
+
 
 TASK = Parameter(
     "task",
@@ -13,9 +19,10 @@ TASK = Parameter(
 CAMERAS = Parameter(
     "cameras",
     "",
-    "Simulated cameras to publish, with commas: scene, wrist, or the world file's, which are the default.",
+    "Simulated cameras to publish, with commas: scene, top, wrist, or by default the world file's.",
     read_only=True,
 )
+CAMERA_FPS = Parameter("fps", 30, "Pictures in a simulated second.", range=(1, 100))
 POLICY = Parameter(
     "policy",
     "",
@@ -43,6 +50,11 @@ EPISODE_FRAMES = document_topic(
     Document("episode_frame", EpisodeFrame),
     "During an episode, ten times a simulated second: the observation, the setpoints and the grade.",
     Qos(1000, droppable=True),
+)
+CAMERA_LABELS = document_topic(
+    "cameras/labels",
+    Document("camera_labels", CameraLabels),
+    "The name that each value of a `segmentation` picture stands for.",
 )
 
 START = Service("episode/start", "Put the arms at home, lay the task out anew, and begin an episode.")

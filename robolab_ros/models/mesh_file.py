@@ -2,8 +2,10 @@
 
 import io
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from robolab_ros.errors import InputError, MissingDependencyError
 from robolab_ros.markup import decode_text
@@ -12,6 +14,13 @@ from robolab_ros.models import mesh_store
 _DAE_PAINT = re.compile(
     rb"<(bind_material|library_(?:materials|effects|images))(?: [^>/]*)?>.*?</\1>", re.DOTALL
 )
+_LIBRARY = re.compile(r"^[ \t]*mtllib[ \t]+(.+?)\s*$", re.M)
+# Before the file's name there may be options, each with numbers or a switch.
+_MAP = re.compile(
+    r"^[ \t]*map_Kd(?:[ \t]+-[a-z]+(?:[ \t]+(?:[-+\d.]+|on|off))+)*[ \t]+(.+?)\s*$", re.M | re.I
+)
+_DAE_IMAGE = re.compile(r"<init_from>([^<]+)</init_from>")
+_PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".tga", ".tif", ".tiff", ".webp")
 
 
 def read_mesh(path: Path) -> Any:
@@ -32,6 +41,63 @@ def read_mesh(path: Path) -> Any:
     if not len(mesh.faces):
         raise InputError(f"{path} holds no triangles, or is cut short")
     return mesh
+
+
+def read_painted(path: Path) -> list[tuple[Any, Any, Any]]:
+    """For each of the mesh's own materials: a trimesh mesh, and its rgba and its picture, or None for either.
+
+    It is empty if the file has none, or none that can be read. Raises InputError as `read_mesh` does.
+    """
+    if (suffix := path.suffix.lower()) == ".stl":
+        return []
+    count, saved, parts = len(read_mesh(path).faces), mesh_store.read_mesh_file(path), []
+    import trimesh
+
+    files = material_files(path)
+    data = io.BytesIO(saved if suffix == ".dae" else _tidied(saved, suffix))
+    with suppress(Exception):
+        scene = trimesh.load_scene(data, file_type=suffix[1:], resolver=files)
+        for mesh in (scene.convert_units("meters") if scene.units else scene).dump():
+            if isinstance(mesh, trimesh.Trimesh) and len(mesh.faces):
+                parts.append((mesh, *_paint(mesh.visual)))
+    return parts if sum(len(mesh.faces) for mesh, _, _ in parts) == count else []
+
+
+def material_files(path: Path) -> dict[str, bytes]:
+    """The material libraries and the pictures that a mesh names, by those names. Any may be missing."""
+    suffix, files = path.suffix.lower(), {}
+    text = "" if suffix == ".stl" else decode_text(mesh_store.read_mesh_file(path))
+    pictures = _DAE_IMAGE.findall(text)
+    for name in _LIBRARY.findall(text) if suffix == ".obj" else ():
+        library = decode_text(_beside(path, name, (".mtl",)))
+        pictures += _MAP.findall(library)
+        files[name] = _MAP.sub(r"map_Kd \1", library).encode()
+    files |= {name: _beside(path, name, _PICTURES) for name in pictures}
+    return {name: data for name, data in files.items() if data}
+
+
+def _beside(mesh: Path, name: str, suffixes: tuple[str, ...]) -> bytes:
+    """Only from within the folder above the mesh's, or a mesh could have any such file published."""
+    folder, given = mesh.resolve().parent, Path(unquote(name).replace("\\", "/").strip('" '))
+    for path in (folder / given, folder / given.name, folder.parent / "materials/textures" / given.name):
+        with suppress(OSError, ValueError):
+            is_allowed = path.suffix.lower() in suffixes and path.resolve().is_relative_to(folder.parent)
+            if is_allowed and path.is_file() and path.stat().st_size <= mesh_store.MAX_MESH_BYTES:
+                return path.read_bytes()
+    return b""
+
+
+def _paint(visual: Any) -> tuple[Any, Any]:
+    material: Any = getattr(visual, "material", None)
+    if hasattr(material, "baseColorFactor"):
+        color, image = material.baseColorFactor, material.baseColorTexture
+    # Where an OBJ's material is missing, trimesh makes one up, with nothing that a library would have said.
+    elif getattr(material, "kwargs", None) or getattr(material, "name", "material_0") != "material_0":
+        color, image = material.diffuse, material.image
+    else:
+        return None, None
+    is_mapped = image is not None and visual.uv is not None
+    return None if color is None else color / 255, image.convert("RGB") if is_mapped else None
 
 
 def _tidied(saved: bytes, suffix: str) -> bytes:

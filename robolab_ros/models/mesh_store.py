@@ -21,12 +21,14 @@ from robolab_ros.paths import cache_dir
 PACKAGE = "robolab_meshes"
 MATERIALS = "materials.mtl"
 """Beside an OBJ that has a material library."""
+PATCHES = "patches.npz"
+"""Beside a world's mesh that has materials of its own: those, as cameras draw them."""
 MAX_MESH_BYTES = 64 * 1024**2
 MAX_DAE_ELEMENTS = 200_000
 MAX_ARCHIVE_BYTES = 512 * 1024**2
 
 _PREFIX = f"package://{PACKAGE}/"
-_MEMBER = r"([0-9a-f]{20})/([A-Za-z0-9_-]{1,64}\.(?:stl|obj|dae|mtl))"
+_MEMBER = r"([0-9a-f]{20})/([A-Za-z0-9_-]{1,64}\.(?:stl|obj|dae|mtl|npz))"
 _URI = re.compile(re.escape(_PREFIX) + _MEMBER)
 _URI_BYTES = re.compile(_URI.pattern.encode())
 _SUFFIXES = (".stl", ".obj", ".dae")

@@ -1,4 +1,4 @@
-"""A cell's URDF in three versions: for viewers, for cameras and for the engine."""
+"""A cell's URDF in two versions: for viewers and for the engine."""
 
 from collections.abc import Mapping
 from contextlib import closing
@@ -15,9 +15,7 @@ from robolab_ros.models.shapes import Origin
 from robolab_ros.physics.engine.forms import urdf_vector
 from robolab_ros.physics.engine.frames import euler_rad, relative
 from robolab_ros.physics.engine.protocol import Engine, Solver
-from robolab_ros.physics.meshes import finger_file, hulls_file, light_file
-
-_DETAIL_M = 0.018
+from robolab_ros.physics.meshes import finger_file, hulls_file
 
 
 def for_viewers(cell: Cell) -> str:
@@ -30,20 +28,6 @@ def for_viewers(cell: Cell) -> str:
         name = mesh.get("filename", "")
         uris[name] = uris.get(name) or mesh_store.share_file(Path(name))
         mesh.set("filename", uris[name])
-    return _text(root)
-
-
-def for_cameras(cell: Cell) -> str:
-    """Only what is seen, with meshes light enough to draw on a CPU, and without the table's top."""
-    root = ElementTree.fromstring(cell.urdf)
-    for table in root.iterfind("link[@name='table']"):
-        table.remove(table.findall("visual")[0])
-    for link in root.iterfind("link"):
-        for collision in link.findall("collision"):
-            link.remove(collision)
-    for mesh in root.iterfind("link/visual/geometry/mesh"):
-        cell_size = _DETAIL_M * cell.scale / max(map(abs, urdf_vector(mesh, "scale", 1.0)))
-        mesh.set("filename", str(light_file(Path(mesh.get("filename", "")), round(cell_size, 6)).resolve()))
     return _text(root)
 
 

@@ -127,24 +127,6 @@ def finger_file(path: Path, to_tool: Floats, widest_m: float, skin_m: float) -> 
     )
 
 
-def light_file(path: Path, cell_size: float) -> Path:
-    """An STL with fewer triangles, by vertex clustering: the corners in each cell of a grid become one."""
-
-    def make() -> bytes:
-        mesh = read_mesh(path)
-        cells = np.unique(mesh.vertices // cell_size, axis=0, return_inverse=True)[1].ravel()
-        corners = (
-            np.column_stack([np.bincount(cells, each) for each in mesh.vertices.T])
-            / np.bincount(cells)[:, None]
-        )
-        faces = np.unique(cells[mesh.faces], axis=0)
-        whole = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
-        light = type(mesh)(corners, faces[whole]) if whole.any() else mesh.convex_hull
-        return bytes(light.export(file_type="stl"))
-
-    return _cached(_cache_path(".stl", mesh_store.read_mesh_file(path), cell_size), make)
-
-
 def _decomposed(mesh: Any, path: Path) -> list[Floats]:
     def make() -> bytes:
         from robolab_ros.physics.engine.bullet_client import decompose

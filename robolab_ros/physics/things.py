@@ -78,10 +78,11 @@ def make_thing(name: str, spec: ObjectSpec, hull_skin_m: float) -> Thing:
         return SceneObject(name, shape, spec.color_word, spec.rgba, size_m, ORIGIN)
 
     if spec.file:
+        from robolab_ros.physics.materials import with_materials
         from robolab_ros.physics.meshes import loose_mesh
 
         mesh = loose_mesh(spec.file, spec.scale, hull_skin_m)
-        part = replace(look("cube", mesh.size_m), mesh=mesh.uri)
+        part = replace(look("cube", mesh.size_m), mesh=with_materials(mesh.uri, spec.file))
         return Thing(spec, (part,), Hulls(mesh.pieces), mesh.volume_m3, mesh.mass_centre_m, mesh.hull_m)
     if spec.radius_m:
         across_m, area_m2 = 2 * spec.radius_m, math.pi * spec.radius_m**2

@@ -3,7 +3,6 @@
 import csv
 import json
 import runpy
-import sys
 
 import pytest
 import soundfile
@@ -13,8 +12,6 @@ from harness.music import MUJOCO
 from harness.piano import assert_flawless
 from harness.sheet import fingers, mxl, sheet
 from harness.sheet import note as written
-from robolab_ros.cli.main import main
-from robolab_ros.errors import MissingDependencyError
 from robolab_ros.piano.midi_file import read_score
 
 OUTPUTS = ["--report", "r.json", "--midi-out", "out.mid", "--wav", "out.wav", "--csv", "notes.csv"]
@@ -86,13 +83,6 @@ def test_play_uses_the_engine_that_is_asked_for_and_no_other(robolab, tmp_path, 
     done = robolab("play", "--engine", engine, env={"PYTHONPROFILEIMPORTTIME": "1"}, cwd=tmp_path)
     assert done.returncode == 0 and "played 13 of 13" in done.stdout and not list(tmp_path.iterdir())
     assert "mujoco._functions" in done.stderr and "pybullet" not in done.stderr
-
-
-@pytest.mark.parametrize("command", ["play", "piano"])
-def test_without_the_extra_mujoco_is_refused_with_the_line_that_installs_it(command, monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "mujoco", None)
-    assert main([command, "--engine", "mujoco"]) == MissingDependencyError.exit_status
-    assert 'pip install ".[mujoco]"' in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("piece", ["irish-washerwoman", "harvest-home"])

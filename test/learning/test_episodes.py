@@ -165,10 +165,11 @@ def test_a_mistake_in_a_task_drops_the_episode_and_the_world_goes_on():
 
 
 def assert_the_block_is_where_camera_info_projects_it(live):
-    image, depth, lens = (
-        live.wait_for(Topic(f"cameras/top/{end}", f"sensor_msgs/msg/{kind}", ""))
-        for end, kind in (("image_raw", "Image"), ("depth", "Image"), ("camera_info", "CameraInfo"))
+    image, depth, segments = (
+        live.wait_for(Topic(f"cameras/top/{end}", "sensor_msgs/msg/Image", ""))
+        for end in ("image_raw", "depth", "segmentation")
     )
+    lens = live.wait_for(Topic("cameras/top/camera_info", "sensor_msgs/msg/CameraInfo", ""))
     frames = Transforms(live.wait_for(common.ROBOT_DESCRIPTION).data)
     at = frames.poses([], [])[frames.pairs.index(("world", image.header.frame_id))]
     (block,) = scene_from_markers(
@@ -182,6 +183,8 @@ def assert_the_block_is_where_camera_info_projects_it(live):
     assert (columns.mean(), rows.mean()) == pytest.approx((u, v), abs=2)
     depth_m = np.frombuffer(depth.data, np.float32).reshape(lens.height, lens.width)
     assert depth_m[round(v), round(u)] == pytest.approx(point_m[2], abs=0.003)
+    label = np.frombuffer(segments.data, np.uint16).reshape(depth_m.shape)[round(v), round(u)]
+    assert live.wait_for(learning.CAMERA_LABELS)["names"][label] == "red_block"
 
 
 def test_a_live_episode_is_graded_exported_and_replayed(tmp_path):

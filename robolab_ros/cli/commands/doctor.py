@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import closing
 from importlib.metadata import PackageNotFoundError, version
 
 from robolab_ros import __version__
@@ -17,8 +18,10 @@ from robolab_ros.errors import MissingDependencyError, RobolabError
 from robolab_ros.graph.network import SPARE_DOMAINS, loopback_variables
 from robolab_ros.graph.viewing import PORT
 from robolab_ros.imports import require, require_ros
+from robolab_ros.models.cell import builtin_cell
 from robolab_ros.paths import page_dir
 from robolab_ros.physics import load_engine
+from robolab_ros.physics.cameras import Cameras
 
 _ROS_TRIAL = "import rclpy, sensor_msgs.msg, std_srvs.srv; rclpy.init(); rclpy.create_node('robolab_doctor')"
 _ROS_TRIAL_TIMEOUT_S = 60
@@ -31,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     print(f"robolab {__version__} on Python {sys.version.split()[0]}")
     essential = [_report("ROS 2", _ros), _report("physics", _physics)]
-    _report("MuJoCo", _mujoco)
+    _report("pictures", _pictures)
     _report("robots", _robots)
     _report("page", _page)
     _report("port", lambda: _port(arguments.port))
@@ -82,9 +85,10 @@ def _physics() -> str:
     return f"PyBullet {version('pybullet')}"
 
 
-def _mujoco() -> str:
-    load_engine("mujoco")
-    return "for --engine mujoco"
+def _pictures() -> str:
+    with closing(Cameras(builtin_cell(1))) as cameras:
+        cameras.check()
+    return "simulated cameras can draw"
 
 
 def _robots() -> str:

@@ -96,6 +96,7 @@ def _checked_table(options: Options) -> Options:
         with closing(Cameras(cell, spec)) as cameras:
             for name in names:
                 cameras.spec(name)
+            cameras.check()
     return options | {learning.CAMERAS.name: ",".join(names)}
 
 
@@ -125,8 +126,8 @@ DEMO = Demo(
         NodeSpec(
             "cameras",
             "robolab_ros.nodes.table.cameras:SimulatedCameras",
-            "Publishes `cameras/NAME/image_raw`, `depth` and `camera_info`. It draws only for a listener.",
-            _TABLE,
+            "Publishes `cameras/NAME/image_raw`, `depth`, `segmentation` and `camera_info`, for a listener.",
+            (*_TABLE, learning.CAMERA_FPS),
             when=learning.CAMERAS.name,
         ),
         NodeSpec(
@@ -163,6 +164,7 @@ DEMO = Demo(
         learning.EPISODE_STATUS,
         learning.EPISODE_EVENTS,
         learning.EPISODE_FRAMES,
+        learning.CAMERA_LABELS,
         *inputs.HAND_TOPICS,
         *brain.BRAIN_TOPICS,
         *inputs.VOICE_TOPICS,

@@ -1,7 +1,10 @@
 """Publishes the simulated cameras. It draws in a process of its own, so physics never waits for a picture."""
 
+import math
 import os
+import time
 from array import array
+from collections import deque
 from typing import Any
 
 import numpy as np
@@ -10,20 +13,25 @@ from sensor_msgs.msg import CameraInfo, Image
 from robolab_ros.graph import common
 from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.demos.teleop import chosen_table
-from robolab_ros.graph.learning_topics import CAMERAS, camera_names
+from robolab_ros.graph.learning_topics import CAMERA_FPS, CAMERA_LABELS, CAMERAS, CameraLabels, camera_names
 from robolab_ros.graph.messages import read_joint_state, to_stamp
 from robolab_ros.graph.scene import scene_from_bytes
-from robolab_ros.graph.specs import NEWEST, Qos, Topic
+from robolab_ros.graph.specs import Qos, Topic
 from robolab_ros.graph.taps import Tap
 from robolab_ros.models.scene import SceneObject
+from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.physics.cameras import Cameras, intrinsics, optical_frame
-from robolab_ros.tasks import FPS
 
-_TOPICS = {"image_raw": "Image", "depth": "Image", "camera_info": "CameraInfo"}
+_TOPICS = {"camera_info": "CameraInfo", "image_raw": "Image", "depth": "Image", "segmentation": "Image"}
+_BUSY_S, _IDLE_S = 0.005, 0.1
+# While the clock stands, this often is enough for a new listener.
+_REPEAT_S = 1.0
 
 
 class SimulatedCameras(LabNode):
+    """Frames go by the simulation's clock, so a program that steps that clock gets one for each step."""
+
     def __init__(self, demo: Demo) -> None:
         super().__init__(demo, "cameras")
         cell, spec, _ = chosen_table(lambda option: self.parameters[option])
@@ -37,39 +45,53 @@ class SimulatedCameras(LabNode):
             ]
             for name in camera_names(self.parameters[CAMERAS])
         }
-        self._time_s, self._repeats = -1.0, 0
-        self._joints, self._scene = Tap(self, common.JOINT_STATES, NEWEST), Tap(self, common.SCENE)
+        self._labels_out, self._labels = self.publisher(CAMERA_LABELS), tuple[str, ...]()
+        self._joints = Tap(self, common.JOINT_STATES, Qos(16, reliable=False, droppable=True))
+        self._scene = Tap(self, common.SCENE)
+        self._frame, self._drawn_s = -1, 0.0
+        self._due = deque[JointSample](maxlen=2)
         # Where cores are short, the pictures slow down and the arms do not.
         os.nice(10)
-        self.every(1 / FPS, self._publish)
+        self._timer = self.every(_IDLE_S, self._poll)
 
     def close(self) -> None:
         self._cameras.close()
 
-    def _publish(self) -> None:
+    def _poll(self) -> None:
+        heard = [name for name, (_, *images) in self._out.items() if any(out.listeners for out in images)]
+        self.set_status("ok", f"drawing {', '.join(heard)}" if heard else "nobody listens")
+        self._timer.timer_period_ns = 1e9 * (_BUSY_S if heard else _IDLE_S)
+        for joints in map(read_joint_state, self._joints.messages()):
+            frame = math.floor(joints.time_s * self.parameters[CAMERA_FPS] + 1e-6)
+            if frame != self._frame or time.monotonic() - self._drawn_s > _REPEAT_S:
+                self._frame, self._drawn_s = frame, time.monotonic()
+                self._due.append(joints)
         for taken in self._scene.take():
             self._objects = scene_from_bytes(taken.data)
-        heard = [name for name, (color, depth, _) in self._out.items() if color.listeners or depth.listeners]
-        self.set_status("ok", f"drawing {', '.join(heard)}" if heard else "nobody listens")
-        for joints in map(read_joint_state, self._joints.messages()):
-            self._repeats = self._repeats + 1 if joints.time_s == self._time_s else 0
-            self._time_s = joints.time_s
-            # While the clock stands, once a second is enough for a new listener.
-            if self._repeats % FPS:
-                continue
-            for name, (color_out, depth_out, info_out) in self._out.items():
-                camera = self._cameras.spec(name)
-                info = CameraInfo(
-                    width=camera.width, height=camera.height, distortion_model="plumb_bob", d=[0.0] * 5
-                )
-                info.header.stamp, info.header.frame_id = to_stamp(joints.time_s), optical_frame(name)
-                matrix = intrinsics(camera)
-                info.k, info.r, info.p = matrix.ravel(), np.eye(3).ravel(), (matrix @ np.eye(3, 4)).ravel()
-                if name in heard:
-                    picture = self._cameras.render(name, joints, self._objects)
-                    color_out.publish(_image(info, "rgb8", picture.rgb))
-                    depth_out.publish(_image(info, "32FC1", picture.depth_m))
-                info_out.publish(info)
+        if self._due:
+            joints = self._due.popleft()
+            for name in self._out:
+                self._publish(name, joints, name in heard)
+
+    def _publish(self, name: str, joints: JointSample, is_heard: bool) -> None:
+        camera, (info_out, color_out, depth_out, segments_out) = self._cameras.spec(name), self._out[name]
+        info = CameraInfo(width=camera.width, height=camera.height, distortion_model="plumb_bob", d=[0.0] * 5)
+        info.header.stamp, info.header.frame_id = to_stamp(joints.time_s), optical_frame(name)
+        matrix = intrinsics(camera)
+        info.k, info.r, info.p = matrix.ravel(), np.eye(3).ravel(), (matrix @ np.eye(3, 4)).ravel()
+        if is_heard:
+            picture = self._cameras.render(name, joints, self._objects, bool(segments_out.listeners))
+            if picture.labels != self._labels:
+                self._labels = picture.labels
+                self._labels_out.publish(CameraLabels(names=list(picture.labels)))
+            for out, encoding, pixels in (
+                (color_out, "rgb8", picture.rgb),
+                (depth_out, "32FC1", picture.depth_m),
+                (segments_out, "mono16", picture.segmentation),
+            ):
+                if out.listeners and pixels is not None:
+                    out.publish(_image(info, encoding, pixels))
+        info_out.publish(info)
 
 
 def _image(info: CameraInfo, encoding: str, pixels: Any) -> Image:

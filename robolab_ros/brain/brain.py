@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,6 +13,7 @@ from robolab_ros.brain.execution import Execution, Verdict
 from robolab_ros.brain.memory import Memory, Movement
 from robolab_ros.brain.offline import OfflinePlanner, literal_claims
 from robolab_ros.brain.planner import Answer, Planner, Request
+from robolab_ros.brain.sentences import sentence
 from robolab_ros.brain.sequence import MotionSequence
 from robolab_ros.brain.skills import Plan, objects_named, steps_from
 from robolab_ros.errors import CancelledError, InputError, RefusedError, RobolabError
@@ -78,11 +79,16 @@ class Prepared:
         self.execution = Execution(sequence)
         self.moves = bool(sequence.milestones)
 
+    def said(self, message: str) -> str:
+        return sentence(message, self.sequence.start.bodies) if message else ""
+
     def document(self) -> ArmPlan:
         return ArmPlan(
             text=self.text,
             planner=self.planner,
-            **self.plan.model_dump(exclude={"steps"}),
+            movement_plan=self.said(self.plan.movement_plan),
+            educational_note=self.plan.educational_note,
+            success_criteria=self.said(self.plan.success_criteria),
             duration_s=round(self.sequence.duration_s, 3),
             keyframes=[self._keyframe(each) for each in self.sequence.milestones],
         )
@@ -129,7 +135,21 @@ class Brain:
         `progress` is called often with `planning` or `rehearsing`, and may raise CancelledError. `planner`
         plans this command in place of the brain's own.
         """
+        try:
+            found = self._considered(command, world, progress, planner)
+        except RobolabError as error:
+            if not isinstance(error, CancelledError):
+                error.args = (sentence(str(error), world.bodies),)
+            raise
+        return replace(found, text=sentence(found.text, world.bodies)) if isinstance(found, Answer) else found
 
+    def _considered(
+        self,
+        command: str | Movement | Skills,
+        world: Relations,
+        progress: Callable[[str], None],
+        planner: Planner | None,
+    ) -> Prepared | Answer:
         def rehearsing(done: int, total: int) -> None:
             self.rehearsed = done, total
             progress("rehearsing")
@@ -169,7 +189,13 @@ class Brain:
     def conclude(self, prepared: Prepared, interruption: str = "") -> Verdict:
         """`interruption` says why the task was cut short, if it was."""
         execution, about = prepared.execution, objects_named(prepared.plan.steps)
-        verdict = Verdict(False, interruption) if interruption or not execution.verdict else execution.verdict
+        said, judged = prepared.said, None if interruption else execution.verdict
+        verdict = Verdict(
+            bool(judged and judged.ok),
+            said(judged.message) if judged else interruption,
+            execution.measured,
+            [*map(said, execution.notes)],
+        )
         self.conversation.add(
             PastCommand(prepared.text, verdict.ok, verdict.message, about, True, execution.moved_from)
         )

@@ -355,11 +355,12 @@ class Dispatcher:
         def answer(done: Future[Verdict]) -> None:
             error = done.exception()
             verdict = Verdict(False, _reason(error)) if error else done.result()
-            self._answer(job, *(ending or ("succeeded" if verdict.ok else "failed", verdict.message)))
+            state, message = ending or ("succeeded" if verdict.ok else "failed", verdict.message)
+            self._answer(job, state, message, verdict)
 
         self._port.in_background(lambda: self._brain.conclude(prepared, ending[1] if ending else ""), answer)
 
-    def _answer(self, job: Job, state: ResultState, message: str) -> None:
+    def _answer(self, job: Job, state: ResultState, message: str, verdict: Verdict | None = None) -> None:
         if job not in self._unanswered:
             return
         self._unanswered.remove(job)
@@ -374,6 +375,8 @@ class Dispatcher:
             moved=bool(job.prepared and job.prepared.moves),
             usage=job.usage,
             choices=job.choices,
+            measured=verdict.measured if verdict else None,
+            notes=verdict.notes if verdict else None,
         )
         self._history.append(result)
         self.announce_status()

@@ -34,6 +34,15 @@ class TokenUsage(Record):
         return TokenUsage(**{name: count + getattr(other, name) for name, count in self})
 
 
+class MeasuredPlace(Record):
+    """Where an object was when its command ended, in metres."""
+
+    name: str
+    position: tuple[float, float, float]
+    error_m: float | None = ABSENT
+    """From its target, if that was one point."""
+
+
 class ArmResult(Record):
     """How a command ended. A refused one moved nothing, and a cancelled one was ended on purpose."""
 
@@ -47,6 +56,9 @@ class ArmResult(Record):
     usage: TokenUsage
     choices: list[str] | None = ABSENT
     """If the message asks which object was meant: those that the next command may name."""
+    measured: list[MeasuredPlace] | None = ABSENT
+    notes: list[str] | None = ABSENT
+    """What the arm did unasked, and what made it plan again."""
 
 
 class ArmStatus(Record):

@@ -11,7 +11,8 @@ from typing import Generic
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.brain.narration import account
+from robolab_ros.brain.documents import MeasuredPlace
+from robolab_ros.brain.narration import account, measurements
 from robolab_ros.brain.sequence import (
     UNDISTURBED_WITHIN_M,
     Aim,
@@ -26,7 +27,7 @@ from robolab_ros.manipulation import acts
 from robolab_ros.manipulation.goals import Free, Goal
 from robolab_ros.manipulation.planner import SEGMENTS_A_GOAL
 from robolab_ros.manipulation.relations import Relations, RestWatch
-from robolab_ros.manipulation.segments import Segment
+from robolab_ros.manipulation.segments import Segment, chores
 from robolab_ros.motion.trajectory import Trajectory
 
 MAX_SETBACKS = 5
@@ -43,6 +44,8 @@ _PASSED_WITHIN_RAD = 0.2
 class Verdict:
     ok: bool
     message: str
+    measured: list[MeasuredPlace] | None = None
+    notes: list[str] | None = None
 
 
 def is_still(earlier: Relations, now: Relations) -> bool:
@@ -59,7 +62,7 @@ class Execution(Generic[W]):
         self._met, self._segments_run, self._done_s = 0, 0, 0.0
         self._setbacks: list[str] = []
         self._segments_done: list[Segment] = []
-        self._goal: Goal | None = None
+        self._worked_on: list[Goal] = []
         self._segment: Segment | None = None
         self._failure = ""
         """Why the task has failed, while what it picked up is being set down."""
@@ -72,6 +75,15 @@ class Execution(Generic[W]):
     def motion(self) -> Trajectory | None:
         """To be run now, with times that count from its start. None once the task is over."""
         return self._segment.trajectory if self._segment else None
+
+    @property
+    def measured(self) -> list[MeasuredPlace]:
+        return measurements(self._sequence.goals, self._trace[-1])
+
+    @property
+    def notes(self) -> list[str]:
+        replanned = [f"{setback}, so the arm planned again" for setback in self._setbacks]
+        return list(dict.fromkeys([*replanned, *chores(self._segments_done), *self._sequence.notes]))
 
     def progress(self, share: float) -> float:
         """Of the whole, from 0 to 1, when that share of the present motion is done."""
@@ -120,12 +132,13 @@ class Execution(Generic[W]):
             f"{name} {'left the fingers' if segment.start.holder(name) else 'moved unexpectedly'}"
             for name in strayed
         ]
-        missed = _missed_milestone(segment, trace) if isinstance(self._goal, acts.Shown) else ""
+        is_gesture = isinstance(self._worked_on[-1], acts.Shown)
+        missed = _missed_milestone(segment, trace) if is_gesture else ""
         if setback := ", and ".join(moved) or segment.fault(end) or missed:
             self._setbacks.append(setback)
         else:
             self._segments_done.append(segment)
-            self._met += isinstance(self._goal, acts.Shown)
+            self._met += is_gesture
         self._trace = [end]
         self.verdict = self._go_on(end, checkpoint)
 
@@ -139,7 +152,7 @@ class Execution(Generic[W]):
         if goal is None:
             if restless := [each.subject for each in goals if each.subject in self._restless()]:
                 return Verdict(False, f"{restless[0]} did not come to rest")
-            return Verdict(True, account(sequence, world, self._segments_done, self._setbacks))
+            return Verdict(True, account(sequence, world, self._worked_on, self.notes))
         if not self._setbacks and self._met < len(goals):
             # The rehearsal has shown that what a chore undoes on the way is done again.
             goal = goals[self._met]
@@ -150,7 +163,7 @@ class Execution(Generic[W]):
             index = next(index for index, each in enumerate(goals) if each is goal)
             while self._rehearsed and any(self._rehearsed[0][0] is each for each in goals[:index]):
                 self._rehearsed.popleft()
-            self._goal = goal
+            self._worked_on.append(goal)
             if self._rehearsed and self._rehearsed[0][0] is goal:
                 segment = self._rehearsed.popleft()[1]
                 if world.is_like(segment.start, _SAME_M, _SAME_RAD):

@@ -1,19 +1,32 @@
 """All that the brain says of a task: beforehand its steps and its lesson, and afterwards its result."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
+import numpy as np
+
+from robolab_ros.brain import skills as skill
+from robolab_ros.brain.documents import MeasuredPlace
+from robolab_ros.brain.language.lexicon import name_words
+from robolab_ros.brain.sentences import spoken
 from robolab_ros.brain.sequence import MotionSequence, standing_goals
-from robolab_ros.brain.skills import Plan, Turn
+from robolab_ros.brain.skills import Plan, objects_named
 from robolab_ros.manipulation import acts
-from robolab_ros.manipulation.goals import Across, Goal, On
+from robolab_ros.manipulation.goals import Across, At, Free, Goal, On, Resting
 from robolab_ros.manipulation.relations import Relations
-from robolab_ros.manipulation.segments import Segment, chores
+from robolab_ros.text import listed, point_text
+
+_MOST_TOLD = 3
+"""More objects, steps or notes than this are counted, and not listed."""
+_GESTURES = {"wave": "waved", "nod": "nodded", "shake": "shook the gripper", "clap": "clapped"}
 
 
 def narrated(sequence: MotionSequence[Any], lesson: str = "") -> Plan:
     """`lesson` is the scene's own, if it has one for this task."""
-    steps = (_said(aim.goal) + " slowly" * (aim.speed < 1) for aim in sequence.aims if not aim.is_claim)
+    steps = (_said(aim.goal) + " slowly" * (aim.speed < 1) for aim in sequence.aims if aim.step)
     said = ", then ".join(steps) or "stay still"
     on_the_way = "".join(f" On the way, {remark.replace(' was ', ' is ')}." for remark in sequence.remarks)
     ends = [f"{goal.subject or 'the gripper'} is {goal.wanted()}" for goal in standing_goals(sequence.goals)]
@@ -26,14 +39,114 @@ def narrated(sequence: MotionSequence[Any], lesson: str = "") -> Plan:
 
 
 def account(
-    sequence: MotionSequence[Any], world: Relations, done: Sequence[Segment], setbacks: Sequence[str]
+    sequence: MotionSequence[Any], world: Relations, worked_on: Collection[Goal], notes: Sequence[str]
 ) -> str:
-    """Of a task that succeeded, from the world as it was measured at the end."""
-    standing = standing_goals(sequence.goals)
-    facts = [goal.found(world) for goal in sequence.goals if isinstance(goal, acts.Shown) or goal in standing]
-    facts += ["nothing had to move"] * (not done and not setbacks)
-    replanned = [f"{setback}, so the arm planned again" for setback in setbacks]
-    return "; ".join(dict.fromkeys([*facts, *chores(done), *sequence.notes, *replanned]))
+    """Of a task that succeeded, from the world as it was measured at the end. `worked_on` are the goals that
+    took a motion."""
+    standing, deeds, already = standing_goals(sequence.goals), list[_Deed](), list[Goal]()
+    for _, aims in groupby((aim for aim in sequence.aims if aim.step), lambda aim: id(aim.step)):
+        step, goals = (group := list(aims))[0].step, [aim.goal for aim in group]
+        if not any(goal in worked_on for goal in goals):
+            already += [goal for goal in goals if goal in standing]
+            continue
+        deeds.append(deed := _deed(step, goals, world))
+        errors_m = (goal.error_m(world) for goal in goals if goal in standing)
+        deed.errors_m = [error_m for error_m in errors_m if error_m is not None]
+    if not deeds:
+        fact = f"{already[0].subject or 'the arm'} is {already[0].wanted()}" if len(already) == 1 else ""
+        return f"nothing had to move: {fact or 'all is as asked'} already"
+    said = [_phrase(list(alike), sequence.chosen) for _, alike in groupby(deeds, _Deed.likeness)]
+    if len(said) > _MOST_TOLD:
+        names = tuple(name for deed in deeds for name in deed.names)
+        whole = _Deed(f"took {len(deeds)} steps" + " with" * bool(names), names)
+        said = [_phrase([whole], sequence.chosen)]
+    if len(notes) > _MOST_TOLD:
+        notes = [notes[0], f"{len(notes) - 1} more such things are in the result's notes"]
+    return "; ".join([", then ".join(said), *notes])
+
+
+def measurements(goals: Sequence[Goal], world: Relations) -> list[MeasuredPlace]:
+    """Of each object that the task was about, and of a gripper that was sent to a point."""
+    errors_m = {goal.subject: goal.error_m(world) for goal in standing_goals(goals)}
+    places_m = {goal.subject: world.position(goal.subject) for goal in goals if goal.subject}
+    for goal in standing_goals(goals):
+        if isinstance(goal, acts.ToolAt):
+            side = min(goal.sides, key=lambda side: math.dist(world.tools[side].position_m, goal.point_m))
+            name = f"{side} gripper"
+            places_m[name], errors_m[name] = np.array(world.tools[side].position_m), goal.error_m(world)
+    return [
+        MeasuredPlace(
+            name=name,
+            position=(at_m.round(5) + 0.0).tolist(),
+            error_m=None if (error_m := errors_m.get(name)) is None else round(error_m, 5),
+        )
+        for name, at_m in places_m.items()
+    ]
+
+
+@dataclass
+class _Deed:
+    """What one step did, as in "put", ("ball",), "in bin"."""
+
+    verb: str
+    names: tuple[str, ...] = ()
+    how: str = ""
+    anchors: tuple[str, ...] = ()
+    errors_m: Sequence[float] = ()
+
+    def likeness(self) -> object:
+        """Steps that do the same with other objects are told as one."""
+        return (self.verb, self.how * (self.verb != "moved")) if len(self.names) == 1 else id(self)
+
+
+def _deed(step: skill.Skill | None, goals: Sequence[Goal], world: Relations) -> _Deed:
+    last = goals[-1]
+    names = objects_named([step] if step else [])
+    match step, last:
+        case skill.Pick(), acts.Held(side=side):
+            return _Deed("picked up", names, f"with the {side} arm" * bool(side and len(world.held) > 1))
+        case skill.HandOver(to=side), _:
+            return _Deed("passed", names, f"to the {side} arm")
+        case skill.Turn(degrees=degrees), _:
+            return _Deed("turned", names, f"{abs(degrees):g}° {'anti' * (degrees > 0)}clockwise")
+        case skill.Push(), _:
+            return _Deed("pushed", names)
+        case skill.Tower() | skill.Row() | skill.Wall() | skill.Pyramid(), _:
+            verb = {"stack": "stacked", "row": "lined up"}.get(step.skill, f"built a {step.skill} of")
+            return _Deed(verb, names)
+        case skill.ObjectSkill(), At():
+            return _Deed("moved", names, f"to {point_text(last.place_m, 3)}")
+        case skill.ObjectSkill(), Resting():
+            where = f"on the {world.ground}" if isinstance(last, Free) else last.wanted()
+            return _Deed("put", names, where, last.anchors)
+        case skill.MoveTo(), acts.ToolAt():
+            return _Deed("moved the gripper", (), f"to {point_text(last.point_m, 3)}")
+        case skill.Grip(closed=closed), acts.Fingers(side=side):
+            whose = "both grippers" if len(goals) > 1 else world.arm_text(side, "gripper")
+            return _Deed("closed" if closed else "opened", (), whose)
+        case skill.Home(), _:
+            return _Deed("went home")
+        case _, acts.Shown() if last.name in _GESTURES:
+            return _Deed(_GESTURES[last.name])
+    return _Deed(last.found(world))
+
+
+def _phrase(deeds: Sequence[_Deed], chosen: Collection[str]) -> str:
+    first, names = deeds[0], list(dict.fromkeys(name for deed in deeds for name in deed.names))
+    nouns = {name_words(name.rstrip("0123456789"))[-1:] for name in names}
+    noun = "".join(nouns.pop()) if len(nouns) == 1 else ""
+    many = f"{len(names)} {noun + 'e' * noun.endswith(('x', 's', 'h')) if noun else 'object'}s"
+    words = [first.verb, many if len(names) > _MOST_TOLD else listed(map(spoken, names)) if names else ""]
+    choice = "(the arm's choice)"
+    words += [choice] * any(name in chosen for name in names)
+    words += [deeds[-1].how] * (len(names) == 1 or len({deed.how for deed in deeds}) == 1)
+    words += [choice] * any(name in chosen for name in first.anchors)
+    if errors_m := [error_m for deed in deeds for error_m in deed.errors_m]:
+        within = f"within {max(1, math.ceil(max(errors_m) * 1000))} mm"
+        if len(names) > 1:
+            return f"{' '.join(filter(None, words))}, each {within}"
+        return f"{' '.join(filter(None, words))}, {within} of its target"
+    return " ".join(filter(None, words))
 
 
 def _said(goal: Goal) -> str:
@@ -65,7 +178,7 @@ def _lesson(sequence: MotionSequence[Any]) -> str:
         )
     if kinds & {On, Across}:
         return "A structure stands while the centre of mass above each object lies over what carries it."
-    if any(isinstance(step, Turn) for step in sequence.steps):
+    if any(isinstance(step, skill.Turn) for step in sequence.steps):
         return "The wrist has a limited turn, so the grasp is chosen with the end of the move in mind."
     if any(goal.subject for goal in sequence.goals):
         return (

@@ -1,6 +1,6 @@
 """The file that `robolab do --report` writes."""
 
-from robolab_ros.brain.documents import ArmPlan, TokenUsage
+from robolab_ros.brain.documents import ArmPlan, MeasuredPlace, TokenUsage
 from robolab_ros.models.command_report import CommandOutcome
 from robolab_ros.records import ABSENT, Record
 
@@ -17,6 +17,8 @@ class ReportedCommand(Record):
     plan: ArmPlan | None = ABSENT
     plan_s: float | None = ABSENT
     choices: list[str] | None = ABSENT
+    measured: list[MeasuredPlace] | None = ABSENT
+    notes: list[str] | None = ABSENT
 
     @staticmethod
     def of(outcome: CommandOutcome) -> "ReportedCommand":

@@ -43,8 +43,8 @@ class Aim:
     speed: float = 1.0
     reserved: tuple[MeasuredObject, ...] = ()
     """The places that later goals need."""
-    is_claim: bool = False
-    """Whether the words asked for it, and the skills only happen to meet it."""
+    step: Skill | None = None
+    """None for a claim: the words asked for it, and the skills only happen to meet it."""
 
 
 class Motions(Protocol[W]):
@@ -139,6 +139,8 @@ class MotionSequence(Generic[W]):
     segments: tuple[tuple[Goal, Segment], ...] = ()
     notes: tuple[str, ...] = ()
     speed: float = 1.0
+    chosen: tuple[str, ...] = ()
+    """The objects that the words left to the planner, as "a block" does."""
 
     @property
     def goals(self) -> list[Goal]:
@@ -181,11 +183,12 @@ class MotionSequence(Generic[W]):
         """With what the words asked for, beyond what the steps say. Raises RefusedError unless it is so."""
         for claim in claims:
             self._require(claim)
-        return replace(self, aims=(*self.aims, *(Aim(claim, is_claim=True) for claim in claims)))
+        return replace(self, aims=(*self.aims, *map(Aim, claims)))
 
     def applied(self, step: Skill) -> Self:
         """Raises RefusedError, also if the step would undo what an earlier one did."""
-        longer, errors = replace(self, steps=(*self.steps, step)), []
+        # A copy, so that a step that is given twice can be told from one step with two goals.
+        longer, errors = replace(self, steps=(*self.steps, step.model_copy())), []
         if isinstance(step, Speed):
             return replace(longer, speed=step.fraction)
         for design in self.motions.designs(self.world, step):
@@ -204,7 +207,9 @@ class MotionSequence(Generic[W]):
         for goal in design.goals:
             checkpoint = partial(self.checkpoint, len(sequence.aims), len(self.aims) + len(design.goals))
             try:
-                sequence = sequence._meeting(Aim(goal, self.speed, design.reserved), checkpoint)
+                sequence = sequence._meeting(
+                    Aim(goal, self.speed, design.reserved, self.steps[-1]), checkpoint
+                )
             except RefusedError as error:
                 met = design.goals[: len(sequence.aims) - len(self.aims)]
                 placed = {name for each in met for name in (each.subject, *each.anchors)}

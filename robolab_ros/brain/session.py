@@ -78,6 +78,10 @@ class Session:
             "plan_s": round(time.perf_counter() - began_s, 3),
         }
         verdict = brain.conclude(prepared, self._carry_out(prepared, progress))
+        details |= {
+            "measured": [each.model_dump() for each in verdict.measured or ()],
+            "notes": verdict.notes,
+        }
         return CommandOutcome(text or prepared.text, verdict.ok, verdict.message, details)
 
     def _carry_out(self, prepared: Prepared, progress: Progress) -> str:

@@ -65,8 +65,10 @@ def test_a_point_on_top_of_a_crate_is_judged_against_that_point(session):
     assert session.do("put crate 2 at -1.3, 0.35").ok
     outcome = session.do("put crate 4 at -1.3, 0.353, 0.42")
     miss_mm = 1000 * math.dist(session.rig.world().position("crate_4")[:2], (-1.3, 0.353))
-    assert outcome.message.startswith("crate_4 stands on crate_2")
-    assert outcome.message.endswith(f", {miss_mm:.1f} mm from its target") and miss_mm > 2
+    assert outcome.message.startswith("Put crate 4 on crate 2")
+    assert (
+        outcome.details["measured"][0]["error_m"] * 1000 == pytest.approx(miss_mm, abs=0.01) and miss_mm > 2
+    )
 
 
 @pytest.mark.parametrize("number", [1, 9, 16, 22])

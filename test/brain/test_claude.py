@@ -156,7 +156,7 @@ def test_claude_is_told_where_everything_began_and_held_to_it(api, start):
 
 def test_the_rehearsal_and_not_the_model_decides(api, start):
     api.answers += [tool_call([PICK]) for _ in range(MAX_ATTEMPTS + 1)]
-    assert_refused_and_still(start(grip_force_n=5), "in rehearsal, crate_1")
+    assert_refused_and_still(start(grip_force_n=5), "in rehearsal, crate 1")
     assert len(api.requests) == MAX_ATTEMPTS
 
 

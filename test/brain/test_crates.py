@@ -114,7 +114,7 @@ def test_only_what_was_measured_to_succeed_is_stored(start):
     with closing(CrateRig(0, grip_force_n=5)) as session.rig:
         outcome = session.do("pick up crate 1")
         assert (
-            not outcome.ok and "crate_1 slipped" in outcome.message and not session.brain.memory.movements()
+            not outcome.ok and "Crate 1 slipped" in outcome.message and not session.brain.memory.movements()
         )
     session.rig = strong
     assert session.do("pick up crate 1").ok

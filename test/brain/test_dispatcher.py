@@ -229,7 +229,7 @@ def test_a_planner_that_cannot_be_asked_is_named_and_can_be_passed_over(bench):
         ("locked", False),
         ("offline", True),
     ]
-    assert bench.all(ArmStatus)[-1].planner_fault == "bad key"
+    assert bench.all(ArmStatus)[-1].planner_fault == "Bad key."
     bench.dispatcher.use(OfflinePlanner())
     assert bench.all(ArmStatus)[-1].planner_fault == ""
 

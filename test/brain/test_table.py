@@ -13,6 +13,7 @@ from harness.claude_mock import MODELS, ClaudeMock, tool_call
 from harness.table_tasks import IMPOSSIBLE, POSSIBLE, Task, fault_in, mixed_world
 from robolab_ros.brain import Memory, Session, Table, choose_planner
 from robolab_ros.brain.offline import OfflinePlanner
+from robolab_ros.brain.sentences import sentence
 from robolab_ros.errors import CancelledError
 from robolab_ros.models.world_file import WorldSpec
 from robolab_ros.robots import load_robot
@@ -82,7 +83,8 @@ def test_every_impossible_task_is_refused_before_any_motion_and_the_scoring_can_
 def test_a_task_ends_right_though_someone_moves_a_block(session, share, name):
     outcome = session.do(ON_GREEN, meddling(session, share, name, (-0.03, -0.01)))
     world = session.rig.simulation
-    assert outcome.ok and f"{name} moved" in outcome.message and "planned again" in outcome.message
+    assert outcome.ok and f"the {name.replace('_', ' ')} moved" in outcome.message
+    assert "planned again" in outcome.details["notes"][0]
     assert world.touching("red_block") == {"green_block"}
     assert math.dist(world.pose("red_block")[0][:2], world.pose("green_block")[0][:2]) < 0.005
 
@@ -90,13 +92,17 @@ def test_a_task_ends_right_though_someone_moves_a_block(session, share, name):
 def test_or_it_says_why_not_and_is_not_remembered(session):
     before = session.brain.memory.movements()
     outcome = session.do(ON_GREEN, meddling(session, 0.05, "red_block", (-0.23, 0.33)))
-    assert not outcome.ok and "red_block moved unexpectedly" in outcome.message and "reach" in outcome.message
+    assert (
+        not outcome.ok
+        and "The red block moved unexpectedly" in outcome.message
+        and "reach" in outcome.message
+    )
     assert session.brain.memory.movements() == before
 
 
 def test_what_a_failed_task_has_picked_up_is_set_down(session):
     outcome = session.do(ON_GREEN, meddling(session, 0.55, "green_block", (-0.23, 0.33)))
-    assert not outcome.ok and "; red_block stands on the table" in outcome.message
+    assert not outcome.ok and "; the red block stands on the table" in outcome.message
     assert session.rig.simulation.touching("red_block") == {"table"}
 
 
@@ -143,7 +149,7 @@ def test_a_tower_that_is_too_tall_is_refused_with_no_rehearsal(tmp_path):
     with opened(tmp_path, "", 1, WorldSpec(objects=blocks)) as session:
         phases = set()
         outcome = session.do("stack the blocks", lambda phase, share: phases.add(phase))
-    assert re.fullmatch(r"a stack of 40 is too tall: .* \d\d of them.*", outcome.message) and phases == {
+    assert re.fullmatch(r"A stack of 40 is too tall: .* \d\d of them.*", outcome.message) and phases == {
         "planning"
     }
 
@@ -154,10 +160,50 @@ def test_a_stop_keeps_the_grip_and_the_next_command_goes_on_from_there(session):
             raise CancelledError("stopped")
 
     assert session.do(ON_GREEN, stop).message == "stopped"
-    assert session.do("what are you holding?").message.startswith("red_block is held")
+    assert session.do("what are you holding?").message.startswith("The red block is held")
     assert session.do("put it in the tray").ok and session.rig.simulation.rests_in("red_block", "tray")
-    assert session.do("which block did you move?").message.startswith("red_block was moved last")
-    assert session.do("how many blocks are in the tray?").message == "there is 1 block in tray: red_block"
+    assert session.do("which block did you move?").message.startswith("The red block was moved last")
+    assert (
+        session.do("how many blocks are in the tray?").message
+        == "There is 1 block in the tray: the red block."
+    )
+
+
+@pytest.mark.slow
+def test_a_result_is_one_sentence_that_is_true_and_its_numbers_are_in_its_fields(session):
+    def distance_m(one, other):
+        return math.dist(*(session.rig.simulation.pose(name)[0][:2] for name in (one, other)))
+
+    chosen = session.do("put a block on the green block")
+    ((top, error_m),) = ((each["name"], each["error_m"]) for each in chosen.details["measured"])
+    assert error_m == pytest.approx(distance_m(top, "green_block"), abs=1e-5)
+    within = f"within {math.ceil(error_m * 1000)} mm of its target"
+    assert (
+        chosen.message == f"Put the {top.replace('_', ' ')} (the arm's choice) on the green block, {within}."
+    )
+    assert session.do("put it on the green block").message.startswith("Nothing had to move: ")
+    row = session.do("line up the blocks")
+    worst_mm = max(math.ceil(each["error_m"] * 1000) for each in row.details["measured"])
+    assert row.message.startswith(f"Lined up 4 blocks, each within {worst_mm} mm")
+
+
+@pytest.mark.parametrize(
+    ("message", "said"),
+    [
+        ("can cannot rest on orange", "The can cannot rest on the orange."),
+        ("cup is orange", "The cup is orange."),
+        (
+            "there is no red cup: the objects are cup and bin_2",
+            "There is no red cup: the objects are the cup and bin 2.",
+        ),
+        ("only what is on the table can be pushed", "Only what is on the table can be pushed."),
+        ("no 'bin_3'; did you mean 'bin_2'?", "No 'bin_3'; did you mean 'bin_2'?"),
+        ("no such thing; choose from cup, bin_2", "No such thing; choose from cup, bin_2."),
+        ('try "put it in cup"', 'Try "put it in cup".'),
+    ],
+)
+def test_a_name_is_spoken_only_where_it_means_the_object(message, said):
+    assert sentence(message, ["can", "orange", "cup", "bin_2"]) == said
 
 
 def test_a_question_back_is_answered_by_the_next_command_and_the_whole_is_remembered(session):
@@ -211,7 +257,7 @@ def test_a_bar_that_only_the_other_arm_can_place_goes_from_hand_to_hand(tmp_path
     with opened(tmp_path) as session:
         session.rig.simulation.set_pose("red_block", (-0.2, 0.55, 0.82))
         outcome = session.do("move the red block to -0.1, -0.55")
-        assert outcome.ok and outcome.message.endswith("red_block was handed to the right arm"), (
+        assert outcome.ok and outcome.message.endswith("the red block was handed to the right arm."), (
             outcome.message
         )
         assert session.rig.simulation.pose("red_block")[0][:2] == pytest.approx((-0.1, -0.55), abs=0.005)

@@ -50,7 +50,9 @@ def test_the_table_scene_and_a_question(robolab, tmp_path):
     done = robolab("do", *texts, "--scene", "table", "--report", path := tmp_path / "r.json")
     report = json.loads(path.read_text())
     assert (
-        done.returncode == 0 and report["scene"] == "table" and "answer: green_block is held" in done.stdout
+        done.returncode == 0
+        and report["scene"] == "table"
+        and "answer: The green block is held" in done.stdout
     )
     assert [(each["ok"], each["moved"]) for each in report["commands"]] == [(True, True), (True, False)]
     assert len(report["after"]) == 5 and report["after"][1]["position"][2] > 0.85

@@ -95,5 +95,9 @@ def test_it_joins_a_demo_whose_brain_copes_with_a_moved_block_and_serves_the_cli
             asyncio.run(agent(live, arms))
             assert math.dist(*(arms.objects[name].position_m for name in ("purple_block", "tray"))) < 0.06
             answer = arms.do("what is in the tray?").result(120)
-            assert (answer.ok, answer.moved, answer.message) == (True, False, "purple_block is in tray")
+            assert (answer.ok, answer.moved, answer.message) == (
+                True,
+                False,
+                "The purple block is in the tray.",
+            )
             assert "invalid at skills.0" in arms.run_skills([{"skill": "fly"}]).result(120).message

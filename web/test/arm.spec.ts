@@ -58,14 +58,14 @@ test("a crate is picked up, remembered and seen by a visitor", async ({ page, co
   await expect(crates.getByRole("row").nth(1)).toContainText("1.10, 0.00, 0.14");
 
   await say(page, "<img src=x> juggle");
-  await expect(status(page)).toContainText('Refused: the offline planner does not understand "<img src=x> juggle"');
+  await expect(status(page)).toContainText('Refused: The offline planner does not understand "<img src=x> juggle"');
   await expect(box(page), "a refused command is kept for editing").toHaveValue("<img src=x> juggle");
 
   await page.getByRole("button", { name: "Pick up crate 2", exact: true }).click();
-  await expect(status(page)).toContainText("Done: crate_2 is held", MOTION);
+  await expect(status(page)).toContainText("Done: Picked up crate 2", MOTION);
   await expect(readout(page, "Holding")).toHaveText("crate 2");
-  await expect(readout(page, "Plan")).toHaveText("Pick up crate_2.");
-  await expect(readout(page, "Criteria")).toContainText(/^To count as done: crate_2 is in a gripper/);
+  await expect(readout(page, "Plan")).toHaveText("Pick up crate 2.");
+  await expect(readout(page, "Criteria")).toContainText(/^To count as done: Crate 2 is in a gripper/);
   await expect(readout(page, "Note")).toContainText("friction");
   await expect(page.getByRole("list", { name: "Keyframes" })).toContainText("Grip crate 2");
   await expect(readout(page, "Base")).toHaveText("25.0°");
@@ -81,13 +81,13 @@ test("a crate is picked up, remembered and seen by a visitor", async ({ page, co
   await expect(page.locator("body[data-nodes=up]")).toBeAttached();
   await page.getByRole("button", { name: "Replay: Pick up crate 2" }).click();
   await expect(readout(page, "Holding")).toHaveText("crate 2", MOTION);
-  await expect(status(page)).toContainText("Done: crate_2 is held", MOTION);
+  await expect(status(page)).toContainText("Done: Picked up crate 2", MOTION);
   await page.close();
 
   const visitor = await context.newPage();
   await open(visitor, graph, "/live");
   await expect(readout(visitor, "Holding")).toHaveText("crate 2");
-  await expect(readout(visitor, "Plan")).toHaveText("Pick up crate_2.");
+  await expect(readout(visitor, "Plan")).toHaveText("Pick up crate 2.");
   await expect(items(visitor, "Command history")).toHaveText([/^Pick up crate 2Done: /]);
   await expect(visitor.getByRole("textbox")).toHaveCount(0);
   await expect(visitor.getByRole("button", { name: /Pick up|Stop|Reset|Base left/ })).toHaveCount(0);

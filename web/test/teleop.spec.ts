@@ -107,10 +107,10 @@ test("the command box asks which block, shows the plan, and remembers", async ({
   await box.fill("point at the block");
   await box.press("Enter");
   await page.getByRole("group", { name: "Which do you mean?" }).getByRole("button", { name: "green block" }).click();
-  await expect(status).toContainText("Done: the left gripper is at");
+  await expect(status).toContainText("Done: Moved the gripper to");
   await expect(readout(page, "Plan")).toContainText("Set the gripper at");
   await expect(page.locator(".arm-memory li")).toHaveText(["point at the block"]);
   await box.fill("how many blocks are there?");
   await box.press("Enter");
-  await expect(status).toContainText("there are 4 blocks");
+  await expect(status).toContainText("There are 4 blocks");
 });

@@ -35,7 +35,7 @@ _WATCH_AFTER_S = 0.4
 
 
 @dataclass(frozen=True)
-class Posed(acts.Shown):
+class Gestured(acts.Shown):
     """The arm passes these keyframes."""
 
     figure: Keyframes
@@ -93,7 +93,7 @@ class CrateMotions:
     def segments(self, world: CrateWorld, aim: Aim, checkpoint: Callable[[], None]) -> Iterator[Segment]:
         goal, script = aim.goal, CrateScript.starting(world, aim.speed)
         match goal:
-            case Posed():
+            case Gestured():
                 yield script.gestured(goal.figure).segment()
             case acts.ToolAt():
                 pose = pose_at(goal.point_m, script.pose, may_tilt=True)
@@ -111,7 +111,7 @@ class CrateMotions:
 
 
 def _posed(figure: Keyframes) -> Design:
-    return Design((Posed("right", figure.name, 1, figure),))
+    return Design((Gestured("right", figure.name, 1, figure),))
 
 
 def _towers(world: CrateWorld, step: skill.Tower) -> Iterator[Design]:

@@ -10,6 +10,7 @@ from typing import Generic
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.brain import sentences
 from robolab_ros.brain.conversation import AmbiguousError, Conversation
 from robolab_ros.brain.language.grammar import Vocabulary
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
@@ -186,7 +187,8 @@ class Finder(ABC, Generic[W]):
             ranked = self.ranked(
                 Described(extreme="nearest"), (others if thing.quantifier == "another" else []) or names
             )
-            return min(ranked or names, key=lambda name: bool(self.world.above(name)))
+            choice = min(ranked or names, key=lambda name: bool(self.world.above(name)))
+            return self.choose([choice], names)[0]
         if len(names) > 1 or thing.pronoun:
             # "The block" is the one last spoken of.
             known = [name for name in (*self.topic, *self.held) if name in names and name not in besides]
@@ -236,7 +238,14 @@ class Finder(ABC, Generic[W]):
             raise RefusedError(
                 f"there are {len(names)} {self._noun(thing)}s to choose from, not {thing.count}"
             )
-        return names[: thing.count]
+        is_free = thing.quantifier != "first" and not thing.extreme
+        return self.choose(names[: thing.count], names) if is_free else names[: thing.count]
+
+    def choose(self, chosen: list[str], among: Collection[str]) -> list[str]:
+        """The result will say that these were the planner's choice, if it had one."""
+        if len(chosen) < len(among):
+            self.sequence = replace(self.sequence, chosen=(*self.sequence.chosen, *chosen))
+        return chosen
 
     def located(self, place: PlacePhrase, besides: Collection[str] = ()) -> PlacePhrase:
         """With its anchors found."""
@@ -402,17 +411,14 @@ class Finder(ABC, Generic[W]):
             raise NoSuchObjectError(f"there is no other {self._noun(thing)}")
         ask = f"Which do you mean: {listed(names, 'or')}?"
         if len(names) > _MOST_LISTED:
-            ask = f'Which do you mean? Name one, as in "{self.spoken(names[2])}"'
+            ask = f'Which do you mean? Name one, as in "{sentences.spoken(names[2])}"'
         raise AmbiguousError(
             f"the command does not say which {self._noun(thing)}. {ask}", thing.words, tuple(names)
         )
 
     def which_ones(self) -> RefusedError:
-        example = listed(map(self.spoken, self.names[:3]))
+        example = listed(map(sentences.spoken, self.names[:3]))
         return RefusedError(f'the command does not say which {self.noun}s; name them, as in "{example}"')
-
-    def spoken(self, name: str) -> str:
-        return name.replace("_", " ")
 
     def _noun(self, thing: Described) -> str:
         return " ".join(thing.traits) or self.noun

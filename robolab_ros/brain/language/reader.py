@@ -16,6 +16,7 @@ from robolab_ros.brain.designs import check_members, design_of
 from robolab_ros.brain.language.finder import Finder
 from robolab_ros.brain.language.grammar import Roles
 from robolab_ros.brain.language.phrases import PlacePhrase
+from robolab_ros.brain.sentences import spoken
 from robolab_ros.brain.sequence import W
 from robolab_ros.brain.skills import MAX_STEPS, Skill, objects_named
 from robolab_ros.errors import RefusedError
@@ -104,7 +105,7 @@ class Reader(Finder[W]):
         others = [name for name in self.names if self.is_loose(name) and name not in about]
         containers = [*filter(self.is_container, self.names)]
         names = [*[*about, *others, "it", "it"][:2], *containers[:1]]
-        words = {key: self.spoken(name) for key, name in zip("abc", names, strict=False)}
+        words = {key: name if name == "it" else spoken(name) for key, name in zip("abc", names, strict=False)}
         return [each.format(**words) for each in self.examples if containers or "{c}" not in each]
 
     # Adding steps

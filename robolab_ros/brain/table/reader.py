@@ -116,9 +116,6 @@ class TableReader(Reader[Snapshot]):
     def behind(self, name: str) -> Floats:
         return np.array([1.0, 0.0])
 
-    def spoken(self, name: str) -> str:
-        return name if name == "it" else "the " * (not name[-1].isdigit()) + super().spoken(name)
-
     def material(self, shape: str, count: int | None) -> list[str]:
         """Blocks, if there are enough. A tower has its widest lowest, and the other shapes the most alike."""
         loose = [body for name, body in self.world.bodies.items() if self.is_loose(name) and not body.rolls]
@@ -141,10 +138,8 @@ class TableReader(Reader[Snapshot]):
                 _is_long(body),
             )
         )
-        return [
-            body.name
-            for body in sorted(bodies[:count], key=lambda body: -round(body.length_m * body.width_m, 5))
-        ]
+        widest_first = sorted(bodies[:count], key=lambda body: -round(body.length_m * body.width_m, 5))
+        return self.choose([body.name for body in widest_first], [body.name for body in bodies])
 
     # Where to
 

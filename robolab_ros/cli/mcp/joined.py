@@ -71,7 +71,8 @@ class JoinedDemo:
     def poll(self) -> Outcome | Underway:
         assert self._handle
         if result := self._handle._poll():
-            return Outcome(result.state or "failed", result.moved, result.message)
+            fields = result.model_dump(include={"moved", "message", "measured", "notes"})
+            return Outcome(result.state or "failed", **fields)
         status = self._link.newest[topics.STATUS]
         is_ours = status.pending and status.pending[0].id == self._handle.id
         return Underway(status.state, status.progress) if is_ours else Underway("waiting", 0.0)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,6 +26,8 @@ class Outcome:
     state: ResultState
     moved: bool
     message: str
+    measured: Sequence[Mapping[str, Any]] = ()
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -115,9 +117,9 @@ class OwnSimulation:
         with self._engine:
             done = self._session.run_skills(skills, self._report)
         moved = bool(done.details["moved"])
-        if not done.ok and self._stopping.is_set():
-            return Outcome("cancelled", moved, done.message)
-        return Outcome("succeeded" if done.ok else "failed" if moved else "refused", moved, done.message)
+        ending: ResultState = "cancelled" if self._stopping.is_set() else "failed" if moved else "refused"
+        fields: Any = {key: done.details[key] for key in ("measured", "notes") if key in done.details}
+        return Outcome("succeeded" if done.ok else ending, moved, done.message, **fields)
 
     def _report(self, phase: str, share: float) -> None:
         now_s, simulated_s = time.monotonic(), self._session.rig.simulation.time_s

@@ -65,7 +65,7 @@ def make_server(lab: Lab) -> MCPServer[Any]:
     async def run_skills(skills: list[Any], context: Context[Any, Any]) -> CallToolResult:
         """Carry out skills in order. All are first rehearsed in a copy of the simulation, and if any fails
         there, nothing moves. The result is measured: its `state` is succeeded, refused, failed or cancelled,
-        `message` says what was found or why not, and the scene follows."""
+        `message` says what was done or why not, `measured` has the numbers, and the scene follows."""
         if running.locked():
             raise ToolError("other skills are still running; wait for them, or call `stop`")
         async with running:

@@ -2,14 +2,23 @@
 
 import asyncio
 import base64
+import io
+import itertools
 import math
 import os
 import sys
+from contextlib import closing
 
+import numpy as np
+import pytest
 from mcp import Client, StdioServerParameters
+from PIL import Image
 
 from harness.live import Live
+from robolab_ros.brain import Table
+from robolab_ros.cli.mcp.views import view
 from robolab_ros.client import Arms
+from robolab_ros.physics.cameras import intrinsics, optical_pose
 
 TOWER = [{"skill": "stack", "objects": ["red_block", "green_block", "yellow_block"]}]
 IN_TRAY = [{"skill": "place_in", "object": "purple_block", "container": "tray"}]
@@ -22,6 +31,12 @@ def served(*words, env=os.environ):
 
 async def places(client):
     return {each["name"]: each for each in (await client.call_tool("observe")).structured_content["objects"]}
+
+
+async def picture(client, **arguments):
+    return Image.open(
+        io.BytesIO(base64.b64decode((await client.call_tool("look", arguments)).content[0].data))
+    )
 
 
 async def under_way(client, skills):
@@ -53,7 +68,9 @@ def test_an_agent_builds_a_tower_is_refused_an_unsafe_move_and_stops_a_motion(tm
 
             built = await client.call_tool("run_skills", {"skills": TOWER})
             assert not built.is_error and (await places(client))["yellow_block"]["on"] == ["green_block"]
-            assert base64.b64decode((await client.call_tool("look")).content[0].data).startswith(b"\x89PNG")
+            assert (await picture(client)).size == (640, 480)
+            assert (await picture(client, camera="top", width=101, height=200)).size == (101, 200)
+            assert (await client.call_tool("look", {"width": 100_000})).is_error
 
             inside = dict(
                 zip(("x_m", "y_m", "z_m"), (await places(client))["green_block"]["position"], strict=True)
@@ -75,12 +92,25 @@ def test_an_agent_builds_a_tower_is_refused_an_unsafe_move_and_stops_a_motion(tm
     asyncio.run(agent())
 
 
+@pytest.mark.parametrize("robot", ["", "so101"])
+def test_look_fills_a_picture_of_any_shape_with_the_whole_table(robot):
+    with closing(Table(robot)) as table:
+        cameras, (x_m, y_m) = table.cameras(), np.divide(table.cell.table_size_m, 2)
+        corners_m = np.array(list(itertools.product((-x_m, x_m), (-y_m, y_m), [0.8])))
+        for name, size in itertools.product(("scene", "top"), ((640, 480), (300, 900), (1920, 400))):
+            pose = optical_pose(camera := view(table, cameras, name, *size))
+            rays = (corners_m - pose.position_m) @ pose.rotation @ intrinsics(camera).T
+            shares = rays[:, :2] / rays[:, 2:] / size
+            assert shares.min() > 0 and shares.max() < 1 and np.ptp(shares, axis=0).max() > 0.55
+
+
 def test_it_joins_a_demo_whose_brain_copes_with_a_moved_block_and_serves_the_client_too():
     async def agent(live, arms):
         async with served(env=live.env) as client:
             assert (
                 "the demo on ROS domain" in (await client.call_tool("observe")).structured_content["source"]
             )
+            assert (await picture(client, camera="top", width=200)).size == (200, 150)
             call = await under_way(client, IN_TRAY)
             arms.set_object_pose("purple_block", (-0.03, -0.01, 0.8113))
             result = (await call).structured_content

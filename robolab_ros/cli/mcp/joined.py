@@ -9,6 +9,7 @@ from robolab_ros.brain.crates.embodiment import Crates
 from robolab_ros.brain.documents import ArmResult
 from robolab_ros.brain.embodiment import Embodiment
 from robolab_ros.cli.mcp.lab import Outcome, Underway
+from robolab_ros.cli.mcp.views import view
 from robolab_ros.client import Arms, Client, CrateArm, Handle
 from robolab_ros.graph import arm_topics as topics
 from robolab_ros.graph import common
@@ -62,8 +63,10 @@ class JoinedDemo:
         self._follow_world()
         return joints, scene_from_markers(self._link.fresh(common.SCENE, 0))
 
-    def picture(self, camera: str) -> Picture:
-        return self._cameras.render(camera, *self.measure())
+    def picture(self, camera: str, width: int, height: int) -> Picture:
+        joints, objects = self.measure()
+        spec = view(self.embodiment, self._cameras, camera, width, height)
+        return self._cameras.render(spec, joints, objects)
 
     def start(self, skills: list[dict[str, Any]]) -> None:
         self._handle = self._client.run_skills(skills)
@@ -101,3 +104,6 @@ class JoinedDemo:
         ):
             self._world = status.world
             self.embodiment.set_out(WorldSpec.model_validate_json(status.world), status.seed)
+            # Another world has other cameras.
+            if cameras := vars(self).pop("_cameras", None):
+                cameras.close()

@@ -13,6 +13,7 @@ from robolab_ros.brain.embodiment import Embodiment
 from robolab_ros.brain.memory import Memory, memory_path
 from robolab_ros.brain.offline import OfflinePlanner
 from robolab_ros.brain.session import Session
+from robolab_ros.cli.mcp.views import view
 from robolab_ros.errors import CancelledError
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.trajectory import JointSample
@@ -44,7 +45,7 @@ class Lab(Protocol):
 
     def measure(self) -> tuple[JointSample, Sequence[SceneObject]]: ...
 
-    def picture(self, camera: str) -> Picture: ...
+    def picture(self, camera: str, width: int, height: int) -> Picture: ...
 
     def start(self, skills: list[dict[str, Any]]) -> None: ...
 
@@ -84,10 +85,9 @@ class OwnSimulation:
             rig = self._session.rig
             return rig.simulation.joint_sample(), list(rig.world().objects.values())
 
-    def picture(self, camera: str) -> Picture:
-        joints, objects = self.measure()
-        with self._engine:
-            return self._cameras.render(camera, joints, objects)
+    def picture(self, camera: str, width: int, height: int) -> Picture:
+        spec = view(self.embodiment, self._cameras, camera, width, height)
+        return self._cameras.render(spec, *self.measure())
 
     def start(self, skills: list[dict[str, Any]]) -> None:
         self._stopping.clear()

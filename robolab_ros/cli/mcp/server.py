@@ -55,11 +55,17 @@ def make_server(lab: Lab) -> MCPServer[Any]:
         return _result(about | await on_lab(scene))
 
     @server.tool(annotations=_READS)
-    async def look(camera: str = "scene") -> Image:
-        """Take a picture. `scene` shows the robot from the user's side. The table also has `wrist`, and the
-        crate arm `top`."""
+    async def look(
+        camera: str = "scene",
+        width: Annotated[int, Field(ge=16, le=1920)] = 640,
+        height: Annotated[int, Field(ge=16, le=1080)] | None = None,
+    ) -> Image:
+        """Take a picture, of that size in pixels, which is 4:3 if no height is given. `scene` shows
+        everything from the user's side, and `top` from above, with +x up and +y to the left. The table also
+        has `wrist`."""
+        height = height or min(max(3 * width // 4, 16), 1080)
         file = io.BytesIO()
-        Pillow.fromarray((await on_lab(lab.picture, camera)).rgb).save(file, "PNG")
+        Pillow.fromarray((await on_lab(lab.picture, camera, width, height)).rgb).save(file, "PNG")
         return Image(data=file.getvalue(), format="png")
 
     async def run_skills(skills: list[Any], context: Context[Any, Any]) -> CallToolResult:

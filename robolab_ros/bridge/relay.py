@@ -72,7 +72,9 @@ class _TopicFeed:
         self._private = Tap(node, topic.private) if topic.personal else None
         self._payload = cdr.string_bytes if topic.document else bytes
 
-    def take(self, screen: Screen) -> Iterator[tuple[Access, bytes]]:
+    def take(self, screen: Screen, has_visitors: bool) -> Iterator[tuple[Access, bytes]]:
+        # The search for paths reads every byte of a picture. What is latched is kept for a later visitor.
+        is_wanted = (has_visitors or self._topic.qos.latched) and self._name != PARAMETER_EVENTS.name
         for taken in self._private.take() if self._private else ():
             yield Access.CONTROL, self._payload(taken.data)
         for taken in self._tap.take():
@@ -80,7 +82,7 @@ class _TopicFeed:
             # A node of the user's own may publish a personal topic, and no twin.
             if not (self._private and self._private.has_publisher):
                 yield Access.CONTROL, payload
-            if self._name != PARAMETER_EVENTS.name and screen.passes(self._name, self._topic, taken.data):
+            if is_wanted and screen.passes(self._name, self._topic, taken.data):
                 with suppress(RefusedError, ValueError, RecursionError):
                     yield Access.READ_ONLY, self._pathless(payload) if may_name_path(payload) else payload
 
@@ -164,8 +166,9 @@ class Relay:
             server.announce_time()
         for taken in self._hand_status.take() if self._hand_status else ():
             self._screen.note_status(taken.data)
+        has_visitors = server.count(Access.READ_ONLY) > 0
         for name, feed in self._taps.items():
-            for access, payload in feed.take(self._screen):
+            for access, payload in feed.take(self._screen, has_visitors):
                 server.forward(name, payload, access)
         if (
             self._transforms

@@ -3,6 +3,7 @@
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import SET_BOOL, Qos, Service, Topic, document_topic
 from robolab_ros.models.dual_arms import SIDES, Side
+from robolab_ros.tasks.lockstep import LeRobotDescription, LeRobotReply, LeRobotRequest
 from robolab_ros.teleop.status import ArmsDescription, ArmsStatus, TeleopStatus
 
 _POSE, _NUMBER = "geometry_msgs/msg/PoseStamped", "std_msgs/msg/Float64"
@@ -39,6 +40,24 @@ STATUS = document_topic(
     "teleop/status",
     Document("teleop_status", TeleopStatus),
     "Whether each hand is driving its arm and its gripper.",
+)
+
+LEROBOT_DESCRIPTION = document_topic(
+    "lerobot/description",
+    Document("lerobot_description", LeRobotDescription),
+    "The robot in LeRobot's names and units, and the cameras that are published.",
+)
+LEROBOT_REQUESTS = document_topic(
+    "lerobot/requests",
+    Document("lerobot_request", LeRobotRequest, max_bytes=16 * 1024),
+    "An action from LeRobot's plug-in. With `step_s`, the clock runs that far, and waits up to 5 s for more.",
+    _TARGETS,
+)
+LEROBOT_REPLIES = document_topic(
+    "lerobot/replies",
+    Document("lerobot_reply", LeRobotReply),
+    "The measured joints and the setpoints in LeRobot's units, for 5 s after each request.",
+    _MEASURED,
 )
 
 HOME = Service("arms/home", "Open the grippers and take the arms to their first angles.")

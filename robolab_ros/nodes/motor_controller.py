@@ -34,6 +34,13 @@ class ControllerPlugin(Drive):
     def __init__(self, node: "MotorController") -> None:
         self.node = node
 
+    def clock_limit_s(self) -> float | None:
+        """Override to make the clock wait: setpoints are sent up to this time at once, and no further."""
+        return None
+
+    def after_joints(self) -> None:
+        """Called each time that the joints have been measured, while the controller is ready."""
+
 
 class MotorController(LabNode):
     def __init__(self, demo: Demo) -> None:
@@ -110,9 +117,13 @@ class MotorController(LabNode):
             self._begin_session()
 
     def _on_joints(self, data: bytes) -> None:
-        self.now_s, self._joints = raw_stamp_s(data), data
+        before_s, self.now_s, self._joints = self.now_s, raw_stamp_s(data), data
         if self.ready:
-            self._stream()
+            self.stream()
+            self.plugin.after_joints()
+            if self.now_s == before_s and self.plugin.clock_limit_s() is not None:
+                # Physics would take a long wait for the controller's death.
+                self._send_nothing_until(self.committed_s)
             self.goals.update(self.now_s)
             for server in self._actions:
                 server.feed_back(self.now_s)
@@ -122,22 +133,27 @@ class MotorController(LabNode):
             self.goals.start(read_joint_state(deserialize_message(data, JointState)))
             self.set_status("ok", "running")
             self._publish_state()
-            self._stream()
+            self.stream()
 
-    def _stream(self) -> None:
-        timing = self.demo.timing
+    def stream(self) -> None:
+        """Send the setpoints that are due."""
+        timing, limit_s = self.demo.timing, self.plugin.clock_limit_s()
         # A stamp past the last setpoint is not physics's: it never runs ahead of them.
         needed_s = min(self.now_s, self.committed_s) + timing.look_ahead_s
+        needed_s, until_s = (needed_s, needed_s + timing.batch_s) if limit_s is None else (limit_s, limit_s)
         if self.committed_s >= needed_s - 1e-6:
             return
-        until_s = needed_s + timing.batch_s
         if (setpoints := self.goals.setpoints(until_s)) is not None:
             self._send(trajectory_message(setpoints))
         elif until_s - self.committed_s >= timing.look_ahead_s / 2:
             # A shorter gap may be only the space between two rows of a motion that goes on.
-            self.goals.committed_s, nothing = until_s, JointTrajectory()
-            nothing.header.stamp = to_stamp(until_s)
-            self._send(nothing)
+            self.goals.committed_s = until_s
+            self._send_nothing_until(until_s)
+
+    def _send_nothing_until(self, time_s: float) -> None:
+        nothing = JointTrajectory()
+        nothing.header.stamp = to_stamp(time_s)
+        self._send(nothing)
 
     def _send(self, message: JointTrajectory) -> None:
         message.header.frame_id = self.goals.session

@@ -1,5 +1,6 @@
 """The arms' part of `motor_controller`: target poses and openings in, each arm's status out."""
 
+import time
 from contextlib import suppress
 from functools import partial
 
@@ -9,6 +10,7 @@ from std_msgs.msg import Float64
 from robolab_ros.errors import RefusedError
 from robolab_ros.graph import common
 from robolab_ros.graph import teleop_topics as topics
+from robolab_ros.graph.learning_topics import CAMERAS, camera_names
 from robolab_ros.graph.pose_messages import pose_goal_id, read_pose
 from robolab_ros.graph.robot_options import ROBOT_OPTIONS, chosen_cell
 from robolab_ros.graph.scene import scene_from_bytes
@@ -18,6 +20,7 @@ from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.goals import new_goal_id
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.nodes.motor_controller import ControllerPlugin, MotorController
+from robolab_ros.tasks.lockstep import LeRobotRequest, Lockstep
 from robolab_ros.teleop.controller import ArmController
 from robolab_ros.teleop.drive import ArmsDrive
 from robolab_ros.teleop.status import ArmsDescription, ArmsStatus
@@ -41,10 +44,15 @@ class TeleopArms(ArmsDrive, ControllerPlugin):
         for side in SIDES:
             node.subscribe(topics.TARGET_POSE[side], partial(self._on_pose, side))
             node.subscribe(topics.TARGET_GRIPPER[side], partial(self._on_gripper, side))
+        self._lockstep = Lockstep(cell, camera_names(node.parameters[CAMERAS]))
+        self._replies_out = node.publisher(topics.LEROBOT_REPLIES)
+        node.publisher(topics.LEROBOT_DESCRIPTION).publish(self._lockstep.description)
+        node.receive(topics.LEROBOT_REQUESTS, self._on_lerobot)
         node.serve(topics.HOME, self._home)
 
     def reset(self, measured: JointSample) -> None:
         super().reset(measured)
+        self._lockstep.release()
         self._publish_status(measured.time_s)
 
     def setpoints(self, until_s: float) -> Trajectory | None:
@@ -52,6 +60,18 @@ class TeleopArms(ArmsDrive, ControllerPlugin):
         if until_s - self._status_s >= _STATUS_S:
             self._publish_status(until_s)
         return setpoints
+
+    def clock_limit_s(self) -> float | None:
+        return self._lockstep.limit_s
+
+    def after_joints(self) -> None:
+        for reply in self._lockstep.replies(self.goals, self.node.measured, time.monotonic()):
+            self._replies_out.publish(reply)
+
+    def _on_lerobot(self, request: LeRobotRequest) -> None:
+        self._lockstep.take(request, self.goals, time.monotonic())
+        if self.goals.ready:
+            self.node.stream()
 
     def _look(self) -> tuple[SceneObject, ...]:
         for taken in list(self._scene.take())[-1:]:

@@ -26,6 +26,7 @@ WARM_UPS = (
     "robolab_ros.piano.planner:warm_up",
     "robolab_ros.teleop.controller:warm_up",
     "robolab_ros.robots.loading:warm_up",
+    "robolab_ros.physics.decomposition:warm_up",
     "robolab_ros.envs:warm_up",
 )
 """Functions of no arguments, as `module:name`, which between them call every compiled function."""

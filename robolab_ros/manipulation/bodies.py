@@ -1,14 +1,14 @@
 """One object's shape and pose, and the plane geometry of where it stands.
 
-A body's shadow on a level axis a is centre·a ± radius(a). Two convex bodies are apart by the widest gap
-between their shadows on any axis: the separating axis theorem, over a fan of axes and the bodies' own.
+A body's shadow on a level axis a is from centre·a − radius(−a) to centre·a + radius(a). Two hulls are
+apart by the widest gap between their shadows on any axis: the separating axis theorem, over a fan of axes and
+the bodies' own.
 """
 
-import itertools
 import math
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -17,17 +17,21 @@ from robolab_ros.arrays import Floats
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.models.world_file import WALLS, ObjectSpec
 from robolab_ros.motion.pose import Pose, rotation_matrix
-from robolab_ros.physics.meshes import convex_pieces_m
+from robolab_ros.physics.geometry import WOOD_KG_M3, Geometry, plain_geometry, tilted_heights_m
+from robolab_ros.physics.hollows import Hollow
+from robolab_ros.physics.meshes import shown_geometry
 
 Kind = Literal["box", "cylinder", "sphere", "container", "mesh"]
+Posture = Literal["upright", "fallen", "upside down"]
 
 UP = np.array([0.0, 0.0, 1.0])
 
-_PRISM_SIDES = 24
 _ALONG = np.linspace(-0.5, 0.5, 45)
 _KINDS: dict[str, Kind] = {"cylinder": "cylinder", "sphere": "sphere"}
-_FAN = np.array([(math.cos(a), math.sin(a), 0.0) for a in np.linspace(0, math.pi, 24, endpoint=False)])
+_FAN = np.array([(math.cos(a), math.sin(a), 0.0) for a in np.linspace(0, math.tau, 48, endpoint=False)])
 _LEVEL = math.cos(math.radians(20))
+_DEEP = 0.2
+"""Of its opening: the least depth of a hollow that things are in, and not on."""
 
 
 def level_axis(heading_rad: float) -> Floats:
@@ -47,7 +51,15 @@ class MeasuredObject:
     fixed: bool = False
     wall_m: float = 0.0
     spec: ObjectSpec | None = None
-    """Without it, a mesh counts as its bounding box."""
+    mesh: str = ""
+    """The URI by which the scene names it."""
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        """In its own frame, about `centre_m`. A mesh that was never prepared counts as its bounding box."""
+        x_m, y_m, z_m = self.size_m.tolist()
+        shown = shown_geometry(self.mesh, (x_m, y_m, z_m)) if self.mesh else None
+        return shown or plain_geometry(self.kind, (x_m, y_m, z_m), self.wall_m)
 
     @property
     def pose(self) -> Pose:
@@ -55,17 +67,66 @@ class MeasuredObject:
         lowered_m = (self.size_m[2] - self.wall_m) / 2 if self.kind == "container" else 0.0
         return Pose.from_matrix(self.centre_m - lowered_m * self.rotation[:, 2], self.rotation)
 
+    @property
+    def mass_kg(self) -> float:
+        return (self.spec and self.spec.mass_kg) or WOOD_KG_M3 * self.geometry.volume_m3
+
+    @property
+    def friction(self) -> float:
+        return self.spec.friction if self.spec else float(ObjectSpec.model_fields["friction"].default)
+
+    @cached_property
+    def mass_centre_m(self) -> Floats:
+        return self.centre_m + self.rotation @ self.geometry.mass_centre_m
+
+    @cached_property
+    def hollow(self) -> Hollow | None:
+        """In the world's frame."""
+        return self.geometry.hollow and self.geometry.hollow.moved(self.rotation, self.centre_m)
+
+    @property
+    def is_container(self) -> bool:
+        """Whether things are in it, as in a bowl, and not on it, as on a plate."""
+        hollow = self.geometry.hollow
+        return bool(hollow and (self.kind == "container" or hollow.depth_m > _DEEP * hollow.opening_m))
+
     @cached_property
     def height_m(self) -> float:
-        return 2 * self.radius_m(UP)
+        return self.top_m - self.bottom_m
 
     @cached_property
     def bottom_m(self) -> float:
-        return float(self.centre_m[2]) - self.height_m / 2
+        return float(self.centre_m[2]) - self.radius_m(-UP)
 
     @cached_property
     def top_m(self) -> float:
-        return float(self.centre_m[2]) + self.height_m / 2
+        return float(self.centre_m[2]) + self.radius_m(UP)
+
+    @property
+    def up(self) -> Floats:
+        """Where its top points."""
+        return self.rotation @ self.geometry.up
+
+    @property
+    def upright_height_m(self) -> float:
+        """Its height if it stood upright."""
+        return self.span_m(self.up)
+
+    @cached_property
+    def posture(self) -> Posture:
+        """A cube on any face is upright, and so is a can on either end."""
+        slope, hollow = float(self.up[2]), self.geometry.hollow
+        if self.fixed or slope > _LEVEL:
+            return "upright"
+        if hollow or self.kind == "cylinder":
+            has_top = hollow and not hollow.is_through
+            return "fallen" if slope > -_LEVEL else "upside down" if has_top else "upright"
+        stood = self.stood()
+        shares = [(each.mass_centre_m[2] - each.bottom_m) / each.height_m for each in (self, stood)]
+        is_alike = abs(self.height_m / stood.height_m - 1) < 0.15 and abs(shares[0] - shares[1]) < 0.05
+        if is_alike or self.size_m.max() < 1.2 * self.size_m.min():
+            return "upright"
+        return "upside down" if slope < -_LEVEL else "fallen"
 
     @cached_property
     def _level_axes(self) -> list[int]:
@@ -98,26 +159,39 @@ class MeasuredObject:
         if self.kind == "cylinder":
             slope = min(1.0, abs(float(self.rotation[2, 2])))
             return min(math.acos(slope), math.asin(slope))
+        if self.kind == "mesh":
+            return math.acos(min(1.0, float((self.geometry.resting_ups @ self.rotation[2]).max())))
         return math.acos(min(1.0, float(np.abs(self.rotation[2]).max())))
 
-    @property
+    @cached_property
     def is_round(self) -> bool:
         """Whether it looks the same from above however it is turned."""
+        if self.kind == "mesh":
+            radii_m = self.radii_m(_FAN)
+            return bool(radii_m.max() < 1.04 * radii_m.min())
         return self.kind == "sphere" or (self.kind == "cylinder" and abs(self.rotation[2, 2]) > _LEVEL)
 
-    @property
+    @cached_property
     def rolls(self) -> bool:
-        return self.kind == "sphere" or (self.kind == "cylinder" and not self.is_round)
+        """Whether it can turn over, one way and the other, with its weight staying at the same height."""
+        if self.kind != "mesh" or self.fixed:
+            return self.kind == "sphere" or (self.kind == "cylinder" and not self.is_round)
+        corners_m = self.geometry.hull_m - self.geometry.mass_centre_m
+        heights_m = np.array(
+            [tilted_heights_m(corners_m, self.rotation[2], turn) for turn in (0, 0.25, 0.5, 0.75)]
+        )
+        is_even = np.ptp(heights_m, axis=0) < 0.08 * heights_m[0]
+        return bool(is_even.reshape(2, -1).all(axis=0).any())
 
     @property
     def pieces(self) -> list[tuple[Floats, float]]:
         """Its solid, about its centre: all that lies within a radius of the hull of each piece's corners."""
-        if self.spec and self.spec.file:
-            return [(corners_m, 0.0) for corners_m in convex_pieces_m(self.spec.file, self.spec.scale)]
-        return _pieces(self.kind, tuple(self.size_m.tolist()), self.wall_m)
+        return self.geometry.pieces
 
     def radii_m(self, axes: Floats) -> Floats:
         """How far it reaches from its centre along each unit vector."""
+        if self.kind == "mesh":
+            return np.asarray((axes @ self.rotation @ self.geometry.hull_m.T).max(axis=1))
         local, halves_m = np.abs(axes @ self.rotation), self.size_m / 2
         if self.kind == "sphere":
             return np.full(len(axes), halves_m[0])
@@ -131,12 +205,22 @@ class MeasuredObject:
     def radius_m(self, axis: Floats) -> float:
         return float(self.radii_m(axis[None])[0])
 
+    def span_m(self, axis: Floats) -> float:
+        """Its width along a unit vector."""
+        return float(self.radii_m(np.array([axis, -axis])).sum())
+
+    @cached_property
+    def _sides(self) -> Floats:
+        """The four level directions that are square to it."""
+        x, y = math.cos(self.yaw_rad), math.sin(self.yaw_rad)
+        return np.array([(x, y, 0.0), (-y, x, 0.0), (-x, -y, 0.0), (y, -x, 0.0)])
+
     def gaps_m(self, other: "MeasuredObject", places_m: Floats) -> Floats:
         """Seen from above, from `other` to this body at each of N places (x, y). Negative is overlap."""
-        own = [level_axis(each.yaw_rad + turn) for each in (self, other) for turn in (0, math.pi / 2)]
-        axes = np.vstack([_FAN, own])
-        apart_m = np.abs((places_m[:, :2] - other.centre_m[:2]) @ axes[:, :2].T)
-        gaps_m: Floats = (apart_m - self.radii_m(axes) - other.radii_m(axes)).max(axis=1)
+        axes = np.vstack([_FAN, self._sides, other._sides])
+        apart_m = axes[:, :2] @ (places_m[:, :2] - other.centre_m[:2]).T
+        apart_m -= (self.radii_m(-axes) + other.radii_m(axes))[:, None]
+        gaps_m: Floats = apart_m.max(axis=0)
         return gaps_m
 
     def gap_m(self, other: "MeasuredObject") -> float:
@@ -150,18 +234,25 @@ class MeasuredObject:
         rooms_m: Floats = (inner_m - offsets_m - self.radii_m(axes)).min(axis=1)
         return rooms_m
 
-    def width_between_m(self, tool: Pose, span_m: float, margin_m: float) -> float:
-        """How much of the line between a tool's fingers lies within `margin_m` of its bounding box."""
+    def along_fingers_m(self, tool: Pose, span_m: float, margin_m: float) -> Floats:
+        """Where the line between a tool's fingers is within `margin_m` of it: even steps from the middle."""
         if math.dist(self.centre_m, tool.position_m) > span_m + math.hypot(*self.size_m):
-            return 0.0
-        line_m = tool.position_m + _ALONG[:, None] * span_m * tool.rotation[:, 0]
-        inside = np.abs((line_m - self.centre_m) @ self.rotation) <= self.size_m / 2 + margin_m
-        return span_m * np.count_nonzero(inside.all(axis=1)) / (len(_ALONG) - 1)
+            return np.empty(0)
+        steps_m = _ALONG * span_m
+        line_m = (tool.position_m + steps_m[:, None] * tool.rotation[:, 0] - self.centre_m) @ self.rotation
+        if self.geometry.hollow or self.kind == "mesh":
+            return steps_m[self.geometry.contains(line_m, margin_m)]
+        return np.asarray(steps_m[(np.abs(line_m) <= self.size_m / 2 + margin_m).all(axis=1)])
+
+    def width_between_m(self, tool: Pose, span_m: float, margin_m: float) -> float:
+        """From the first to the last of those."""
+        steps_m = self.along_fingers_m(tool, span_m, margin_m)
+        return float(steps_m[-1] - steps_m[0]) + span_m / (len(_ALONG) - 1) if len(steps_m) else 0.0
 
     def covers(self, point_m: Floats) -> bool:
         """Seen from above."""
-        axes = np.array([level_axis(self.yaw_rad + turn) for turn in (0, math.pi / 2)])
-        return bool((np.abs(axes[:, :2] @ (point_m[:2] - self.centre_m[:2])) < self.radii_m(axes)).all())
+        axes = np.vstack([_FAN, self._sides])
+        return bool((axes[:, :2] @ (point_m[:2] - self.centre_m[:2]) < self.radii_m(axes)).all())
 
     def turned(self, by_rad: float) -> "MeasuredObject":
         return replace(self, rotation=rotation_matrix((0, 0, by_rad)) @ self.rotation)
@@ -174,32 +265,23 @@ class MeasuredObject:
         x, y, _ = (axis * np.sign(axis[2])).tolist()
         return replace(self, rotation=rotation_matrix((y, -x, 0.0)) @ self.rotation)
 
+    def stood(self) -> "MeasuredObject":
+        """Upright, by the least turn."""
+        return self._resting(self.up)
+
+    def rests(self) -> list["MeasuredObject"]:
+        """Turned into each of its stable poses, the steadiest first."""
+        return [self._resting(self.rotation @ up) for up in self.geometry.resting_ups]
+
     def standing(self, place_m: Floats, level_m: float) -> "MeasuredObject":
         """Over (x, y), with its bottom at that height."""
-        return replace(self, centre_m=np.append(place_m[:2], level_m + self.height_m / 2))
+        return replace(self, centre_m=np.append(place_m[:2], level_m + self.radius_m(-UP)))
 
-
-def box_corners(size_m: Sequence[float] | Floats) -> Floats:
-    corners_m: Floats = np.array(list(itertools.product((-0.5, 0.5), repeat=3))) * size_m
-    return corners_m
-
-
-@lru_cache(maxsize=256)
-def _pieces(kind: Kind, size_m: tuple[float, ...], wall_m: float) -> list[tuple[Floats, float]]:
-    if kind == "sphere":
-        return [(np.zeros((1, 3)), size_m[0] / 2)]
-    if kind == "cylinder":
-        turns = np.linspace(0, math.tau, _PRISM_SIDES, endpoint=False)
-        rim = np.column_stack([np.cos(turns), np.sin(turns), 0 * turns]) / math.cos(math.pi / _PRISM_SIDES)
-        return [(np.vstack([rim + UP, rim - UP]) * size_m / 2, 0.0)]
-    if kind != "container":
-        return [(box_corners(size_m), 0.0)]
-    # The floor and the four walls, each against one face of the bounding box.
-    faces = [-UP, *np.eye(3)[:2], *-np.eye(3)[:2]]
-    return [
-        (box_corners(np.where(face, wall_m, size_m)) + face * np.subtract(size_m, wall_m) / 2, 0.0)
-        for face in faces
-    ]
+    def _resting(self, up: Floats) -> "MeasuredObject":
+        x, y, z = up.tolist()
+        sine = math.hypot(x, y)
+        axis = np.array([y, -x, 0.0]) / sine if sine > 1e-9 else level_axis(self.length_heading_rad)
+        return replace(self, rotation=rotation_matrix(axis * math.atan2(sine, z)) @ self.rotation)
 
 
 def measured_objects(
@@ -220,6 +302,15 @@ def measured_objects(
             size_m[2] += rim_m
             centre_m += rim_m / 2 * rotation[:, 2]
         bodies[name] = MeasuredObject(
-            name, kind, item.color, size_m, centre_m, rotation, name in fixed, wall_m, specs.get(name)
+            name,
+            kind,
+            item.color,
+            size_m,
+            centre_m,
+            rotation,
+            name in fixed,
+            wall_m,
+            specs.get(name),
+            item.mesh,
         )
     return bodies

@@ -13,9 +13,10 @@ import numpy as np
 
 from robolab_ros.arrays import Floats, Ints
 from robolab_ros.compiled import compiled, jitable
-from robolab_ros.manipulation.bodies import UP, MeasuredObject, box_corners
+from robolab_ros.manipulation.bodies import UP, MeasuredObject
 from robolab_ros.manipulation.loads import Load
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
+from robolab_ros.physics.hulls import box_corners
 from robolab_ros.robots.convex import separation
 from robolab_ros.robots.distances import require_finite
 from robolab_ros.robots.kinematics import Records, column, dot, minus, moved, place, vector

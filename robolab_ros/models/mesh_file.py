@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+import numpy as np
+
+from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError, MissingDependencyError
 from robolab_ros.markup import decode_text
 from robolab_ros.models import mesh_store
@@ -98,6 +101,13 @@ def _paint(visual: Any) -> tuple[Any, Any]:
         return None, None
     is_mapped = image is not None and visual.uv is not None
     return None if color is None else color / 255, image.convert("RGB") if is_mapped else None
+
+
+def stl_bytes(triangles: Floats) -> bytes:
+    """Binary, with normals of zero: readers work them out from the order of the corners."""
+    records = np.zeros(len(triangles), [("normal", "<3f4"), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+    records["corners"] = triangles
+    return bytes(80) + len(triangles).to_bytes(4, "little") + records.tobytes()
 
 
 def _tidied(saved: bytes, suffix: str) -> bytes:

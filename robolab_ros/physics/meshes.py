@@ -1,11 +1,12 @@
-"""Meshes as physics needs them: in convex pieces, which are slow to make and so are kept in the cache."""
+"""Meshes as physics and planning need them: in convex pieces, which are slow to make and so are cached."""
 
+import dataclasses
 import functools
 import hashlib
-import itertools
+import io
 import sys
-import tempfile
-from collections.abc import Callable, Iterable
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,79 +16,88 @@ import numpy as np
 from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.errors import InputError
 from robolab_ros.models import mesh_store
-from robolab_ros.models.mesh_file import read_mesh
+from robolab_ros.models.mesh_file import read_mesh, stl_bytes
 from robolab_ros.paths import cache_dir
 from robolab_ros.physics.engine.forms import Hulls
-from robolab_ros.records import Record
-from robolab_ros.text import printable
+from robolab_ros.physics.geometry import Geometry, mesh_geometry
+from robolab_ros.physics.hollows import Hollow
+from robolab_ros.physics.hulls import hull_triangles, inset, outline
+from robolab_ros.text import point_text, printable
 
-_VERSION = 1
+_VERSION = 2
 # In shares of a gripper's widest gap, along the tool's z. What lies behind them grips nothing.
 _SLICE_LEVELS = np.arange(-1.25, 1.0, 1 / 6)
 _THINNEST_SLICE_M = 0.001
-_CONVEX_SHARE = 0.97
 _SMALLEST_M, _LARGEST_M = 0.003, 3.0
+_UNREADABLE = OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile
 
 
-class LooseMesh(Record):
+@dataclasses.dataclass(frozen=True, eq=False)
+class PreparedMesh:
     """A world's mesh, in a frame at the middle of its bounding box."""
 
     uri: str
     """A copy of unit size, for viewers to scale by `size_m`."""
     size_m: Vector3
-    volume_m3: float
-    mass_centre_m: Vector3
-    hull_m: tuple[Vector3, ...]
-    pieces: Path
-    """About the centre of mass."""
+    middle_m: Vector3
+    """Where that frame is, in the coordinates that the mesh came in."""
+    geometry: Geometry
+    fault: str = ""
+    """Where the pieces fill a hollow, if they do."""
 
+    @property
+    def volume_m3(self) -> float:
+        return self.geometry.volume_m3
 
-def loose_mesh(path: Path, scale: float, skin_m: float) -> LooseMesh:
-    """For an engine that adds `skin_m` to each piece. Raises InputError."""
-    note = _cache_path(".json", mesh_store.read_mesh_file(path), scale, skin_m)
-    with suppress(OSError, ValueError):
-        known = LooseMesh.model_validate_json(note.read_bytes())
-        if known.pieces.is_file() and mesh_store.locate(known.uri):
-            return known
-    mesh = read_mesh(path).apply_scale(scale)
-    size_m = mesh.extents.copy()
-    if not _SMALLEST_M <= size_m.min() <= size_m.max() <= _LARGEST_M:
-        raise InputError(
-            f"{path} measures {' × '.join(f'{side:.3g}' for side in size_m)} m, and each side must be from "
-            f"{_SMALLEST_M} to {_LARGEST_M:g} m. For a file in millimetres, give `scale: 0.001`"
+    @property
+    def mass_centre_m(self) -> Vector3:
+        return _vector(self.geometry.mass_centre_m)
+
+    @property
+    def hull_m(self) -> tuple[Vector3, ...]:
+        return tuple(map(_vector, self.geometry.hull_m))
+
+    @property
+    def pieces_m(self) -> list[Floats]:
+        return [corners_m for corners_m, _ in self.geometry.pieces]
+
+    def form(self, skin_m: float) -> Hulls:
+        """About the centre of mass, for an engine that adds `skin_m` to each piece."""
+        pieces_m = [each - self.geometry.mass_centre_m for each in self.pieces_m]
+        path = _cache_path(".obj", np.vstack(pieces_m).tobytes(), skin_m)
+        return Hulls(
+            _cached(path, lambda: _obj(inset(each, skin_m) if skin_m else each for each in pieces_m))
         )
-    mesh.apply_translation(-mesh.bounds.mean(axis=0))
-    hull = mesh.convex_hull
-    # An open surface has no volume of its own.
-    closed = mesh.is_watertight and abs(mesh.volume) > 1e-4 * hull.volume
-    solid = mesh if closed else hull
-    convex = closed and abs(mesh.volume) > _CONVEX_SHARE * hull.volume
-    pieces_m = [_outline(hull.vertices)] if convex else _decomposed(mesh, path)
-    # The pieces come out a little too large, and the engine adds a skin to them.
-    low_m, high_m = np.min(points_m := np.vstack(pieces_m), axis=0), np.max(points_m, axis=0)
-    fit = (size_m - 2 * skin_m) / (high_m - low_m)
-    pieces_m = [(piece_m - (low_m + high_m) / 2) * fit - solid.center_mass for piece_m in pieces_m]
-    made = LooseMesh(
-        uri=mesh_store.share(f"{path.stem}.stl", mesh.copy().apply_scale(1 / size_m).export(file_type="stl")),
-        size_m=size_m.tolist(),
-        volume_m3=abs(solid.volume),
-        mass_centre_m=solid.center_mass.tolist(),
-        hull_m=_outline(hull.vertices).tolist(),
-        pieces=hulls_file(pieces_m),
-    )
-    mesh_store.write_whole(note, made.model_dump_json().encode())
-    return made
 
 
-def convex_pieces_m(path: Path, scale: float) -> list[Floats]:
-    """The corners of each piece of a world's mesh, about the middle of its bounding box."""
-    return _convex_pieces_m(path, scale, path.stat().st_mtime_ns)
+def prepare_mesh(path: Path, scale: float) -> PreparedMesh:
+    """Says on standard error how far it has got, and where it has filled a hollow. Raises InputError."""
+    note = _cache_path(".npz", mesh_store.read_mesh_file(path), scale)
+    prepared = _prepared(note, lambda: _from_file(path, scale))
+    if prepared.fault:
+        _say_once(f"{printable(path.name)}: {prepared.fault}")
+    return prepared
 
 
-@functools.lru_cache(maxsize=256)
-def _convex_pieces_m(path: Path, scale: float, _saved_ns: int) -> list[Floats]:
-    mesh = loose_mesh(path, scale, 0.0)
-    return [piece_m + mesh.mass_centre_m for piece_m in Hulls(mesh.pieces).pieces_m()]
+def prepare_pieces(name: str, pieces_m: Sequence[Floats], triangles_m: Floats | None = None) -> PreparedMesh:
+    """From the corners of exact convex pieces. It is drawn as `triangles_m`, or else as their hulls."""
+
+    def make() -> PreparedMesh:
+        from robolab_ros.physics.voxels import Voxels
+
+        solid_m = np.concatenate([hull_triangles(each) for each in pieces_m])
+        look_m = solid_m if triangles_m is None else triangles_m
+        return _assembled(name, look_m, pieces_m, *Voxels(solid_m).volume(look_m))
+
+    data = np.vstack(pieces_m).tobytes() + (b"" if triangles_m is None else triangles_m.tobytes())
+    return _prepared(_cache_path(".npz", data, name, [len(each) for each in pieces_m]), make)
+
+
+def shown_geometry(uri: str, size_m: Vector3) -> Geometry | None:
+    """Of a mesh as the scene names it. None unless a world that has it was made on this computer."""
+    with suppress(InputError, *_UNREADABLE):
+        return _shown(uri, size_m).geometry
+    return None
 
 
 def hulls_file(pieces_m: Iterable[Floats]) -> Path:
@@ -118,7 +128,7 @@ def finger_file(path: Path, to_tool: Floats, widest_m: float, skin_m: float) -> 
         for index in range(len(levels_m) - 1):
             within = (points_m[:, 2] >= levels_m[index]) & (points_m[:, 2] <= levels_m[index + 1])
             if len(slice_m := np.vstack([points_m[within], *cuts_m[index : index + 2]])) >= 4:
-                slices_m.append(_without_skin(_outline(slice_m, 40), skin_m))
+                slices_m.append(_without_skin(outline(slice_m, 40), skin_m))
         return _obj(slices_m)
 
     return _cached(
@@ -127,27 +137,111 @@ def finger_file(path: Path, to_tool: Floats, widest_m: float, skin_m: float) -> 
     )
 
 
-def _decomposed(mesh: Any, path: Path) -> list[Floats]:
-    def make() -> bytes:
-        from robolab_ros.physics.engine.bullet_client import decompose
+def _from_file(path: Path, scale: float) -> PreparedMesh:
+    from robolab_ros.physics import decomposition
+    from robolab_ros.physics.voxels import Voxels, patches_m
 
-        name = printable(path.name)
-        print(f"Cutting {name} into convex pieces. This takes some seconds, once.", file=sys.stderr)
-        with tempfile.TemporaryDirectory() as folder:
-            mesh.export(source := Path(folder, "whole.obj"))
-            return _obj(map(_outline, decompose(source).pieces_m()))
+    mesh, name = read_mesh(path).apply_scale(scale), printable(path.name)
+    if not _SMALLEST_M <= mesh.extents.min() <= mesh.extents.max() <= _LARGEST_M:
+        raise InputError(
+            f"{path} measures {' × '.join(f'{side:.3g}' for side in mesh.extents)} m, and each side must be "
+            f"from {_SMALLEST_M} to {_LARGEST_M:g} m. For a file in millimetres, give `scale: 0.001`"
+        )
 
-    return Hulls(_cached(_cache_path(".obj", mesh.triangles.tobytes()), make)).pieces_m()
+    def progress(share: float) -> None:
+        print(f"Cutting {name} into convex pieces, once: {share:.0%}", file=sys.stderr, flush=True)
+
+    progress(0)
+    triangles_m = np.array(mesh.triangles[:, :: -1 if mesh.is_watertight and mesh.volume < 0 else 1])
+    is_rim = np.bincount(mesh.edges_unique_inverse)[mesh.edges_unique_inverse] == 1
+    closed_m = np.concatenate([triangles_m, patches_m(mesh.vertices, mesh.edges[is_rim], mesh.area)])
+    pieces_m = decomposition.decompose(closed_m, voxels := Voxels(closed_m), progress)
+    made = _assembled(path.stem, triangles_m, pieces_m, *voxels.volume(closed_m))
+    depth_m, place_m = decomposition.worst_fault(pieces_m, voxels)
+    progress(1)
+    fault = (
+        f"its {len(pieces_m)} convex pieces fill a hollow by up to {1000 * depth_m:.1f} mm, at "
+        f"{point_text(place_m / scale, 3)} in the file's coordinates"
+    )
+    return dataclasses.replace(made, fault=fault * (depth_m > decomposition.TOLERANCE_M))
 
 
-def _outline(points_m: Floats, count: int = 200) -> Floats:
-    """The outermost points in about `count` directions: a hull that is cheap to collide with."""
-    turns, heights = np.arange(count) * np.pi * (3 - np.sqrt(5)), np.linspace(-1, 1, count)
-    radii = np.sqrt(1 - heights**2)
-    around = np.column_stack([radii * np.cos(turns), radii * np.sin(turns), heights])
-    directions = np.vstack([around, list(itertools.product((-1, 0, 1), repeat=3))])
-    outline_m: Floats = np.array(points_m)[np.unique([(points_m @ each).argmax() for each in directions])]
-    return outline_m
+def _assembled(
+    name: str, triangles_m: Floats, pieces_m: Sequence[Floats], volume_m3: float, mass_centre_m: Floats
+) -> PreparedMesh:
+    from robolab_ros.robots.solids import hull_corners
+
+    low_m, high_m = triangles_m.min(axis=(0, 1)), triangles_m.max(axis=(0, 1))
+    middle_m, size_m = (low_m + high_m) / 2, high_m - low_m
+    triangles_m, pieces_m = triangles_m - middle_m, [each - middle_m for each in pieces_m]
+    hull_m = hull_corners(np.vstack(pieces_m))
+    geometry = mesh_geometry(triangles_m, pieces_m, hull_m, volume_m3, mass_centre_m - middle_m)
+    uri = mesh_store.share(f"{name}.stl", stl_bytes(triangles_m / size_m))
+    return PreparedMesh(uri, _vector(size_m), _vector(middle_m), geometry)
+
+
+def _prepared(note: Path, make: Callable[[], PreparedMesh]) -> PreparedMesh:
+    """It is kept under a second name too, which whoever reads the scene can work out."""
+    with suppress(InputError, *_UNREADABLE):
+        known = _load(note)
+        if _shown_note(known.uri, known.size_m).is_file():
+            return known
+    data = _packed(made := make())
+    for path in (_shown_note(made.uri, made.size_m), note):
+        mesh_store.write_whole(path, data)
+    return _load(note)
+
+
+@functools.lru_cache(maxsize=256)
+def _shown(uri: str, size_m: Vector3) -> PreparedMesh:
+    return _load(_shown_note(uri, size_m))
+
+
+def _shown_note(uri: str, size_m: Vector3) -> Path:
+    if not (path := mesh_store.locate(uri)):
+        raise InputError(f"{uri} is not in the store")
+    return _cache_path(".npz", path.read_bytes(), [round(side_m, 5) for side_m in size_m])
+
+
+def _packed(mesh: PreparedMesh) -> bytes:
+    parts: tuple[Any, ...] = mesh, mesh.geometry, mesh.geometry.hollow
+    arrays = {
+        field.name: getattr(part, field.name)
+        for part in filter(None, parts)
+        for field in dataclasses.fields(part)
+        if field.name not in ("geometry", "hollow", "pieces", "volume_m3")
+    }
+    arrays |= {"corners_m": np.vstack(mesh.pieces_m), "stops": np.cumsum(list(map(len, mesh.pieces_m)))}
+    hollow_m3 = mesh.geometry.hollow.volume_m3 if mesh.geometry.hollow else 0.0
+    np.savez(buffer := io.BytesIO(), volumes_m3=(mesh.volume_m3, hollow_m3), **arrays)
+    return buffer.getvalue()
+
+
+@functools.lru_cache(maxsize=256)
+def _load(note: Path) -> PreparedMesh:
+    with np.load(note) as arrays:
+        saved: dict[str, Any] = {key: each if each.ndim else each.item() for key, each in arrays.items()}
+
+    def build(kind: Any, **given: object) -> Any:
+        return kind(**{field.name: saved.get(field.name) for field in dataclasses.fields(kind)} | given)
+
+    solid_m3, hollow_m3 = saved["volumes_m3"].tolist()
+    pieces = [(each, 0.0) for each in np.split(saved["corners_m"], saved["stops"][:-1])]
+    hollow = build(Hollow, volume_m3=hollow_m3) if hollow_m3 else None
+    geometry = build(Geometry, pieces=pieces, volume_m3=solid_m3, hollow=hollow)
+    return PreparedMesh(
+        saved["uri"], _vector(saved["size_m"]), _vector(saved["middle_m"]), geometry, saved["fault"]
+    )
+
+
+@functools.cache
+def _say_once(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def _vector(values: Floats) -> Vector3:
+    x, y, z = values.tolist()
+    return x, y, z
 
 
 def _without_skin(slice_m: Floats, skin_m: float) -> Floats:

@@ -9,7 +9,7 @@ from robolab_ros.arrays import Vector3
 from robolab_ros.models.scene import Quaternion, SceneObject, ShapeName
 from robolab_ros.models.shapes import Box, Cylinder, Origin, Part, Sphere
 from robolab_ros.models.world_file import WALLS, ObjectSpec
-from robolab_ros.physics.engine.forms import Form, Hulls
+from robolab_ros.physics.engine.forms import Form
 from robolab_ros.physics.engine.frames import ORIGIN, compose, relative
 
 _WOOD_KG_M3 = 600.0
@@ -79,11 +79,11 @@ def make_thing(name: str, spec: ObjectSpec, hull_skin_m: float) -> Thing:
 
     if spec.file:
         from robolab_ros.physics.materials import with_materials
-        from robolab_ros.physics.meshes import loose_mesh
+        from robolab_ros.physics.meshes import prepare_mesh
 
-        mesh = loose_mesh(spec.file, spec.scale, hull_skin_m)
+        mesh = prepare_mesh(spec.file, spec.scale)
         part = replace(look("cube", mesh.size_m), mesh=with_materials(mesh.uri, spec.file))
-        return Thing(spec, (part,), Hulls(mesh.pieces), mesh.volume_m3, mesh.mass_centre_m, mesh.hull_m)
+        return Thing(spec, (part,), mesh.form(hull_skin_m), mesh.volume_m3, mesh.mass_centre_m, mesh.hull_m)
     if spec.radius_m:
         across_m, area_m2 = 2 * spec.radius_m, math.pi * spec.radius_m**2
         if spec.height_m:

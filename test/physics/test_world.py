@@ -191,7 +191,7 @@ def test_a_concave_mesh_holds_what_is_put_in_it(tmp_path, monkeypatch, capsys):
         with world_of(engine, cup=cup, ball=ball) as world:
             world.advance(150)
             assert world.pose("ball")[0][2] == pytest.approx(TOP_M + 0.02, abs=0.004)
-    assert capsys.readouterr().err.count("Cutting cup.stl into convex pieces") == 1
+    assert capsys.readouterr().err.count("Cutting cup.stl into convex pieces, once: 0%") == 1
 
 
 def test_friction_decides_how_far_a_block_slides(engine):

@@ -22,8 +22,9 @@ from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World, WorldState
 from robolab_ros.robots import load_robot
 from robolab_ros.tasks import FPS, TASKS, Expert, Features, Referee, Snapshot, Task, load_task
-from robolab_ros.tasks.features import ENVIRONMENT, IMAGES, STATE, checked
+from robolab_ros.tasks.features import ENVIRONMENT, IMAGES, MOST_FPS, STATE, checked, is_judged
 from robolab_ros.tasks.task import blaming
+from robolab_ros.tasks.views import views_of, with_views
 from robolab_ros.teleop.controller import ArmController
 from robolab_ros.teleop.drive import ArmsDrive
 from robolab_ros.teleop.tracking import solve
@@ -40,7 +41,6 @@ __all__ = ["TaskEnv", "register"]
 _SPEED_M_S, _TURN_RAD_S = 0.4, 2.0
 _TOOL_ACTION = ("dx", "dy", "dz", "turn_x", "turn_y", "turn_z", "grip")
 _FARTHEST, _FASTEST = 20.0, 10_000.0
-_MOST_FPS = 100
 
 _Step = tuple[Any, float, bool, bool, dict[str, Any]]
 
@@ -84,6 +84,7 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         fps: int = FPS,
         reward_type: str = "sparse",
         engine: str = "mujoco",
+        randomize: bool = False,
     ) -> None:
         for what, given, choices in (
             ("action_type", action_type, ("joints", "end_effector")),
@@ -93,8 +94,8 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         ):
             if given not in choices:
                 raise InputError(f"{what} is {' or '.join(map(repr, choices))}, not {given!r}")
-        if fps not in range(FPS, _MOST_FPS + 1):
-            raise InputError(f"fps is a whole number from {FPS} to {_MOST_FPS}, not {fps!r}")
+        if fps not in range(FPS, MOST_FPS + 1):
+            raise InputError(f"fps is a whole number from {FPS} to {MOST_FPS}, not {fps!r}")
         if obs_type == "vector" and cameras:
             raise InputError('obs_type="vector" has no room for pictures: leave `cameras` out')
         kind = load_task(task) if isinstance(task, str) else task
@@ -104,10 +105,11 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         self.metadata = self.metadata | {"render_fps": self.fps}
         self._by_tool, self._is_dense = action_type == "end_effector", reward_type == "dense"
         usual = ["scene", "wrist"] if obs_type == "pixels" else []
-        self._watched = [cameras] if isinstance(cameras, str) else cameras or usual
+        views, self.randomize = views_of(cameras or usual), bool(randomize)
+        self._watched = [view.name for view in views]
         self.task = kind(robot if isinstance(robot, Cell) else load_robot(robot or "", arms or kind.arms))
         cell, self.features, self.referee = self.task.cell, Features(self.task), Referee(self.task)
-        self._spec = self.task.with_cameras_of(load_world(world) if world else None)
+        self._spec = with_views(cell, self.task.with_cameras_of(load_world(world) if world else None), views)
         self.world, self._controller = World(cell, self.task.spec, engine=engine), ArmController(cell)
         self._runner = Runner(self.world, ArmsDrive(self._controller))
         self.steps = 0
@@ -154,7 +156,7 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         self._runner.step_to(
             positions, round((self.steps / self.fps - self.world.time_s) / self.world.step_s)
         )
-        if self.steps * FPS % self.fps < FPS:
+        if is_judged(self.steps, self.fps):
             self.referee.see(self.snapshot)
         success = self.referee.success
         reward = success + (self._dense_reward() if self._is_dense else 0.0)

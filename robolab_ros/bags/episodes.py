@@ -1,6 +1,5 @@
 """The episodes in a recording of the teleop demo, and their grades for `robolab analyze`."""
 
-import itertools
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +10,7 @@ from robolab_ros.bags.contents import contents
 from robolab_ros.bags.reader import Bag
 from robolab_ros.graph.common import CLOCK
 from robolab_ros.graph.learning_topics import EPISODE_EVENTS, EPISODE_FRAMES
-from robolab_ros.tasks import FPS, Grade
+from robolab_ros.tasks import Grade
 from robolab_ros.tasks.episodes import EpisodeEvent, EpisodeFrame, Verdict
 
 # A recorder that dies is away for longer than this. The clock is published even while it is paused.
@@ -57,7 +56,8 @@ def recorded_episodes(bag: Bag) -> list[RecordedEpisode]:
     for name, event in events.items():
         own = frames[name]
         complete = bool(own) and not own[0].grade.time_s
-        complete &= all(abs(b.time_s - a.time_s - 1 / FPS) < 1e-3 for a, b in itertools.pairwise(own))
+        # Each frame is at the step of physics that is nearest its time.
+        complete &= all(round((each.time_s - own[0].time_s) * event.fps) == at for at, each in enumerate(own))
         if event.frames is not None:
             complete &= len(own) == event.frames
         elif complete and name in end_s:

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from robolab_ros.cli.options import add_option
 from robolab_ros.errors import InputError
-from robolab_ros.graph.learning_topics import camera_names
 from robolab_ros.graph.robot_options import PACKAGE_PATH, ROBOT, XACRO_ARG, package_folders, xacro_pairs
 from robolab_ros.models.world_file import MAX_SEED
 from robolab_ros.paths import user_path
 from robolab_ros.physics import ENGINES
-from robolab_ros.tasks.features import ENVIRONMENT, FPS
+from robolab_ros.tasks.features import ENVIRONMENT
+from robolab_ros.tasks.views import views_of
 
 if TYPE_CHECKING:
     from robolab_ros.learning.dataset import StoredDataset
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _MOST_EPISODES, _MOST_JOBS = 1_000_000, 256
 
 
-def add_episode_options(parser: argparse.ArgumentParser, cameras: str, seed: int) -> None:
+def add_episode_options(parser: argparse.ArgumentParser, cameras: str, seed: int, fps: str) -> None:
     tasks = "Reach, Lift, PickPlace, Stack, Handover, or yours as FILE.py:NAME"
     parser.add_argument("--task", required=True, help=tasks)
     add_option(parser, ROBOT)
@@ -28,13 +28,14 @@ def add_episode_options(parser: argparse.ArgumentParser, cameras: str, seed: int
     )
     add_option(parser, PACKAGE_PATH)
     add_option(parser, XACRO_ARG)
-    text = "the cameras to observe, with commas between. Default: %(default)s."
-    parser.add_argument("--cameras", default=cameras, metavar="NAMES|none", help=text)
+    add_cameras_option(parser, cameras, "the cameras to observe")
     parser.add_argument("--world", type=user_path, metavar="FILE", help="a world file, for its cameras")
-    text = f"observations and actions a second, from 10 to 100. Default: {FPS}."
+    text = f"observations and actions a second, from 10 to 100. Default: {fps}."
     parser.add_argument("--fps", type=int, metavar="N", help=text)
-    text = "Default: mujoco. A data set that is resumed keeps its own, and its rate."
+    text = "Default: mujoco. A data set that is resumed keeps its own, its rate and its randomising."
     parser.add_argument("--engine", choices=ENGINES, help=text)
+    text = "vary the looks, the objects, the start pose and the servos with each seed"
+    parser.add_argument("--randomize", action=argparse.BooleanOptionalAction, help=text)
     text = "of the first layout; the next ones count up. Default: %(default)s."
     parser.add_argument("--seed", type=int, default=seed, metavar="N", help=text)
     parser.add_argument(
@@ -42,6 +43,11 @@ def add_episode_options(parser: argparse.ArgumentParser, cameras: str, seed: int
     )
     text = "run on the workers of this Dask scheduler, as tcp://HOST:PORT"
     parser.add_argument("--scheduler", default="", metavar="ADDRESS", help=text)
+
+
+def add_cameras_option(parser: "argparse._ActionsContainer", default: str, what: str) -> None:
+    text = f"{what}, with commas between. front=scene:640x480 renames and sizes one. Default: %(default)s."
+    parser.add_argument("--cameras", default=default, metavar="NAMES|none", help=text)
 
 
 def add_dataset_options(parser: argparse.ArgumentParser, resume: str) -> None:
@@ -54,7 +60,7 @@ def add_dataset_options(parser: argparse.ArgumentParser, resume: str) -> None:
 def wants_true_poses(arguments: argparse.Namespace, stored: "StoredDataset | None") -> bool:
     """With no camera they are all that a policy has to go by. A data set that has them goes on with them."""
     has_them = stored is not None and ENVIRONMENT in stored.names
-    return arguments.true_poses or has_them or not camera_names(arguments.cameras)
+    return arguments.true_poses or has_them or not views_of(arguments.cameras)
 
 
 def chosen_setup(arguments: argparse.Namespace, **other: Any) -> "Setup":
@@ -67,14 +73,15 @@ def chosen_setup(arguments: argparse.Namespace, **other: Any) -> "Setup":
         raise InputError(f"--jobs is from 1 to {_MOST_JOBS}, or -1 for all cores, not {arguments.jobs}")
     from robolab_ros.learning.rollouts import Setup
 
-    other |= {name: given for name in ("fps", "engine") if (given := getattr(arguments, name)) is not None}
+    chosen = {name: getattr(arguments, name) for name in ("fps", "engine", "randomize")}
+    other |= {name: given for name, given in chosen.items() if given is not None}
+    other.setdefault("cameras", tuple(map(str, views_of(arguments.cameras))))
     return Setup(
         arguments.task,
         arguments.robot,
         arguments.arms,
         package_folders(arguments.package_path),
-        tuple(camera_names(arguments.cameras)),
-        str(arguments.world or ""),
+        world=str(arguments.world or ""),
         xacro_args=xacro_pairs(arguments.xacro_arg),
         **other,
     )

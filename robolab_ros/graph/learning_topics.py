@@ -4,6 +4,9 @@ from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import STRING, Parameter, Qos, Service, Topic, document_topic
 from robolab_ros.records import Record
 from robolab_ros.tasks.episodes import EpisodeEvent, EpisodeFrame, EpisodeStatus
+from robolab_ros.tasks.features import DATA_FPS, FPS, MOST_FPS
+from robolab_ros.tasks.motors import UNITS
+from robolab_ros.tasks.views import views_of
 
 
 class CameraLabels(Record):
@@ -22,11 +25,25 @@ CAMERAS = Parameter(
     "Simulated cameras to publish, with commas: scene, top, wrist, or by default the world file's.",
     read_only=True,
 )
-CAMERA_FPS = Parameter("fps", 30, "Pictures in a simulated second.", range=(1, 100))
+CAMERA_FPS = Parameter("camera_fps", 30, "Pictures in a simulated second.", range=(1, 100))
 POLICY = Parameter(
     "policy",
     "",
     "What drives the task's episodes: expert, MODULE:NAME, FILE.py:NAME, or a LeRobot checkpoint's folder.",
+    read_only=True,
+)
+POLICY_UNITS = Parameter(
+    "policy_units",
+    "",
+    "Of the policy's states and actions. Left out, a checkpoint's own, or else radians.",
+    choices=UNITS,
+    read_only=True,
+)
+EPISODE_FPS = Parameter(
+    "fps",
+    0,
+    f"Of an episode and its policy. With 0, a checkpoint's own, {FPS} for a callable, or else {DATA_FPS}.",
+    (0, MOST_FPS),
     read_only=True,
 )
 LEROBOT_PYTHON = Parameter(
@@ -48,7 +65,7 @@ EPISODE_EVENTS = document_topic(
 EPISODE_FRAMES = document_topic(
     "episode/frames",
     Document("episode_frame", EpisodeFrame),
-    "During an episode, ten times a simulated second: the observation, the setpoints and the grade.",
+    "During an episode, `fps` times a simulated second: the observation, the setpoints and the grade.",
     Qos(1000, droppable=True),
 )
 CAMERA_LABELS = document_topic(
@@ -65,5 +82,4 @@ EPISODE_SERVICES = (START, KEEP, REDO, DROP)
 
 
 def camera_names(option: object) -> list[str]:
-    text = str(option)
-    return [] if text.lower() == "none" else list(dict.fromkeys(text.replace(",", " ").split()))
+    return [view.name for view in views_of(str(option))]

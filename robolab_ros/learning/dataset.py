@@ -2,6 +2,9 @@
 
 Each episode has files of its own, so nothing that is stored is written again but the summaries. All are
 written under other names and then renamed, with `meta/info.json` last: its count is what a reader goes by.
+
+Version 2 has the features of `lerobot-record`. Version 1 has a column `next.success`, videos in H.264, and
+a file of `meta/episodes` for each episode, of which LeRobot's merge loses track. Each is resumed as it is.
 """
 
 import json
@@ -24,9 +27,11 @@ from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError, OutputError
 from robolab_ros.learning import statistics
 from robolab_ros.learning.episode import Episode
+from robolab_ros.models.cell import Cell
 from robolab_ros.outputs import check_new_folder, naming_failures
 from robolab_ros.records import Record
 from robolab_ros.tasks import FPS
+from robolab_ros.tasks.motors import Units, motors_of
 
 _CHUNK = 1000
 _FILE = "chunk-{chunk_index:03d}/file-{file_index:03d}"
@@ -36,7 +41,15 @@ _INFO, _STATS, _OURS, _PARTIAL = "meta/info.json", "meta/stats.json", "meta/robo
 # LeRobot reads the tasks with pandas, and finds each one's text in the index.
 _TASK_COLUMN = {"name": "task", "pandas_type": "unicode", "numpy_type": "object", "metadata": None}
 _TASK_IS_INDEX = {"pandas": json.dumps({"index_columns": ["task"], "columns": [_TASK_COLUMN]})}
-_LABELS = {"seed": pa.int64(), "success": pa.bool_()}
+_LABELS = {"task": pa.string(), "source": pa.string(), "seed": pa.int64(), "success": pa.bool_()}
+_LABELS |= {
+    "robot": pa.string(),
+    "engine": pa.string(),
+    "randomize": pa.bool_(),
+    "randomize_looks": pa.bool_(),
+}
+_VERSION = 2
+_AV1_INFO = {"g": 2, "crf": 30, "preset": 12, "fast_decode": 0, "video_backend": "pyav", "extra_options": {}}
 
 _Columns = dict[str, NDArray[Any]]
 
@@ -61,6 +74,10 @@ class StoredDataset:
     provenance: Provenance
     episodes: list[dict[str, Any]]
 
+    @property
+    def units(self) -> Units:
+        return "degrees" if all(name.endswith(".pos") for name in self.names["action"]) else "radians"
+
 
 def read_dataset(folder: Path, resume: bool) -> StoredDataset | None:
     """None if the folder has no episode yet. Raises InputError if a writer may not use it."""
@@ -69,14 +86,48 @@ def read_dataset(folder: Path, resume: bool) -> StoredDataset | None:
         return None
     with _naming_damage(folder):
         provenance = Provenance.model_validate_json((folder / _OURS).read_bytes())
-        if provenance.version != 1:
+        if provenance.version > _VERSION:
             raise InputError(f"{folder} was written by a later release")
         info = json.loads((folder / _INFO).read_bytes())
         features = info["features"].items()
         cameras = {key: each["shape"] for key, each in features if each["dtype"] == "video"}
         names = {key: each["names"] for key, each in features if each["names"] and key not in cameras}
-        rows = [_read(folder, _EPISODES, index).to_pylist()[0] for index in range(info["total_episodes"])]
-        return StoredDataset(info["robot_type"], info["fps"], names, cameras, provenance, rows)
+        count, step = info["total_episodes"], _rows_a_file(provenance.version)
+        rows = [
+            row for at in range(0, count, step) for row in _read(folder, _EPISODES, at // step).to_pylist()
+        ]
+        if len(rows) < count:
+            raise ValueError(f"meta/episodes lists {len(rows)} of its {count} episodes")
+        return StoredDataset(info["robot_type"], info["fps"], names, cameras, provenance, rows[:count])
+
+
+def read_episode(folder: Path | str, index: int, cell: Cell) -> Episode:
+    """Without its pictures, and in the units of Gymnasium. `cell` is its robot. Raises InputError.
+
+    The data set may be of either version, or one that LeRobot has merged or recorded in degrees.
+    """
+    folder, which = Path(folder), [("episode_index", "=", index)]
+    with _naming_damage(folder, "read"):
+        info = json.loads((folder / _INFO).read_bytes())
+        if not 0 <= index < (count := info["total_episodes"]):
+            raise InputError(f"{folder} has episodes 0 to {count - 1}, and not {index}")
+        (row,) = pq.read_table(folder / "meta/episodes", filters=which).to_pylist()
+        place = {part: row[f"data/{part}"] for part in _place(0)}
+        frames = pq.read_table(folder / _DATA.format(**place), filters=which).to_pydict()
+        if "engine" not in row and (folder / _OURS).exists():
+            ours = Provenance.model_validate_json((folder / _OURS).read_bytes())
+            row["engine"] = ours.other_engines.get(index, ours.engine)
+        episode, names = Episode(row["tasks"][0], info["fps"]), info["features"]["action"]["names"]
+    vars(episode).update({key: row[key] for key in _LABELS if row.get(key) is not None})
+    # A merge with episodes that have no seed makes it a float.
+    episode.seed = episode.seed and int(episode.seed)
+    keys = [key for key in frames if key == "action" or key.startswith("observation.")]
+    episode.vectors = {key: list(np.array(frames[key], np.float32)) for key in keys}
+    for motors in (motors_of(cell), motors_of(cell, "radians")):
+        if names == motors.names:
+            episode.convert(motors.from_lerobot)
+            return episode
+    raise InputError(f"the actions in {folder} are {names}, and not those of {cell.name}")
 
 
 class DatasetWriter:
@@ -97,13 +148,13 @@ class DatasetWriter:
         self.folder, self._robot_type, self._fps = Path(folder), robot_type, fps
         self._names = {key: list(each) for key, each in names.items()}
         self.episodes: list[dict[str, Any]] = []
-        """The rows of `meta/episodes`. Ours add `task`, `seed`, `source` and `success` to LeRobot's."""
+        """The rows of `meta/episodes`. Ours add an Episode's `task`, `seed`, `success` and so on."""
         self.cameras: dict[str, list[int]] = {}
         """The shape of each key's pictures, from the first episode on."""
-        self._provenance, self._tasks = Provenance(), list[str]()
+        self._provenance, self._tasks = Provenance(version=_VERSION), list[str]()
         self._frames: list[Floats] = []
         self._totals, self._shapes = np.empty(0), dict[str, tuple[int, ...]]()
-        self._row_type: Any = None
+        self._rows: Any = None
         self._has_grown = False
         _check_folder(self.folder, resume)
         self._lock = filelock.FileLock(self.folder / _PARTIAL / "lock", timeout=0)
@@ -118,9 +169,10 @@ class DatasetWriter:
             if stored := read_dataset(self.folder, resume):
                 self._take_up(stored)
             # A kill between two renames leaves files of an episode that was never counted.
-            for pattern in (_DATA, _EPISODES, _VIDEO):
+            for pattern in (_DATA, _VIDEO):
                 for path in self.folder.glob(pattern.format(video_key="*", **_place(len(self)))):
                     path.unlink()
+            self._restore_rows()
         except BaseException:
             self.close()
             raise
@@ -152,17 +204,20 @@ class DatasetWriter:
         pictures = [statistics.of_histogram(episode.videos[key].histogram) for key in self.cameras]
         own = np.hstack([statistics.of_frames(frames), *pictures])
         row, totals = self._row(episode, own), self._pooled(own, len(episode))
-        provenance = self._provenance if self.episodes else Provenance(engine=episode.engine)
+        provenance = (
+            self._provenance if self.episodes else Provenance(version=_VERSION, engine=episode.engine)
+        )
         if episode.engine != provenance.engine:
             others = provenance.other_engines | {len(self): episode.engine}
-            provenance = Provenance(engine=provenance.engine, other_engines=others)
+            provenance = provenance.model_copy(update={"other_engines": others})
         # Ours goes first, since it is what marks the folder as a data set that may be resumed.
         files = {} if provenance is self._provenance else {_OURS: to_json(provenance)}
-        files |= {_VIDEO.format(video_key=key, **place): each.data for key, each in episode.videos.items()}
+        for key, video in episode.videos.items():
+            files[_VIDEO.format(video_key=key, **place)] = video.encoded_as(self._codec)
         files[_DATA.format(**place)] = _parquet(
             pa.table({key: _arrow(each) for key, each in columns.items()})
         )
-        files[_EPISODES.format(**place)] = _parquet(self._row_table(row))
+        files[_EPISODES.format(**self._rows_place)] = _parquet(rows := self._rows_with(row))
         if tasks != self._tasks:
             table = pa.table({"task_index": range(len(tasks)), "task": tasks}, metadata=_TASK_IS_INDEX)
             files["meta/tasks.parquet"] = _parquet(table)
@@ -171,6 +226,7 @@ class DatasetWriter:
         self._commit(files)
         self.episodes.append(row)
         self._frames.append(frames)
+        self._rows = rows
         self._totals, self._tasks, self._provenance, self._has_grown = totals, tasks, provenance, True
 
     def close(self) -> None:
@@ -182,6 +238,19 @@ class DatasetWriter:
                 self._commit({_STATS: to_json(self._by_key(self._totals, self.frame_count), indent=1)})
         shutil.rmtree(self.folder / _PARTIAL, ignore_errors=True)
         self._lock.release()
+
+    @property
+    def _is_first_version(self) -> bool:
+        return self._provenance.version == 1
+
+    @property
+    def _codec(self) -> str:
+        return "h264" if self._is_first_version else "av1"
+
+    @property
+    def _rows_place(self) -> dict[str, int]:
+        """Of the file of `meta/episodes` that the next episode's row joins."""
+        return _place(len(self) // _rows_a_file(self._provenance.version))
 
     def _columns(self, episode: Episode, task_index: int) -> _Columns:
         frames = np.arange(len(episode))
@@ -195,8 +264,13 @@ class DatasetWriter:
             raise InputError("the episode holds NaN or an infinite value")
         if not all(video.data for video in episode.videos.values()):
             raise InputError("finish an episode before it is stored")
+        if self._is_first_version:
+            if episode.randomize or episode.randomize_looks:
+                raise InputError(
+                    f"{self.folder} is of version 1, which has no randomising: name a new folder"
+                )
+            vectors["next.success"] = (frames == frames[-1]) & bool(episode.success)
         return vectors | {
-            "next.success": (frames == frames[-1]) & bool(episode.success),
             "timestamp": (frames / self._fps).astype(np.float32),
             "frame_index": frames,
             "episode_index": np.full_like(frames, len(self)),
@@ -211,24 +285,29 @@ class DatasetWriter:
             "length": len(episode),
             "dataset_from_index": self.frame_count,
             "dataset_to_index": self.frame_count + len(episode),
-            "task": episode.task,
-            "source": episode.source,
         }
         place = _place(len(self))
         span = {"from_timestamp": 0.0, "to_timestamp": len(episode) / self._fps}
-        groups: dict[str, Mapping[str, Any]] = {"data": place, "meta/episodes": place}
+        groups: dict[str, Mapping[str, Any]] = {"data": place, "meta/episodes": self._rows_place}
         groups |= {f"videos/{key}": place | span for key in self.cameras}
         groups |= {f"stats/{key}": each for key, each in self._by_key(own, len(episode)).items()}
         row |= {f"{group}/{name}": value for group, each in groups.items() for name, value in each.items()}
-        return row | {"seed": episode.seed, "success": episode.success}
+        return row | {key: getattr(episode, key) for key in _LABELS}
 
-    def _row_table(self, row: dict[str, Any]) -> Any:
-        # Finding the types of a hundred columns costs more than writing them, so it is done once.
-        # They keep the order of the first episode's, which an earlier release may have written.
-        self._row_type = self._row_type or pa.struct(
-            [(key, _LABELS.get(key) or pa.infer_type([row[key]])) for key in (self.episodes or [row])[0]]
-        )
-        return pa.Table.from_struct_array(pa.array([row], self._row_type))
+    def _rows_with(self, row: dict[str, Any]) -> Any:
+        """The table of the file that the row joins, with the columns of the first episode."""
+        if self._rows is None:
+            return _typed([row])
+        before = self._rows[: len(self) % _rows_a_file(self._provenance.version)]
+        return pa.concat_arrays([before, pa.array([row], before.type)])
+
+    def _restore_rows(self) -> None:
+        """Takes out the row of an episode that was never counted."""
+        path, count = _EPISODES.format(**self._rows_place), len(self) % _rows_a_file(self._provenance.version)
+        if not count:
+            (self.folder / path).unlink(missing_ok=True)
+        elif len(self._rows) > count:
+            self._commit({path: _parquet(self._rows[:count])})
 
     def _pooled(self, own: Floats, frames: int) -> Floats:
         share = frames / (self.frame_count + frames)
@@ -248,9 +327,11 @@ class DatasetWriter:
             for key, values in columns.items()
         }
         for key, shape in self.cameras.items():
-            video = {"height": shape[0], "width": shape[1], "channels": 3, "fps": self._fps, "codec": "h264"}
-            video |= {"pix_fmt": "yuv420p", "is_depth_map": False}
+            video: dict[str, Any] = {"height": shape[0], "width": shape[1], "channels": 3, "fps": self._fps}
+            video |= {"codec": self._codec, "pix_fmt": "yuv420p"}
+            video |= {"is_depth_map": False} if self._is_first_version else _AV1_INFO
             info = {f"video.{name}": value for name, value in video.items()} | {"has_audio": False}
+            info |= {} if self._is_first_version else {"is_depth_map": False}
             names = ["height", "width", "channels"]
             features[key] = {"dtype": "video", "shape": shape, "names": names, "info": info}
         return {
@@ -300,9 +381,11 @@ class DatasetWriter:
                 ]
                 self._totals = self._pooled(np.array(own), row["length"])
                 self.episodes.append(row)
+            last = (len(self) - 1) // _rows_a_file(stored.provenance.version)
+            self._rows = _typed(_read(self.folder, _EPISODES, last).to_pylist())
         self._tasks = list(dict.fromkeys(row["tasks"][0] for row in self.episodes))
         others = {at: engine for at, engine in stored.provenance.other_engines.items() if at < len(self)}
-        self._provenance = Provenance(engine=stored.provenance.engine, other_engines=others)
+        self._provenance = stored.provenance.model_copy(update={"other_engines": others})
         if self._provenance != stored.provenance:
             self._commit({_OURS: to_json(self._provenance)})
 
@@ -321,20 +404,30 @@ def _check_folder(folder: Path, resume: bool) -> None:
 
 
 @contextmanager
-def _naming_damage(folder: Path) -> Iterator[None]:
+def _naming_damage(folder: Path, verb: str = "resume") -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, LookupError, TypeError) as error:
-        raise InputError(f"cannot resume {folder}: it is damaged ({error})") from None
+        raise InputError(f"cannot {verb} {folder}: it is damaged ({error})") from None
 
 
-def _place(episode_index: int) -> dict[str, int]:
-    return {"chunk_index": episode_index // _CHUNK, "file_index": episode_index % _CHUNK}
+def _rows_a_file(version: int) -> int:
+    return 1 if version == 1 else _CHUNK
 
 
-def _read(folder: Path, pattern: str, episode_index: int) -> Any:
-    with (folder / pattern.format(**_place(episode_index))).open("rb") as file:
+def _place(number: int) -> dict[str, int]:
+    return {"chunk_index": number // _CHUNK, "file_index": number % _CHUNK}
+
+
+def _read(folder: Path, pattern: str, number: int) -> Any:
+    with (folder / pattern.format(**_place(number))).open("rb") as file:
         return pq.ParquetFile(file).read(use_threads=False)
+
+
+def _typed(rows: list[dict[str, Any]]) -> Any:
+    """Finding the types of a hundred columns costs more than writing them, so a writer does it once."""
+    types = [(key, _LABELS.get(key) or pa.infer_type([value])) for key, value in rows[0].items()]
+    return pa.array(rows, pa.struct(types))
 
 
 def _side_by_side(columns: Mapping[str, Any]) -> Floats:
@@ -350,5 +443,6 @@ def _arrow(values: NDArray[Any]) -> Any:
 def _parquet(table: Any) -> bytes:
     """The tables are so small that dictionaries, compression and indexes would cost time and save no room."""
     sink = pa.BufferOutputStream()
+    table = pa.Table.from_struct_array(table) if isinstance(table, pa.Array) else table
     pq.write_table(table, sink, use_dictionary=False, compression="none", write_statistics=False)
     return bytes(sink.getvalue())

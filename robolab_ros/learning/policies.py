@@ -15,8 +15,11 @@ from numpy.typing import ArrayLike
 
 from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.learning import policy_server
+from robolab_ros.learning.checkpoint import Checkpoint
+from robolab_ros.models.cell import Cell
 from robolab_ros.paths import user_path
-from robolab_ros.tasks.features import Observation
+from robolab_ros.tasks.features import STATE, Observation, numbers
+from robolab_ros.tasks.motors import Motors, Units, motors_of
 
 POLICY_TIMEOUT_S = 30.0
 # Loading may take this many times as long as an action.
@@ -41,28 +44,56 @@ class Policy:
 
 
 def load_policy(
-    name: str, lerobot_python: str = "", instruction: str = "", timeout_s: float = POLICY_TIMEOUT_S
+    name: str,
+    lerobot_python: str = "",
+    instruction: str = "",
+    timeout_s: float = POLICY_TIMEOUT_S,
+    cell: Cell | None = None,
+    units: Units | None = None,
 ) -> Policy:
     """`MODULE:NAME`, `FILE.py:NAME`, or the folder of a LeRobot checkpoint or training run.
 
     NAME is a callable, or a class of callables. `lerobot_python` has LeRobot installed. Raises InputError.
-    The policy runs in a process of its own until `close`. If it fails, ends, or takes over `timeout_s` for an
-    action, the call raises RobolabError.
+    The result takes and gives Gymnasium's units. It converts them for the robot `cell` to the policy's own
+    `units`, which a checkpoint tells by itself. The policy runs in a process of its own until `close`. If it
+    fails, ends, or takes over `timeout_s` for an action, the call raises RobolabError.
     """
-    if not (folder := user_path(name)).is_dir():
-        if ":" not in name:
-            raise InputError(
-                f"there is no policy {name!r}: give MODULE:NAME, FILE.py:NAME or a checkpoint's folder"
-            )
+    checkpoint, motors = Checkpoint.find(name), None
+    if not checkpoint and ":" not in name:
+        raise InputError(
+            f"there is no policy {name!r}: give MODULE:NAME, FILE.py:NAME or a checkpoint's folder"
+        )
+    if cell:
+        motors = checkpoint.motors(cell, units) if checkpoint else units and motors_of(cell, units)
+    elif units not in (None, "radians") or (checkpoint and not checkpoint.is_in_radians):
+        raise InputError(f"{name} is not in radians, so load_policy needs its robot: give `cell`")
+    if checkpoint:
+        # A sourced ROS would put packages for another Python first.
+        theirs = {"PYTHONPATH": "", "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}
+        python = str(user_path(lerobot_python or sys.executable))
+        process = _Process(python, theirs, "checkpoint", str(checkpoint.folder), instruction, timeout_s)
+    else:
         ours = {"PYTHONPATH": os.pathsep.join(sys.path)}
-        return Policy(_Process(sys.executable, ours, "callable", name, instruction, timeout_s))
-    for inner in ("", "pretrained_model", "checkpoints/last/pretrained_model"):
-        if (folder / inner / "config.json").is_file():
-            # A sourced ROS would put packages for another Python first.
-            theirs = {"PYTHONPATH": "", "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}
-            python = str(user_path(lerobot_python or sys.executable))
-            return Policy(_Process(python, theirs, "checkpoint", str(folder / inner), instruction, timeout_s))
-    raise InputError(f"{name} holds no LeRobot checkpoint")
+        process = _Process(sys.executable, ours, "callable", name, instruction, timeout_s)
+    return Policy(_Adapted(process, checkpoint, motors))
+
+
+class _Adapted(Policy):
+    """Gives a policy the inputs that it knows, in its own units."""
+
+    def __init__(self, process: "_Process", checkpoint: Checkpoint | None, motors: Motors | None) -> None:
+        super().__init__(process)
+        self._checkpoint, self._motors = checkpoint, motors
+
+    def __call__(self, observation: Observation) -> ArrayLike:
+        motors, seen = self._motors, dict(observation)
+        if self._checkpoint:
+            seen = self._checkpoint.inputs(observation)
+        if not motors or motors.units == "radians":
+            return self._act(seen)
+        if STATE in seen:
+            seen[STATE] = motors.to_lerobot(seen[STATE])
+        return motors.from_lerobot(numbers(self._act(seen), motors.names))
 
 
 class _Process:
@@ -85,7 +116,7 @@ class _Process:
             raise InputError(f"cannot run {python}: {error.strerror}") from None
         try:
             self._channel.settimeout(_LOADING * timeout_s)
-            self._shapes: dict[str, list[int]] | None = self._answer()
+            self._answer()
         except RobolabError as error:
             self.close()
             hint = " (--lerobot-python names the Python that has LeRobot)" * (kind == "checkpoint")
@@ -93,15 +124,7 @@ class _Process:
         self._channel.settimeout(timeout_s)
 
     def __call__(self, observation: Observation) -> ArrayLike:
-        for key, shape in (self._shapes or {}).items():
-            if key not in observation:
-                raise InputError(f"the checkpoint needs {key}; a camera is chosen with --cameras")
-            if observation[key].ndim == 1 and [len(observation[key])] != shape:
-                raise InputError(
-                    f"the checkpoint's {key} is {shape[0]} numbers, not {len(observation[key])}: "
-                    "it was trained for another robot or task"
-                )
-        arrays = {key: np.asarray(observation[key]) for key in self._shapes or observation}
+        arrays = {key: np.asarray(values) for key, values in observation.items()}
         action: ArrayLike = self._ask(
             {
                 key: (values.dtype.name, values.shape, base64.b64encode(values.tobytes()).decode())

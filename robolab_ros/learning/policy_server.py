@@ -1,7 +1,7 @@
 """Runs a policy in a process of its own, so that one which exits, crashes or hangs is found out.
 
 A checkpoint runs under LeRobot's Python, where nothing of the lab's can be imported. A socket carries one
-JSON value a line. The first answer gives the shapes of a checkpoint's inputs. Then `null` starts an episode,
+JSON value a line. The first answer says that the policy has loaded. Then `null` starts an episode,
 and an observation, with each array as base64, is answered by an action. A failure is answered by its cause.
 """
 
@@ -36,7 +36,9 @@ class _Checkpoint:
         from lerobot.policies.factory import get_policy_class, make_pre_post_processors
 
         config = PreTrainedConfig.from_pretrained(folder)
-        self.shapes = {key: each.shape for key, each in config.input_features.items()}
+        if hasattr(config, "pretrained_backbone_weights"):
+            # The checkpoint has its own, so there is no need to download the ones that it started from.
+            config.pretrained_backbone_weights = None
         self._torch, self._instruction = torch, instruction
         self._policy = get_policy_class(config.type).from_pretrained(folder, config=config)
         device = {"device_processor": {"device": str(config.device)}}
@@ -75,7 +77,7 @@ def _serve(channel: socket.socket, kind: str, name: str, instruction: str) -> No
 
     try:
         policy = _Checkpoint(name, instruction) if kind == "checkpoint" else _load_callable(name)
-        send(answer=policy.shapes if kind == "checkpoint" else None)
+        send(answer=None)
     except BaseException as error:
         send(error=_cause(error))
         return

@@ -19,10 +19,9 @@ from robolab_ros.learning.policies import POLICY_TIMEOUT_S, Policy, load_policy
 from robolab_ros.learning.policy_server import end_with
 from robolab_ros.robots import load_robot
 from robolab_ros.tasks import FPS, Expert, Grade, load_task
-from robolab_ros.tasks.features import STATE
+from robolab_ros.tasks.features import STATE, numbers
+from robolab_ros.tasks.motors import Units, motors_of
 from robolab_ros.tasks.task import blaming
-
-_OVERSHOOT = 0.01
 
 _local = threading.local()
 
@@ -40,10 +39,14 @@ class Setup:
     xacro_args: dict[str, str] = field(default_factory=dict)
     fps: int = FPS
     engine: str = "mujoco"
+    randomize: bool = False
+    stored_units: Units | None = None
+    """Of the data set that the episodes are for. With none, they keep no observations."""
     true_poses: bool = True
     """Whether the objects' poses are observed beside the cameras."""
     policy: str = "expert"
     lerobot_python: str = ""
+    policy_units: Units | None = None
     policy_timeout_s: float = POLICY_TIMEOUT_S
     time_limit_s: float = 0.0
     """In place of the task's."""
@@ -81,7 +84,9 @@ class Worker:
             world=setup.world,
             fps=setup.fps,
             engine=setup.engine,
+            randomize=setup.randomize,
         )
+        self.motors = motors_of(self.env.task.cell, setup.stored_units or "radians")
 
     @classmethod
     def of(cls, setup: Setup) -> "Worker":
@@ -102,6 +107,8 @@ class Worker:
         """One episode, until it succeeds or its time is up."""
         setup, env, policy, film = self._setup, self.env, self._policy, []
         episode, error = Episode(env.task.instruction, setup.fps, seed, env.task.name, setup.engine), ""
+        episode.robot, motors = env.task.cell.name, self.motors
+        episode.randomize = episode.randomize_looks = setup.randomize
         most_steps = (setup.time_limit_s or env.task.time_limit_s) * setup.fps
         observation, _ = env.reset(seed=seed)
         try:
@@ -110,21 +117,25 @@ class Worker:
                 while len(episode) < most_steps and not env.referee.success:
                     if setup.film:
                         film.append(env.render())
-                    action = policy(observation)
-                    seen, (observation, *_) = observation, env.step(action)
-                    episode.add(seen, action)
+                    action = numbers(policy(observation), env.action_names)
+                    # The action is taken as it will be read back, so that a replay is exact.
+                    seen, (observation, *_) = (
+                        observation,
+                        env.step(motors.from_lerobot(motors.to_lerobot(action))),
+                    )
+                    episode.add(seen if setup.stored_units else {}, action)
         except InputError:
             raise
         except RobolabError as cause:
             error = str(cause)
         episode.finish(env.referee.success)
-        actions = np.reshape(episode.vectors["action"], (len(episode), len(env.action_names)))
-        beyond = np.maximum(actions - env.features.upper, env.features.lower - actions)
-        clamped, grade = int((beyond > _OVERSHOOT).any(axis=1).sum()), env.referee.grade()
+        clamped = sum(bool(env.features.past_limits(action)) for action in episode.vectors["action"])
+        grade = env.referee.grade()
         if not grade.success:
             causes = [grade.reason, policy.failure if isinstance(policy, Expert) else "", *env.hindrances()]
             causes += [f"{clamped} of {len(episode)} actions were past a limit"] * bool(clamped)
             grade.reason = error.partition(": ")[2] or "; ".join(filter(None, causes))
+        episode.convert(motors.to_lerobot)
         return Attempt(episode, grade, film, clamped, error)
 
     @cached_property
@@ -137,7 +148,14 @@ class Worker:
                 return Policy(lambda observation: observation[STATE])
             case "random":
                 return Policy(lambda _: env.np_random.uniform(env.features.lower, env.features.upper))
-        return load_policy(setup.policy, setup.lerobot_python, env.task.instruction, setup.policy_timeout_s)
+        return load_policy(
+            setup.policy,
+            setup.lerobot_python,
+            env.task.instruction,
+            setup.policy_timeout_s,
+            env.task.cell,
+            setup.policy_units,
+        )
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+from pydantic import Field
 
 from robolab_ros.arrays import Vector3
 from robolab_ros.config import suggestion
@@ -18,7 +19,8 @@ from robolab_ros.models.world_file import MAX_SEED, CameraSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.records import Record
-from robolab_ros.tasks.features import ENVIRONMENT, FPS, STATE, Features, Observation
+from robolab_ros.tasks.features import DATA_FPS, ENVIRONMENT, FPS, STATE, Features, Observation, is_judged
+from robolab_ros.tasks.motors import Motors, motors_of
 from robolab_ros.tasks.referee import Grade, Referee
 from robolab_ros.tasks.standard import TASKS
 from robolab_ros.tasks.task import Task
@@ -32,8 +34,8 @@ IDLE = 0.01
 """An episode in which no number of the action changes by this much has no motion."""
 
 _LONGEST_S = 1800.0
-# A replay runs a frame or two behind. So success is told this late, for one who keeps the episode at once.
-_CONFIRMING_FRAMES = 3
+# A replay runs a little behind. So success is told this late, for one who keeps the episode at once.
+_CONFIRMING_LOOKS = 3
 _SEEDS_A_LIFE = 10_000
 
 
@@ -51,6 +53,9 @@ class EpisodeEvent(Record):
     """The columns of each vector."""
     cameras: dict[str, CameraSpec]
     engine: str = "pybullet"
+    fps: int = Field(default=FPS, gt=0)
+    motors: Motors | None = None
+    """LeRobot's names and units for the state and the action."""
     frames: int | None = None
     """At its end, how many were sent, so that a recording which lacks some is found out."""
     grade: Grade | None = None
@@ -129,15 +134,17 @@ class Episodes:
         own: type[Task] | None,
         announce: Callable[[EpisodeEvent], object],
         restarts: int = 0,
+        fps: int = DATA_FPS,
     ) -> None:
+        self._fps = fps
         self.world, self._announce, self._cameras = world, announce, world.spec.cameras
         known = TASKS | ({own.name: own} if own else {})
         self._tasks = {name: task for name, task in known.items() if task.arms <= len(world.cell.arms)}
         self._chosen = own or TASKS["PickPlace"]
         self.next_seed = ((world.seed or 0) + restarts * _SEEDS_A_LIFE) % (MAX_SEED + 1)
-        self._due_s, self._has_moved = 0.0, False
+        self._start_s, self._frames, self._has_moved = 0.0, 0, False
         self._running: EpisodeEvent | None = None
-        self._good_frames, self._kept = 0, list[bool]()
+        self._good_looks, self._kept = 0, list[bool]()
 
     @property
     def running(self) -> bool:
@@ -149,7 +156,7 @@ class Episodes:
             task=self._chosen.name,
             instruction=self._chosen.instruction,
             running=self.running,
-            success=self._good_frames > _CONFIRMING_FRAMES,
+            success=self._good_looks > _CONFIRMING_LOOKS,
             kept=len(self._kept),
             kept_successes=sum(self._kept),
             recorded=recorded,
@@ -159,7 +166,7 @@ class Episodes:
         if name not in self._tasks:
             raise RefusedError(f"this table has no task {name[:60]!r}; {suggestion(name, self._tasks)}")
         self._require_idle()
-        self._chosen, self._good_frames = self._tasks[name], 0
+        self._chosen, self._good_looks = self._tasks[name], 0
 
     def start(self) -> str:
         self._require_idle()
@@ -167,9 +174,9 @@ class Episodes:
         world = type(self.world)(task.cell, task.spec, seed, engine=self.world.engine_name)
         world.set_clock(self.world.time_s)
         self.world.close()
-        self.world, self.next_seed, self._due_s = world, (seed + 1) % (MAX_SEED + 1), world.time_s
-        self._features, self._referee, self._good_frames = Features(task), Referee(task), 0
-        self._last_s, self._has_moved = world.time_s + _LONGEST_S, False
+        self.world, self.next_seed, self._start_s = world, (seed + 1) % (MAX_SEED + 1), world.time_s
+        self._features, self._referee, self._good_looks = Features(task), Referee(task), 0
+        self._frames, self._has_moved = 0, False
         self._home = self._features.pack(tuple(task.cell.limits), world.setpoint)
         self._running = EpisodeEvent(
             episode=uuid.uuid4().hex[:12],
@@ -182,6 +189,8 @@ class Episodes:
             names=self._features.names,
             cameras=task.spec.cameras | self._cameras,
             engine=world.engine_name,
+            fps=self._fps,
+            motors=motors_of(task.cell),
         )
         self._announce(self._running)
         return f"{task.instruction} The layout's seed is {seed}."
@@ -202,33 +211,36 @@ class Episodes:
         return self.start()
 
     def advance(self, steps: int) -> list[EpisodeFrame]:
-        """Step the world. Returns the frames that fell due, exactly a tenth of a second apart.
+        """Step the world. Returns the frames that fell due, each at the step that is nearest its time.
 
         If the task's own code fails, it drops the episode and raises RobolabError.
         """
         frames = []
-        while (
-            self._running and (ahead := round((self._due_s - self.world.time_s) / self.world.step_s)) <= steps
-        ):
+        while self._running and (ahead := self._steps_to_frame()) <= steps:
             if ahead:
                 self.world.advance(ahead)
-            steps, self._due_s = steps - ahead, self.world.time_s + 1 / FPS
+            steps -= ahead
             frames.append(self._frame(self._running.episode))
-            if self.world.time_s >= self._last_s:
+            if self._frames > _LONGEST_S * self._fps:
                 # The referee holds every frame, so an episode that was forgotten must end.
                 self._end("kept" if self._referee.success else "dropped")
         if steps:
             self.world.advance(steps)
         return frames
 
+    def _steps_to_frame(self) -> int:
+        return round((self._start_s + self._frames / self._fps - self.world.time_s) / self.world.step_s)
+
     def _frame(self, episode: str) -> EpisodeFrame:
         now, sample = Snapshot.of(self.world), self.world.joint_sample()
-        try:
-            self._referee.see(now)
-        except RobolabError:
-            self.drop()
-            raise
-        self._good_frames = self._good_frames + 1 if self._referee.success else 0
+        if is_judged(self._frames, self._fps):
+            try:
+                self._referee.see(now)
+            except RobolabError:
+                self.drop()
+                raise
+            self._good_looks = self._good_looks + 1 if self._referee.success else 0
+        self._frames += 1
         commanded = self._features.pack(sample.joint_names, self.world.setpoint)
         self._has_moved |= not np.allclose(commanded, self._home, 0, IDLE)
         seen = self._features.observe(now)
@@ -259,7 +271,7 @@ class Episodes:
         # An episode must end even if the task cannot say what is amiss.
         with suppress(RobolabError):
             grade = self._referee.grade()
-        outcome = {"verdict": verdict, "frames": len(self._referee.seen), "grade": grade}
+        outcome = {"verdict": verdict, "frames": self._frames, "grade": grade}
         ended, self._running = self._running.model_copy(update=outcome), None
         self._kept += [self._referee.success] * (verdict == "kept")
         self._announce(ended)

@@ -22,9 +22,12 @@ if TYPE_CHECKING:
 
 FPS = 10
 """Observations and actions a second, unless another rate is asked for."""
+DATA_FPS = 30
+"""The same for data sets and live episodes, as `lerobot-record` has it."""
+MOST_FPS = 100
 STATE, ENVIRONMENT, IMAGES = "observation.state", "observation.environment_state", "observation.images."
 # An overshoot is clamped. This far past a limit, the action is in other units.
-_FAR_OUTSIDE = math.tau
+_OVERSHOOT, _FAR_OUTSIDE = 0.01, math.tau
 
 _POSITION, _ORIENTATION = ("x_m", "y_m", "z_m"), ("qx", "qy", "qz", "qw")
 _TWIST = ("vx_m_s", "vy_m_s", "vz_m_s", "wx_rad_s", "wy_rad_s", "wz_rad_s")
@@ -104,10 +107,15 @@ class Features:
         positions: Floats = geared(axes[None], self._gears, self._offsets)[0]
         return positions
 
-    def goal(self, action: ArrayLike, now_s: float) -> Trajectory:
-        """For the controller, at FPS. Raises RefusedError as `checked` does."""
+    def past_limits(self, action: ArrayLike) -> list[str]:
+        """The axes that it asks too much of. An arm's own sag or a policy's rounding does not count."""
+        beyond = np.maximum(np.subtract(action, self.upper), np.subtract(self.lower, action))
+        return list(itertools.compress(self.names["action"], beyond > _OVERSHOOT))
+
+    def goal(self, action: ArrayLike, now_s: float, fps: int = FPS) -> Trajectory:
+        """For the controller, due one frame later. Raises RefusedError as `checked` does."""
         names = tuple(itertools.compress(self._joints, self._driven))
-        return Trajectory(names, np.array([now_s + 1 / FPS]), self.positions(action)[None, self._driven])
+        return Trajectory(names, np.array([now_s + 1 / fps]), self.positions(action)[None, self._driven])
 
 
 @jitable
@@ -143,18 +151,29 @@ def _observation(
     return _state(positions, offsets, to_state, is_opening), _environment(frames, tools)
 
 
+def is_judged(frame: int, fps: int) -> bool:
+    """The referee looks FPS times a second at any rate, so that the rate does not change its verdict."""
+    return frame * FPS % fps < FPS
+
+
+def numbers(action: ArrayLike, names: Sequence[str]) -> _Singles:
+    """One for each name. Raises RefusedError."""
+    try:
+        values = np.array(action, np.float32)
+    except (TypeError, ValueError):
+        values = np.empty(0, np.float32)
+    if values.shape != (len(names),):
+        given = f"of shape {values.shape}" if values.size > 1 else f"{action!r:.60}"
+        raise RefusedError(f"an action is {len(names)} numbers ({', '.join(names)}), not {given}")
+    return values
+
+
 def checked(action: ArrayLike, names: Sequence[str], lower: Floats, upper: Floats) -> Floats:
     """Within the limits, and rounded to float32 as a data set stores it, so that a replay is exact.
 
     Raises RefusedError for an action that is malformed, or far outside them.
     """
-    try:
-        values = np.array(action, np.float32)
-    except (TypeError, ValueError):
-        values = np.empty(0, np.float32)
-    if values.shape != lower.shape:
-        given = f"of shape {values.shape}" if values.size > 1 else f"{action!r:.60}"
-        raise RefusedError(f"an action is {len(names)} numbers ({', '.join(names)}), not {given}")
+    values = numbers(action, names)
     within, total_excess = _clamped(values, lower, upper)
     if not total_excess < _FAR_OUTSIDE:
         if not np.isfinite(values).all():

@@ -18,6 +18,7 @@ from robolab_ros.manipulation.axes import stroke_s
 from robolab_ros.models.cell import Cell, MountedArm
 from robolab_ros.records import Record
 from robolab_ros.robots.tree import Tree
+from robolab_ros.tasks.features import ENVIRONMENT, STATE
 
 Units = Literal["degrees", "normalized", "radians"]
 """LeRobot's; those of its `use_degrees=False`, from -100 to 100; and the lab's, as in version 1's data."""
@@ -61,6 +62,10 @@ class Motors(Record):
     def names(self) -> list[str]:
         return [motor.name for motor in self.motors]
 
+    def columns(self, environment: list[str]) -> dict[str, list[str]]:
+        """The names in each vector of a data set. It has the environment's state only if that has names."""
+        return {"action": self.names, STATE: self.names} | ({ENVIRONMENT: environment} if environment else {})
+
     def to_lerobot(self, axes: ArrayLike) -> NDArray[np.float32]:
         """A state or an action, or rows of them."""
         scales, offsets = self._line
@@ -69,6 +74,11 @@ class Motors(Record):
     def from_lerobot(self, values: ArrayLike) -> NDArray[np.float32]:
         scales, offsets = self._line
         return np.array((np.asarray(values) - offsets) / scales, np.float32)
+
+    def of_joints(self, positions: ArrayLike) -> NDArray[np.float32]:
+        """LeRobot's values, from the position of each motor's first joint."""
+        zeros, per_unit = np.array([next(iter(motor.joints.values())) for motor in self.motors]).T
+        return np.array((np.asarray(positions) - zeros) / per_unit, np.float32)
 
     @cached_property
     def _line(self) -> tuple[Floats, Floats]:

@@ -16,7 +16,9 @@ from harness.waiting import wait_until
 from robolab_ros.cli.main import main
 from robolab_ros.envs import TaskEnv
 from robolab_ros.errors import InputError, OutputError
-from robolab_ros.learning import DatasetWriter, Episode
+from robolab_ros.learning import DatasetWriter, Episode, read_episode
+from robolab_ros.robots import load_robot
+from robolab_ros.tasks.features import ENVIRONMENT, STATE
 
 NAMES = {"observation.state": ["a", "b"], "action": ["a", "b"]}
 EXAMPLE = Path(__file__).parents[2] / "examples/sort_task.py"
@@ -100,7 +102,7 @@ def test_each_episodes_engine_is_recorded(tmp_path):
             (made := episode(1)).engine = engine
             data.add(made)
     assert read(tmp_path, "robolab.json") == {
-        "version": 1,
+        "version": 2,
         "engine": "mujoco",
         "other_engines": {"1": "pybullet"},
     }
@@ -137,9 +139,7 @@ def test_a_killed_collect_leaves_no_worker_and_resumes_and_replays_exactly(tmp_p
         str(tmp_path),
         "--episodes",
     ]
-    with subprocess.Popen(
-        [sys.executable, "-m", "robolab_ros", *command, "999", "--fps", "30", "--jobs", "2"]
-    ) as first:
+    with subprocess.Popen([sys.executable, "-m", "robolab_ros", *command, "999", "--jobs", "2"]) as first:
         try:
             wait_until(lambda: (tmp_path / "meta/info.json").exists() or first.poll(), "an episode")
             workers = psutil.Process(first.pid).children(recursive=True)
@@ -156,16 +156,47 @@ def test_a_killed_collect_leaves_no_worker_and_resumes_and_replays_exactly(tmp_p
         assert main([*command, *wrong]) == 2
     assert main([*command, "--resume"]) == 0
     assert pq.read_table(tmp_path / "meta/episodes")["seed"].to_pylist() == list(range(7, 7 + count))
-    with closing(TaskEnv(task, engine=read(tmp_path, "robolab.json")["engine"], fps=30)) as env:
-        for frame in pq.read_table(
-            tmp_path / "data", filters=[("episode_index", "in", {0, count - 1})]
-        ).to_pylist():
-            if not frame["frame_index"]:
-                observation, _ = env.reset(seed=7 + frame["episode_index"])
-            assert all(values.tolist() == frame[key] for key, values in observation.items())
-            observation, *_, info = env.step(frame["action"])
-            assert info["is_success"] == frame["next.success"]
-    assert info["is_success"]
+    for index in (0, count - 1):
+        stored = read_episode(tmp_path, index, cell := load_robot(arms=1))
+        assert (stored.fps, stored.success, stored.randomize) == (30, True, False)
+        with closing(TaskEnv(task, cell, engine=stored.engine, fps=stored.fps)) as env:
+            seen = [env.reset(seed=stored.seed)[0]]
+            seen += [env.step(action)[0] for action in stored.vectors["action"]]
+            assert env.referee.success
+        # The objects' poses are not converted, so they show that the replay is exact.
+        assert np.array_equal([each[ENVIRONMENT] for each in seen[:-1]], stored.vectors[ENVIRONMENT])
+        assert np.allclose([each[STATE] for each in seen[:-1]], stored.vectors[STATE], 0, 1e-6)
+
+
+def test_an_so101s_data_set_has_the_features_that_lerobot_records(tmp_path):
+    options = "--task Reach --robot so101 --cameras front=scene:64x48 --episodes 1 --out"
+    assert main(["collect", *options.split(), str(tmp_path)]) == 0
+    info = read(tmp_path, "info.json")
+    motors = ["shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper"]
+    joints = {"dtype": "float32", "shape": [6], "names": [f"{name}.pos" for name in motors]}
+    video = {"height": 48, "width": 64, "codec": "av1", "pix_fmt": "yuv420p", "fps": 30, "channels": 3}
+    video |= {"g": 2, "crf": 30, "preset": 12, "fast_decode": 0, "video_backend": "pyav", "extra_options": {}}
+    counts = ("frame_index", "episode_index", "index", "task_index")
+    assert (info["robot_type"], info["fps"]) == ("so_follower", 30)
+    assert info["features"] == {
+        "action": joints,
+        STATE: joints,
+        "observation.images.front": {
+            "dtype": "video",
+            "shape": [48, 64, 3],
+            "names": ["height", "width", "channels"],
+            "info": {f"video.{key}": value for key, value in video.items()}
+            | {"has_audio": False, "is_depth_map": False},
+        },
+        "timestamp": {"dtype": "float32", "shape": [1], "names": None},
+        **{key: {"dtype": "int64", "shape": [1], "names": None} for key in counts},
+    }
+    with av.open(next(tmp_path.rglob("*.mp4"))) as file:
+        assert file.streams.video[0].codec.canonical_name == "av1"
+    first = pq.read_table(tmp_path / "data")[STATE][0].as_py()
+    assert first == pytest.approx([*np.degrees(load_robot("so101").arms["right"].home), 90], abs=0.1)
+    with pytest.raises(InputError, match="not those of dual_arms"):
+        read_episode(tmp_path, 0, load_robot())
 
 
 @pytest.mark.parametrize("asked", [[], ["--true-poses"]])

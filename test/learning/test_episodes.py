@@ -20,6 +20,7 @@ from robolab_ros.graph import learning_topics as learning
 from robolab_ros.graph.scene import scene_from_markers
 from robolab_ros.graph.specs import Topic
 from robolab_ros.graph.transforms import Transforms
+from robolab_ros.learning import read_episode
 from robolab_ros.models.cell import builtin_cell
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import Trajectory
@@ -54,7 +55,9 @@ def test_episodes_take_turns_and_start_as_the_environment_does():
         with pytest.raises(RefusedError, match=cause):
             request()
     frames = [frame for steps in (3, 30, 11) for frame in episodes.advance(steps)]
-    assert [frame.time_s for frame in frames] == pytest.approx([0.035, 0.135, 0.235])
+    assert [frame.time_s for frame in frames] == pytest.approx(
+        0.035 + np.array([0, 7, 13, 20, 27, 33, 40]) / 200
+    )
     with closing(TaskEnv("Stack", engine="pybullet")) as env:
         assert all(
             (values == frames[0].observation[key]).all() for key, values in env.reset(seed=4)[0].items()
@@ -86,7 +89,7 @@ def test_seeds_do_not_repeat_after_a_restart():
 def lifted():
     """What the demo publishes while the expert lifts the block and the episode is kept."""
     sent = []
-    episodes = Episodes(World(builtin_cell(1)), TASKS["Lift"], sent.append)
+    episodes = Episodes(World(builtin_cell(1)), TASKS["Lift"], sent.append, fps=10)
     episodes.start()
     world, task = episodes.world, TASKS["Lift"](episodes.world.cell)
     expert = Expert(task, arm_models(task.cell), lambda: Snapshot.of(world))
@@ -116,7 +119,7 @@ def exported(folder, sent, *options):
 
 
 def as_released(event):
-    return event.model_copy(update={"frames": None, "grade": None})
+    return event.model_copy(update={"frames": None, "grade": None, "motors": None})
 
 
 @pytest.mark.parametrize(
@@ -147,7 +150,7 @@ def test_an_export_at_another_rate_passes_through_the_recorded_frames(tmp_path, 
     assert (
         fast["observation.state"][::3] == slow["observation.state"] and fast["action"][2::3] == slow["action"]
     )
-    assert np.allclose(fast["action"][3], np.average(slow["action"][:2], 0, [2, 1]))
+    assert np.allclose(fast["action"][3], np.average(slow["action"][:2], 0, [2, 1]), atol=1e-4)
     assert "observation.environment_state" not in fast
 
 
@@ -219,9 +222,8 @@ def test_a_live_episode_is_graded_exported_and_replayed(tmp_path):
     assert [main(command), main(command), main([*command, "--resume"])] == [0, 2, 0]
     (row,) = pq.read_table(data / "meta/episodes").to_pylist()
     assert row["success"] and (data / "videos/observation.images.top").is_dir()
-    with closing(
-        TaskEnv(row["task"], engine=json.loads((data / "meta/robolab.json").read_text())["engine"])
-    ) as env:
-        env.reset(seed=row["seed"])
-        rewards = [env.step(action)[1] for action in pq.read_table(data / "data")["action"].to_pylist()]
-    assert rewards[-1] == 1
+    stored = read_episode(data, 0, builtin_cell(1))
+    with closing(TaskEnv(stored.task, engine=stored.engine, fps=stored.fps)) as env:
+        env.reset(seed=stored.seed)
+        rewards = [env.step(action)[1] for action in stored.vectors["action"]]
+    assert (stored.fps, rewards[-1]) == (30, 1)

@@ -74,7 +74,7 @@ def written(path, timed, start_s=100):
 
 
 def export(folder, *words):
-    return main(["export", *words, "--out", str(folder / "data"), "--joints", "arm/joints"])
+    return main(["export", "--fps", "10", *words, "--out", str(folder / "data"), "--joints", "arm/joints"])
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,19 @@ def test_joints_are_matched_by_name_and_one_with_no_action_is_named(tmp_path, ca
     assert export(tmp_path, bags[3], "--action", "/goal", "--resume") == 0
     frames, names = stored(tmp_path)
     assert frames["observation.state"] == [[1, 2, 3]] * 6 and frames["action"] == [[10, 20]] * 6
-    assert names == ["pan", "elbow"]
+    assert names == ["pan.pos", "elbow.pos"]
+
+
+def test_with_its_robot_a_bag_gets_lerobots_names_and_units(tmp_path, capsys):
+    arm = dict.fromkeys(["wrist_roll", "wrist_flex", "elbow_flex", "shoulder_lift"], 0.0)
+    timed = stream("/arm/joints", lambda _: joints(gripper=np.radians(45), shoulder_pan=1, **arm), ALWAYS[:4])
+    bag = written(tmp_path / "bag", timed + stream("/goal", lambda _: joints(wrist_roll=-1), ALWAYS[:4]))
+    assert export(tmp_path, bag, "--robot", "so101", "--arms", "2") == 2
+    assert "has the robot's left_shoulder_pan" in capsys.readouterr().err
+    assert export(tmp_path, bag, "--robot", "so101", "--action", "/goal") == 0
+    frames, names = stored(tmp_path)
+    assert (names[0], names[-1]) == ("shoulder_pan.pos", "gripper.pos")
+    assert frames["action"][0] == pytest.approx([57.296, 0, 0, 0, -57.296, 50], abs=1e-3)
 
 
 def test_columns_with_no_names_must_be_named(tmp_path, capsys):
@@ -186,4 +198,4 @@ def test_columns_with_no_names_must_be_named(tmp_path, capsys):
         assert "--action JOINT,JOINT,...=/commands" in capsys.readouterr().err
     assert export(tmp_path, bag, "--action", "pan,elbow=/commands") == 0
     frames, names = stored(tmp_path)
-    assert (names, frames["action"][0]) == (["elbow", "pan"], [20, 10])
+    assert (names, frames["action"][0]) == (["elbow.pos", "pan.pos"], [20, 10])

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,22 +12,34 @@ from numpy.typing import NDArray
 from robolab_ros.arrays import Floats
 from robolab_ros.bags.episodes import recorded_episodes
 from robolab_ros.bags.reader import Bag
+from robolab_ros.errors import InputError
 from robolab_ros.learning import Episode
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.world_file import WorldSpec
 from robolab_ros.motion.pose import Pose, rotation_vector
 from robolab_ros.physics.cameras import Cameras
 from robolab_ros.tasks.episodes import IDLE, EpisodeEvent, EpisodeFrame
-from robolab_ros.tasks.features import ENVIRONMENT, FPS, IMAGES
+from robolab_ros.tasks.features import ENVIRONMENT, IMAGES
+from robolab_ros.tasks.motors import Motors, Units, motors_of
+from robolab_ros.tasks.views import View, with_views
+
+
+@dataclass(frozen=True)
+class Form:
+    """How the episodes are to be stored."""
+
+    fps: int
+    units: Units
+    views: Sequence[View]
+    true_poses: bool
+    randomize: bool
 
 
 def kept_episodes(
     bag: Bag,
     wanted: Callable[[EpisodeEvent], bool],
     cell_of: Callable[[EpisodeEvent], Cell],
-    cameras: Sequence[str],
-    true_poses: bool,
-    fps: int,
+    form: Form,
 ) -> Iterator[tuple[Episode, dict[str, list[str]], str]]:
     """Each with the names of its columns, and its robot. One that nobody ended counts if it had succeeded."""
     for recorded in recorded_episodes(bag):
@@ -39,7 +51,7 @@ def kept_episodes(
             [np.abs(np.subtract(each.commanded, frames[0].commanded)).max() for each in frames]
         )
         frames = frames[(changes > 1e-4).argmax() - 1 :] if (changes > IDLE).any() else []
-        frames = _resampled(frames, fps, event.names[ENVIRONMENT])
+        frames = _resampled(frames, event, form.fps)
         faults = {
             "is missing frames, as when the recorder has died": not recorded.complete,
             "has no motion": len(frames) < 2,
@@ -52,13 +64,14 @@ def kept_episodes(
             bag.warnings.append(
                 f"the episode with seed {event.seed} was never ended, and is kept as a success"
             )
-        names = {key: each for key, each in event.names.items() if true_poses or key != ENVIRONMENT}
-        episode = Episode(event.instruction, fps, event.seed, event.task, event.engine)
+        names = {key: each for key, each in event.names.items() if form.true_poses or key != ENVIRONMENT}
+        episode = Episode(event.instruction, form.fps, event.seed, event.task, event.engine)
+        cameras = [view.name for view in form.views]
         with ExitStack() as stack:
             if cameras:
-                lenses = stack.enter_context(
-                    closing(Cameras(cell_of(event), WorldSpec(cameras=event.cameras)))
-                )
+                cell = cell_of(event)
+                spec = with_views(cell, WorldSpec(cameras=event.cameras), form.views)
+                lenses = stack.enter_context(closing(Cameras(cell, spec)))
             for frame, after in itertools.pairwise(frames):
                 seen = {key: values for key, values in frame.observation.items() if key in names}
                 seen |= {
@@ -66,15 +79,29 @@ def kept_episodes(
                 }
                 episode.add(seen, after.commanded)
         episode.finish(success)
-        episode.source = event.episode
-        yield episode, names, event.robot
+        episode.source, episode.robot = event.episode, event.robot
+        episode.randomize_looks = form.randomize and bool(cameras)
+        if motors := form.units != "radians" and _motors(bag, event, cell_of):
+            episode.convert(motors.to_lerobot)
+            yield episode, motors.columns(names.get(ENVIRONMENT, [])), motors.robot_type
+        else:
+            yield episode, names, event.robot
 
 
-def _resampled(frames: list[EpisodeFrame], fps: int, environment: list[str]) -> list[EpisodeFrame]:
+def _motors(bag: Bag, event: EpisodeEvent, cell_of: Callable[[EpisodeEvent], Cell]) -> Motors | None:
+    """An older recording does not carry them."""
+    try:
+        return event.motors or motors_of(cell_of(event))
+    except InputError as error:
+        bag.warnings.append(f"its joints keep the lab's names and radians, because {error}")
+        return None
+
+
+def _resampled(frames: list[EpisodeFrame], event: EpisodeEvent, fps: int) -> list[EpisodeFrame]:
     """Those at another rate lie on the straight way from one recorded frame to the next."""
-    found, is_yaw = [], np.array([name.endswith("yaw_rad") for name in environment])
-    for number in range((len(frames) - 1) * fps // FPS + 1):
-        index, rest = divmod(number * FPS, fps)
+    found, is_yaw = [], np.array([name.endswith("yaw_rad") for name in event.names[ENVIRONMENT]])
+    for number in range((len(frames) - 1) * fps // event.fps + 1):
+        index, rest = divmod(number * event.fps, fps)
         frame = frames[index]
         found.append(_between(frame, frames[index + 1], is_yaw, rest / fps) if rest else frame)
     return found

@@ -21,6 +21,7 @@ from robolab_ros.graph.specs import Topic
 from robolab_ros.learning import Episode
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.tasks.features import IMAGES, STATE
+from robolab_ros.tasks.motors import Motors
 
 _ACTION_TYPES = (*JOINT_TYPES, "trajectory_msgs/msg/JointTrajectory", "std_msgs/msg/Float64MultiArray")
 # Each ROS encoding's name in FFmpeg.
@@ -56,10 +57,13 @@ class WholeBag:
 
     The action is what has been commanded for one frame later, or with no such topic the joints as then
     measured. A joint that has had no command yet holds its measured position. Columns that `order` has too
-    are put in its order. Raises InputError.
+    are put in its order.
+    With `motors` the columns are those, in their units. Raises InputError.
     """
 
-    def __init__(self, bag: Bag, sources: Sources, order: Mapping[str, list[str]]) -> None:
+    def __init__(
+        self, bag: Bag, sources: Sources, order: Mapping[str, list[str]], motors: Motors | None = None
+    ) -> None:
         if bag.duration_s > _LONGEST_S:
             raise InputError(
                 f"{bag.path} lasts {bag.duration_s:.0f} s, and an episode at most {_LONGEST_S} s"
@@ -68,14 +72,22 @@ class WholeBag:
         self._actions = {_topic(bag, name, _ACTION_TYPES): each for name, each in sources.actions.items()}
         self._images = {name: _topic(bag, topic, IMAGE_TYPES) for name, topic in sources.images.items()}
         measured, commanded = self._named_on(self._joints), self._named_on(self._actions)
+        self._motors = motors
+        if motors:
+            needed = [next(iter(motor.joints)) for motor in motors.motors]
+            if absent := [name for name in needed if name not in measured]:
+                raise InputError(f"no joint state in {bag.path} has the robot's {', '.join(absent)}")
+            measured, commanded = needed, [name for name in commanded if name in needed]
         driven = [name for name in measured if name in commanded or not commanded]
-        if idle := [name for name in measured if name not in driven]:
-            bag.warnings.append(f"no --action commands {', '.join(idle)}, which the action leaves out")
+        if idle := [name for name in measured if name not in driven or (self._actions and not commanded)]:
+            outcome = "takes as measured" if motors else "leaves out"
+            bag.warnings.append(f"no --action commands {', '.join(idle)}, which the action {outcome}")
         if unmeasured := [name for name in commanded if name not in measured]:
             bag.warnings.append(f"the action has {', '.join(unmeasured)}, which no joint state measures")
-        found = {STATE: measured, "action": driven + unmeasured}
+        found = {STATE: measured, "action": measured if motors else driven + unmeasured}
         self.names = {
-            key: order[key] if {*order.get(key, ())} == {*own} else own for key, own in found.items()
+            key: order[key] if {*order.get(key, ())} == {*own} and not motors else own
+            for key, own in found.items()
         }
 
     def episodes(self, instruction: str, fps: int) -> Iterator[tuple[Episode, float | None]]:
@@ -103,6 +115,8 @@ class WholeBag:
                 start_s = min(start_s, frame.time_s)
             if len(episode):
                 episode.finish(None)
+                if self._motors:
+                    episode.convert(self._motors.of_joints)
                 count += 1
                 yield episode, start_s if stops else None
         if not count:

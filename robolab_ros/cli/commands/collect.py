@@ -1,11 +1,12 @@
 """Record the built-in expert's demonstrations of a task, as a LeRobot data set."""
 
 import argparse
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from robolab_ros.cli.episodes import add_dataset_options, add_episode_options, chosen_setup, wants_true_poses
 from robolab_ros.errors import InputError, RobolabError
-from robolab_ros.tasks.features import ENVIRONMENT, IMAGES
+from robolab_ros.tasks.features import DATA_FPS, ENVIRONMENT, IMAGES
+from robolab_ros.tasks.views import views_of
 
 if TYPE_CHECKING:
     from robolab_ros.learning import DatasetWriter
@@ -15,7 +16,7 @@ _MOST_FAILURES_IN_A_ROW = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_episode_options(parser, cameras="scene,wrist", seed=0)
+    add_episode_options(parser, cameras="scene,wrist", seed=0, fps=str(DATA_FPS))
     parser.add_argument("--episodes", type=int, required=True, metavar="N", help="how many successes to keep")
     add_dataset_options(parser, resume="add to the data set in DIR until it has N")
 
@@ -25,18 +26,24 @@ def run(arguments: argparse.Namespace) -> int:
     from robolab_ros.learning.rollouts import Worker, workers
 
     stored = read_dataset(arguments.out, arguments.resume)
-    own = {"fps": stored.fps, "engine": stored.provenance.engine or "mujoco"} if stored else {}
+    own: dict[str, Any] = {"fps": DATA_FPS, "stored_units": "degrees"}
+    if stored:
+        own = {
+            "fps": stored.fps,
+            "stored_units": stored.units,
+            "engine": stored.provenance.engine or "mujoco",
+        }
+        own["randomize"] = bool(stored.episodes[-1].get("randomize"))
     setup = chosen_setup(arguments, true_poses=wants_true_poses(arguments, stored), **own)
     if stored and setup.engine != own["engine"]:
         raise InputError(f"cannot resume {arguments.out}: its engine is {own['engine']}, not {setup.engine}")
-    if stored and (had := {key.removeprefix(IMAGES) for key in stored.cameras}) != set(setup.cameras):
+    asked = {view.name for view in views_of(setup.cameras)}
+    if stored and (had := {key.removeprefix(IMAGES) for key in stored.cameras}) != asked:
         raise InputError(f"cannot resume {arguments.out}: it has --cameras {','.join(sorted(had)) or 'none'}")
     with workers(setup, arguments.jobs, arguments.scheduler) as attempts:
-        env = Worker.of(setup).env
-        names = {
-            key: each for key, each in env.features.names.items() if setup.true_poses or key != ENVIRONMENT
-        }
-        with DatasetWriter(arguments.out, names, env.task.cell.name, setup.fps, arguments.resume) as data:
+        env, motors = Worker.of(setup).env, Worker.of(setup).motors
+        names = motors.columns(env.features.names[ENVIRONMENT] * setup.true_poses)
+        with DatasetWriter(arguments.out, names, motors.robot_type, setup.fps, arguments.resume) as data:
             used = [
                 row["seed"] + 1
                 for row in data.episodes

@@ -1,13 +1,16 @@
 """Score a policy on seeded layouts of a task."""
 
 import argparse
+from typing import Any
 
 from robolab_ros.cli.episodes import add_episode_options, chosen_setup
 from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.outputs import check_outputs, replacing, write_text
 from robolab_ros.paths import user_path
 from robolab_ros.records import Record
-from robolab_ros.tasks import Grade
+from robolab_ros.tasks import FPS, Grade
+from robolab_ros.tasks.motors import UNITS
+from robolab_ros.tasks.views import views_of
 from robolab_ros.text import printable
 
 _LONGEST_S, _LONGEST_WAIT_S = 600, 24 * 3600
@@ -27,6 +30,8 @@ class Evaluation(Record):
     engine: str
     fps: int
     policy: str
+    policy_units: str = "radians"
+    randomize: bool = False
     episodes: int
     successes: int
     results: list[ScoredEpisode]
@@ -36,11 +41,13 @@ class Evaluation(Record):
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     # Far from the seeds that `collect` starts at, so that the layouts are new to a policy.
-    add_episode_options(parser, cameras="none", seed=1_000_000)
+    add_episode_options(parser, cameras="none", seed=1_000_000, fps=f"a checkpoint's own, or else {FPS}")
     text = "expert, random, idle, MODULE:NAME or FILE.py:NAME (a callable), or a LeRobot checkpoint's folder"
     parser.add_argument("--policy", required=True, help=text)
     text = "the Python that has LeRobot, for a checkpoint"
     parser.add_argument("--lerobot-python", default="", metavar="PATH", help=text)
+    text = "of its states and actions; normalized is -100 to 100. Default: a checkpoint's own, or radians."
+    parser.add_argument("--policy-units", choices=UNITS, help=text)
     parser.add_argument("--episodes", type=int, default=20, metavar="N", help="Default: %(default)s.")
     text = "in place of the task's; a policy that learnt from a person is as slow as they were"
     parser.add_argument("--time-limit", type=float, default=0.0, metavar="SECONDS", help=text)
@@ -61,19 +68,30 @@ def run(arguments: argparse.Namespace) -> int:
         *(name.rpartition(":")[0] or name for name in (arguments.task, arguments.policy)),
     )
     check_outputs([arguments.report, arguments.video], [name for name in given if user_path(name).is_file()])
+    from robolab_ros.learning.checkpoint import Checkpoint, summary
+    from robolab_ros.learning.episode import Video
+    from robolab_ros.learning.rollouts import Worker, workers
+
+    own: dict[str, Any] = {}
+    if checkpoint := Checkpoint.find(arguments.policy):
+        views = checkpoint.views(views_of(arguments.cameras))
+        own = {"fps": checkpoint.rate(arguments.fps), "cameras": tuple(map(str, views))}
     setup = chosen_setup(
         arguments,
+        policy_units=arguments.policy_units,
         policy=arguments.policy,
         lerobot_python=arguments.lerobot_python,
         policy_timeout_s=arguments.policy_timeout,
         time_limit_s=arguments.time_limit,
         film=bool(arguments.video),
+        **own,
     )
-    from robolab_ros.learning.episode import Video
-    from robolab_ros.learning.rollouts import Worker, workers
-
     with workers(setup, arguments.jobs, arguments.scheduler) as attempts:
-        task, video, results = Worker.of(setup).env.task, Video(setup.fps), []
+        task, video, results = Worker.of(setup).env.task, Video(setup.fps, "h264"), []
+        units = setup.policy_units or "radians"
+        if checkpoint:
+            units = checkpoint.motors(task.cell, setup.policy_units).units
+            print(summary(units, setup.fps, views), flush=True)
         seeds = range(arguments.seed, arguments.seed + arguments.episodes)
         for seed, each in zip(seeds, attempts(seeds), strict=True):
             each.grade.reason = printable(each.grade.reason)
@@ -90,6 +108,8 @@ def run(arguments: argparse.Namespace) -> int:
         engine=setup.engine,
         fps=setup.fps,
         policy=printable(arguments.policy),
+        policy_units=units,
+        randomize=setup.randomize,
         episodes=len(results),
         successes=sum(result.success for result in results),
         results=results,

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from robolab_ros.errors import InputError
 from robolab_ros.graph import arm_topics as brain
@@ -20,10 +19,11 @@ from robolab_ros.imports import require
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.world_file import WorldSpec, load_world
 from robolab_ros.paths import user_path
+from robolab_ros.tasks import FPS, Task, load_task
+from robolab_ros.tasks.features import MOST_FPS
+from robolab_ros.tasks.motors import UNITS
+from robolab_ros.tasks.views import views_of, with_views
 from robolab_ros.teleop.settings import MOTION_SCALE, mapping_settings
-
-if TYPE_CHECKING:
-    from robolab_ros.tasks import Task
 
 SCALE = Parameter(
     "motion_scale",
@@ -39,19 +39,17 @@ _TARGETS = (*topics.TARGET_POSE.values(), *topics.TARGET_GRIPPER.values())
 _SERVICES = (topics.HOME, topics.RESET, topics.CLUTCH, *inputs.HAND_SERVICES, *learning.EPISODE_SERVICES)
 _TABLE = (*ROBOT_OPTIONS, WORLD, learning.TASK, learning.CAMERAS)
 _VOCABULARY = "Robot commands, with words such as red block, tray, pick up, stack, push, turn, go home."
-_POLICY = (learning.POLICY, learning.LEROBOT_PYTHON)
+_POLICY = (learning.POLICY, learning.POLICY_UNITS, learning.LEROBOT_PYTHON, learning.EPISODE_FPS)
 
 
-def chosen_table(value: Callable[[Parameter], Value]) -> tuple[Cell, WorldSpec | None, "Task | None"]:
+def chosen_table(value: Callable[[Parameter], Value]) -> tuple[Cell, WorldSpec | None, Task | None]:
     """The robot, the world and the task that the options name. Raises InputError."""
     cell, path = chosen_cell(*map(value, ROBOT_OPTIONS)), str(value(WORLD))
-    spec = load_world(path) if path else None
-    if not (name := str(value(learning.TASK))):
-        return cell, spec, None
-    from robolab_ros.tasks import load_task
-
-    task = load_task(name)(cell)
-    return cell, task.with_cameras_of(spec), task
+    spec, task = load_world(path) if path else None, None
+    if name := str(value(learning.TASK)):
+        task = load_task(name)(cell)
+        spec = task.with_cameras_of(spec)
+    return cell, spec, task
 
 
 def check_options(options: Options) -> Options:
@@ -64,6 +62,8 @@ def check_options(options: Options) -> Options:
             options = options | {inputs.CAMERA.name: "none"}
     if any(options[option.name] for option in _TABLE) or options[ENGINE.name] != ENGINE.default:
         options = _checked_table(dict(options))
+    if (fps := int(options[learning.EPISODE_FPS.name])) and not FPS <= fps <= MOST_FPS:
+        raise InputError(f"a live episode has from {FPS} to {MOST_FPS} frames a second, not {fps}")
     robot, folders = (str(options[option.name]) for option in (ROBOT, PACKAGE_PATH))
     # An agent that joins reads these in another folder.
     absolute = {
@@ -79,7 +79,6 @@ def _checked_table(options: Options) -> Options:
     """Building it finds every fault before a node starts, and fills the caches while none is waiting."""
     from robolab_ros.physics.cameras import Cameras
     from robolab_ros.physics.world import World
-    from robolab_ros.tasks import load_task
 
     if (
         (name := str(options[learning.TASK.name]))
@@ -87,23 +86,35 @@ def _checked_table(options: Options) -> Options:
         and load_task(name).arms == 2
     ):
         options[ARM_COUNT.name] = 2
+    if options[learning.POLICY.name]:
+        options |= _for_policy(options)
     cell, spec, _ = chosen_table(lambda option: options[option.name])
     with World(cell, spec, int(options[SEED.name]), engine=str(options[ENGINE.name])) as world:
         assert world.urdf
-    if names := learning.camera_names(
-        options[learning.CAMERAS.name] or ",".join(spec.cameras if spec else ())
-    ):
-        with closing(Cameras(cell, spec)) as cameras:
-            for name in names:
-                cameras.spec(name)
+    if views := views_of(str(options[learning.CAMERAS.name]) or list(spec.cameras if spec else ())):
+        with closing(Cameras(cell, with_views(cell, spec, views))) as cameras:
             cameras.check()
-    return options | {learning.CAMERAS.name: ",".join(names)}
+    return options | {learning.CAMERAS.name: ",".join(map(str, views))}
+
+
+def _for_policy(options: Options) -> Options:
+    """A checkpoint sets the rate and the cameras, and is refused here if it does not fit the robot."""
+    from robolab_ros.learning.checkpoint import Checkpoint
+
+    name, fps = str(options[learning.POLICY.name]), int(options[learning.EPISODE_FPS.name])
+    if not (checkpoint := Checkpoint.find(name)):
+        return {learning.EPISODE_FPS.name: fps or (0 if name == "expert" else FPS)}
+    units = next((each for each in UNITS if each == options[learning.POLICY_UNITS.name]), None)
+    checkpoint.motors(chosen_cell(*(options[option.name] for option in ROBOT_OPTIONS)), units)
+    views = checkpoint.views(views_of(str(options[learning.CAMERAS.name])), others=True)
+    cameras = ",".join(map(str, views))
+    return {learning.EPISODE_FPS.name: checkpoint.rate(fps), learning.CAMERAS.name: cameras}
 
 
 DEMO = Demo(
     name="teleop",
     description="Arms, built in or from your URDF, follow your hands or the poses that you send.",
-    world=Plugin("robolab_ros.nodes.table.world:TeleopWorld", (*_TABLE, SEED, ENGINE)),
+    world=Plugin("robolab_ros.nodes.table.world:TeleopWorld", (*_TABLE, SEED, ENGINE, learning.EPISODE_FPS)),
     controller=Plugin("robolab_ros.nodes.table.arms:TeleopArms", (*ROBOT_OPTIONS, learning.CAMERAS)),
     diagnostics=Plugin("robolab_ros.nodes.brain.watchdog:BrainWatchdog"),
     # Every queued setpoint is lag that the operator feels.

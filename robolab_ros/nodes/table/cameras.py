@@ -22,6 +22,7 @@ from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.physics.cameras import Cameras, intrinsics, optical_frame
+from robolab_ros.tasks.views import views_of, with_views
 
 _TOPICS = {"camera_info": "CameraInfo", "image_raw": "Image", "depth": "Image", "segmentation": "Image"}
 _BUSY_S, _IDLE_S = 0.005, 0.1
@@ -35,6 +36,7 @@ class SimulatedCameras(LabNode):
     def __init__(self, demo: Demo) -> None:
         super().__init__(demo, "cameras")
         cell, spec, _ = chosen_table(lambda option: self.parameters[option])
+        spec = with_views(cell, spec, views_of(self.parameters[CAMERAS]))
         self._cameras, self._objects = Cameras(cell, spec), tuple[SceneObject, ...]()
         self._out = {
             name: [

@@ -9,21 +9,24 @@ from robolab_ros.graph.demos.teleop import chosen_table
 from robolab_ros.graph.learning_topics import (
     CAMERAS,
     EPISODE_EVENTS,
+    EPISODE_FPS,
     EPISODE_FRAMES,
     LEROBOT_PYTHON,
     POLICY,
-    camera_names,
+    POLICY_UNITS,
 )
 from robolab_ros.graph.messages import trajectory_message
 from robolab_ros.graph.taps import Tap
 from robolab_ros.learning import Policy, load_policy
+from robolab_ros.learning.checkpoint import Checkpoint, summary
 from robolab_ros.motion.goals import GoalStatus
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.physics.cameras import Cameras
 from robolab_ros.robots import arm_models
 from robolab_ros.tasks import Expert, Features
 from robolab_ros.tasks.episodes import EpisodeEvent, EpisodeFrame
-from robolab_ros.tasks.features import IMAGES
+from robolab_ros.tasks.features import DATA_FPS, FPS, IMAGES
+from robolab_ros.tasks.views import views_of, with_views
 
 _POLL_S = 0.01
 
@@ -34,10 +37,13 @@ class PolicyNode(LabNode):
         cell, spec, task = chosen_table(lambda option: self.parameters[option])
         assert task
         self._task, self._features = task, Features(task)
-        self._watched = camera_names(self.parameters[CAMERAS])
-        self._cameras = Cameras(cell, spec) if self._watched else None
+        self._fps = self.parameters[EPISODE_FPS] or DATA_FPS
+        self._views = views_of(self.parameters[CAMERAS])
+        if checkpoint := Checkpoint.find(self.parameters[POLICY]):
+            self._views = checkpoint.views(self._views)
+        self._cameras = Cameras(cell, with_views(cell, spec, self._views)) if self._views else None
         self._policy: Policy | None = None
-        self._episode, self._is_new = "", True
+        self._episode, self._is_new, self._has_warned = "", True, False
         self._frame: EpisodeFrame
         self._goals_out, self._frames = self.publisher(common.JOINT_TRAJECTORY), Tap(self, EPISODE_FRAMES)
         self.receive(EPISODE_EVENTS, self._on_event)
@@ -53,14 +59,20 @@ class PolicyNode(LabNode):
 
     def _load(self) -> None:
         name, task = self.parameters[POLICY], self._task
+        python, units = self.parameters[LEROBOT_PYTHON], self.parameters[POLICY_UNITS] or None
         # Compiled code is loaded by its first call, which must not delay the first action.
         self._features.goal(self._features.lower, 0.0)
         try:
             if name == "expert":
-                expert = Expert(task, arm_models(task.cell), lambda: self._frame.snapshot(task.cell))
+                expert = Expert(
+                    task, arm_models(task.cell), lambda: self._frame.snapshot(task.cell), self._fps
+                )
                 self._policy = Policy(expert)
             else:
-                self._policy = load_policy(name, self.parameters[LEROBOT_PYTHON], task.instruction)
+                self._policy = load_policy(name, python, task.instruction, cell=task.cell, units=units)
+                if checkpoint := Checkpoint.find(name):
+                    units = checkpoint.motors(task.cell, units).units
+                    self.get_logger().info(summary(units, self._fps, self._views))
             self.set_status("ok", "running")
             self.get_logger().info("the policy is ready")
         except RobolabError as error:
@@ -94,10 +106,19 @@ class PolicyNode(LabNode):
             return
         if self._is_new:
             self._policy.reset()
+            self._has_warned = False
         self._frame, self._is_new, observation = frame, False, frame.observation
-        for name in self._watched:
+        for name in (view.name for view in self._views):
             assert self._cameras
             observation[IMAGES + name] = self._cameras.render(name, frame.sample, frame.objects).rgb
-        # The goal counts from the end of the setpoints that are queued, and the action from the frame.
-        goal = self._features.goal(self._policy(observation), -self.demo.timing.look_ahead_s - _POLL_S)
+        # The goal counts from the end of the setpoints that are queued, and the action from the frame. Only
+        # a long frame has the time to make that up. In a short one, the arm would dash and then wait.
+        spare_s = 1 / self._fps - (1 / FPS - self.demo.timing.look_ahead_s - _POLL_S)
+        action = self._policy(observation)
+        goal = self._features.goal(action, -max(spare_s, 0.0), self._fps)
         self._goals_out.publish(trajectory_message(goal, from_now=True))
+        if not self._has_warned and (past := self._features.past_limits(action)):
+            self._has_warned = True
+            self.get_logger().warning(
+                f"the policy asks for {', '.join(past)} past a limit, and is held to it"
+            )

@@ -17,6 +17,8 @@ from robolab_ros.nodes.scene_publisher import ScenePublisher
 from robolab_ros.physics.cameras import camera_specs, with_optical_frames
 from robolab_ros.physics.world import World
 from robolab_ros.tasks.episodes import EpisodeEvent, Episodes, EpisodeStatus
+from robolab_ros.tasks.features import DATA_FPS
+from robolab_ros.tasks.views import views_of, with_views
 
 _PUBLISH_S = 0.02
 
@@ -28,9 +30,10 @@ class TeleopWorld(WorldPlugin):
         super().__init__(node)
         cell, spec, task = chosen_table(lambda option: node.parameters[option])
         self.simulation = World(cell, spec, node.parameters[SEED], engine=node.parameters[ENGINE])
-        specs, names = camera_specs(cell, spec), learning.camera_names(node.parameters[learning.CAMERAS])
+        views = views_of(node.parameters[learning.CAMERAS])
+        specs = camera_specs(cell, with_views(cell, spec, views))
         self._urdf = self.simulation.urdf = with_optical_frames(
-            self.simulation.urdf, {name: specs[name] for name in names if name in specs}
+            self.simulation.urdf, {view.name: specs[view.name] for view in views}
         )
         self._poses = {side: node.publisher(topics.POSE[side]) for side in cell.arms}
         self._grippers = {side: node.publisher(topics.GRIPPER[side]) for side in cell.arms}
@@ -41,7 +44,8 @@ class TeleopWorld(WorldPlugin):
         node.subscribe(SET_POSE, self._on_set_pose)
         node.parameters.watch(SEED, self._on_seed)
         own = type(task) if task else None
-        self._episodes = episodes = Episodes(self.simulation, own, self._on_episode, node.restarts)
+        fps = node.parameters[learning.EPISODE_FPS] or DATA_FPS
+        self._episodes = episodes = Episodes(self.simulation, own, self._on_episode, node.restarts, fps)
         self._episode_status: EpisodeStatus | None = None
         self._is_recorded = RECORDER.name in node.parameters[common.EXPECTED_NODES].split(",")
         self._events_out, self._frames_out = map(

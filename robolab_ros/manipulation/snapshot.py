@@ -16,6 +16,7 @@ from robolab_ros.models.scene import SceneObject
 from robolab_ros.models.world_file import ObjectSpec, WorldSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample
+from robolab_ros.physics.things import rigid_specs
 from robolab_ros.robots.model import ArmModel
 
 if TYPE_CHECKING:
@@ -46,8 +47,10 @@ class Snapshot(Relations):
     @classmethod
     def of(cls, world: "World") -> Self:
         """With the engine's own contacts."""
-        measured, cell, specs = world.measure(), world.cell, world.spec.objects
+        measured, cell, specs = world.measure(), world.cell, world.rigid_specs
         fixed = {name for name, item in specs.items() if item.fixed}
+        # A drawer is there to be touched, and is never carried.
+        links = specs.keys() - world.spec.objects.keys()
         touches = [
             (link, name)
             for link, name in world.contacts()
@@ -60,7 +63,7 @@ class Snapshot(Relations):
             {},
             {},
             {item.name: item for item in world.objects()},
-            world.collisions().union(touch for touch in touches if touch[1] in fixed),
+            world.collisions().union(touch for touch in touches if touch[1] in fixed - links),
             {name for _, name in touches},
             fixed,
             cell,
@@ -72,7 +75,8 @@ class Snapshot(Relations):
             now.angles[side] = np.array([at[name] for name in arm.joints])
             now.openings[side] = world.opening(side)
             now.tools[side] = Pose(tuple(frame[:3]), tuple(frame[3:7]))
-            now.held[side] = world.held(side) if touches else None
+            held = world.held(side) if touches else None
+            now.held[side] = None if held in links else held
         return now
 
     @classmethod
@@ -88,6 +92,7 @@ class Snapshot(Relations):
 
         What lies between a gripper's fingers counts as touched, and as held if they squeeze.
         """
+        specs = rigid_specs(spec.objects, cell)
         column = {name: index for index, name in enumerate(sample.joint_names)}
         now = cls(
             sample.time_s,
@@ -96,9 +101,9 @@ class Snapshot(Relations):
             {},
             {},
             {item.name: item for item in objects},
-            fixed={name for name, item in spec.objects.items() if item.fixed},
+            fixed={name for name, item in specs.items() if item.fixed},
             cell=cell,
-            specs=spec.objects,
+            specs=specs,
             joints=sample.positions[[column[name] for name in cell.limits]],
         )
         for side, arm in cell.arms.items():

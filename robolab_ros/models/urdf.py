@@ -39,6 +39,8 @@ class Joint:
     origin: Origin = field(default_factory=Origin)
     axis: Vector3 = (0.0, 0.0, 1.0)
     limit: Limit | None = None
+    damping: float = 0.0
+    friction: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -112,4 +114,6 @@ def _joint_element(joint: Joint) -> Element:
     if joint.limit is not None:
         SubElement(element, "axis", xyz=_text(joint.axis))
         SubElement(element, "limit", {name: _text([value]) for name, value in vars(joint.limit).items()})
+    if joint.damping or joint.friction:
+        SubElement(element, "dynamics", damping=_text([joint.damping]), friction=_text([joint.friction]))
     return element

@@ -3,7 +3,7 @@
 import math
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
@@ -41,6 +41,11 @@ _Angle = Annotated[float, Field(ge=-360.0, le=360.0)]
 _Share = Annotated[float, Field(ge=0.0, le=1.0)]
 _Angles = _Angle | tuple[_Angle, _Angle]
 
+_Household = Literal[
+    "mug", "cup", "bowl", "plate", "bottle", "fork", "knife", "spoon", "peg", "hole", "chest"
+]
+HOUSEHOLD: tuple[str, ...] = get_args(_Household)
+
 # What each shape must be given, and what it may be.
 _SIZES = {
     "box": (("size_m",), ()),
@@ -48,6 +53,9 @@ _SIZES = {
     "sphere": (("radius_m",), ()),
     "container": (("size_m",), ("wall_m",)),
     "mesh": (("file",), ("scale",)),
+    "urdf": (("file",), ("scale", "joints")),
+    **dict.fromkeys(HOUSEHOLD, ((), ("scale",))),
+    "chest": ((), ("scale", "joints")),
 }
 
 
@@ -57,17 +65,19 @@ def _counted(fewest: int, most: int) -> Any:
 
 
 class ObjectSpec(Record):
-    """One rigid object. Its frame is in the middle of its bounding box, or of a container's floor.
+    """One object. Its frame is in the middle of its bounding box: of its base's, or of a container's floor.
 
     In `position_m` and `rpy_deg`, a pair (low, high) in place of a number is a range to draw it from.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    shape: Literal["box", "cylinder", "sphere", "container", "mesh"]
+    shape: Literal["box", "cylinder", "sphere", "container", "mesh", "urdf", _Household]
     position_m: Annotated[tuple[_Place | tuple[_Place, _Place], ...], _counted(2, 3)]
     """x, y and z in `world`. With no z, it rests on the table."""
     rpy_deg: tuple[_Angles, _Angles, _Angles] = (0.0, 0.0, 0.0)
+    relative_to: str = ""
+    """An earlier object, such as the cup that this lies in. Its pose is then in that one's frame."""
     size_m: tuple[_Length, _Length, _Length] | None = None
     radius_m: _Length | None = None
     height_m: _Length | None = None
@@ -80,6 +90,26 @@ class ObjectSpec(Record):
     """Left out, it is made of wood."""
     friction: Annotated[float, Field(ge=0.0, le=10.0)] = 0.7
     fixed: bool = False
+    joints: dict[str, float] = Field(default_factory=dict)
+    """Where each starts, in metres or radians as the URDF has them. Left out, as near to 0 as it can."""
+
+    def __hash__(self) -> int:
+        return hash((self.shape, self.position_m))
+
+    @property
+    def is_household(self) -> bool:
+        return self.shape in HOUSEHOLD
+
+    @property
+    def has_color(self) -> bool:
+        """Whether one was given. A URDF and a household thing have their own."""
+        return "color" in self.model_fields_set
+
+    @property
+    def sizes(self) -> list[str]:
+        """The fields that say how large it is."""
+        needed, allowed = _SIZES[self.shape]
+        return [key for key in (*needed, *allowed) if key not in ("file", "joints")]
 
     @property
     def rgba(self) -> tuple[float, float, float, float]:
@@ -118,8 +148,9 @@ class ObjectSpec(Record):
         needed, allowed = _SIZES[self.shape]
         if missing := [key for key in needed if getattr(self, key) is None]:
             raise ValueError(f"a {self.shape} needs {' and '.join(missing)}")
-        for key in ("size_m", "radius_m", "height_m", "wall_m", "file", "scale"):
-            if key not in needed + allowed and getattr(self, key) != type(self).model_fields[key].default:
+        for key in ("size_m", "radius_m", "height_m", "wall_m", "file", "scale", "joints"):
+            default = type(self).model_fields[key].get_default(call_default_factory=True)
+            if key not in needed + allowed and getattr(self, key) != default:
                 raise ValueError(f"a {self.shape} has no {key}; it takes {' and '.join(needed + allowed)}")
         if len(self.position_m) not in (2, 3):
             raise ValueError("position_m must be [x, y], for an object on the table, or [x, y, z]")
@@ -163,6 +194,8 @@ class WorldSpec(Record):
     spacing_m: Annotated[float, Field(ge=0.0, le=1.0)] = 0.02
     """The least gap, across the table, between a drawn object and any other."""
     cameras: dict[str, CameraSpec] = Field(default_factory=dict)
+    fit_to_robot: bool = False
+    """The objects' places and sizes are for the built-in arm, and are scaled to suit any other."""
 
     @field_validator("cameras")
     @classmethod
@@ -188,6 +221,11 @@ class WorldSpec(Record):
             if not re.fullmatch(r"[^\W\d]\w{0,47}", name):
                 raise ValueError(
                     f"{name[:60]!r} is no name: use up to 48 letters, digits and _, a letter first"
+                )
+            if spec.relative_to and spec.relative_to not in (earlier := [*objects][: [*objects].index(name)]):
+                known = suggestion(spec.relative_to, earlier) if earlier else "list that one first"
+                raise ValueError(
+                    f"{name} is relative to {spec.relative_to[:60]!r}, which is no earlier object; {known}"
                 )
             for wall in WALLS if spec.shape == "container" else ():
                 if f"{name}_{wall}" in objects:

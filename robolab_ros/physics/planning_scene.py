@@ -7,8 +7,13 @@ from robolab_ros.physics.world import World
 
 class PlanningScene(World):
     def stand(self, name: str, pose: Pose) -> None:
-        """Put an object there, whatever it is then inside."""
-        self._place(name, pose.position_m, pose.orientation)
+        """Put an object there, whatever it is then inside. A link goes as near as its joint lets it."""
+        if not (joint := self._things[name].joint):
+            self._place(name, pose.position_m, pose.orientation)
+            return
+        position = joint.position(Pose(*self.pose(joint.parent)), pose)
+        self.engine.place_joints({name: min(max(position, joint.lower), joint.upper)})
+        self._forget()
 
     def grip_margin(self, name: str) -> float:
         """How many times the object's weight the weakest gripper's friction can carry, at the least."""

@@ -16,24 +16,27 @@ from robolab_ros.errors import InputError, RefusedError
 from robolab_ros.models.cell import Cell, Gripper, MountedArm
 from robolab_ros.models.default_world import default_world
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, Side
+from robolab_ros.models.household import fitted
 from robolab_ros.models.scene import Quaternion, SceneObject
 from robolab_ros.models.urdf import Limit
-from robolab_ros.models.world_file import HEIGHTS, MAX_SEED, NO_SEED, WorldSpec
+from robolab_ros.models.world_file import HEIGHTS, MAX_SEED, NO_SEED, ObjectSpec, WorldSpec
 from robolab_ros.motion.setpoints import SetpointQueue
 from robolab_ros.physics import cell_urdf
 from robolab_ros.physics.engine import load_engine
 from robolab_ros.physics.engine.forms import Ground
 from robolab_ros.physics.engine.frames import UPRIGHT, compose, relative
 from robolab_ros.physics.engine.protocol import Motor, Solver, Surface
-from robolab_ros.physics.layout import Layout, draw_layout
+from robolab_ros.physics.jointed import Assembly
+from robolab_ros.physics.layout import Layout, draw_layout, warn_of_floor
 from robolab_ros.physics.robot_simulation import STEP_S, RobotSimulation
-from robolab_ros.physics.things import Thing, make_thing
+from robolab_ros.physics.things import Thing, make_things
 
 _PAD_FRICTION, _TABLE_FRICTION = 1.2, 0.7
 _GRIP_GAIN, _LUNGE_M_S, _LUNGE_M_S_PER_N = 1.0, 0.8, 0.02
 _CONTACT_GAIN = 0.4
 _SINKING_M, _ITERATIONS = 0.0015, (80, 400)
 _RENEWAL_STEPS = 12
+_GEAR_EFFORT = 1000.0
 _OVERLAP_M = 0.002
 _FARTHEST_M = 10.0
 _AT_REST_M_S = 0.01
@@ -47,7 +50,7 @@ class Measurement(NamedTuple):
     """Of the joints, in the order of the cell's limits."""
     velocities: Floats
     frames: Floats
-    """A row for each tool and then each object: position, orientation, linear and angular velocity."""
+    """A row for each tool, each object and each moving link: position, orientation and the two velocities."""
 
 
 @dataclass(frozen=True)
@@ -81,18 +84,23 @@ class World(RobotSimulation):
         engine: str = "pybullet",
     ) -> None:
         self.cell, self._limits, kind = cell, _weakened(cell, grip_force_n), load_engine(engine)
+        spec = spec and fitted(spec, cell)
         self._specs = [spec or default_world(cell, drawn=is_drawn) for is_drawn in (False, True)]
         self.seed: int | None = None
         """The seed of the present layout."""
-        self._things = {
-            name: make_thing(name, each, kind.hull_skin_m) for name, each in self.spec.objects.items()
-        }
+        self._things = make_things(self.spec.objects, cell, kind.hull_skin_m)
+        self.rigid_specs: dict[str, ObjectSpec] = {name: each.spec for name, each in self._things.items()}
+        """Of each object, and of each link that a joint carries."""
         self._rows = {name: row for row, name in enumerate(self._things, len(cell.arms))}
-        self._lopsided = {name: thing for name, thing in self._things.items() if any(thing.mass_centre_m)}
+        self._lopsided = {name: thing for name, thing in self._things.items() if any(thing.origin_m)}
         self._shown: dict[str, tuple[list[float], list[SceneObject]]] = {}
         layout, urdf = self._draw(seed), cell_urdf.for_engine(cell, kind)
         if taken := self._things.keys() & {"floor", *cell_urdf.link_names(cell)}:
             raise InputError(f"an object cannot be called {min(taken)}: that is a link of the robot's")
+        if taken := {name for name, thing in self._things.items() if thing.joint} & cell.limits.keys():
+            raise InputError(
+                f"an object's link cannot be called {min(taken)}: that is a joint of the robot's"
+            )
         solver = Solver(self._iterations(), contact_gain=_CONTACT_GAIN)
         drives = {joint: drive for arm in cell.arms.values() for joint, drive in self._fingers(arm.gripper)}
         super().__init__(urdf, self._limits, cell.home_positions, STEP_S, True, engine, solver, drives)
@@ -106,6 +114,7 @@ class World(RobotSimulation):
         except InputError:
             self.close()
             raise
+        warn_of_floor({name: self._things[name] for name in layout}, cell, layout)
 
     @cached_property
     def urdf(self) -> str:
@@ -132,13 +141,15 @@ class World(RobotSimulation):
     def set_pose(self, name: str, position_m: Vector3, orientation: Quaternion = UPRIGHT) -> None:
         """Put an object there, at rest. Raises RefusedError if it would be inside anything."""
         before, motion = self.pose(name), self._frame(name)[7:]
+        if joint := self._things[name].joint:
+            raise RefusedError(f"{name} is a link of {joint.parent}, and only contact moves it")
         if len(position_m) != 3 or not math.hypot(*position_m) <= _FARTHEST_M:
             raise RefusedError(f"a position is x, y and z in metres, within {_FARTHEST_M:g} m of the origin")
         if len(orientation) != 4 or not 1e-6 < (length := math.hypot(*orientation)) < 1e6:
             raise RefusedError("an orientation is a quaternion, x, y, z and w, with a length near 1")
         x, y, z, w = (part / length for part in orientation)
         self._place(name, position_m, (x, y, z, w))
-        if overlap := self._overlap(name):
+        if overlap := next(filter(None, map(self._overlap, self._links(name))), ""):
             self._place(name, *before)
             self.engine.set_velocity(name, motion[:3], motion[3:])
             raise RefusedError(f"{name} would be {overlap}")
@@ -162,7 +173,7 @@ class World(RobotSimulation):
             frames = self.engine.frames()
             for name, thing in self._lopsided.items():
                 row = frames[self._rows[name]]
-                row[:3], _ = compose(_pose(row.tolist()), np.negative(thing.mass_centre_m).tolist())
+                row[:3], _ = compose(_pose(row.tolist()), np.negative(thing.origin_m).tolist())
             self._measured = Measurement(self.time_s, *self.engine.joints(), frames)
         return self._measured
 
@@ -212,9 +223,14 @@ class World(RobotSimulation):
         """Raises RefusedError for an unknown name, as all of these do."""
         return _pose(self._frame(name))
 
+    def joints(self, name: str) -> dict[str, float]:
+        """The position of each of an object's joints, in metres or radians. A rigid one has none."""
+        joints = filter(None, (self._things[link].joint for link in self._links(name)))
+        return {joint.name: self.engine.position(joint.link) for joint in joints}
+
     def is_at_rest(self, name: str) -> bool:
-        frame, rim_m = self._frame(name), max(self._things[name].parts[0].size_m) / 2
-        return math.hypot(*frame[7:10]) + rim_m * math.hypot(*frame[10:]) < _AT_REST_M_S
+        """With all its links."""
+        return all(self._speed_m_s(link) < _AT_REST_M_S for link in self._links(name))
 
     def touching(self, name: str) -> set[str]:
         """The objects and links that pressed on it in the last step, `table` and `floor` among them."""
@@ -232,14 +248,27 @@ class World(RobotSimulation):
         low = 0 < z_m < height_m - spec.wall_m / 2 + max(self._things[name].parts[0].size_m) / 2 - _OVERLAP_M
         return inside and low and bool(touching) and touching <= self._things.keys() and self.is_at_rest(name)
 
+    def _links(self, name: str) -> list[str]:
+        """Itself, and if it is the base of an object with joints, the other links."""
+        self._row(name)
+        thing = self._things[name]
+        return [link.name for link in thing.assembly.links] if thing.assembly and not thing.joint else [name]
+
+    def _speed_m_s(self, name: str) -> float:
+        frame, thing = self._frame(name), self._things[name]
+        rim_m = max(thing.parts[0].size_m) / (1 if thing.joint else 2)
+        return math.hypot(*frame[7:10]) + rim_m * math.hypot(*frame[10:])
+
     def _forget(self) -> None:
         self._measured = self._contacts = None
 
     @cached_property
     def _identity(self) -> str:
-        objects = [
+        objects: list[object] = [
             (name, thing.parts, thing.mass_kg, thing.spec.friction) for name, thing in self._things.items()
         ]
+        joints = filter(None, (thing.joint for thing in self._things.values()))
+        objects += [(joint.name, joint.lower, joint.upper, joint.damping, joint.friction) for joint in joints]
         made_of = self.engine_name, self.cell.name, self._limits, self.cell.home_positions, objects
         return hashlib.sha256(repr(made_of).encode()).hexdigest()
 
@@ -263,7 +292,7 @@ class World(RobotSimulation):
         if seed is not None and not (isinstance(seed, Integral) and 0 <= seed <= MAX_SEED):
             raise InputError(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed!r}")
         spec = self._specs[seed is not None]
-        things = {name: replace(thing, spec=spec.objects[name]) for name, thing in self._things.items()}
+        things = {name: replace(self._things[name], spec=each) for name, each in spec.objects.items()}
         layout = draw_layout(things, self.cell, spec.spacing_m, seed or 0)
         self.seed = seed
         return layout
@@ -287,10 +316,21 @@ class World(RobotSimulation):
         engine.add(Ground(), name="floor")
         for row, (name, thing) in enumerate(self._things.items(), 1):
             # Out of the way, so that the world as it is made owes nothing to its first layout.
-            engine.add(thing.form, thing.mass_kg, (0.0, 0.0, row * _FARTHEST_M), name=name)
+            away_m = (0.0, 0.0, row * _FARTHEST_M)
+            if not thing.assembly:
+                engine.add(thing.form, thing.mass_kg, away_m, name=name)
+            elif not thing.joint:
+                self._add_jointed(thing.assembly, thing.spec.fixed, away_m)
             holds_others = anchored and thing.spec.shape == "container"
             engine.set_surface(name, Surface(thing.spec.friction, thing.rolling_friction_m, holds_others))
         engine.track([*(arm.tool_link for arm in cell.arms.values()), *self._things])
+
+    def _add_jointed(self, assembly: Assembly, fixed: bool, position_m: Vector3) -> None:
+        self.engine.add_jointed(assembly.urdf(self.engine.hull_skin_m), fixed, position_m)
+        links = {joint.name: joint.link for joint in assembly.joints}
+        for joint in assembly.joints:
+            if (gear := joint.mimic) and gear.multiplier:
+                self.engine.couple(links[gear.leader], joint.link, gear.multiplier, gear.offset, _GEAR_EFFORT)
 
     def _fingers(self, gripper: Gripper) -> list[tuple[str, Motor]]:
         """A blocked finger lunges no faster than it must: if it loses its contact, it goes that far."""
@@ -321,9 +361,12 @@ class World(RobotSimulation):
     def _set_out(self, layout: Layout) -> None:
         for name, pose in layout.items():
             self._place(name, *pose)
+            if assembly := self._things[name].assembly:
+                start = assembly.start(self._things[name].spec.joints)
+                self.engine.place_joints({joint.link: start[joint.name] for joint in assembly.joints})
 
     def _place(self, name: str, position_m: Vector3, orientation: Quaternion) -> None:
-        self.engine.place(name, *compose((position_m, orientation), self._things[name].mass_centre_m))
+        self.engine.place(name, *compose((position_m, orientation), self._things[name].origin_m))
         self._forget()
 
     def _overlap(self, name: str) -> str:
@@ -332,8 +375,11 @@ class World(RobotSimulation):
         is_within = (2 * np.abs(position_m[:2]) < self.cell.table_size_m).all()
         if is_within and position_m[2] + thing.reach_m(orientation, 1) < TABLE_HEIGHT_M - _OVERLAP_M:
             return f"under the table: {HEIGHTS}"
+        allowed = [link.name for link in thing.assembly.links] if thing.assembly else []
+        if thing.spec.fixed and not thing.joint:
+            allowed = ["table", "floor", *self._things]
         for other, distance_m in self.engine.distances_m(name, -_OVERLAP_M).items():
-            if not (thing.spec.fixed and other in ("table", "floor", *self._things)):
+            if other not in allowed:
                 return f"{-1000 * distance_m:.0f} mm inside {'the ' * (other in ('table', 'floor'))}{other}"
         return ""
 

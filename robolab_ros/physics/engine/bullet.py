@@ -123,13 +123,8 @@ class BulletEngine:
 
     @_noted
     def load(self, urdf: str, self_collision: bool = False) -> LoadedUrdf:
-        flags = bullet.URDF_IGNORE_VISUAL_SHAPES | self_collision * bullet.URDF_USE_SELF_COLLISION
-        skin_m = self._solver.skin_m
-        with self._own_margin():
-            robot = load_urdf(self.client, _thickened(urdf, skin_m) if skin_m else urdf, flags)
-        self._joints |= {name: (robot.id, index) for name, index in robot.joints.items()}
-        self._links |= {name: (robot.id, index) for name, index in robot.links.items()}
-        self._names |= {(robot.id, index): name for name, index in robot.links.items()}
+        skin_m, flags = self._solver.skin_m, self_collision * bullet.URDF_USE_SELF_COLLISION
+        robot = self._load(_thickened(urdf, skin_m) if skin_m else urdf, flags, True)
         if skin_m:
             self._change(robot.id, activationState=bullet.ACTIVATION_STATE_ENABLE_SLEEPING)
             self._change(robot.id, sleepThreshold=STILL_SPEED**2)
@@ -162,6 +157,18 @@ class BulletEngine:
         name = name or f"body {next(self._numbers)}"
         self._links[name], self._names[body, ROOT], self._forms[name] = (body, ROOT), name, form
         return name
+
+    @_noted
+    def add_jointed(self, urdf: str, fixed: bool, position_m: Vector3) -> None:
+        body = self._load(urdf, 0, fixed)
+        self._forms[self._names[body.id, ROOT]] = ()
+        bullet.resetBasePositionAndOrientation(body.id, position_m, UPRIGHT, self.client)
+        # Bullet reads a joint's friction and does not use it. A motor that aims at rest is the same thing.
+        for joint in body.joints.values():
+            friction = bullet.getJointInfo(body.id, joint, self.client)[7]
+            bullet.setJointMotorControl2(
+                body.id, joint, bullet.VELOCITY_CONTROL, force=friction, physicsClientId=self.client
+            )
 
     @_noted
     def set_surface(self, name: str, surface: Surface) -> None:
@@ -371,11 +378,11 @@ class BulletEngine:
         return self._contacts
 
     def distances_m(self, name: str, within_m: float) -> dict[str, float]:
-        body, found = self._links[name][0], dict[str, float]()
+        (body, link), found = self._links[name], dict[str, float]()
         with self._own_margin():
             for other in sorted({other for other, _ in self._names} - {body}):
                 for point in bullet.getClosestPoints(
-                    body, other, max(within_m, 0), physicsClientId=self.client
+                    body, other, max(within_m, 0), link, physicsClientId=self.client
                 ):
                     if point[8] < found.get(near := self._names[other, point[4]], within_m):
                         found[near] = point[8]
@@ -420,6 +427,14 @@ class BulletEngine:
         """The lowest and the highest corner of a box along the world's axes."""
         low_m, high_m = bullet.getAABB(*self._links[name], self.client)
         return low_m, high_m
+
+    def _load(self, urdf: str, flags: int, fixed: bool) -> LoadedUrdf:
+        with self._own_margin():
+            body = load_urdf(self.client, urdf, flags | bullet.URDF_IGNORE_VISUAL_SHAPES, fixed)
+        self._joints |= {name: (body.id, index) for name, index in body.joints.items()}
+        self._links |= {name: (body.id, index) for name, index in body.links.items()}
+        self._names |= {(body.id, index): name for name, index in body.links.items()}
+        return body
 
     def _run(self, positions: Floats, velocities: Floats, idle: Ints | None) -> None:
         for _ in self.follow_by_steps(positions, velocities, idle):

@@ -28,14 +28,14 @@ class LoadedUrdf:
     links: dict[str, int]
 
 
-def load_urdf(client: int, urdf: str, flags: int = 0) -> LoadedUrdf:
-    """With its root fixed, and the inertias that it states. Raises InputError."""
+def load_urdf(client: int, urdf: str, flags: int = 0, fixed: bool = True) -> LoadedUrdf:
+    """With the inertias that it states. Raises InputError."""
     flags |= bullet.URDF_USE_INERTIA_FROM_FILE | bullet.URDF_USE_IMPLICIT_CYLINDER
     with tempfile.TemporaryDirectory() as folder, silenced():
         path = Path(folder, "robot.urdf")
         path.write_text(urdf, encoding="utf-8")
         try:
-            body = bullet.loadURDF(str(path), useFixedBase=True, flags=flags, physicsClientId=client)
+            body = bullet.loadURDF(str(path), useFixedBase=fixed, flags=flags, physicsClientId=client)
         except bullet.error:
             raise InputError("the physics engine cannot read the robot's URDF") from None
     infos = [bullet.getJointInfo(body, index, client) for index in range(bullet.getNumJoints(body, client))]

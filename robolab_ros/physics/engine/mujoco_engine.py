@@ -24,7 +24,13 @@ _TO_XYZW = [0, 1, 2, 4, 5, 6, 3, 7, 8, 9, 10, 11, 12]
 class _Compiled:
     """A model with its data, and where each thing stands in their arrays."""
 
-    def __init__(self, model: Any, drives: Sequence[Mapping[str, Motor]], sprung: Sequence[str]) -> None:
+    def __init__(
+        self,
+        model: Any,
+        drives: Sequence[Mapping[str, Motor]],
+        sprung: Sequence[str],
+        passive: Mapping[str, float],
+    ) -> None:
         self.model, self.data = model, mujoco.MjData(model)
         # Measuring is done on a copy, so it cannot change the future, and so that nothing there is asleep.
         self.probe_model = copy.copy(model)
@@ -42,6 +48,9 @@ class _Compiled:
             most_gained = _LUNGE_SHARE * drive.lunge_speed or np.inf
             row = column, self.places[column], drive.gain, drive.top_speed, most_gained, drive.effort, 0.0
             self.drives[self.dofs[column]] = row
+        # The step takes all dry friction for a drive. With a top speed of 0, that is dry friction again.
+        passive_dofs = [model.joint(name).dofadr[0] for name in passive]
+        self.drives["effort"][passive_dofs] = list(passive.values())
         self.applied: Floats = self.drives["applied"]
         self.structs = *views(model, self.data), self.drives
         self.roots = [[model.joint(name).dofadr[0] for name in robot] for robot in drives]
@@ -49,7 +58,8 @@ class _Compiled:
         self.springs = {int(model.joint(name).dofadr[0]): name for name in sprung}
         self.names = [model.geom(geom).name.rpartition("/")[0] for geom in range(model.ngeom)]
         self.frame_columns = np.arange(model.nsensordata).reshape(-1, 13).take(_TO_XYZW, axis=1)
-        self.loose_trees = model.body_treeid[model.jnt_bodyid[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]]
+        free_dofs = model.jnt_dofadr[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]
+        self.loose_trees = np.unique(model.dof_treeid[[*free_dofs, *passive_dofs]])
         self.resting: dict[tuple[str, str], bool] | None = None
 
     def moved(self, stirred: bool = True) -> None:
@@ -66,7 +76,7 @@ class MujocoEngine(MujocoModel):
 
     @cached_property
     def _world(self) -> _Compiled:
-        world = _Compiled(self._compile(), self._drives, self._sprung)
+        world = _Compiled(self._compile(), self._drives, self._sprung, self._passive)
         for name, position in self._start.items():
             world.data.joint(name).qpos = position
         return world
@@ -102,6 +112,8 @@ class MujocoEngine(MujocoModel):
         for name, position in positions.items():
             joint = self._world.data.joint(name)
             joint.qpos, joint.qvel = position, 0.0
+            if name in self._passive:
+                self._stir(self._world.model.jnt_bodyid[joint.id])
         self._world.moved(stirred=False)
 
     def place(self, name: str, position_m: Vector3, orientation: Quaternion) -> None:
@@ -109,9 +121,7 @@ class MujocoEngine(MujocoModel):
         if body.jntnum[0]:
             joint = data.joint(body.jntadr[0])
             joint.qpos, joint.qvel = (*position_m, *wxyz(orientation)), 0.0
-            # One that was about to fall asleep would do so in the air.
-            if data.tree_asleep[tree := self._world.model.body_treeid[body.id]] < 0:
-                data.tree_asleep[tree] = -1 - mujoco.mjMINAWAKE
+            self._stir(body.id)
         else:
             data.mocap_pos[body.mocapid], data.mocap_quat[body.mocapid] = position_m, wxyz(orientation)
         self._world.moved()
@@ -210,6 +220,13 @@ class MujocoEngine(MujocoModel):
                     if lying.issuperset(own) and max(own) >= 0:
                         world.resting[world.names[first], world.names[second]] = True
         return world.resting
+
+    def _stir(self, body: int) -> None:
+        """One that was about to fall asleep would do so in the air."""
+        world = self._world
+        if world.data.tree_asleep[tree := world.model.body_treeid[body]] < 0:
+            world.data.tree_asleep[tree] = -1 - mujoco.mjMINAWAKE
+        world.moved()
 
     def _body(self, name: str) -> Any:
         return self._world.model.body(self._bodies[name].name)

@@ -47,6 +47,8 @@ class MujocoModel:
         self._loose: list[str] = []
         self._drives: list[Mapping[str, Motor]] = []
         self._sprung: list[str] = []
+        self._passive: dict[str, float] = {}
+        """Each joint of an object, with its dry friction."""
         self._start: dict[str, float] = {}
         self._is_compiled = False
         self._numbers = itertools.count()
@@ -75,34 +77,25 @@ class MujocoModel:
             )
 
     def load(self, urdf: str, self_collision: bool = False) -> None:
-        robot = read_xml(urdf, "the robot's URDF")
-        links = {link.get("name", ""): link for link in robot.iterfind("link")}
-        children: dict[str, list[Element]] = defaultdict(list)
-        for joint in robot.iterfind("joint"):
-            children[_link_of(joint, "parent")].append(joint)
-        (root,) = links.keys() - {_link_of(joint, "child") for joint in robot.iterfind("joint")}
-        self._robots.append(list(links))
+        self._robots.append(links := self._add_tree(read_xml(urdf, "the robot's URDF")))
         # Bit 0 is the loose bodies'.
         own = 1 << len(self._robots) % 31
-        meets = 0x7FFFFFFF if self_collision else 0x7FFFFFFF ^ own
+        for geom in (geom for name in links for geom in self._bodies[name].geoms):
+            geom.contype, geom.conaffinity = own, 0x7FFFFFFF if self_collision else 0x7FFFFFFF ^ own
 
-        def add_link(name: str, parent: Any, joint: Element | None, is_on_world: bool) -> None:
-            origin = _origin(joint)
-            body = self._add_body(parent, name, origin.xyz_m, from_euler(origin.rpy_rad))
-            moves = joint is not None and joint.get("type") in _JOINTS
-            _set_inertia(body, links[name].find("inertial"), moves)
-            for collision in links[name].iterfind("collision"):
-                for geom in self._add_geoms(name, _form(collision), _origin(collision)):
-                    geom.contype, geom.conaffinity = own, meets
-            if joint is not None and moves:
-                _add_joint(body, joint)
-                # MuJoCo lets a link meet its parent if that is fixed to the world.
-                if is_on_world and parent.geoms:
-                    self.ignore_pair(name, _link_of(joint, "parent"))
-            for child in children[name]:
-                add_link(_link_of(child, "child"), body, child, is_on_world and not moves)
-
-        add_link(root, self._spec.worldbody, None, True)
+    def add_jointed(self, urdf: str, fixed: bool, position_m: Vector3) -> None:
+        links = self._add_tree(tree := read_xml(urdf, "an object's URDF"))
+        root = self._bodies[links[0]]
+        root.pos, root.mocap = position_m, fixed
+        if not fixed:
+            root.add_freejoint()
+        for pair in itertools.combinations(links, 2):
+            self.ignore_pair(*pair)
+        for element in tree.iterfind("joint"):
+            joint, dynamics = self._spec.joint(element.get("name")), element.find("dynamics")
+            joint.damping[0] = urdf_vector(dynamics, "damping")[0]
+            joint.frictionloss = self._passive[joint.name] = urdf_vector(dynamics, "friction")[0]
+        self._spec.option.disableflags &= ~int(mujoco.mjtDisableBit.mjDSBL_DAMPER)
 
     def add(
         self,
@@ -170,6 +163,33 @@ class MujocoModel:
             return self._spec.copy().compile()
         except ValueError as error:
             raise InputError(f"MuJoCo cannot simulate this world: {' '.join(str(error).split())}") from None
+
+    def _add_tree(self, robot: Element) -> list[str]:
+        """Returns its links, the root first."""
+        links, added = {link.get("name", ""): link for link in robot.iterfind("link")}, []
+        children: dict[str, list[Element]] = defaultdict(list)
+        for joint in robot.iterfind("joint"):
+            children[_link_of(joint, "parent")].append(joint)
+        (root,) = links.keys() - {_link_of(joint, "child") for joint in robot.iterfind("joint")}
+
+        def add_link(name: str, parent: Any, joint: Element | None, is_on_world: bool) -> None:
+            added.append(name)
+            origin = _origin(joint)
+            body = self._add_body(parent, name, origin.xyz_m, from_euler(origin.rpy_rad))
+            moves = joint is not None and joint.get("type") in _JOINTS
+            _set_inertia(body, links[name].find("inertial"), moves)
+            for collision in links[name].iterfind("collision"):
+                self._add_geoms(name, _form(collision), _origin(collision))
+            if joint is not None and moves:
+                _add_joint(body, joint)
+                # MuJoCo lets a link meet its parent if that is fixed to the world.
+                if is_on_world and parent.geoms:
+                    self.ignore_pair(name, _link_of(joint, "parent"))
+            for child in children[name]:
+                add_link(_link_of(child, "child"), body, child, is_on_world and not moves)
+
+        add_link(root, self._spec.worldbody, None, True)
+        return added
 
     def _add_body(self, parent: Any, name: str, position_m: Vector3, orientation: Quaternion) -> Any:
         if self._is_compiled:

@@ -104,6 +104,12 @@ class Engine(Protocol):
     ) -> str:
         """A loose body, or with no mass a fixed one. Returns its name."""
 
+    def add_jointed(self, urdf: str, fixed: bool, position_m: Vector3) -> None:
+        """An object whose joints have their damping and dry friction, and no drive.
+
+        Its links do not meet one another. Its root, whose frame is at its centre of mass, is a loose body.
+        """
+
     def set_surface(self, name: str, surface: Surface) -> None: ...
 
     def ignore_pair(self, link: str, other_link: str) -> None: ...
@@ -182,4 +188,4 @@ class Engine(Protocol):
         """Each pair that was within `TOUCHING_M` in the last step, and whether the two pressed."""
 
     def distances_m(self, name: str, within_m: float) -> dict[str, float]:
-        """From a loose body to all that is now nearer than that. Where two overlap, it is negative."""
+        """From a loose body or a link to all that is now nearer than that. An overlap is negative."""

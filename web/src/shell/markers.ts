@@ -1,10 +1,10 @@
 import { BufferGeometry, Color, Group, type Mesh, type MeshStandardMaterial, Quaternion } from "three";
 import { SphereGeometry, SRGBColorSpace, Vector3 } from "three";
-import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
+import { mergeGeometries, toCreasedNormals } from "three/addons/utils/BufferGeometryUtils.js";
 
 import { finish } from "./finishes";
 import { History } from "./history";
-import type { Meshes } from "./meshes";
+import type { Meshes, Piece } from "./meshes";
 import { type Marker, type MarkerArray, type Pose, seconds } from "./messages";
 import { Signal } from "./signal";
 import { softBox, softCylinder, solid } from "./solids";
@@ -26,6 +26,13 @@ function triangles({ points }: Marker): BufferGeometry {
   return geometry;
 }
 
+/** Faces that meet at a slight angle are shaded as one curve. Corners are matched to 0.01 units, so in millimetres. */
+function smoothed(pieces: Piece[], { x, y, z }: Marker["scale"]): BufferGeometry {
+  const whole = mergeGeometries(pieces.map(({ geometry }) => geometry)).scale(1e3 * x, 1e3 * y, 1e3 * z);
+  return toCreasedNormals(whole, CREASE_RAD).scale(1e-3 / x, 1e-3 / y, 1e-3 / z);
+}
+
+const CREASE_RAD = 0.6;
 const rotation = ({ orientation: { x, y, z, w } }: Pose) => new Quaternion(x, y, z, w).normalize();
 
 /** The cubes, spheres, cylinders, meshes and triangle lists of a MarkerArray topic, moving on the delayed clock. */
@@ -87,15 +94,15 @@ export class Markers {
     this.meshes.set(name, mesh);
     this.group.add(mesh);
     this.#paint(mesh, marker);
-    if (marker.type === MESH) void this.#fill(mesh, marker.mesh_resource);
+    if (marker.type === MESH) void this.#fill(mesh, marker);
     this.onAdd.emit({ mesh, marker });
     return mesh;
   }
 
-  async #fill(mesh: MarkerMesh, uri: string): Promise<void> {
+  async #fill(mesh: MarkerMesh, { mesh_resource: uri, scale }: Marker): Promise<void> {
     const pieces = await this.#files.load(uri);
     // A box of the marker's size stands in for a mesh that cannot be had.
-    mesh.geometry = pieces?.length ? mergeGeometries(pieces.map(({ geometry }) => geometry)) : UNIT_SOLIDS[1]!.clone();
+    mesh.geometry = pieces?.length ? smoothed(pieces, scale) : UNIT_SOLIDS[1]!.clone();
     this.#stage.invalidate();
   }
 

@@ -30,6 +30,7 @@ _ALONG = np.linspace(-0.5, 0.5, 45)
 _KINDS: dict[str, Kind] = {"cylinder": "cylinder", "sphere": "sphere"}
 _FAN = np.array([(math.cos(a), math.sin(a), 0.0) for a in np.linspace(0, math.tau, 48, endpoint=False)])
 _LEVEL = math.cos(math.radians(20))
+_FOOT_M = 0.002
 _DEEP = 0.2
 """Of its opening: the least depth of a hollow that things are in, and not on."""
 
@@ -89,6 +90,30 @@ class MeasuredObject:
         """Whether things are in it, as in a bowl, and not on it, as on a plate."""
         hollow = self.geometry.hollow
         return bool(hollow and (self.kind == "container" or hollow.depth_m > _DEEP * hollow.opening_m))
+
+    @property
+    def opens_upwards(self) -> bool:
+        """Whether it has a hollow that things can be lowered into."""
+        hollow = self.geometry.hollow
+        return bool(hollow and hollow.axis @ self.rotation[2] > _LEVEL)
+
+    def holds(self, other: "MeasuredObject") -> bool:
+        """Whether the other's foot is well down in its hollow, as a spoon's is in a cup."""
+        hollow = self.geometry.hollow
+        if not hollow or 2 * math.dist(self.centre_m, other._foot_m) > math.hypot(*self.size_m):
+            return False
+        # What is wider than the vessel only dips into its mouth, as a lid does.
+        if sorted(other.size_m)[1] > 1.1 * self.size_m.max():
+            return False
+        point_m = other._foot_m + min(other.height_m / 4, hollow.depth_m / 2) * UP
+        return bool(hollow.holds((point_m - self.centre_m)[None] @ self.rotation)[0])
+
+    @cached_property
+    def _foot_m(self) -> Floats:
+        """The middle of its underside."""
+        corners_m = self.geometry.hull_m @ self.rotation.T
+        lowest_m = corners_m[corners_m[:, 2] < corners_m[:, 2].min() + _FOOT_M, :2]
+        return np.append(self.centre_m[:2] + (lowest_m.min(axis=0) + lowest_m.max(axis=0)) / 2, self.bottom_m)
 
     @cached_property
     def height_m(self) -> float:
@@ -178,7 +203,7 @@ class MeasuredObject:
             return self.kind == "sphere" or (self.kind == "cylinder" and not self.is_round)
         corners_m = self.geometry.hull_m - self.geometry.mass_centre_m
         heights_m = np.array(
-            [tilted_heights_m(corners_m, self.rotation[2], turn) for turn in (0, 0.25, 0.5, 0.75)]
+            [tilted_heights_m(corners_m, self.rotation[2], turn) for turn in (0, 0.25, 0.5, 0.75, 1.0)]
         )
         is_even = np.ptp(heights_m, axis=0) < 0.08 * heights_m[0]
         return bool(is_even.reshape(2, -1).all(axis=0).any())
@@ -210,14 +235,14 @@ class MeasuredObject:
         return float(self.radii_m(np.array([axis, -axis])).sum())
 
     @cached_property
-    def _sides(self) -> Floats:
+    def sides(self) -> Floats:
         """The four level directions that are square to it."""
         x, y = math.cos(self.yaw_rad), math.sin(self.yaw_rad)
         return np.array([(x, y, 0.0), (-y, x, 0.0), (-x, -y, 0.0), (y, -x, 0.0)])
 
     def gaps_m(self, other: "MeasuredObject", places_m: Floats) -> Floats:
         """Seen from above, from `other` to this body at each of N places (x, y). Negative is overlap."""
-        axes = np.vstack([_FAN, self._sides, other._sides])
+        axes = np.vstack([_FAN, self.sides, other.sides])
         apart_m = axes[:, :2] @ (places_m[:, :2] - other.centre_m[:2]).T
         apart_m -= (self.radii_m(-axes) + other.radii_m(axes))[:, None]
         gaps_m: Floats = apart_m.max(axis=0)
@@ -226,32 +251,30 @@ class MeasuredObject:
     def gap_m(self, other: "MeasuredObject") -> float:
         return float(self.gaps_m(other, self.centre_m[None])[0])
 
-    def rooms_m(self, container: "MeasuredObject", places_m: Floats) -> Floats:
-        """From this body at each place to the nearest wall of the container. Negative is not within it."""
-        axes = container.rotation.T[:2]
-        offsets_m = np.abs((places_m[:, :2] - container.centre_m[:2]) @ axes[:, :2].T)
-        inner_m = container.size_m[:2] / 2 - container.wall_m
-        rooms_m: Floats = (inner_m - offsets_m - self.radii_m(axes)).min(axis=1)
-        return rooms_m
-
-    def along_fingers_m(self, tool: Pose, span_m: float, margin_m: float) -> Floats:
-        """Where the line between a tool's fingers is within `margin_m` of it: even steps from the middle."""
-        if math.dist(self.centre_m, tool.position_m) > span_m + math.hypot(*self.size_m):
-            return np.empty(0)
-        steps_m = _ALONG * span_m
-        line_m = (tool.position_m + steps_m[:, None] * tool.rotation[:, 0] - self.centre_m) @ self.rotation
-        if self.geometry.hollow or self.kind == "mesh":
-            return steps_m[self.geometry.contains(line_m, margin_m)]
-        return np.asarray(steps_m[(np.abs(line_m) <= self.size_m / 2 + margin_m).all(axis=1)])
+    def fills_m(self, tool: Pose, span_m: float, margin_m: float) -> float:
+        """How much of the line between a tool's fingers lies within `margin_m` of it."""
+        return len(self._between_fingers(tool, span_m, margin_m)) * span_m / (len(_ALONG) - 1)
 
     def width_between_m(self, tool: Pose, span_m: float, margin_m: float) -> float:
-        """From the first to the last of those."""
-        steps_m = self.along_fingers_m(tool, span_m, margin_m)
-        return float(steps_m[-1] - steps_m[0]) + span_m / (len(_ALONG) - 1) if len(steps_m) else 0.0
+        """From the first point of that line that does, to the last."""
+        steps = self._between_fingers(tool, span_m, margin_m)
+        return (steps[-1] - steps[0] + 1) * span_m / (len(_ALONG) - 1) if steps else 0.0
+
+    def _between_fingers(self, tool: Pose, span_m: float, margin_m: float) -> list[int]:
+        if math.dist(self.centre_m, tool.position_m) > span_m + math.hypot(*self.size_m):
+            return []
+        line_m = (
+            tool.position_m + _ALONG[:, None] * span_m * tool.rotation[:, 0] - self.centre_m
+        ) @ self.rotation
+        inside = np.abs(line_m) <= self.size_m / 2 + margin_m
+        steps = np.flatnonzero(inside.all(axis=1))
+        if len(steps) and self.kind in ("mesh", "container"):
+            steps = steps[self.geometry.contains(line_m[steps], margin_m)]
+        return list(steps.tolist())
 
     def covers(self, point_m: Floats) -> bool:
         """Seen from above."""
-        axes = np.vstack([_FAN, self._sides])
+        axes = np.vstack([_FAN, self.sides])
         return bool((axes[:, :2] @ (point_m[:2] - self.centre_m[:2]) < self.radii_m(axes)).all())
 
     def turned(self, by_rad: float) -> "MeasuredObject":
@@ -272,6 +295,11 @@ class MeasuredObject:
     def rests(self) -> list["MeasuredObject"]:
         """Turned into each of its stable poses, the steadiest first."""
         return [self._resting(self.rotation @ up) for up in self.geometry.resting_ups]
+
+    def on_end(self) -> list["MeasuredObject"]:
+        """With the longest side of its box vertical, one way up and the other."""
+        axis = self.rotation[:, self.size_m.argmax()]
+        return [self._resting(axis), self._resting(-axis)]
 
     def standing(self, place_m: Floats, level_m: float) -> "MeasuredObject":
         """Over (x, y), with its bottom at that height."""

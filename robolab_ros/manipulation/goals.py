@@ -3,6 +3,7 @@
 A goal names other objects, not their positions. So it is met, and judged, wherever those are measured to be.
 """
 
+import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,6 +29,7 @@ SIDES = {
 }  # fmt: skip
 
 _QUARTERS = (0.0, math.pi / 2, -math.pi / 2, math.pi)
+_POSES_IN = 32
 
 
 class Goal(ABC):
@@ -202,7 +204,7 @@ class In(Resting):
         return (self.container,)
 
     def holds(self, world: Relations) -> bool:
-        return world.is_let_go(self.subject) and world.container_of(self.subject) == self.container
+        return world.is_let_go(self.subject) and world.is_in(self.subject, self.container)
 
     def wanted(self) -> str:
         return f"in {self.container}"
@@ -211,16 +213,25 @@ class In(Resting):
         self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
     ) -> Iterator[MeasuredObject]:
         base = world.body(self.container)
-        if base.kind != "container":
+        if not base.hollow:
             raise RefusedError(f"{base.name} is not a container")
-        if base.rotation[2, 2] < 0.98:
+        if not base.opens_upwards:
             raise RefusedError(f"{base.name} is not upright")
-        ways = _squared(body, base.yaw_rad)
-        for pair in (
-            ((ways[0], ways[3]), (ways[1], ways[2])) if body.length_m > 1.2 * body.width_m else (ways,)
+        diagonal_rad = math.atan2(base.span_m(base.sides[1]), base.span_m(base.sides[0]))
+        for ways in (
+            _squared(body, base.yaw_rad),
+            [way for turn in (diagonal_rad, -diagonal_rad) for way in _squared(body, base.yaw_rad + turn)],
+            body.on_end(),
         ):
-            for place_m, _ in zip(placements.spots_upon(world, pair[0], base), range(8), strict=False):
-                yield from (way.standing(place_m, base.bottom_m + base.wall_m) for way in pair)
+            if best := list(itertools.islice(placements.upon(world, ways, base), _POSES_IN)):
+                break
+        yield from best[:12]
+        # Where the hand does not fit in, it lets go from higher up.
+        for share in (0.4, 0.8):
+            for placed in best[:2]:
+                drop_m = share * (base.hollow.rim_m[2] - placed.bottom_m)
+                yield placed.standing(placed.centre_m, placed.bottom_m + drop_m)
+        yield from best[12:]
 
 
 @dataclass(frozen=True)
@@ -256,19 +267,23 @@ class On(Resting):
     def poses(
         self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
     ) -> Iterator[MeasuredObject]:
-        _check_top(base := world.body(self.support), self.subject)
+        base = world.body(self.support)
+        if base.is_container and base.opens_upwards and body.length_m < base.width_m:
+            yield from In(self.subject, self.support).poses(world, body, reserved)
+            return
+        _check_top(base, self.subject)
         ways = _squared(body, base.yaw_rad)
         ways.sort(key=lambda way: round(abs(math.sin(way.length_heading_rad - base.length_heading_rad))))
         ways = _squared(body, base.yaw_rad) if body.length_m < 1.2 * body.width_m else ways
-        for place_m in (
-            base.centre_m,
-            *(placements.spots_upon(world, ways[0], base) if self._is_wide(world) else ()),
-        ):
-            placings = (way.standing(place_m, base.top_m) for way in ways)
-            yield from (placed for placed in placings if not placements.in_the_way(world, placed))
+        middle_m = base.hollow.rim_m if base.hollow and base.opens_upwards else base.centre_m
+        placings = (placements.lowered(way, middle_m, base) for way in ways)
+        yield from (placed for placed in placings if not placements.in_the_way(world, placed, base))
+        if self._is_wide(world):
+            yield from placements.upon(world, ways, base)
 
     def _is_wide(self, world: Relations) -> bool:
-        return world.body(self.support).width_m > 2.5 * world.body(self.subject).width_m
+        base = world.body(self.support)
+        return base.opens_upwards or base.width_m > 2.5 * world.body(self.subject).width_m
 
     def error_m(self, world: Relations) -> float | None:
         error_m = math.dist(world.position(self.subject)[:2], world.position(self.support)[:2])

@@ -1,7 +1,7 @@
 """What is true of measured objects: held, let go, on, in and at rest."""
 
 import math
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from functools import cached_property
 from types import MappingProxyType
 from typing import ClassVar
@@ -12,6 +12,7 @@ from robolab_ros.arrays import Floats
 from robolab_ros.config import suggestion
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.bodies import MeasuredObject, measured_objects
+from robolab_ros.manipulation.lowering import clearance_below_m
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, Side
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.models.world_file import ObjectSpec
@@ -25,6 +26,7 @@ REST_S = 0.5
 
 # A ball on a slight slope starts slowly, so a loose object may hardly stir. A held one sways with the arm.
 _STIR_M, _SWAY_M = 0.0004, 0.003
+_THINNEST_M = 0.0005
 
 
 class Relations:
@@ -52,8 +54,10 @@ class Relations:
 
     @cached_property
     def standing(self) -> dict[str, MeasuredObject]:
-        """All but what is held."""
-        return {name: body for name, body in self.bodies.items() if not self.holder(name)}
+        """All but what is held, and what is carried in that."""
+        held = [name for name in self.held.values() if name in self.bodies]
+        carried = {*held, *(each for name in held if self.bodies[name].hollow for each in self.above(name))}
+        return {name: body for name, body in self.bodies.items() if name not in carried}
 
     def body(self, name: str) -> MeasuredObject:
         """Raises RefusedError for an unknown name."""
@@ -74,7 +78,10 @@ class Relations:
 
     def heights_m(self, name: str) -> tuple[float, float]:
         """Of its lowest and its highest point. For a container, of its floor."""
-        item = self.objects[name]
+        if (item := self.objects[name]).mesh:
+            body = self.bodies[name]
+            is_open = body.is_container and body.opens_upwards
+            return body.bottom_m, float(body.hollow.floor_m[2]) if body.hollow and is_open else body.top_m
         (x, y, z, w), (depth_m, width_m, height_m) = item.orientation, item.size_m
         rises = 2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)
         if item.shape == "cylinder":
@@ -96,16 +103,36 @@ class Relations:
         return name not in self.touched and name not in self.held.values()
 
     def is_on(self, name: str, base: str) -> bool:
-        """Whether it is let go, and stands on `base` with its middle over it. On a container means in it."""
+        """Whether it is let go, and stands on `base` with its middle over it.
+
+        On a container means in it, for all that fits in.
+        """
         item, under = self.objects[name], self.objects[base]
         apart_m = math.dist(item.position_m[:2], under.position_m[:2])
         if not self.is_let_go(name) or 2 * apart_m > math.hypot(*under.size_m):
             return False
-        if base not in self.bodies:
+        if base not in self.bodies or name not in self.bodies:
             return False
-        if self.bodies[base].kind == "container":
-            return self.container_of(name) == base
-        return base in self.supports(name) and self.bodies[base].covers(self.position(name))
+        body, below = self.bodies[name], self.bodies[base]
+        if below.is_container and self.is_in(name, base):
+            return True
+        if below.is_container and below.opens_upwards and body.length_m < below.width_m:
+            return False
+        return base in self.supports(name) and below.covers(body.mass_centre_m)
+
+    def is_in(self, name: str, container: str) -> bool:
+        """Whether it is in that hollow: itself, in a pile or inside something else. It may be touched."""
+        around, base = self.container_of(name), self.body(container)
+        while around and around != container:
+            around = self.container_of(around)
+        if around or base.is_container or self.holder(name):
+            return bool(around)
+        return _level_m(base) < _level_m(self.bodies[name]) and base.holds(self.bodies[name])
+
+    def contents(self, name: str) -> list[str]:
+        """All that is in it, lowest first."""
+        inside = [each for each in self.bodies if self.is_in(each, name)] if self.body(name).hollow else []
+        return self._lowest_first(inside)
 
     def supports(self, name: str) -> tuple[str, ...]:
         """What it rests on top of. That is nothing on the table, or on a container's floor."""
@@ -118,29 +145,22 @@ class Relations:
 
     def above(self, name: str) -> list[str]:
         """All that it carries, a container's contents too, lowest first."""
-        base, found = self.body(name), {name}
-        for other in sorted(self.standing.values(), key=lambda body: body.bottom_m):
-            if other.bottom_m > base.bottom_m and (
-                self.container_of(other.name) == name or found.intersection(self.supports(other.name))
+        level_m, found = _level_m(self.body(name)), {name}
+        for other in self._lowest_first(self.bodies):
+            if _level_m(self.bodies[other]) > level_m and (
+                self.container_of(other) in found or found.intersection(self.supports(other))
             ):
-                found.add(other.name)
-        return sorted(found - {name}, key=lambda each: (self.bodies[each].bottom_m, each))
+                found.add(other)
+        return self._lowest_first(found - {name})
 
     def container_of(self, name: str) -> str | None:
-        """The container that it is in, itself or as part of a pile."""
-        body = self.body(name)
-        if self.holder(name):
-            return None
-        if below := self.below(name):
-            return self.container_of(below)
-        around = [
-            other
-            for other in self.standing.values()
-            if other.kind == "container"
-            and other.bottom_m < body.bottom_m < other.top_m
-            and other.covers(body.centre_m)
-        ]
-        return max(around, key=lambda other: other.bottom_m).name if around else None
+        """The innermost container that it is in, itself or as part of a pile. That may be held."""
+        part: str | None = name
+        while part and not self.holder(part):
+            if around := self._around(self.body(part)):
+                return around[-1]
+            part = self.below(part)
+        return None
 
     def is_on_table(self, name: str) -> bool:
         is_level = abs(self.body(name).bottom_m - self.ground_m) < RESTING_M
@@ -191,17 +211,51 @@ class Relations:
     def _supports(self) -> dict[str, tuple[str, ...]]:
         return {}
 
+    def _lowest_first(self, names: Iterable[str]) -> list[str]:
+        return sorted(names, key=lambda name: (_level_m(self.bodies[name]), name))
+
+    def _around(self, body: MeasuredObject) -> list[str]:
+        """The containers that hold it, the outermost first."""
+        level_m = _level_m(body)
+        return self._lowest_first(
+            name
+            for name, other in self.bodies.items()
+            if other.is_container and _level_m(other) < level_m and other.holds(body)
+        )
+
     def _find_supports(self, body: MeasuredObject) -> tuple[str, ...]:
-        if self.holder(body.name) or body.bottom_m < self.ground_m + min(RESTING_M, body.height_m / 2):
+        raised_m = body.bottom_m - self.ground_m
+        if self.holder(body.name) or raised_m < _THINNEST_M:
             return ()
-        lower = [other for other in self.standing.values() if other.bottom_m < body.bottom_m - 1e-3]
-        flush = [other for other in lower if abs(other.top_m - body.bottom_m) < RESTING_M]
+        around = self._around(body)
+        lower = [
+            other
+            for other in self.bodies.values()
+            if _level_m(other) < _level_m(body) - _THINNEST_M
+            and other.top_m > body.bottom_m - RESTING_M
+            and other.name not in around
+            and (other.hollow or not self.holder(other.name))
+            and body.gap_m(other) < -1e-3
+        ]
+        # Only a plain shape's top is at one height. A plate's floor may be lower than `RESTING_M`.
+        shaped = [other for other in lower if other.mesh or body.mesh]
+        near_m = min(RESTING_M, raised_m - _THINNEST_M / 2)
+        under = [other for other in shaped if clearance_below_m(body, other, RESTING_M) < near_m]
+        plain = [
+            other for other in lower if other not in shaped and raised_m >= min(RESTING_M, body.height_m / 2)
+        ]
+        flush = [other for other in plain if other.top_m < body.bottom_m + RESTING_M]
         # On a ramp, or leaning on a neighbour, it is lower than the top of what carries it.
-        sunk = [other for other in lower if other.kind != "container" and other.top_m > body.bottom_m]
-        for candidates in (flush, sunk):
-            if under := tuple(other.name for other in candidates if body.gap_m(other) < -1e-3):
-                return under
-        return ()
+        return tuple(other.name for other in under + flush or [each for each in plain if not each.hollow])
+
+
+def _level_m(body: MeasuredObject) -> float:
+    """A thing is only ever on or in what is lower by this, so no chain of relations comes back to its start.
+
+    A ring stands on the same table as what is in it.
+    """
+    hollow = body.geometry.hollow
+    return body.bottom_m - (2 * _THINNEST_M if hollow and hollow.is_through else 0.0)
 
 
 class RestWatch:

@@ -112,14 +112,21 @@ class Snapshot(Relations):
             now.tools[side] = models[side].tool_pose(now.angles[side])
             now.openings[side] = gripper.opening(sample.positions[fingers])
             squeezes = is_squeezing(cell, gripper, sample) and now.openings[side] > 0.02
-            between = _between_fingers(now.bodies.values(), now.tools[side], gripper.widest_m)
+            # What is squeezed is between the pads, though a neighbour may be nearer the line's ends.
+            span_m = gripper.gap_m(now.openings[side]) if squeezes else gripper.widest_m
+            loose = [
+                body for body in now.bodies.values() if not body.fixed and (squeezes or not body.is_container)
+            ]
+            between = _between_fingers(loose, now.tools[side], span_m)
             now.held[side] = between if squeezes else None
             now.touched |= {between} if between else set()
         return now
 
 
-def _between_fingers(bodies: Iterable[MeasuredObject], tool: Pose, widest_m: float) -> str | None:
-    """The loose object that most of the line between the open fingers runs through."""
-    loose = (body for body in bodies if body.kind != "container" and not body.fixed)
-    widths_m = {body.name: body.width_between_m(tool, widest_m, 0.008) for body in loose}
+def _between_fingers(bodies: Iterable[MeasuredObject], tool: Pose, span_m: float) -> str | None:
+    """The object that takes up most of the line between the fingers. Of two, it is the nearer."""
+    widths_m = {
+        body.name: sum(body.width_between_m(tool, span_m, margin_m) for margin_m in (0.008, 0.002))
+        for body in bodies
+    }
     return max(filter(widths_m.get, widths_m), key=widths_m.__getitem__, default=None)

@@ -31,7 +31,7 @@ _SHORT_M = 0.0004
 """How far the pieces may stop short of the surface."""
 _THINNEST_M = 0.001
 _SPACING_M, _SAMPLES = 0.0012, (5_000, 70_000)
-_TARGETS, _SEEDS, _SWAPS = 6000, 2400, 2500
+_TARGETS, _SEEDS, _SWAPS_A_PIECE = 6000, 2400, 25
 
 
 class Fault(NamedTuple):
@@ -103,15 +103,15 @@ def _cover(points_m: Floats, guards: _Guards, progress: Callable[[float], object
     The cover is found for some of the points. Any others that it misses are added for the next try.
     """
     rng, regions, chosen = np.random.default_rng(0), list[Floats](), list[int]()
-    covers = np.empty((0, 0), bool)
+    covers, seeds = np.empty((0, 0), bool), min(_SEEDS, 50 + len(guards.points_m) // 5)
     targets_m, missed_m, turn = np.empty((0, 3)), points_m, 0
     while len(missed_m):
-        new_m, seeds_m = missed_m[: _TARGETS // (1 + 2 * turn)], missed_m[: _SEEDS // (1 + 3 * turn) + 1]
+        new_m, seeds_m = missed_m[: _TARGETS // (1 + 2 * turn)], missed_m[: seeds // (1 + 3 * turn) + 1]
         covers = np.hstack([covers, _covers(regions, new_m)])
         targets_m, known = np.vstack([targets_m, new_m]), len(regions)
         regions += [_region(*guards, seed_m, index % 3 == 2) for index, seed_m in enumerate(seeds_m)]
         covers = np.vstack([covers, _covers(regions[known:], targets_m)])
-        chosen = _set_cover(covers, chosen, rng, _SWAPS // (1 + turn) if turn < 5 else 0)
+        chosen = _set_cover(covers, chosen, rng, _SWAPS_A_PIECE // (1 + turn) if turn < 5 else 0)
         if len(chosen) > MOST_PIECES:
             return None
         missed_m = points_m[~_covers([regions[each] for each in chosen], points_m, _SHORT_M).any(axis=0)]
@@ -124,13 +124,13 @@ def _covers(regions: list[Floats], points_m: Floats, margin_m: float = _SHORT_M 
     return np.array(rows, bool).reshape(len(regions), len(points_m))
 
 
-def _set_cover(covers: Bools, start: list[int], rng: np.random.Generator, swaps: int) -> list[int]:
+def _set_cover(covers: Bools, start: list[int], rng: np.random.Generator, swaps_a_row: int) -> list[int]:
     """Few rows that between them have every column that any has: weighted local search (Gao et al. 2015).
 
     Each time a row goes and another comes, the columns that are left bare gain weight.
     """
     by_column, weights = np.ascontiguousarray(covers.T), np.ones(covers.shape[1])
-    chosen, best = list(start), None
+    chosen, best, swaps = list(start), None, 0
     counts = covers[chosen].sum(axis=0) + 2 * ~covers.any(axis=0)
     # Where one row has a column, the sum of the rows' numbers names it.
     owners = np.array(chosen, int) @ covers[chosen]
@@ -144,7 +144,7 @@ def _set_cover(covers: Bools, start: list[int], rng: np.random.Generator, swaps:
         chosen.remove(row := among[np.bincount(owners[alone], weights[alone], len(covers))[among].argmin()])
         change(row, -1)
 
-    while best is None or swaps > 0:
+    while best is None or swaps < swaps_a_row * min(len(best), MOST_PIECES // 2):
         if counts.all():
             if len(best := list(chosen)) == 1:
                 break
@@ -152,7 +152,7 @@ def _set_cover(covers: Bools, start: list[int], rng: np.random.Generator, swaps:
             continue
         if best is not None:
             drop(chosen[:-1] or chosen)
-            swaps -= 1
+            swaps += 1
         bare = np.flatnonzero(counts == 0)
         rows = np.flatnonzero(by_column[rng.choice(bare)])
         some = bare[:: len(bare) // 200 + 1]

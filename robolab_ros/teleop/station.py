@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
+from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.world_file import WorldSpec, load_world
@@ -61,6 +62,10 @@ class Station:
     def pose(self, side: Side) -> Pose:
         """Of the tool frame, as measured."""
         return Pose(*self.world.tool_pose(side))
+
+    def snapshot(self) -> Snapshot:
+        """The arms and the objects as measured, with what is on and in what."""
+        return Snapshot.of(self.world)
 
     def move_to(self, side: Side, target: Pose) -> bool:
         """Whether the tool was then measured within 1 mm and 1°. If not, `controller.status` may say why."""

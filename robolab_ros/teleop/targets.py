@@ -10,7 +10,7 @@ from robolab_ros.arrays import Floats
 from robolab_ros.manipulation import routes
 from robolab_ros.manipulation.bodies import UP, measured_objects
 from robolab_ros.manipulation.loads import Load
-from robolab_ros.manipulation.obstacles import Surroundings
+from robolab_ros.manipulation.obstacles import Surroundings, left_behind
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.pose import Pose, rotation_vector
 from robolab_ros.robots.model import MARGIN_M, ArmModel
@@ -59,13 +59,13 @@ def surroundings(
     gripped = (body for body in bodies if least_m < widths_m[body] < gripper.gaps_m[-1])
     held = max(gripped, key=widths_m.__getitem__, default=None)
     load = Load.of(held, tool) if held else None
-    return Surroundings(model, (body for body in bodies if body is not held), None, load, others)
+    return Surroundings(model, left_behind(bodies, load), None, load, others)
 
 
 def is_filled(model: ArmModel, around: Surroundings, pose: Pose) -> bool:
     """Whether something too wide to grasp is where the fingers would be."""
     widest_m = model.arm.gripper.gaps_m[-1]
-    return any(body.width_between_m(pose, 1.1 * widest_m, 0.001) >= widest_m for body in around.bodies)
+    return any(body.fills_m(pose, 1.1 * widest_m, 0.001) >= widest_m for body in around.bodies)
 
 
 def allows_line(model: ArmModel, around: Surroundings, angles: Floats, goal: Pose) -> bool:

@@ -18,6 +18,7 @@ from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.world_file import MAX_SEED, load_world
 from robolab_ros.physics.cameras import Cameras, Picture
+from robolab_ros.physics.randomizing import generator
 from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World, WorldState
 from robolab_ros.robots import load_robot
@@ -65,8 +66,9 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
     -1 to 1 for each arm: the tool's speed and turn along the world's axes, and -1 to close or 1 to open.
     `cameras` adds their pictures to the observation. `obs_type="pixels"` leaves the objects' poses out of it,
     and takes `scene` and `wrist` if no cameras are named. "vector" is the one array of `Features.vector`.
-    `world` names a world file, for its cameras. The reward is 1 on success, and `reward_type="dense"` adds
-    the task's own. The referee looks ten times a second at any rate, as it does live.
+    `world` names a world file, for its looks. The reward is 1 on success, and `reward_type="dense"` adds
+    the task's own. The referee looks ten times a second at any rate, as it does live. With `randomize`, the
+    seed also varies the objects, the pictures, the arms' start, their servos and the expert.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": FPS}  # noqa: RUF012
@@ -110,7 +112,9 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         self.task = kind(robot if isinstance(robot, Cell) else load_robot(robot or "", arms or kind.arms))
         cell, self.features, self.referee = self.task.cell, Features(self.task), Referee(self.task)
         self._spec = with_views(cell, self.task.with_cameras_of(load_world(world) if world else None), views)
-        self.world, self._controller = World(cell, self.task.spec, engine=engine), ArmController(cell)
+        self.world = World(cell, self.task.spec, engine=engine, randomize=self.randomize)
+        self._controller = ArmController(cell)
+        self._cameras_seed: int | None = None
         self._runner = Runner(self.world, ArmsDrive(self._controller))
         self.steps = 0
         """Since the last reset."""
@@ -144,6 +148,7 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         self._runner.restart()
         self._aims = {side: np.array(arm.home) for side, arm in self.task.cell.arms.items()}
         self.steps, self._snapshot, self.referee = 0, None, Referee(self.task)
+        self._aims |= self.snapshot.angles if self.randomize else {}
         self.referee.see(self.snapshot)
         return self._observe(), {"is_success": False, "seed": layout}
 
@@ -184,17 +189,24 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
 
     def render(self) -> Any:
         """The `scene` camera's picture, with `render_mode="rgb_array"`."""
-        return self.picture("scene").rgb if self.render_mode else None
+        return self.picture("scene", False).rgb if self.render_mode else None
 
-    def picture(self, camera: str) -> Picture:
-        """With depth, and the camera's pose."""
-        return self.cameras.render(camera, self.world.joint_sample(), self.world.objects())
+    def picture(self, camera: str, segment: bool = True) -> Picture:
+        """With depth, the camera's pose and, unless that is turned off, a segmentation."""
+        if self.world.seed not in (None, self._cameras_seed):
+            self._cameras_seed = self.world.seed
+            self.cameras.vary(self.world.seed or 0, self.randomize, self.world.objects())
+        return self.cameras.render(camera, self.world.joint_sample(), self.world.objects(), segment)
 
     def expert(self) -> Expert:
         """The built-in expert, as a policy with joint actions. Call its `reset` after each of this one's."""
         if self._by_tool:
             raise InputError('the expert needs action_type="joints"')
-        return Expert(self.task, self._controller.models, lambda: self.snapshot, self.fps)
+
+        def random() -> np.random.Generator | None:
+            return generator(self.world.seed or 0, "expert") if self.randomize else None
+
+        return Expert(self.task, self._controller.models, lambda: self.snapshot, self.fps, random)
 
     def hindrances(self) -> list[str]:
         """What the controller says is holding an arm back."""
@@ -228,7 +240,7 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         if self._obs_type == "pixels":
             del observation[ENVIRONMENT]
         for name in self._watched:
-            observation[IMAGES + name] = self.picture(name).rgb
+            observation[IMAGES + name] = self.picture(name, False).rgb
         return observation
 
     def _dense_reward(self) -> float:

@@ -15,9 +15,10 @@ import numpy as np
 from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import FINGER_TRAVEL_M, TABLE_HEIGHT_M
+from robolab_ros.models.scenery import COLORS
 from robolab_ros.models.shapes import ALONG_X, ALONG_Y, Box, Cylinder, Material, Origin, Part
 from robolab_ros.models.urdf import Joint, Limit, Link, Robot
-from robolab_ros.models.world_file import COLORS, ObjectSpec, WorldSpec
+from robolab_ros.models.world_file import ObjectSpec, WorldSpec
 
 CLEARANCE_M = 0.001
 """The hole is this much wider than the peg, at any scale."""

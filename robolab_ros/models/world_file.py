@@ -5,40 +5,32 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
+import numpy as np
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from robolab_ros.arrays import Floats
 from robolab_ros.config import load_settings, suggestion
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
-from robolab_ros.records import Record
+from robolab_ros.models.ranges import OR_RANGE, Ranged
+from robolab_ros.models.scenery import Finish, GroundSpec, LightSpec, Paint
+from robolab_ros.records import ABSENT, Record
 
 MAX_OBJECTS = 64
 MAX_CAMERAS = 8
 MAX_SEED = 2**31 - 1
 NO_SEED = -1
 """Where a number is needed: the layout that a world has with no seed."""
-COLORS = {
-    "red": (0.86, 0.16, 0.14),
-    "orange": (0.96, 0.5, 0.1),
-    "yellow": (0.96, 0.78, 0.12),
-    "green": (0.16, 0.66, 0.3),
-    "cyan": (0.15, 0.75, 0.8),
-    "blue": (0.14, 0.38, 0.88),
-    "purple": (0.52, 0.28, 0.8),
-    "pink": (0.95, 0.55, 0.7),
-    "brown": (0.48, 0.3, 0.16),
-    "black": (0.08, 0.08, 0.09),
-    "grey": (0.52, 0.53, 0.55),
-    "white": (0.9, 0.91, 0.93),
-}
+SCENERY = ("light", "table", "floor", "arm")
+"""The keys of a world that, with `cameras`, change only its pictures."""
 WALLS = ("far_wall", "near_wall", "left_wall", "right_wall")
 """A container is listed as its floor, under its own name, and as NAME_WALL for each of these."""
 
 HEIGHTS = f"z is measured from the floor, and the table's top is at z = {TABLE_HEIGHT_M:g}"
 
-_Length = Annotated[float, Field(ge=0.001, le=3.0)]
+_Length = Annotated[float, Field(ge=0.001, le=3.0), OR_RANGE]
 _Place = Annotated[float, Field(ge=-10.0, le=10.0)]
 _Angle = Annotated[float, Field(ge=-360.0, le=360.0)]
-_Share = Annotated[float, Field(ge=0.0, le=1.0)]
+_Point = Annotated[_Place, OR_RANGE]
 _Angles = _Angle | tuple[_Angle, _Angle]
 
 _Household = Literal[
@@ -64,13 +56,15 @@ def _counted(fewest: int, most: int) -> Any:
     return Field(json_schema_extra={"minItems": fewest, "maxItems": most})
 
 
-class ObjectSpec(Record):
+class ObjectSpec(Finish):
     """One object. Its frame is in the middle of its bounding box: of its base's, or of a container's floor.
 
-    In `position_m` and `rpy_deg`, a pair (low, high) in place of a number is a range to draw it from.
+    A pair (low, high) in place of a number is a range to draw it from. `position_m` and `rpy_deg` keep
+    theirs, for the layout.
     """
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    NUMBERS = ("radius_m", "height_m", "wall_m", "scale", "mass_kg", "friction")
+    VECTORS = ("color", "size_m")
 
     shape: Literal["box", "cylinder", "sphere", "container", "mesh", "urdf", _Household]
     position_m: Annotated[tuple[_Place | tuple[_Place, _Place], ...], _counted(2, 3)]
@@ -83,12 +77,10 @@ class ObjectSpec(Record):
     height_m: _Length | None = None
     wall_m: _Length = 0.005
     file: Path | None = None
-    scale: Annotated[float, Field(ge=1e-6, le=1e3)] = 1.0
-    color: str | Annotated[tuple[_Share, ...], _counted(3, 4)] = "grey"
-    """A word, "#rrggbb", or red, green, blue and perhaps alpha from 0 to 1."""
-    mass_kg: Annotated[float, Field(ge=0.001, le=1000.0)] | None = None
+    scale: Annotated[float, Field(ge=1e-6, le=1e3), OR_RANGE] = 1.0
+    mass_kg: Annotated[float, Field(ge=0.001, le=1000.0), OR_RANGE] | None = None
     """Left out, it is made of wood."""
-    friction: Annotated[float, Field(ge=0.0, le=10.0)] = 0.7
+    friction: Annotated[float, Field(ge=0.0, le=10.0), OR_RANGE] = 0.7
     fixed: bool = False
     joints: dict[str, float] = Field(default_factory=dict)
     """Where each starts, in metres or radians as the URDF has them. Left out, as near to 0 as it can."""
@@ -112,36 +104,8 @@ class ObjectSpec(Record):
         return [key for key in (*needed, *allowed) if key not in ("file", "joints")]
 
     @property
-    def rgba(self) -> tuple[float, float, float, float]:
-        color = COLORS.get(self.color, self.color) if isinstance(self.color, str) else self.color
-        if isinstance(color, str):
-            color = tuple(part / 255 for part in bytes.fromhex(color[1:]))
-        red, green, blue, alpha, *_ = *color, 1.0
-        return red, green, blue, alpha
-
-    @property
-    def color_word(self) -> str:
-        """The nearest of `COLORS`."""
-        rgb = self.rgba[:3]
-        return min(COLORS, key=lambda word: sum((a - b) ** 2 for a, b in zip(COLORS[word], rgb, strict=True)))
-
-    @property
     def is_drawn(self) -> bool:
         return any(isinstance(value, tuple) for value in (*self.position_m, *self.rpy_deg))
-
-    @field_validator("color")
-    @classmethod
-    def _check_color(cls, color: str | tuple[float, ...]) -> str | tuple[float, ...]:
-        if not isinstance(color, str):
-            if len(color) not in (3, 4):
-                raise ValueError("color must be [red, green, blue] or [red, green, blue, alpha]")
-            return color
-        word = color.lower().replace("gray", "grey")
-        if not word:
-            raise ValueError('color is empty; put a colour such as "#ff8800" in quotes')
-        if word not in COLORS and not re.fullmatch(r"#[0-9a-f]{6}([0-9a-f]{2})?", word):
-            raise ValueError(f"color cannot be {color[:40]!r}; {suggestion(word, COLORS)}")
-        return word
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -164,19 +128,42 @@ class ObjectSpec(Record):
         return self
 
 
-class CameraSpec(Record):
+class CameraSpec(Ranged):
     """A pinhole camera that is fixed to a link. Its points and `up` are in that link's frame."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    NUMBERS = ("fov_deg", "color_noise", "depth_noise_m", "blur_px", "vignette")
+    VECTORS = ("position_m", "look_at_m", "up")
 
     link: str = "world"
-    position_m: tuple[_Place, _Place, _Place]
-    look_at_m: tuple[_Place, _Place, _Place]
-    up: tuple[_Place, _Place, _Place] = (0.0, 0.0, 1.0)
+    position_m: tuple[_Point, _Point, _Point]
+    look_at_m: tuple[_Point, _Point, _Point]
+    up: tuple[_Point, _Point, _Point] = (0.0, 0.0, 1.0)
     width: Annotated[int, Field(ge=16, le=1920, multiple_of=2)] = 320
     height: Annotated[int, Field(ge=16, le=1080, multiple_of=2)] = 240
-    fov_deg: Annotated[float, Field(ge=5.0, le=150.0)] = 60.0
+    fov_deg: Annotated[float, Field(ge=5.0, le=150.0), OR_RANGE] = 60.0
     """From the top of the picture to its bottom."""
+    color_noise: Annotated[float, Field(ge=0.0, le=1.0), OR_RANGE] = 0.0
+    """The standard deviation in each channel, as a share of white."""
+    depth_noise_m: Annotated[float, Field(ge=0.0, le=1.0), OR_RANGE] = 0.0
+    """The standard deviation at 1 m. It grows with the square of the depth, as a stereo camera's does."""
+    blur_px: Annotated[float, Field(ge=0.0, le=20.0), OR_RANGE] = 0.0
+    """The standard deviation of the lens's blur."""
+    vignette: Annotated[float, Field(ge=0.0, le=1.0), OR_RANGE] = 0.0
+    """The share of the light that the picture's corners lose."""
+    depth_holes: bool = False
+    """Whether depth is missing beside edges, where only one eye of a stereo camera can see."""
+
+    @property
+    def axes(self) -> Floats:
+        """Of the optical frame, as columns: to the right, down and ahead."""
+        ahead = np.subtract(self.look_at_m, self.position_m)
+        right = np.cross(ahead, self.up)
+        # Looking straight along `up`, the picture's top is the link's x, or else its y.
+        for up in np.eye(3):
+            if np.linalg.norm(right) < 1e-9:
+                right = np.cross(ahead, up)
+        axes = np.column_stack([right, np.cross(ahead, right), ahead])
+        return np.asarray(axes / np.linalg.norm(axes, axis=0))
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -196,6 +183,11 @@ class WorldSpec(Record):
     cameras: dict[str, CameraSpec] = Field(default_factory=dict)
     fit_to_robot: bool = False
     """The objects' places and sizes are for the built-in arm, and are scaled to suit any other."""
+    light: LightSpec | None = ABSENT
+    table: GroundSpec | None = ABSENT
+    floor: GroundSpec | None = ABSENT
+    arm: Paint | None = ABSENT
+    """In place of the colour that most of the robot has."""
 
     @field_validator("cameras")
     @classmethod

@@ -17,16 +17,19 @@ from robolab_ros.errors import InputError
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, table_link
 from robolab_ros.models.scene import SceneObject
-from robolab_ros.models.scenery import LightSpec
+from robolab_ros.models.scenery import GroundSpec, LightSpec
 from robolab_ros.models.shapes import Part
 from robolab_ros.models.world_file import CameraSpec, WorldSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.physics.drawables import SceneDrawables
 from robolab_ros.physics.engine.frames import euler_rad
+from robolab_ros.physics.randomizing import draw_scenery, generator
 
 if TYPE_CHECKING:
     from robolab_ros.physics.engine.pictures import Renderer
+
+_HOLE_COLUMNS, _EDGE = 100, 1.08
 
 
 @dataclass(frozen=True)
@@ -44,24 +47,46 @@ class Picture:
 
 
 class Cameras:
-    """Those of the world file, with `scene`, `top` and `wrist` unless it replaces them. Raises InputError."""
+    """Those of the world file, with `scene`, `top` and `wrist` unless it replaces them. Raises InputError.
+
+    Until `vary` is called, whatever has a range is in the middle of it.
+    """
 
     def __init__(self, cell: Cell, spec: WorldSpec | None = None) -> None:
-        self._open(cell.urdf, camera_specs(cell, spec), table_link(cell.table_size_m).parts[0])
+        world = (spec or WorldSpec()).model_copy(update={"cameras": camera_specs(cell, spec)})
+        self._open(cell.urdf, world, table_link(cell.table_size_m).parts[0])
 
     @classmethod
     def of_urdf(cls, urdf: str, specs: dict[str, CameraSpec], ground: Part) -> "Cameras":
         """On a robot that is not at a table. `ground` is the box that it stands on."""
-        cameras = cls.__new__(cls)
-        cameras._open(urdf, specs, ground)
+        assert ground.material
+        cameras, table = cls.__new__(cls), GroundSpec(color=ground.material.rgba, texture="stone")
+        cameras._open(urdf, WorldSpec(table=table).model_copy(update={"cameras": specs}), ground)
         return cameras
 
-    def _open(self, urdf: str, specs: dict[str, CameraSpec], ground: Part) -> None:
-        self.specs, self._scene = specs, SceneDrawables(urdf, ground)
-        for name, camera in specs.items():
+    def _open(self, urdf: str, world: WorldSpec, ground: Part) -> None:
+        self._given, self._seed, self._scene = world, 0, SceneDrawables(urdf, ground, world)
+        self.specs, self._light = world.cameras, world.light or LightSpec()
+        for name, camera in self.specs.items():
             if camera.link not in self._scene.links:
                 known = suggestion(camera.link, self._scene.links)
                 raise InputError(f"the camera {name} is on {camera.link!r}, which is no link; {known}")
+
+    def vary(
+        self,
+        seed: int,
+        randomize: bool = False,
+        objects: Sequence[SceneObject] = (),
+        keep_cameras: bool = False,
+    ) -> None:
+        """Draw the cameras, the light and the surfaces from their ranges, and with `randomize` the usual.
+
+        The arm then gets no colour that one of `objects` has, or an instruction could mean the arm.
+        """
+        world = draw_scenery(self._given, seed, randomize, {item.color for item in objects})
+        self.specs = self.specs if keep_cameras else world.cameras
+        self._seed, self._light = seed, world.light or LightSpec()
+        self._scene.paint(world)
 
     def spec(self, name: str) -> CameraSpec:
         if name not in self.specs:
@@ -84,7 +109,10 @@ class Cameras:
         solids, labels = self._scene.placed(frames, objects)
         link, mounted = frames[camera.link], optical_pose(camera)
         pose = Pose.from_matrix(link[:3] @ (*mounted.position_m, 1), link[:3, :3] @ mounted.rotation)
-        rgb, depth_m, segmentation = self._renderer.render(solids, LightSpec(), camera, pose, segment)
+        rgb, depth_m, segmentation = self._renderer.render(solids, self._light, camera, pose, segment)
+        # Noise goes by the clock, so a restored state gives the same picture.
+        moment = f"noise/{name if isinstance(name, str) else ''}/{joints.time_s:.4f}"
+        rgb, depth_m = _sensed(rgb, depth_m, camera, generator(self._seed, moment))
         return Picture(rgb, depth_m, pose, segmentation, labels)
 
     def check(self) -> None:
@@ -100,6 +128,28 @@ class Cameras:
         from robolab_ros.physics.engine.pictures import Renderer
 
         return Renderer(self._scene.centre_m, self._scene.radius_m)
+
+
+def _sensed(
+    rgb: NDArray[np.uint8], depth_m: NDArray[np.float32], camera: CameraSpec, rng: np.random.Generator
+) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+    if camera.blur_px:
+        from PIL import Image, ImageFilter
+
+        rgb = np.array(Image.fromarray(rgb).filter(ImageFilter.GaussianBlur(camera.blur_px)))
+    if camera.color_noise or camera.vignette:
+        down, right = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in depth_m.shape)
+        light = rgb * (1 - camera.vignette / 2 * (down[:, None] + right))[..., None]
+        light += rng.standard_normal(rgb.shape, np.float32) * (255 * camera.color_noise)
+        rgb = light.round().clip(0, 255).astype(np.uint8)
+    if camera.depth_holes:
+        # The second eye is to the right, so what is nearer hides from it a strip on its left.
+        width = 1 + camera.width // _HOLE_COLUMNS
+        depth_m[:, :-width][_EDGE * depth_m[:, width:] < depth_m[:, :-width]] = np.inf
+    if camera.depth_noise_m:
+        shares = rng.standard_normal(depth_m.shape, np.float32) * camera.depth_noise_m
+        depth_m *= np.maximum(1 + shares * np.where(np.isfinite(depth_m), depth_m, 0), 0.1)
+    return rgb, depth_m
 
 
 def camera_specs(cell: Cell, spec: WorldSpec | None) -> dict[str, CameraSpec]:
@@ -150,14 +200,7 @@ def with_optical_frames(urdf: str, cameras: Mapping[str, CameraSpec]) -> str:
 
 def optical_pose(camera: CameraSpec) -> Pose:
     """The optical frame in the frame of the camera's link."""
-    ahead = np.subtract(camera.look_at_m, camera.position_m)
-    right = np.cross(ahead, camera.up)
-    # Looking straight along `up`, the picture's top is the link's x, or else its y.
-    for up in np.eye(3):
-        if np.linalg.norm(right) < 1e-9:
-            right = np.cross(ahead, up)
-    axes = np.column_stack([right, np.cross(ahead, right), ahead])
-    return Pose.from_matrix(camera.position_m, axes / np.linalg.norm(axes, axis=0))
+    return Pose.from_matrix(camera.position_m, camera.axes)
 
 
 def intrinsics(camera: CameraSpec) -> Floats:

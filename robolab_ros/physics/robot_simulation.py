@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from robolab_ros.motion.setpoints import SetpointQueue
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.physics.engine import load_engine
 from robolab_ros.physics.engine.protocol import Motor, Solver
+
+if TYPE_CHECKING:
+    from robolab_ros.physics.servos import ImperfectServos
 
 STEP_S = 0.005
 """How long a step of physics is, unless a simulation is given another."""
@@ -28,6 +31,8 @@ class RobotSimulation:
 
     Put things around the robot with `engine.add`, before the first step.
     """
+
+    _servos: "ImperfectServos | None" = None
 
     def __init__(
         self,
@@ -100,7 +105,7 @@ class RobotSimulation:
         self.engine.close()
 
     def _run(self, rows: Floats) -> None:
-        self.engine.follow(rows, self._bounds)
+        self.engine.follow(self._servos.follow(rows, self.step_s) if self._servos else rows, self._bounds)
         self._steps += len(rows) - 1
         self._forget()
 

@@ -1,15 +1,30 @@
-"""Grey patterns that repeat without a seam. A surface's colour tints them."""
+"""The pictures that lie on plain surfaces."""
+
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from robolab_ros.arrays import Floats
+from robolab_ros.errors import InputError
 
-_PIXELS = 256
+_PIXELS, _PHOTOGRAPH_PIXELS = 256, 1024
+
+
+def photograph(path: Path) -> NDArray[np.uint8]:
+    """Raises InputError."""
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(path) as image:
+            image.thumbnail((_PHOTOGRAPH_PIXELS, _PHOTOGRAPH_PIXELS))
+            return np.array(ImageOps.exif_transpose(image).convert("RGB"))
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path} cannot be read as an image: {error}") from None
 
 
 def pattern(name: str) -> NDArray[np.uint8]:
-    """One of `TEXTURES`, in red, green and blue."""
+    """By a `TextureName`. It is grey, for a colour to tint, and repeats without a seam."""
     rng = np.random.default_rng(0)
     across, along = np.indices((_PIXELS, _PIXELS)) / _PIXELS
 

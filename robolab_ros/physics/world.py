@@ -28,8 +28,11 @@ from robolab_ros.physics.engine.frames import UPRIGHT, compose, relative
 from robolab_ros.physics.engine.protocol import Motor, Solver, Surface
 from robolab_ros.physics.jointed import Assembly
 from robolab_ros.physics.layout import Layout, draw_layout, warn_of_floor
+from robolab_ros.physics.randomizing import draw_objects, draw_start, generator
 from robolab_ros.physics.robot_simulation import STEP_S, RobotSimulation
+from robolab_ros.physics.servos import ImperfectServos
 from robolab_ros.physics.things import Thing, make_things
+from robolab_ros.robots import arm_models
 
 _PAD_FRICTION, _TABLE_FRICTION = 1.2, 0.7
 _GRIP_GAIN, _LUNGE_M_S, _LUNGE_M_S_PER_N = 1.0, 0.8, 0.02
@@ -37,7 +40,7 @@ _CONTACT_GAIN = 0.4
 _SINKING_M, _ITERATIONS = 0.0015, (80, 400)
 _RENEWAL_STEPS = 12
 _GEAR_EFFORT = 1000.0
-_OVERLAP_M = 0.002
+_OVERLAP_M, _START_ROOM_M = 0.002, 0.03
 _FARTHEST_M = 10.0
 _AT_REST_M_S = 0.01
 
@@ -62,6 +65,7 @@ class WorldState:
     seed: int | None
     setpoints: SetpointQueue
     engine: Any
+    servos: Any = None
 
 
 class World(RobotSimulation):
@@ -69,7 +73,8 @@ class World(RobotSimulation):
 
     The same arguments and the same setpoints give the same motion, to the bit. Everything that it reports is
     measured. `grip_force_n` weakens the grippers below their URDF's effort. `engine` is "pybullet" or
-    "mujoco". Raises InputError.
+    "mujoco". With `randomize`, the seed also varies the objects, the arms' start and their servos.
+    Raises InputError.
     """
 
     _measured: Measurement | None
@@ -82,31 +87,28 @@ class World(RobotSimulation):
         seed: int | None = None,
         grip_force_n: float | None = None,
         engine: str = "pybullet",
+        randomize: bool = False,
     ) -> None:
-        self.cell, self._limits, kind = cell, _weakened(cell, grip_force_n), load_engine(engine)
-        spec = spec and fitted(spec, cell)
-        self._specs = [spec or default_world(cell, drawn=is_drawn) for is_drawn in (False, True)]
+        self.cell, self._limits, self.engine_name = cell, _weakened(cell, grip_force_n), engine
+        self._given = [spec or default_world(cell, drawn=is_drawn) for is_drawn in (False, True)]
+        self._specs = [fitted(each, cell) for each in self._given]
         self.seed: int | None = None
         """The seed of the present layout."""
-        self._things = make_things(self.spec.objects, cell, kind.hull_skin_m)
-        self.rigid_specs: dict[str, ObjectSpec] = {name: each.spec for name, each in self._things.items()}
-        """Of each object, and of each link that a joint carries."""
-        self._rows = {name: row for row, name in enumerate(self._things, len(cell.arms))}
-        self._lopsided = {name: thing for name, thing in self._things.items() if any(thing.origin_m)}
-        self._shown: dict[str, tuple[list[float], list[SceneObject]]] = {}
-        layout, urdf = self._draw(seed), cell_urdf.for_engine(cell, kind)
-        if taken := self._things.keys() & {"floor", *cell_urdf.link_names(cell)}:
+        self.spec = self._specs[0]
+        """With its objects' colours, sizes, masses and frictions as that seed drew them."""
+        self._things = self._usual = self._make_things(self.spec)
+        self._models = arm_models(cell) if randomize else {}
+        self._varies = randomize or any(each.ranges for each in self.spec.objects.values())
+        layout, self._engine_urdf = self._draw(seed), cell_urdf.for_engine(cell, load_engine(engine))
+        self._link_names = set(cell_urdf.link_names(cell))
+        if taken := self._things.keys() & {"floor", *self._link_names}:
             raise InputError(f"an object cannot be called {min(taken)}: that is a link of the robot's")
         if taken := {name for name, thing in self._things.items() if thing.joint} & cell.limits.keys():
             raise InputError(
                 f"an object's link cannot be called {min(taken)}: that is a joint of the robot's"
             )
-        solver = Solver(self._iterations(), contact_gain=_CONTACT_GAIN)
-        drives = {joint: drive for arm in cell.arms.values() for joint, drive in self._fingers(arm.gripper)}
-        super().__init__(urdf, self._limits, cell.home_positions, STEP_S, True, engine, solver, drives)
+        self._assemble()
         try:
-            self._build()
-            self._start = self.engine.get_state()
             self._set_out(layout)
             for name in self._things:
                 if overlap := self._overlap(name):
@@ -115,28 +117,31 @@ class World(RobotSimulation):
             self.close()
             raise
         warn_of_floor({name: self._things[name] for name in layout}, cell, layout)
+        self._start_arms()
 
     @cached_property
     def urdf(self) -> str:
         """As viewers get it. Raises InputError for a mesh that they cannot be given."""
         return cell_urdf.for_viewers(self.cell)
 
-    @property
-    def spec(self) -> WorldSpec:
-        return self._specs[self.seed is not None]
-
     def reset(self, seed: int | None = None) -> None:
         """Start afresh: the clock at 0, the arms at home, and the layout of `seed`, or else the last one."""
-        layout = self._draw(seed)
+        layout = self._redraw(seed)
         self.engine.set_state(self._start)
         self._queue.reset(np.array(self.cell.home_positions))
         self._steps = 0
         self._forget()
         self._set_out(layout)
+        self._start_arms()
 
     def reset_objects(self, seed: int | None = None) -> None:
         """Put the objects in the layout of `seed`, or else the last one. The arms and the clock go on."""
-        self._set_out(self._draw(seed))
+        positions, going_on = self.measure().positions.copy(), (self._queue, self._steps)
+        layout = self._redraw(seed)
+        if self._varies:
+            self.place_joints(positions)
+            self._queue, self._steps = going_on
+        self._set_out(layout)
 
     def set_pose(self, name: str, position_m: Vector3, orientation: Quaternion = UPRIGHT) -> None:
         """Put an object there, at rest. Raises RefusedError if it would be inside anything."""
@@ -158,13 +163,18 @@ class World(RobotSimulation):
         """Picklable. From it the same setpoints give the same motion, to the bit, here or in a new World."""
         queue, engine = copy.copy(self._queue), self.engine.get_state()
         self._forget()
-        return WorldState(self._identity, self._steps, self.seed, queue, engine)
+        servos = self._servos.state if self._servos else None
+        return WorldState(self._identity, self._steps, self.seed, queue, engine, servos)
 
     def set_state(self, state: WorldState) -> None:
         """Raises InputError for the state of another robot, engine or set of objects."""
         if not isinstance(state, WorldState) or state.world != self._identity:
             raise InputError("this state is not from a world with the same robot, objects and engine")
+        if state.seed != self.seed:
+            self._redraw(NO_SEED if state.seed is None else state.seed)
         self.engine.set_state(state.engine)
+        if self._models:
+            self._servos = self._new_servos(state.servos)
         self._steps, self.seed, self._queue = state.steps, state.seed, copy.copy(state.setpoints)
         self._forget()
 
@@ -265,11 +275,13 @@ class World(RobotSimulation):
     @cached_property
     def _identity(self) -> str:
         objects: list[object] = [
-            (name, thing.parts, thing.mass_kg, thing.spec.friction) for name, thing in self._things.items()
+            (name, thing.parts, thing.mass_kg, thing.spec.friction, thing.spec.ranges)
+            for name, thing in self._usual.items()
         ]
-        joints = filter(None, (thing.joint for thing in self._things.values()))
+        joints = filter(None, (thing.joint for thing in self._usual.values()))
         objects += [(joint.name, joint.lower, joint.upper, joint.damping, joint.friction) for joint in joints]
-        made_of = self.engine_name, self.cell.name, self._limits, self.cell.home_positions, objects
+        robot = self.cell.name, self._limits, self.cell.home_positions, bool(self._models)
+        made_of = self.engine_name, robot, objects
         return hashlib.sha256(repr(made_of).encode()).hexdigest()
 
     def _arm(self, side: Side) -> MountedArm:
@@ -291,11 +303,59 @@ class World(RobotSimulation):
         seed = self.seed if seed is None else None if seed == NO_SEED else seed
         if seed is not None and not (isinstance(seed, Integral) and 0 <= seed <= MAX_SEED):
             raise InputError(f"a seed is a whole number from 0 to {MAX_SEED}, not {seed!r}")
-        spec = self._specs[seed is not None]
-        things = {name: replace(self._things[name], spec=each) for name, each in spec.objects.items()}
+        spec, made = self._specs[seed is not None], self._things
+        if self._varies:
+            masses_kg = {name: thing.mass_kg for name, thing in self._usual.items()} if self._models else None
+            spec = draw_objects(self._given[seed is not None], self.cell, seed or 0, masses_kg)
+            made = self._make_things(spec)
+        things = {name: replace(made[name], spec=each) for name, each in spec.objects.items()}
         layout = draw_layout(things, self.cell, spec.spacing_m, seed or 0)
-        self.seed = seed
+        self.seed, self.spec, self._things = seed, spec, made
         return layout
+
+    def _redraw(self, seed: int | None) -> Layout:
+        """An engine cannot resize what it holds, so objects that vary get a new one."""
+        layout = self._draw(seed)
+        if self._varies:
+            self.engine.close()
+            self._assemble()
+        return layout
+
+    def _make_things(self, spec: WorldSpec) -> dict[str, Thing]:
+        return make_things(spec.objects, self.cell, load_engine(self.engine_name).hull_skin_m)
+
+    def _assemble(self) -> None:
+        cell, solver = self.cell, Solver(self._iterations(), contact_gain=_CONTACT_GAIN)
+        self.rigid_specs: dict[str, ObjectSpec] = {name: each.spec for name, each in self._things.items()}
+        """Of each object, and of each link that a joint carries."""
+        self._rows = {name: row for row, name in enumerate(self._things, len(cell.arms))}
+        self._lopsided = {name: thing for name, thing in self._things.items() if any(thing.origin_m)}
+        self._shown: dict[str, tuple[list[float], list[SceneObject]]] = {}
+        drives = {joint: drive for arm in cell.arms.values() for joint, drive in self._fingers(arm.gripper)}
+        urdf, engine = self._engine_urdf, self.engine_name
+        super().__init__(urdf, self._limits, cell.home_positions, STEP_S, True, engine, solver, drives)
+        try:
+            self._build()
+            self._start = self.engine.get_state()
+        except InputError:
+            self.close()
+            raise
+
+    def _start_arms(self) -> None:
+        """With `randomize`: away from home, but clear of the objects, and on servos of their own."""
+        if not self._models:
+            return
+        home = dict(zip(self._limits, self.cell.home_positions, strict=True))
+        links, room_m = self._link_names - {"table"}, _START_ROOM_M * self.cell.scale
+        for spread in (1.0, 0.5, 0.0):
+            start = home | draw_start(self._models, generator(self.seed or 0, "start"), spread)
+            self.place_joints(positions := np.array(list(start.values())))
+            if all(links.isdisjoint(self.engine.distances_m(name, room_m)) for name in self._things):
+                break
+        self._servos = self._new_servos(np.array([positions, positions]))
+
+    def _new_servos(self, state: Floats) -> ImperfectServos:
+        return ImperfectServos(self.cell, self._models, state, generator(self.seed or 0, "servos"))
 
     def _build(self) -> None:
         cell, engine = self.cell, self.engine

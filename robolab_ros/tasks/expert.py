@@ -42,6 +42,7 @@ _SETTLED_S, _LONGEST_SETTLING_S = 0.09, 2.0
 _AT_HOME_RAD = 0.01
 # When it varies: its slowest pace, and how far a path may bow out, as a share of its length.
 _SLOWEST, _BOW, _BOW_ROWS = 0.7, 0.2, 16
+_WAITING_RAD_S, _TRIM_1_S, _TRIM_RAD = 0.05, 7.0, 0.025
 
 
 class Expert:
@@ -68,6 +69,8 @@ class Expert:
         self._angles = {side: np.array(model.arm.home) for side, model in self._models.items()}
         self._openings = dict.fromkeys(self._models, 1.0)
         self._random: np.random.Generator | None = None
+        self._trims = {side: 0 * angles for side, angles in self._angles.items()}
+        self._aimed: dict[Side, Floats] = {}
         self._script, self.failure = self._guarded(self._task.demonstrate(self)), ""
 
     def __call__(self, observation: object = None) -> Floats:
@@ -289,9 +292,22 @@ class Expert:
             yield self._action()
 
     def _action(self) -> Floats:
+        aims = self._angles if self._random is None else self._trimmed()
         return np.array(
-            [part for side in self._models for part in (*self._angles[side].tolist(), self._openings[side])]
+            [part for side in self._models for part in (*aims[side].tolist(), self._openings[side])]
         )
+
+    def _trimmed(self) -> dict[Side, Floats]:
+        """Servos that vary sag and have play. So while an arm waits, the expert aims off by what it lacks."""
+        for side, angles in self._angles.items():
+            if np.abs(angles - self._aimed.get(side, math.inf)).max() * self._fps < _WAITING_RAD_S:
+                lack = (angles - self.now.angles[side]) * min(_TRIM_1_S / self._fps, 1.0)
+                self._trims[side] = np.clip(self._trims[side] + lack, -_TRIM_RAD, _TRIM_RAD)
+        self._aimed = dict(self._angles)
+        return {
+            side: np.clip(self._angles[side] + self._trims[side], model.lower, model.upper)
+            for side, model in self._models.items()
+        }
 
     def _commanded(self, side: Side) -> Pose:
         return self._models[side].tool_pose(self._angles[side])

@@ -10,7 +10,7 @@ from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.default_world import default_world
-from robolab_ros.models.world_file import CameraSpec, ObjectSpec, WorldSpec
+from robolab_ros.models.world_file import SCENERY, CameraSpec, ObjectSpec, WorldSpec
 
 Span = tuple[float, float]
 
@@ -88,8 +88,10 @@ class Task:
         raise InputError(f"{self.name} has no expert: give it a `demonstrate` method")
 
     def with_cameras_of(self, other: WorldSpec | None) -> WorldSpec:
-        """`spec`, and a world file's cameras. The task brings its own objects, so the file's are left out."""
-        return self.spec.model_copy(update={"cameras": self.cameras | (other.cameras if other else {})})
+        """`spec`, with a world file's cameras, light and surfaces. The task brings its own objects."""
+        other = other or WorldSpec()
+        scenery = {key: getattr(other, key) for key in SCENERY}
+        return self.spec.model_copy(update=scenery | {"cameras": self.cameras | other.cameras})
 
     def block(
         self, color: str, ahead: Span = (0.34, 0.5), left: Span = (0.02, 0.24), **other: Any

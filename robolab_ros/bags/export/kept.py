@@ -72,6 +72,7 @@ def kept_episodes(
                 cell = cell_of(event)
                 spec = with_views(cell, WorldSpec(cameras=event.cameras), form.views)
                 lenses = stack.enter_context(closing(Cameras(cell, spec)))
+                lenses.vary(event.seed, form.randomize, frames[0].objects)
             for frame, after in itertools.pairwise(frames):
                 seen = {key: values for key, values in frame.observation.items() if key in names}
                 seen |= {

@@ -21,7 +21,7 @@ from robolab_ros.manipulation import placements
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.goals import Resting
 from robolab_ros.manipulation.snapshot import Snapshot
-from robolab_ros.models.world_file import COLORS
+from robolab_ros.models.scenery import COLORS
 from robolab_ros.text import listed
 
 _KINDS = {

@@ -18,6 +18,7 @@ from robolab_ros.graph.messages import read_joint_state, to_stamp
 from robolab_ros.graph.scene import scene_from_bytes
 from robolab_ros.graph.specs import Qos, Topic
 from robolab_ros.graph.taps import Tap
+from robolab_ros.graph.world_topics import SCENE_STATUS, SceneStatus
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.nodes.base import LabNode
@@ -50,6 +51,7 @@ class SimulatedCameras(LabNode):
         self._labels_out, self._labels = self.publisher(CAMERA_LABELS), tuple[str, ...]()
         self._joints = Tap(self, common.JOINT_STATES, Qos(16, reliable=False, droppable=True))
         self._scene = Tap(self, common.SCENE)
+        self.receive(SCENE_STATUS, self._on_layout)
         self._frame, self._drawn_s = -1, 0.0
         self._due = deque[JointSample](maxlen=2)
         # Where cores are short, the pictures slow down and the arms do not.
@@ -58,6 +60,10 @@ class SimulatedCameras(LabNode):
 
     def close(self) -> None:
         self._cameras.close()
+
+    def _on_layout(self, status: SceneStatus) -> None:
+        """The cameras stay where /tf says that they are."""
+        self._cameras.vary(status.seed or 0, keep_cameras=True)
 
     def _poll(self) -> None:
         heard = [name for name, (_, *images) in self._out.items() if any(out.listeners for out in images)]

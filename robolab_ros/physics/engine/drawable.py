@@ -1,6 +1,5 @@
 """What the renderer is given. Textures and triangles are known by their identity."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -31,7 +30,7 @@ class Drawable(NamedTuple):
     """A box, a cylinder or a sphere is of unit size."""
     frame: Floats
     """4 × 4. It also stretches the form."""
-    rgba: Sequence[float]
+    rgba: tuple[float, ...]
     label: int = 0
     texture: Texture | None = None
     repeats: tuple[float, float] = (1.0, 1.0)

@@ -28,6 +28,7 @@ WARM_UPS = (
     "robolab_ros.robots.loading:warm_up",
     "robolab_ros.physics.decomposition:warm_up",
     "robolab_ros.manipulation.lowering:warm_up",
+    "robolab_ros.manipulation.grasps:warm_up",
     "robolab_ros.envs:warm_up",
 )
 """Functions of no arguments, as `module:name`, which between them call every compiled function."""

@@ -1,18 +1,16 @@
-"""Taking an object and leaving it: a checked way down to a grasp or a placement, and up again."""
+"""Taking an object and leaving it: checked ways in and out, for the fingers and for their load."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.bodies import UP, MeasuredObject
-from robolab_ros.manipulation.grasps import JAW_CLEARANCE_M, Grasp
+from robolab_ros.manipulation.fingers import DEPTH, JAW_CLEARANCE_M, ROOM, Grasp, frame_of
 from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.reach import ArmReach, InTheWayError, Stance, Stances
 from robolab_ros.manipulation.routes import CLOSE_M, solve_leaning
-from robolab_ros.models.cell import Gripper
 from robolab_ros.motion.pose import Pose
 
 HOVER_M = 0.055
@@ -20,8 +18,7 @@ HOVER_M = 0.055
 
 # An object may twist a little on the way. Pressed down on one corner, it would spin.
 _DROPS_M = (0.002, 0.0035, 0.005)
-# What the open fingers leave on each side of an object: as a share of their widest gap, and at the least.
-_ROOM, _TIGHT_M = 0.12, 0.003
+_FROM_ABOVE, _PLUMB = math.cos(math.radians(28)), math.cos(math.radians(2))
 
 
 class Effort(Enum):
@@ -35,36 +32,45 @@ class Effort(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Approach:
+    """Both of its paths start at the angles at which the fingers close or open."""
+
     rise: Floats
-    """Rows from the pose at which the fingers close or open, straight up into the open."""
+    """The way of the load: straight up into the open."""
+    retreat: Floats
+    """The way of the open fingers: back along the tool's axis."""
     opening: float
     """Wide enough for the object, and narrow enough for its neighbours."""
     load: Load
 
 
 def taking(
-    reach: ArmReach, stances: Stances, body: MeasuredObject, grasp: Grasp, effort: Effort, room: float = _ROOM
+    reach: ArmReach,
+    stances: Stances,
+    body: MeasuredObject,
+    grasp: Grasp,
+    effort: Effort,
+    carried: bool = True,
 ) -> Approach:
     """Raises RefusedError: InTheWayError if another object is the cause."""
-    error, widest_m = None, reach.gripper.widest_m
     if effort is Effort.LEANING:
-        rotation = _nearest_rotation(reach, grasp.pose, body.name)
-        grip_m = rotation @ Load.of(body, grasp.pose).centre_m
-        grasp = Grasp(Pose.from_matrix(body.centre_m - grip_m, rotation), 2 * body.radius_m(rotation[:, 0]))
-    # A swinging jaw dips below the fingertips on its way, and must clear the table too.
-    for raised_m in (0.0, 0.04 * widest_m, 0.08 * widest_m, 0.12 * widest_m):
-        pose = grasp.pose.moved(raised_m * UP)
-        rise = _rise(reach, _solve(reach, pose, body.name, effort), pose.position_m[2], body)
-        for opening in _openings(reach.gripper, grasp.width_m, room):
-            try:
-                reach.check(rise, {**stances, reach.side: Stance(rise[0], opening)}, CLOSE_M, [body.name])
-                return Approach(rise, opening, Load.of(body, pose))
-            except RefusedError as found:
-                error = found
-        if "table" not in str(error):
-            break
-    message = f"to grasp {body.name}, {error}"
-    raise InTheWayError(message, error.name) if isinstance(error, InTheWayError) else RefusedError(message)
+        grasp = _as_it_can(reach, body, grasp)
+    angles = _solve(reach, grasp.pose, body.name, effort)
+    load, retreat = (
+        Load.of(body, grasp.pose, reach.world.contents(body.name)),
+        retreating(reach, angles, body),
+    )
+    rise = _rise(reach, retreat, body) if carried else angles[None]
+    there = {**stances, reach.side: Stance(angles, grasp.opening)}
+    try:
+        reach.check(retreat, there, CLOSE_M, [body.name])
+        if rise is not retreat:
+            reach.check(rise, there, CLOSE_M, [body.name, *load.riders])
+    except RefusedError as error:
+        message = f"to grasp {body.name}, {error}"
+        raise (
+            InTheWayError(message, error.name) if isinstance(error, InTheWayError) else RefusedError(message)
+        ) from None
+    return Approach(rise, retreat, grasp.opening, load)
 
 
 def leaving(
@@ -74,27 +80,48 @@ def leaving(
     placed: MeasuredObject,
     what: str,
     effort: Effort,
-    room: float = _ROOM,
+    room: float = ROOM,
 ) -> Approach:
     """Raises RefusedError."""
+    pose, error = load.tool_for(placed), None
     # An arm with few axes cannot undo a slant that the object has in its fingers, and a ball has none.
-    as_it_is = len(reach.model.lower) < 6 or placed.rolls
-    pose, error = load.upright_tool_for(placed) if as_it_is else load.tool_for(placed), None
+    if (
+        (len(reach.model.lower) < 6 or placed.rolls)
+        and -pose.rotation[2, 2] > _FROM_ABOVE
+        and not load.riders
+    ):
+        pose = load.upright_tool_for(placed)
     if effort is Effort.LEANING:
         pose = load.turned_tool_for(placed, _nearest_rotation(reach, pose, what))
     # If the object has slid up in the fingers, they would reach the surface first.
     for drop_m in _DROPS_M:
         angles = _solve(reach, pose.moved(drop_m * UP), what, effort)
-        rise = _rise(reach, angles, pose.position_m[2] + drop_m, placed)
-        for opening in _openings(reach.gripper, 2 * placed.radius_m(pose.rotation[:, 0]), room):
+        retreat = retreating(reach, angles, placed)
+        rise = _rise(reach, retreat, placed)
+        for opening in reach.shape.openings_round(load.body, load.tool_for(load.body), room):
             try:
-                reach.check(rise, {**stances, reach.side: Stance(rise[0], opening, load)}, CLOSE_M)
-                return Approach(rise, opening, load)
+                reach.check(rise, {**stances, reach.side: Stance(angles, opening, load)}, CLOSE_M)
+                if rise is not retreat:
+                    there = {**stances, reach.side: Stance(angles, opening)}
+                    reach.check(retreat, there, CLOSE_M, [placed.name, *load.riders])
+                return Approach(rise, retreat, opening, load)
             except RefusedError as found:
                 error = found
         if "table" not in str(error):
             break
     raise RefusedError(f"to reach {what}, {error}")
+
+
+def retreating(reach: ArmReach, angles: Floats, body: MeasuredObject) -> Floats:
+    """Back along the tool's axis until the fingertips are clear of the object, and if it can, to a hover."""
+    at_m, rotation, _ = reach.model.jacobian(angles)
+    back, gripper = -rotation[:, 2], reach.gripper
+    behind_m = float((body.centre_m - at_m) @ back) + body.radius_m(back)
+    clear_m = min(behind_m, 1.5 * DEPTH * gripper.widest_m) + gripper.fingertip_m
+    rows = reach.line(angles, max(clear_m + 0.018 * reach.scale, HOVER_M * reach.scale) * back, exact=False)
+    if (reach.model.jacobian(rows[-1])[0] - at_m) @ back < clear_m + 0.004 * reach.scale:
+        raise RefusedError(f"{reach.name} cannot back clear of {body.name} there")
+    return rows
 
 
 def backing_off(reach: ArmReach, angles: Floats, by_m: float = JAW_CLEARANCE_M) -> Floats:
@@ -114,15 +141,21 @@ def _nearest_rotation(reach: ArmReach, pose: Pose, what: str) -> Floats:
     return reach.model.jacobian(_solve(reach, pose, what, Effort.LEANING))[1]
 
 
-def _rise(reach: ArmReach, angles: Floats, tool_m: float, body: MeasuredObject) -> Floats:
-    """Until the fingertips are clear of the object's top, and if the arm can, as far as it hovers."""
-    clear_m = body.top_m - tool_m + reach.gripper.fingertip_m
-    rows = reach.line(angles, max(clear_m + 0.018 * reach.scale, HOVER_M * reach.scale) * UP, exact=False)
-    if reach.model.jacobian(rows[-1])[0][2] < tool_m + clear_m + 0.004 * reach.scale:
-        raise RefusedError(f"{reach.name} cannot rise clear of {body.name} there")
+def _as_it_can(reach: ArmReach, body: MeasuredObject, grasp: Grasp) -> Grasp:
+    """The same pinch, with the tool turned as nearly that way as the arm can."""
+    frame = frame_of(grasp.pose)
+    frame[:3, :3], frame[:3, 3] = _nearest_rotation(reach, grasp.pose, body.name), grasp.pinch_m
+    if (fitted := reach.shape.fitted(body, None, frame)) is None:
+        raise RefusedError(f"{reach.name} cannot turn its gripper to {body.name} there")
+    return replace(fitted, cost=grasp.cost)
+
+
+def _rise(reach: ArmReach, retreat: Floats, body: MeasuredObject) -> Floats:
+    """To a hover, or as near to one as the arm can. From above, that is the retreat."""
+    at_m, rotation, _ = reach.model.jacobian(retreat[0])
+    if -rotation[2, 2] > _PLUMB:
+        return retreat
+    rows = reach.line(retreat[0], HOVER_M * reach.scale * UP, exact=False)
+    if reach.model.jacobian(rows[-1])[0][2] < at_m[2] + HOVER_M * reach.scale / 3:
+        raise RefusedError(f"{reach.name} cannot lift {body.name} there")
     return rows
-
-
-def _openings(gripper: Gripper, width_m: float, room: float) -> Iterator[float]:
-    for room_m in dict.fromkeys((room * gripper.widest_m, _ROOM * gripper.widest_m, _TIGHT_M)):
-        yield gripper.opening_for(width_m + 2 * room_m)

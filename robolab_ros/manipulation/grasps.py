@@ -1,98 +1,241 @@
-"""The grasps that an object's shape allows.
+"""The grasps that an object's shape allows, the best first.
 
-So far every grasp is from above, across two sides of the object's bounding box. Whether an arm can take one
-is for `approaches` to say.
+Each of its pinches can be come at from any direction square to its line. Those are ranked all at once, and
+the gripper is fitted to one after the other as they are asked for. Whether an arm can take a grasp is for
+`approaches` to say.
 """
 
+import heapq
+import itertools
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.bodies import UP, MeasuredObject, level_axis
-from robolab_ros.models.cell import Gripper
+from robolab_ros.manipulation.fingers import ROOM, Grasp, GripperShape, gripper_shape, solid_of
+from robolab_ros.manipulation.pinches import Pinches, pinches, unit
+from robolab_ros.models.cell import builtin_cell
+from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
+from robolab_ros.models.shapes import GRAVITY_M_S2
 from robolab_ros.motion.pose import Pose
-from robolab_ros.robots.model import MARGIN_M
+from robolab_ros.robots import arm_models
+from robolab_ros.robots.model import ArmModel
 
-JAW_CLEARANCE_M = 0.002
-
-# The deepest grip, as a share of the gripper's widest gap.
-_DEPTH = 0.4
+# A pinch this near to level is taken level. The pads square the object up as they close.
 _LEVEL = math.sin(math.radians(12))
-_TIP_CLEARANCE_M = MARGIN_M + 0.002
-_ROUND_HEADINGS_RAD = np.radians(np.arange(-180, 180, 30)).tolist()
+_TURNS_RAD = np.linspace(0, math.tau, 16, endpoint=False)
+_MOST_FITTED = 1200
+# Grasps count as one within this share of the widest gap, with their approach and their closing axis alike.
+_APART, _APPROACH_ALIKE, _CLOSING_ALIKE = 0.2, math.cos(math.radians(20)), math.cos(math.radians(40))
+# Costs. A radian of tilt or of turn, a pinch as wide as the gripper, a grip by the very tips, and lengths in
+# widest gaps: from the centre of mass, from the wanted point, and off centre between the fingers.
+_TILT, _TURN, _WIDTH, _SHALLOW, _LEVER, _NEAR, _OFF_CENTRE = 0.6, 0.01, 0.3, 0.5, 1.0, 2.0, 4.0
 
 
 @dataclass(frozen=True, eq=False)
-class Grasp:
-    pose: Pose
-    """Of the tool frame, as the fingers close."""
-    width_m: float
-    """Of the object, between the fingers."""
+class Purpose:
+    """What a grasp is for."""
+
+    later: Sequence[MeasuredObject] = ()
+    """Other poses in which the object is to be held, such as stood up or tipped."""
+    near_m: Floats | None = None
+    """Where to grasp it, if not at its centre of mass."""
+    along: Floats = field(default_factory=lambda: -UP)
+    """The direction in which the fingers should come in."""
+    carried: bool = True
+    """Whether the fingers are to bear its weight, which for a drawer they are not."""
+    room: float = ROOM
+    """What the open fingers should leave on each side of it, as a share of their widest gap."""
+
+
+CARRYING = Purpose()
 
 
 def grasps(
-    body: MeasuredObject, gripper: Gripper, now: Pose, jaw_room_m: float = JAW_CLEARANCE_M
-) -> list[Grasp]:
-    """The narrowest first, then the least turn from `now`. Raises RefusedError if there is none.
+    body: MeasuredObject,
+    shape: GripperShape,
+    now: Pose,
+    purpose: Purpose = CARRYING,
+    neighbours: Sequence[MeasuredObject] = (),
+) -> Iterator[Grasp]:
+    """With room for the gripper among the `neighbours`. Of equal ones, the least turn from `now` is first.
 
-    Where only one jaw moves, it pushes the object to the other. So that one comes down `jaw_room_m` beside
-    it.
+    Raises RefusedError at once if no pose of the object would have any.
     """
-    if body.fixed:
-        raise RefusedError(f"{body.name} is fixed in place")
-    x_m, y_m, z_m = body.centre_m.tolist()
-    z_m = max(
-        z_m, body.bottom_m + gripper.fingertip_m + _TIP_CLEARANCE_M, body.top_m - _DEPTH * gripper.widest_m
-    )
-    now_rad, found = math.atan2(now.rotation[1, 0], now.rotation[0, 0]), []
-    for heading_rad, width_m in sorted(
-        _ways_across(body),
-        key=lambda way: (round(way[1], 3), abs(math.remainder(way[0] - now_rad, math.tau))),
-    ):
-        if width_m < gripper.widest_m - JAW_CLEARANCE_M:
-            jaw_m = gripper.fixed_jaw_m
-            aside_m = 0.0 if jaw_m is None else math.copysign(width_m / 2 + jaw_room_m, jaw_m) - jaw_m
-            at_m = x_m + aside_m * math.cos(heading_rad), y_m + aside_m * math.sin(heading_rad), z_m
-            found.append(Grasp(_pointing_down(at_m, heading_rad), width_m))
-    if not found:
-        widest = f"the gripper's {1000 * gripper.widest_m:.0f} mm"
-        raise RefusedError(f"{body.name} cannot be grasped: it has no upright sides less than {widest} apart")
-    return found
+    widest_m, name = shape.gripper.widest_m, body.name
+    if body.fixed and purpose.carried:
+        raise RefusedError(f"{name} is fixed in place")
+    found = pinches(body.geometry, widest_m)
+    if not len(found.axes):
+        raise RefusedError(
+            f"{name} cannot be grasped: it has no opposite sides less than the gripper's "
+            f"{1000 * widest_m:.0f} mm apart"
+        )
+    if purpose.carried and body.mass_kg * GRAVITY_M_S2 > (most_n := 2.4 * body.friction * shape.force_n):
+        raise RefusedError(
+            f"{name} would slip out of the fingers: it weighs {body.mass_kg:.3g} kg, and their friction "
+            f"holds {most_n / GRAVITY_M_S2:.2g} kg"
+        )
+    return _Search(body, shape, purpose).best_first(found, now, neighbours)
 
 
-def end_grasp(
-    body: MeasuredObject, grasp: Grasp, towards_m: Floats, lean_rad: float, inset_m: float
-) -> Grasp:
+def at_the_end(body: MeasuredObject, towards_m: Floats, lean_rad: float, inset_m: float) -> Purpose:
     """At the end of a long object that is nearer to a point, and leaning out over that end."""
-    along = level_axis(body.length_heading_rad)
-    along *= math.copysign(1.0, float(along @ (towards_m - body.centre_m)))
-    shift_m = (body.length_m / 2 - inset_m) * along + 0.003 * UP
-    return Grasp(grasp.pose.moved(shift_m, lean_rad * np.cross(UP, along)), grasp.width_m)
+    out = level_axis(body.length_heading_rad)
+    out *= math.copysign(1.0, float(out @ (towards_m - body.centre_m)))
+    near_m = body.centre_m + (body.length_m / 2 - inset_m) * out + 0.003 * UP
+    return Purpose(near_m=near_m, along=-math.cos(lean_rad) * UP - math.sin(lean_rad) * out)
 
 
-def _ways_across(body: MeasuredObject) -> list[tuple[float, float]]:
-    """Each heading along which the fingers could close, with the object's width that way."""
-    sizes_m, axes = body.size_m.tolist(), body.rotation.T.tolist()
-    if body.kind == "container":
-        return []
-    if body.is_round:
-        return [(heading_rad, sizes_m[0]) for heading_rad in _ROUND_HEADINGS_RAD]
-    if body.rolls:
-        # However it has rolled, it is taken as a box that lies flat.
-        sizes_m, axes = sizes_m[1:], [[-axes[2][1], axes[2][0], 0.0], axes[2]]
-    # A mesh may rest at any slant to its box, and is then wider than the box's side.
-    level = math.sin(math.radians(45)) if body.kind == "mesh" else _LEVEL
-    return [
-        (heading_rad + turn_rad, size_m if abs(z) < _LEVEL else 2 * body.radius_m(level_axis(heading_rad)))
-        for (x, y, z), size_m in zip(axes, sizes_m, strict=True)
-        if abs(z) < level
-        for heading_rad in [math.atan2(y, x)]
-        for turn_rad in (0.0, math.pi)
-    ]
+def no_grasp(body: MeasuredObject, shape: GripperShape) -> RefusedError:
+    """Why an object that has pinches has no grasp, with no neighbour in the way."""
+    widest = f"the gripper's {1000 * shape.gripper.widest_m:.0f} mm"
+    if body.height_m < shape.thinnest_m:
+        why = (
+            f"it is {1000 * body.height_m:.1f} mm high, and the fingers need {1000 * shape.thinnest_m:.1f} mm"
+        )
+    else:
+        why = f"the fingers cannot get at two opposite sides less than {widest} apart"
+    return RefusedError(f"{body.name} cannot be grasped as it lies: {why}")
 
 
-def _pointing_down(position_m: tuple[float, float, float], heading_rad: float) -> Pose:
-    return Pose(position_m, (math.cos(heading_rad / 2), math.sin(heading_rad / 2), 0.0, 0.0))
+def prepare_grasps(model: ArmModel) -> None:
+    """Work the gripper's shape out and load the compiled code now, so that no command waits for that."""
+    shape, tool = gripper_shape(model), model.tool_pose(np.array(model.arm.home))
+    size_m = np.full(3, shape.gripper.widest_m / 2)
+    any(grasps(MeasuredObject("", "box", "", size_m, np.array(tool.position_m), np.eye(3)), shape, tool))
+
+
+def warm_up() -> None:
+    prepare_grasps(arm_models(builtin_cell(1))["right"])
+
+
+class _Search:
+    def __init__(self, body: MeasuredObject, shape: GripperShape, purpose: Purpose) -> None:
+        self._body, self._shape, self._purpose = body, shape, purpose
+        self._widest_m, self._cone_rad = shape.gripper.widest_m, max(math.atan(body.friction), 0.05)
+        self._downs = np.array([-body.rotation @ each.rotation[2] for each in (body, *purpose.later)])
+        """Which way gravity pulls it now and later, turned back to how it lies now."""
+
+    def best_first(self, found: Pinches, now: Pose, neighbours: Sequence[MeasuredObject]) -> Iterator[Grasp]:
+        """A fitted grasp costs more than its estimate, so it waits until no estimate is lower."""
+        frames, costs, slants_rad = self._candidates(found, now)
+        estimates = costs + self._holding_costs(frames[:, :3, 3], frames[:, :3, 0], slants_rad)
+        around = solid_of(*neighbours) if neighbours else None
+        waiting: list[tuple[float, int, Grasp]] = []
+        given: list[Floats] = []
+        for index in itertools.chain(np.argsort(estimates, kind="stable")[:_MOST_FITTED].tolist(), [-1]):
+            while waiting and (index < 0 or waiting[0][0] < estimates[index] + 0.005):
+                _, first, grasp = heapq.heappop(waiting)
+                frame = frames[first].copy()
+                frame[:3, 3] = grasp.pose.position_m
+                if not self._is_among(frame, given):
+                    given += [frame, frames[first]]
+                    yield grasp
+            if index < 0 or self._is_among(frames[index], given):
+                continue
+            fitted = self._shape.fitted(self._body, around, frames[index], self._purpose.room)
+            if fitted and fitted.slant_rad < self._cone_rad and self._serves(fitted.pose):
+                cost = costs[index] + self._fitting_cost(fitted, frames[index], slants_rad[index])
+                heapq.heappush(waiting, (cost, index, replace(fitted, cost=cost)))
+
+    def _candidates(self, found: Pinches, now: Pose) -> tuple[Floats, Floats, Floats]:
+        """Frames about the pinches, the cost of coming at each from its direction, and its pinch's slant."""
+        body, purpose = self._body, self._purpose
+        centres_m, axes = found.centres_m @ body.rotation.T + body.centre_m, found.axes @ body.rotation.T
+        axes[np.abs(axes[:, 2]) < _LEVEL, 2] = 0.0
+        axes, rows = unit(axes), np.flatnonzero(found.slants_rad < self._cone_rad)
+        centres_m = centres_m[rows]
+        if purpose.near_m is not None:
+            near = np.linalg.norm(centres_m - purpose.near_m, axis=1) < _APART * self._widest_m
+            moved_m = purpose.near_m + _along(centres_m[near] - purpose.near_m, axes[rows[near]])
+            centres_m, rows = np.vstack([centres_m, moved_m]), np.append(rows, rows[near])
+        axes = axes[rows]
+        wanted = np.where(np.abs(axes @ purpose.along)[:, None] < 0.95, purpose.along, self._across())
+        first = unit(wanted - _along(wanted, axes))
+        ways = np.cos(_TURNS_RAD)[:, None, None] * first + np.sin(_TURNS_RAD)[:, None, None] * np.cross(
+            axes, first
+        )
+        # No arm comes at an object from below.
+        turns, at = np.nonzero((ways @ self._downs.T).min(axis=2) > -_LEVEL)
+        ways, at = np.tile(ways[turns, at], (2, 1)), np.tile(at, 2)
+        axes = axes[at] * np.repeat([1.0, -1.0], len(at) // 2)[:, None]
+        frames = np.zeros((len(at), 4, 4))
+        frames[:, :3] = np.stack([axes, np.cross(ways, axes), ways, centres_m[at]], axis=2)
+        costs = self._reaching_costs(ways) + _TURN * np.arccos((axes @ now.rotation[:, 0]).clip(-1, 1))
+        return frames, costs + _WIDTH * found.widths_m[rows[at]] / self._widest_m, found.slants_rad[rows[at]]
+
+    def _across(self) -> Floats:
+        """For pinches that lie along the wanted approach: the object's own axis that is most square to it."""
+        return self._body.rotation[:, int(np.abs(self._purpose.along @ self._body.rotation).argmin())]
+
+    def _reaching_costs(self, ways: Floats) -> Floats:
+        model, wanted = self._shape.model, np.vstack([self._purpose.along, self._downs[1:]])
+        x_m, y_m, _ = self._body.centre_m - model.arm.mount_m
+        outward = level_axis(math.atan2(y_m, x_m))
+        costs: Floats = _TILT * np.arccos((ways @ wanted.T).min(axis=1).clip(-1, 1))
+        costs += _TILT / 2 * (-ways @ outward).clip(0)
+        # With fewer than six axes, the tool stays in the upright plane through the arm's base.
+        costs += 3 * np.abs(ways @ np.cross(UP, outward)) * (len(model.lower) < 6)
+        return costs
+
+    def _holding_costs(self, centres_m: Floats, axes: Floats, slants_rad: Floats) -> Floats:
+        """The shares of the friction cone and of the pads' hold that it takes, and its distance."""
+        body, purpose = self._body, self._purpose
+        costs: Floats = slants_rad / self._cone_rad
+        if purpose.near_m is not None:
+            costs += _NEAR * np.linalg.norm(centres_m - purpose.near_m, axis=1) / self._widest_m
+        if not purpose.carried:
+            return costs
+        torques_m = np.cross((body.mass_centre_m - centres_m)[:, None], self._downs)
+        levers_m = np.linalg.norm(torques_m, axis=2).max(axis=1)
+        # About the pinch's own line only the width of the pads resists.
+        twists = np.abs((torques_m * axes[:, None]).sum(axis=2)).max(axis=1) + 0.3 * levers_m
+        weight = body.mass_kg * GRAVITY_M_S2 / max(body.friction * self._shape.force_n, 1e-9)
+        costs += np.sqrt(weight * twists / (self._shape.gripper.fingertip_m / 2) + 1) * 2 - 2
+        if purpose.near_m is None:
+            far_m = np.linalg.norm(body.mass_centre_m - centres_m, axis=1)
+            costs += (
+                _LEVER
+                * (np.tanh(2 * levers_m / self._widest_m) + np.tanh(3 * far_m / self._widest_m) / 2)
+                / 2
+            )
+        return costs
+
+    def _fitting_cost(self, grasp: Grasp, frame: Floats, slant_rad: float) -> float:
+        """With the pads where they got to. Backing off changes nothing if gravity acts along that line."""
+        way, centre_m = frame[:3, 2], frame[:3, 3]
+        back_m = float((centre_m - grasp.pose.position_m) @ way)
+        is_plumb = (self._downs @ way).min() > 0.999 and self._purpose.near_m is None
+        at_m = centre_m - (0.0 if is_plumb else back_m) * way
+        slants_rad = np.array([max(slant_rad, grasp.slant_rad)])
+        cost = float(self._holding_costs(at_m[None], frame[None, :3, 0], slants_rad)[0])
+        return cost + _SHALLOW * grasp.is_shallow + _OFF_CENTRE * grasp.off_centre_m / self._widest_m
+
+    def _serves(self, tool: Pose) -> bool:
+        """Whether the gripper is above the table in each later pose."""
+        if not self._purpose.later:
+            return True
+        body = self._body
+        own_m = (self._shape.swept_m @ tool.rotation.T + tool.position_m - body.centre_m) @ body.rotation
+        return all(
+            (own_m @ each.rotation[2]).min() + each.centre_m[2] > TABLE_HEIGHT_M + 0.002
+            for each in self._purpose.later
+        )
+
+    def _is_among(self, frame: Floats, others: list[Floats]) -> bool:
+        if not others:
+            return False
+        known = np.array(others)[:, :3]
+        alike = (known[..., :3] * frame[:3, :3]).sum(axis=1)
+        near = ((known[..., 3] - frame[:3, 3]) ** 2).sum(axis=1) < (_APART * self._widest_m) ** 2
+        return bool((near & (alike[:, 0] > _CLOSING_ALIKE) & (alike[:, 2] > _APPROACH_ALIKE)).any())
+
+
+def _along(vectors: Floats, axes: Floats) -> Floats:
+    parts: Floats = (vectors * axes).sum(axis=1, keepdims=True) * axes
+    return parts

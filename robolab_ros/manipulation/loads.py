@@ -1,6 +1,7 @@
 """An object as it lies in the fingers."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from robolab_ros.arrays import Floats
@@ -15,11 +16,13 @@ class Load:
     body: MeasuredObject
     centre_m: Floats
     rotation: Floats
+    riders: tuple[str, ...] = ()
+    """What it contains. With any, it is carried upright and gently."""
 
     @staticmethod
-    def of(body: MeasuredObject, tool: Pose) -> "Load":
+    def of(body: MeasuredObject, tool: Pose, riders: Iterable[str] = ()) -> "Load":
         inverse = tool.rotation.T
-        return Load(body, inverse @ (body.centre_m - tool.position_m), inverse @ body.rotation)
+        return Load(body, inverse @ (body.centre_m - tool.position_m), inverse @ body.rotation, tuple(riders))
 
     def tool_for(self, placed: MeasuredObject) -> Pose:
         rotation = placed.rotation @ self.rotation.T

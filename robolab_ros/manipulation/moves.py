@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,8 +14,9 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.acts import Held, Passable
 from robolab_ros.manipulation.approaches import HOVER_M, Approach, Effort, leaving, taking
 from robolab_ros.manipulation.bodies import MeasuredObject
+from robolab_ros.manipulation.fingers import Grasp
 from robolab_ros.manipulation.goals import Free, Goal, Resting
-from robolab_ros.manipulation.grasps import end_grasp, grasps
+from robolab_ros.manipulation.grasps import CARRYING, Purpose, at_the_end, no_grasp
 from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.placements import EASY_REACH
 from robolab_ros.manipulation.reach import ArmReach, InTheWayError, Stance, Stances, stances_in
@@ -27,7 +28,10 @@ from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.pose import Pose, rotation_matrix
 from robolab_ros.robots.model import ArmModel
 
-_POSES_TRIED, _GRASPS_TRIED = 32, 8
+_POSES_TRIED, _POSES_TRIED_HARD = 32, 6
+# For each round, how many grasps have been tried by its end, and how much more than the best they may cost.
+_ROUNDS = ((8, 0.2), (20, math.inf), (48, math.inf))
+_UPRIGHT = math.cos(math.radians(15))
 _ASIDE_RAD = 0.8
 _LEANS_RAD = np.radians((25.0, 40.0))
 # Shares of the gripper's widest gap: how long an object must be for two, and how far from its end each grips.
@@ -50,9 +54,8 @@ class Moves:
         self.world, self._models, self._speed, self._checkpoint = world, models, speed, checkpoint
         self.reaches = {side: ArmReach(world, side, models) for side in models}
         self.error: RefusedError | None = None
-        self._reserved, self._effort = list(reserved), Effort.FROM_HOME
-        self._crowding: dict[str, list[str]] = {}
-        """For an object, the neighbours that were in the way of a grasp."""
+        self._reserved, self._effort, self._round = list(reserved), Effort.FROM_HOME, 0
+        self._grasps: dict[tuple[Side, MeasuredObject, Purpose], Iterator[Grasp]] = {}
         self._freed: set[str] = set()
 
     @contextmanager
@@ -85,15 +88,19 @@ class Moves:
             arms, key=lambda side: (bool(self.world.held[side]), math.dist(arms[side].mount_m, point_m))
         )
 
+    def rounds(self) -> Iterator[None]:
+        """Each makes `takings` and `leaving` look harder: for other angles, and then for other grasps."""
+        for self._round, self._effort in itertools.product(range(len(_ROUNDS)), Effort):
+            yield
+
     def put(self, goal: Resting, remark: str = "") -> Iterator[Segment]:
         world, name = self.world, goal.subject
         body, holder = world.body(name), world.holder(name)
+        blockers, cover = goal.blockers(world), self._cover(name)
         if not holder:
-            # What cannot be grasped is refused before anything is cleared for it.
-            grasps(body, self.reaches["right"].gripper, world.tools["right"])
-        blockers = goal.blockers(world)
-        if cover := world.above(name)[-1:]:
-            yield from self.aside(cover[0], f"to uncover {name}", [body])
+            self._require_a_grasp(body, bool(blockers or cover))
+        if cover:
+            yield from self.aside(cover, f"to uncover {name}", [body])
             return
         if blockers:
             top = [blockers[-1], *world.above(blockers[-1])][-1]
@@ -104,14 +111,16 @@ class Moves:
         poses = list(itertools.islice(goal.poses(world, body.levelled(), self._reserved), _POSES_TRIED))
         if not poses:
             raise RefusedError(f"there is no room for {name} {goal.wanted()}")
-        for self._effort in Effort:
-            if holder:
-                yield from self._put_held(holder, goal, poses, remark)
-            else:
-                yield from (
-                    replace(segment, remark=segment.remark or remark) for segment in self._fetch(goal, poses)
-                )
-        if not holder and not any(any(self._takings(side, body)) for side in world.cell.arms):
+        turns_over = (poses[0].rotation[2] @ body.rotation[2]) < _UPRIGHT
+        if turns_over and poses[0].up[2] < _UPRIGHT and (contents := world.contents(name)):
+            yield from self.aside(contents[-1], f"to empty {name}", [body])
+        elif holder:
+            yield from self._put_held(holder, goal, poses, remark)
+        else:
+            purpose = Purpose(later=poses[:1] if turns_over else ())
+            for _ in self.rounds():
+                for segment in self._fetch(goal, poses, purpose):
+                    yield replace(segment, remark=segment.remark or remark)
             yield from self._make_room(body)
 
     def aside(self, name: str, why: str, reserved: Sequence[MeasuredObject] = ()) -> Iterator[Segment]:
@@ -124,41 +133,97 @@ class Moves:
         if holder:
             yield from self._pass(holder, None)
             return
-        grasps(body, self.reaches["right"].gripper, world.tools["right"])
-        if cover := world.above(name)[-1:]:
-            yield from self.aside(cover[0], f"to uncover {name}", [body])
+        self._require_a_grasp(body, bool(cover := self._cover(name)))
+        if cover:
+            yield from self.aside(cover, f"to uncover {name}", [body])
             return
-        for self._effort in Effort:
+        for _ in self.rounds():
             if isinstance(goal, Passable) and goal.side:
                 yield from self._pick_to_pass(goal.side, body)
                 continue
             for side in [goal.side] if goal.side else self.nearest_first(body.centre_m):
-                for approach in self._takings(side, body):
-                    yield from self._pick(side, approach)
+                for approach in self.takings(side, body):
+                    yield from self.pick(side, approach)
             if goal.side and len(world.cell.arms) > 1:
                 yield from self._pick_to_pass(other_side(goal.side), body)
         yield from self._make_room(body)
 
-    def _pick_to_pass(self, side: Side, body: MeasuredObject) -> Iterator[Segment]:
-        for lean_rad in (*_LEANS_RAD[:1], None) if self._is_long(body) else (None,):
-            for approach in self._takings(side, body, lean_rad):
-                yield from self._pick(side, approach)
+    def takings(
+        self, side: Side, body: MeasuredObject, purpose: Purpose = CARRYING, stances: Stances | None = None
+    ) -> Iterator[Approach]:
+        """Of this round's grasps, those that the arm can take: among `stances`, or else `alone`."""
+        reach, key = self.reaches[side], (side, body, purpose)
+        self._grasps[key], found = itertools.tee(self._grasps.get(key) or reach.grasps(body, purpose))
+        least = math.inf
+        for index, grasp in enumerate(itertools.islice(found, _ROUNDS[self._round][0])):
+            least = min(least, grasp.cost)
+            is_due = [index < count and grasp.cost <= least + more for count, more in _ROUNDS]
+            if not is_due[self._round]:
+                return
+            if is_due.index(True) == self._round:
+                with self.trying():
+                    yield taking(reach, stances or self.alone, body, grasp, self._effort, purpose.carried)
 
-    def _fetch(self, goal: Resting, poses: list[MeasuredObject]) -> Iterator[Segment]:
+    def pick(self, side: Side, approach: Approach) -> Iterator[Segment]:
+        name, riders = approach.load.body.name, approach.load.riders
+        if held := self.world.held[side]:
+            # It may have been picked up to make room for this grasp, so the hand's room is kept too.
+            reach = self.reaches[side]
+            tool, size_m = reach.model.tool_pose(approach.rise[0]), _HAND * reach.gripper.widest_m
+            hand = MeasuredObject("", "box", "", size_m, np.array(tool.position_m), tool.rotation)
+            yield from self.aside(held, "to free the gripper", [approach.load.body, hand])
+            return
+
+        def fault(world: Relations) -> str:
+            lifted = world.body(name).bottom_m > approach.load.body.bottom_m + 0.005
+            is_held = lifted and world.held[side] == name
+            return _spilt(world, approach.load) if is_held else f"{name} slipped out of the fingers"
+
+        with self.trying():
+            script = self.scripted(side, lambda on: on.take(self.reaches[side], approach))
+            yield script.segment([name, *riders], fault)
+
+    def leaving(self, side: Side, load: Load, placed: MeasuredObject, goal: Goal) -> Approach | None:
+        with self.trying():
+            what = f"the place for {goal.subject} {goal.wanted()}"
+            return leaving(self.reaches[side], self.alone, load, placed, what, self._effort)
+        return None
+
+    def _cover(self, name: str) -> str | None:
+        """The topmost of what it carries. What it contains goes with it."""
+        contents = self.world.contents(name)
+        return next((each for each in self.world.above(name)[::-1] if each not in contents), None)
+
+    def _require_a_grasp(self, body: MeasuredObject, as_it_lies: bool) -> None:
+        """What cannot be grasped is refused before anything is cleared for it."""
+        reach = self.reaches["right"]
+        found = reach.grasps(body, alone=True)
+        if as_it_lies and not any(found):
+            raise no_grasp(body, reach.shape)
+
+    def _pick_to_pass(self, side: Side, body: MeasuredObject) -> Iterator[Segment]:
+        reach, purposes = self.reaches[side], [CARRYING]
+        if self._is_long(body):
+            own_side_m = np.array(reach.model.arm.mount_m) * (0, 9, 0)
+            purposes.insert(0, at_the_end(body, own_side_m, _LEANS_RAD[0], _INSET * reach.gripper.widest_m))
+        for purpose in purposes:
+            for approach in self.takings(side, body, purpose):
+                yield from self.pick(side, approach)
+
+    def _fetch(self, goal: Resting, poses: list[MeasuredObject], purpose: Purpose) -> Iterator[Segment]:
         """A grasp is chosen with the place in mind: it must leave the wrist its turn, and the fingers
         room."""
         body, takers = self.world.body(goal.subject), []
+        is_costly = self._round and self._effort is not Effort.FROM_HOME
         for side in self.nearest_first(body.centre_m):
-            approaches = self._takings(side, body)
-            tried: list[Approach] = []
-            for placed in self._handiest(side, poses):
-                for index in itertools.count():
-                    tried += itertools.islice(approaches, index == len(tried))
-                    if index == len(tried):
-                        break
-                    if self._leaving(side, tried[index].load, placed, goal):
-                        yield from self._pick(side, tried[index])
-            takers += [side] * bool(tried)
+            approaches, offered = self.takings(side, body, purpose), []
+            for placed in self._handiest(side, poses)[: _POSES_TRIED_HARD if is_costly else None]:
+                approaches, again = itertools.tee(approaches)
+                for approach in again:
+                    if approach not in offered and self.leaving(side, approach.load, placed, goal):
+                        offered.append(approach)
+                        yield from self.pick(side, approach)
+            takers += [side] * any(approaches)
         for side in takers if len(self.world.cell.arms) > 1 else ():
             if self._could_leave(other_side(side), body, goal, poses):
                 yield from self._pick_to_pass(side, body)
@@ -166,21 +231,29 @@ class Moves:
     def _put_held(
         self, side: Side, goal: Resting, poses: list[MeasuredObject], remark: str
     ) -> Iterator[Segment]:
-        load, reach = stances_in(self.world)[side].load, self.reaches[side]
+        load, reach, other = stances_in(self.world)[side].load, self.reaches[side], other_side(side)
         assert load
-        for placed in self._handiest(side, poses):
-            if approach := self._leaving(side, load, placed, goal):
-                with self.trying():
-                    script = self.scripted(side, lambda on: on.leave(reach, approach, goal.wanted()))
-                    yield script.segment([goal.subject], goal.fault, remark)
-        if isinstance(goal, Free):
-            return
-        if self._could_leave(side, load.body, goal, poses):
+        may_pass = len(self.world.cell.arms) > 1 and not isinstance(goal, Free)
+        for self._effort in Effort:
+            for placed in self._handiest(side, poses):
+                if approach := self.leaving(side, load, placed, goal):
+                    with self.trying():
+                        write = partial(Script.leave, reach=reach, approach=approach, where=goal.wanted())
+                        yield self.scripted(side, write).segment(
+                            [goal.subject, *load.riders],
+                            lambda world: goal.fault(world) or _spilt(world, load),
+                            remark,
+                        )
+            if (
+                may_pass
+                and not self._could_leave(side, load.body, goal, poses)
+                and self._could_leave(other, load.body, goal, poses)
+            ):
+                yield from self._pass(
+                    side, lambda load: any(self.leaving(other, load, at, goal) for at in poses)
+                )
+        if not isinstance(goal, Free) and self._could_leave(side, load.body, goal, poses):
             yield from self.aside(goal.subject, "to be grasped another way", poses[:1])
-        elif len(self.world.cell.arms) > 1 and self._could_leave(other_side(side), load.body, goal, poses):
-            yield from self._pass(
-                side, lambda load: any(self._leaving(other_side(side), load, at, goal) for at in poses)
-            )
 
     def _pass(self, giver: Side, is_useful: Callable[[Load], bool] | None) -> Iterator[Segment]:
         """From hand to hand if the object is long enough for two grippers, and else by way of the table."""
@@ -212,12 +285,10 @@ class Moves:
             key=lambda way: (load.tool_for(way).position_m[1] - at_m[1]) * giving.model.arm.mount_m[1],
         )
         offered, name = giving.solve(load.tool_for(shown), "the hand-over"), body.name
-        widest_m, now = receiving.gripper.widest_m, self.world.tools[taker]
-        for lean_rad, grasp in itertools.product(_LEANS_RAD, grasps(shown, receiving.gripper, now)[:2]):
+        own_side_m, inset_m = np.array(receiving.model.arm.mount_m), _INSET * receiving.gripper.widest_m
+        ends = (receiving.grasps(shown, at_the_end(shown, own_side_m, lean, inset_m)) for lean in _LEANS_RAD)
+        for pose in (grasp.pose for found in ends for grasp in itertools.islice(found, 2)):
             with self.trying():
-                pose = end_grasp(
-                    shown, grasp, np.array(receiving.model.arm.mount_m), lean_rad, _INSET * widest_m
-                ).pose
                 if is_useful and not is_useful(Load.of(shown, pose)):
                     continue
                 script = Script(self.world, self._models, self._speed)
@@ -242,65 +313,37 @@ class Moves:
                 return script
         raise RefusedError(f"the two grippers have no room to hold {name} at once")
 
-    def _takings(self, side: Side, body: MeasuredObject, lean_rad: float | None = None) -> Iterator[Approach]:
-        reach = self.reaches[side]
-        found = grasps(body, reach.gripper, self.world.tools[side])
-        for grasp in found[::2] if len(found) > _GRASPS_TRIED else found:
-            if lean_rad is not None:
-                mount_m, inset_m = np.array(reach.model.arm.mount_m), _INSET * reach.gripper.widest_m
-                grasp = end_grasp(body, grasp, mount_m * (0, 9, 0), lean_rad, inset_m)
-            with self.trying():
-                try:
-                    yield taking(reach, self.alone, body, grasp, self._effort)
-                except InTheWayError as error:
-                    self._crowding.setdefault(body.name, []).append(error.name)
-                    raise
-
     def _make_room(self, body: MeasuredObject) -> Iterator[Segment]:
-        """The last resort for an object that is hemmed in: move a neighbour."""
+        """The last resort for an object that is hemmed in: move what is in the way of its best grasps."""
         self._freed.add(body.name)
-        for name in dict.fromkeys(self._crowding.pop(body.name, ())):
+        neighbours = []
+        for reach in self.reaches.values():
+            if not (best := list(itertools.islice(reach.grasps(body, alone=True), 4))):
+                raise no_grasp(body, reach.shape)
+            for effort, grasp in itertools.product(Effort, best):
+                with self.trying():
+                    try:
+                        taking(reach, self.alone, body, grasp, effort)
+                        return
+                    except InTheWayError as error:
+                        neighbours.append(error.name)
+                        raise
+        for name in dict.fromkeys(neighbours):
             if name not in self._freed and not self.world.holder(name):
                 with self.trying():
                     yield from self.aside(name, f"to reach {body.name}", [body, self.world.bodies[name]])
-
-    def _pick(self, side: Side, approach: Approach) -> Iterator[Segment]:
-        name = approach.load.body.name
-        if held := self.world.held[side]:
-            # It may have been picked up to make room for this grasp, so the hand's room is kept too.
-            reach = self.reaches[side]
-            tool, size_m = reach.model.tool_pose(approach.rise[0]), _HAND * reach.gripper.widest_m
-            hand = MeasuredObject("", "box", "", size_m, np.array(tool.position_m), tool.rotation)
-            yield from self.aside(held, "to free the gripper", [approach.load.body, hand])
-            return
-
-        def fault(world: Relations) -> str:
-            lifted = world.body(name).bottom_m > approach.load.body.bottom_m + 0.005
-            return "" if lifted and world.held[side] == name else f"{name} slipped out of the fingers"
-
-        with self.trying():
-            yield self.scripted(side, lambda on: on.take(self.reaches[side], approach)).segment([name], fault)
 
     def _handiest(self, side: Side, poses: list[MeasuredObject]) -> list[MeasuredObject]:
         """In their own order, but those at the end of this arm's reach last: a failed solve costs most."""
         mount_m, easy_m = self.world.cell.arms[side].mount_m, EASY_REACH[1] * self.world.cell.reach_m
         return sorted(poses, key=lambda placed: round(max(easy_m, math.dist(mount_m, placed.centre_m)), 2))
 
-    def _leaving(self, side: Side, load: Load, placed: MeasuredObject, goal: Goal) -> Approach | None:
-        with self.trying():
-            what = f"the place for {goal.subject} {goal.wanted()}"
-            return leaving(self.reaches[side], self.alone, load, placed, what, self._effort)
-        return None
-
     def _could_leave(self, side: Side, body: MeasuredObject, goal: Goal, poses: list[MeasuredObject]) -> bool:
         """With the best grasp that the arm could have."""
-        gripper, now = self.reaches[side].gripper, self.world.tools[side]
         return any(
-            self._leaving(
-                side, Load.of(placed, grasp.pose.moved((0, 0, 0.04 * gripper.widest_m))), placed, goal
-            )
+            self.leaving(side, Load.of(placed, grasp.pose, self.world.contents(body.name)), placed, goal)
             for placed in poses[:: 4 if len(poses) > 8 else 1]
-            for grasp in grasps(placed, gripper, now)[:4]
+            for grasp in itertools.islice(self.reaches[side].grasps(placed, alone=True), 4)
         )
 
     @cached_property
@@ -325,6 +368,11 @@ class Moves:
         reach = self.reaches["right"]
         can_lean = len(reach.model.lower) >= 6
         return can_lean and body.kind == "box" and body.length_m > _LONG_ENOUGH * reach.gripper.widest_m
+
+
+def _spilt(world: Relations, load: Load) -> str:
+    contents = world.contents(load.body.name) if load.riders else []
+    return next((f"{name} fell out of {load.body.name}" for name in load.riders if name not in contents), "")
 
 
 def other_side(side: Side) -> Side:

@@ -10,7 +10,7 @@ from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.compiled import compiled
 from robolab_ros.manipulation.bodies import UP
 from robolab_ros.manipulation.obstacles import Surroundings
-from robolab_ros.motion.pose import Pose, rotation_matrix
+from robolab_ros.motion.pose import Pose, rotation_matrix, rotation_vector
 from robolab_ros.motion.rrt import connect
 from robolab_ros.robots.kinematics import Records, column, descend, dot, minus, place, turn_between, vector
 from robolab_ros.robots.model import MARGIN_M, ArmModel
@@ -31,6 +31,8 @@ _EXACT_M, _EXACT_RAD = 2e-4, 0.01
 # An arm with four axes cannot choose its heading, and one of a box's sides is always within 45° of it.
 _MOST_LEAN_RAD, _MOST_TURN_RAD = math.radians(25), math.radians(50)
 _ROUNDS, _STRAIGHT_TRIES, _WAYS_IN = 250, 3, 8
+# A container with something in it leans no more than this, and is shaken about as little: atan(a / g).
+_MOST_TILT_RAD, _GENTLE_M_S2 = math.radians(15), 2.5
 # Of each joint's limits.
 _SPEED_SHARE, _ACCELERATION_SHARE = 0.8, 0.8
 
@@ -91,10 +93,10 @@ def line_as_far_as_it_goes(
     return rows[: strays.argmax() + 1] if strays.any() else rows
 
 
-def timed(model: ArmModel, path: Floats, speed_m_s: float) -> tuple[float, float]:
+def timed(model: ArmModel, path: Floats, speed_m_s: float, gently: bool = False) -> tuple[float, float]:
     """The least time for `eased` to follow a path from rest to rest, and the least time to brake on it.
 
-    `speed_m_s` is the tool's top speed, on an arm of the built-in size.
+    `speed_m_s` is the tool's top speed, on an arm of the built-in size. `gently` spills nothing.
     """
     steps = np.abs(path[1:] - path[:-1])
     lengths = steps.max(axis=1, keepdims=True) + 1e-9
@@ -109,9 +111,16 @@ def timed(model: ArmModel, path: Floats, speed_m_s: float) -> tuple[float, float
         1.5 * float((travels / model.speed).max()) / _SPEED_SHARE,
         math.sqrt(6 * ramp_s2 / _ACCELERATION_SHARE),
         1.5 * math.dist(first_m, last_m) / (speed_m_s * model.scale),
+        math.sqrt(6 * _length_m(model, path) / _GENTLE_M_S2) if gently else 0.0,
         1e-3,
     )
     return duration_s, 1.5 * ramp_s2 / duration_s
+
+
+def _length_m(model: ArmModel, path: Floats) -> float:
+    """Of the tool's way."""
+    rows = between(model, path[0], path[1]) if len(path) == 2 else path
+    return float(np.linalg.norm(np.diff(model.tool_frames(rows)[0], axis=0), axis=1).sum())
 
 
 def eased(path: Floats, count: int) -> Floats:
@@ -140,6 +149,7 @@ class RoutePlanner:
     def __init__(self, model: ArmModel, around: Surroundings, other: Floats | None, name: str = "") -> None:
         self._model, self._around, self._other, self._name = model, around, other, name
         self._gap_m = max(_TRAVEL_GAP_M * model.scale, MARGIN_M)
+        self._most_tilt_rad = math.inf
         self.collision = ""
         """In words, what blocked the first way that was tried."""
 
@@ -150,6 +160,8 @@ class RoutePlanner:
         """
         travel_s = np.abs(goals - start) / self._model.speed
         ends = goals[np.argsort(travel_s.max(axis=1) + 0.2 * travel_s.sum(axis=1))]
+        if self._around.load and self._around.load.riders:
+            self._most_tilt_rad = max(_MOST_TILT_RAD, 0.02 + self._tilt_rad(np.vstack([start, goals])))
         out, floors_m = self.way_out(start)
         ways_in = []
         for goal in ends[: _WAYS_IN if self._around.names else None]:
@@ -196,7 +208,27 @@ class RoutePlanner:
                 line_as_far_as_it_goes(model, end, rise_m * UP) if rise_m > 0 else end[None]
                 for end, rise_m in zip(ends, heights_m.min() + lift_m * model.scale - heights_m, strict=True)
             )
-            yield [up, np.array([up[-1], down[-1]]), down[::-1]]
+            yield [up, self._across(up[-1], down[-1]), down[::-1]]
+
+    def _across(self, first: Floats, last: Floats) -> Floats:
+        """Straight through joint space, or along a line of the tool if that would tip a container."""
+        model, ends = self._model, np.array([first, last])
+        if not self._spills(between(model, first, last)):
+            return ends
+        (from_m, to_m), (before, after) = model.tool_frames(ends)
+        rows = line(model, first, to_m - from_m, rotation_vector(after @ before.T))[0]
+        # An arm with a spare joint may hold the last pose another way, and then swings its elbow over.
+        return np.vstack([rows, between(model, rows[-1], last)[1:]])
+
+    def _spills(self, rows: Floats) -> bool:
+        return self._most_tilt_rad < math.pi and self._tilt_rad(rows) > self._most_tilt_rad
+
+    def _tilt_rad(self, rows: Floats) -> float:
+        """The most that the load leans."""
+        load = self._around.load
+        assert load
+        up = load.rotation @ load.body.geometry.up
+        return math.acos(np.clip((self._model.tool_frames(rows)[1][:, 2] @ up).min(), -1, 1))
 
     def _search(self, start: Floats, goals: list[Floats], floors_m: Floats, seed: int) -> list[Floats] | None:
         # A joint that turns twice round has no need of its whole range.
@@ -214,6 +246,9 @@ class RoutePlanner:
         rows = between(self._model, path[0], path[1]) if len(path) == 2 else path
         if found := self._model.obstacle(rows, self._other, ROUTE_MARGIN_M, leaving=True):
             self.collision = self.collision or f"{self._name} would hit {OBSTACLE_NAMES[found]}"
+            return False
+        if self._around.load and self._spills(rows):
+            self.collision = self.collision or f"{self._around.load.body.name} would be tipped and spill"
             return False
         return not self._is_blocked(self._around.all_gaps_m(rows, self._gap_m), floors_m)
 

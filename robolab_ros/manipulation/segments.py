@@ -9,7 +9,7 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import routes
-from robolab_ros.manipulation.approaches import Approach, backing_off
+from robolab_ros.manipulation.approaches import HOVER_M, Approach, backing_off
 from robolab_ros.manipulation.axes import closing_s, gearing, stroke_s
 from robolab_ros.manipulation.reach import ArmReach, Stance, stances_in
 from robolab_ros.manipulation.relations import Relations
@@ -87,11 +87,18 @@ class Script:
             self._rehearse_from_s = self._times_s[-1]
 
     def follow(
-        self, side: Side, path: Floats, label: str, speed_m_s: float, opening: float | None = None
+        self,
+        side: Side,
+        path: Floats,
+        label: str,
+        speed_m_s: float,
+        opening: float | None = None,
+        least_s: float = 0.0,
     ) -> None:
-        quickest_s, braking_s = routes.timed(self._models[side], path, speed_m_s)
+        load = self.stances[side].load
+        quickest_s, braking_s = routes.timed(self._models[side], path, speed_m_s, bool(load and load.riders))
         gripping_s = 0.0 if opening is None else self._grip_s(side, opening)
-        duration_s = max(quickest_s, gripping_s, 2 * _KEYFRAME_S) / self._speed
+        duration_s = max(quickest_s, gripping_s, least_s, 2 * _KEYFRAME_S) / self._speed
         rows = routes.eased(path, math.ceil(duration_s / _KEYFRAME_S))
         phase = np.arange(1, len(rows) + 1) / len(rows)
         now = self._openings[side][-1]
@@ -112,27 +119,41 @@ class Script:
         self.stances[side] = Stance(angles, opening)
         self.wait(_SQUEEZE_S, label)
 
-    def take(self, reach: ArmReach, approach: Approach) -> None:
-        side, name, rise = reach.side, approach.load.body.name, approach.rise
+    def grasp(self, reach: ArmReach, approach: Approach) -> None:
+        """Go to an object and close on it."""
+        side, name, way = reach.side, approach.load.body.name, approach.retreat
         # The fingers change their opening on the way, so the way is checked with the wider of the two.
         wider = Stance(self.stances[side].angles, max(self.stances[side].opening, approach.opening))
         try:
-            route = reach.route({**self.stances, side: wider}, rise[-1])
+            route = reach.route({**self.stances, side: wider}, way[-1])
         except RefusedError:
-            route = reach.route({**self.stances, side: replace(wider, opening=approach.opening)}, rise[-1])
-        self.travel(side, route, f"Move over {name}", approach.opening)
-        self.follow(side, rise[::-1], f"Come down around {name}", CAREFUL_M_S)
+            route = reach.route({**self.stances, side: replace(wider, opening=approach.opening)}, way[-1])
+        over, down = ("over", "down") if approach.rise is way else ("to", "in")
+        self.travel(side, route, f"Move {over} {name}", approach.opening)
+        self.follow(side, way[::-1], f"Come {down} around {name}", CAREFUL_M_S)
         self.grip(side, 0.0, f"Close on {name}")
-        self.follow(side, rise, f"Lift {name}", CAREFUL_M_S)
+
+    def take(self, reach: ArmReach, approach: Approach) -> None:
+        self.grasp(reach, approach)
+        self.stances[reach.side] = replace(self.stances[reach.side], load=approach.load)
+        self.follow(reach.side, approach.rise, f"Lift {approach.load.body.name}", CAREFUL_M_S)
 
     def leave(self, reach: ArmReach, approach: Approach, where: str) -> None:
         side, name, rise = reach.side, approach.load.body.name, approach.rise
         self.travel(side, reach.route(self.stances, rise[-1]), f"Carry {name}")
         self.follow(side, rise[::-1], f"Set {name} {where}", CAREFUL_M_S)
-        self.grip(side, approach.opening, f"Let go of {name}")
-        if len(aside := backing_off(reach, rise[0])) > 1:
+        self.release(reach, approach.opening, name, approach.retreat)
+
+    def release(self, reach: ArmReach, opening: float, name: str, retreat: Floats | None = None) -> None:
+        """Open the fingers and draw them back: by `retreat`, or else along the tool's axis to a hover."""
+        side, angles = reach.side, self.stances[reach.side].angles
+        if retreat is None:
+            back = -reach.model.jacobian(angles)[1][:, 2]
+            retreat = reach.line(angles, HOVER_M * reach.scale * back, exact=False)
+        self.grip(side, opening, f"Let go of {name}")
+        if len(aside := backing_off(reach, angles)) > 1:
             self.follow(side, aside, "", CAREFUL_M_S)
-        self.follow(side, rise + (aside[-1] - rise[0]), "Lift clear", CAREFUL_M_S)
+        self.follow(side, retreat + (aside[-1] - angles), "Lift clear", CAREFUL_M_S)
 
     def wait(self, seconds: float, label: str = "") -> None:
         side = next(iter(self.stances))

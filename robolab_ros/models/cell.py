@@ -6,7 +6,7 @@ finger pads, with z out of the gripper and x along the fingers' travel.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -62,6 +62,15 @@ class Gripper:
 
     def opening_for(self, gap_m: float) -> float:
         return float(np.interp(gap_m, self.gaps_m, np.linspace(0, 1, len(self.gaps_m))))
+
+    def force_per_effort(self) -> dict[str, float]:
+        """Each joint's travel for a metre of gap, near closed. By virtual work, also force per effort."""
+        travels = np.abs(self.positions(0.5) - self.closed) / (self.gap_m(0.5) - self.gap_m(0.0))
+        return dict(zip(self.joints, travels.tolist(), strict=True))
+
+    def force_n(self, limits: Mapping[str, Limit]) -> float:
+        """With which each finger presses."""
+        return sum(limits[name].effort * share for name, share in self.force_per_effort().items())
 
 
 @dataclass(frozen=True)

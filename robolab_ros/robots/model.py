@@ -46,6 +46,7 @@ class ArmModel(ABC):
         self.lower = np.array([limit.lower for limit in limits])
         self.upper = np.array([limit.upper for limit in limits])
         self.speed = np.array([limit.velocity for limit in limits])
+        self.grip_force_n = self.arm.gripper.force_n(cell.limits)
         self.acceleration = np.array(self.arm.accelerations)
         self.jerk = np.minimum(_JERK_PER_ACCELERATION_1_S * self.acceleration, self.arm.jerks or np.inf)
         self._linkages = {each: Linkage(cell, each) for each in sorted(cell.arms, key=side.__ne__)}

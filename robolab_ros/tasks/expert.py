@@ -12,11 +12,11 @@ import numpy as np
 from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import routes
-from robolab_ros.manipulation.approaches import Approach, Effort, backing_off, leaving, taking
+from robolab_ros.manipulation.approaches import Approach, Effort, backing_off, leaving
 from robolab_ros.manipulation.axes import closing_s, stroke_s
 from robolab_ros.manipulation.bodies import UP, MeasuredObject
 from robolab_ros.manipulation.goals import Free, Goal, In, On, Resting
-from robolab_ros.manipulation.grasps import JAW_CLEARANCE_M, grasps
+from robolab_ros.manipulation.grasps import Purpose, no_grasp
 from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.planner import SEGMENTS_A_GOAL, no_way, offers
@@ -101,23 +101,18 @@ class Expert:
             self.failure = self.failure or f"{name} slipped out of the fingers"
 
     def grasp(self, name: str, side: Side = "right", at_m: Vector3 = (0, 0, 0)) -> Iterator[Floats]:
-        """Come down over the point `at_m` of the object's own frame, and close."""
+        """Close on it: near the point `at_m` of its own frame, or with none where it holds best."""
         reach, body, stances = self._reach(side), self.now.body(name), self._stances()
-        shift_m, tool = body.rotation @ at_m, self._commanded(side)
-        shift_m[2] = shift_m[2] if self.now.holder(name) else max(shift_m[2], 0.0)
-        approach = _first(
-            partial(
-                taking, reach, stances, body, replace(grasp, pose=grasp.pose.moved(shift_m)), effort, _ROOM
-            )
-            for effort in Effort
-            for jaw_room_m in (_JAW_ROOM * reach.gripper.widest_m, JAW_CLEARANCE_M)
-            for grasp in grasps(body, reach.gripper, tool, jaw_room_m)
-        )
-        paths = reach.route(stances, approach.rise[-1])
+        purpose = Purpose(near_m=body.centre_m + body.rotation @ at_m if any(at_m) else None, room=_ROOM)
+        moves = Moves(self.now, self._models)
+        takings = (each for _ in moves.rounds() for each in moves.takings(side, body, purpose, stances))
+        if (approach := next(takings, None)) is None:
+            raise moves.error or no_grasp(body, reach.shape)
+        paths = reach.route(stances, approach.retreat[-1])
         self._openings[side] = approach.opening
         yield from self._travel(paths, side)
         yield from self.grip(approach.opening, side)
-        yield from self._follow(approach.rise[::-1], side, _LINE_M_S, _EXACT_M)
+        yield from self._follow(approach.retreat[::-1], side, _LINE_M_S, _EXACT_M)
         if self.now.holder(name):
             yield from self._meet_jaw(name, side)
         yield from self.grip(0.0, side)
@@ -143,7 +138,7 @@ class Expert:
             yield from self.move(pose.moved(pose.rotation @ grip_m), side, within_m)
 
     def release(self, side: Side = "right") -> Iterator[Floats]:
-        """Open, and back off upwards."""
+        """Open, and draw the fingers back."""
         gripper = self._models[side].arm.gripper
         gap_m = gripper.gap_m(self.now.openings[side]) + 2 * _ROOM * gripper.widest_m
         yield from self._let_go(gripper.opening_for(gap_m), side, _JAW_ROOM)
@@ -193,7 +188,7 @@ class Expert:
     def _set_down(self, goal: Resting, side: Side, first: Iterable[MeasuredObject] = ()) -> Iterator[Floats]:
         now, reach, stances = self.now, self._reach(side), self._stances()
         body, what = now.body(goal.subject), f"the place for {goal.subject} {goal.wanted()}"
-        load = Load.of(body, now.tools[side])
+        load = Load.of(body, now.tools[side], now.contents(body.name))
 
         def placements() -> Iterator[MeasuredObject]:
             yield from first
@@ -223,12 +218,11 @@ class Expert:
         reach = self._reach(side)
         if len(aside := backing_off(reach, self._angles[side], jaw_room * reach.gripper.widest_m)) > 1:
             yield from self._follow(aside, side, _LINE_M_S, _EXACT_M)
-        yield from self._lift(side)
+        yield from self._lift(side, -self._commanded(side).rotation[:, 2])
 
-    def _lift(self, side: Side) -> Iterator[Floats]:
-        path = routes.line_as_far_as_it_goes(
-            self._models[side], self._angles[side], _LIFT_M * self._scale * UP
-        )
+    def _lift(self, side: Side, way: Floats = UP) -> Iterator[Floats]:
+        shift_m = _LIFT_M * self._scale * way
+        path = routes.line_as_far_as_it_goes(self._models[side], self._angles[side], shift_m)
         yield from self._follow(path, side, _LINE_M_S, _ROUGH_M)
 
     def _travel(self, paths: Iterable[Floats], side: Side) -> Iterator[Floats]:

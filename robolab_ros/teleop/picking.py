@@ -26,7 +26,7 @@ def pick_and_place(station: Station, name: str, target: str | tuple[float, float
     if target == name:
         raise RefusedError(f"{name} cannot be put on itself")
     if isinstance(target, str):
-        goal: Resting = (In if now.body(target).kind == "container" else On)(name, target)
+        goal: Resting = (In if now.body(target).is_container else On)(name, target)
     else:
         goal = At(name, np.array(target, float))
     try:

@@ -67,7 +67,7 @@ def test_round_things_are_taken_and_what_cannot_be_is_refused_before_moving():
     }
     with Station(arms=1, world=WorldSpec(objects=objects)) as station:
         for name, target, reason in [
-            ("crate", (0.0, 0.0), "no upright sides less than the gripper's 80 mm"),
+            ("crate", (0.0, 0.0), "cannot get at two opposite sides less than the gripper's 80 mm"),
             ("post", "crate", "fixed in place"),
             ("far", "crate", "far is out of the arm's reach"),
             ("can", (-0.46, -0.66), "can at .* is out of the arm's reach"),

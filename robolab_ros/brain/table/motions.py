@@ -12,6 +12,7 @@ from robolab_ros.brain.table.rehearsal import Rehearsal
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import acts
 from robolab_ros.manipulation.goals import Midway
+from robolab_ros.manipulation.grasps import prepare_grasps
 from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.planner import offers
 from robolab_ros.manipulation.segments import Segment
@@ -27,6 +28,8 @@ _PYRAMIDS = {3: 2, 6: 3, 10: 4}
 class TableMotions:
     def __init__(self, solids: PlanningScene, models: Mapping[Side, ArmModel]) -> None:
         self._models, self._rehearsal = models, Rehearsal(solids, models)
+        for model in models.values():
+            prepare_grasps(model)
         self.span_m = solids.cell.arms["right"].gripper.widest_m
 
     def designs(self, world: Snapshot, step: skill.Skill) -> Iterator[Design]:

@@ -15,6 +15,7 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.bodies import MeasuredObject
+from robolab_ros.manipulation.joints import measured_joints
 from robolab_ros.manipulation.relations import RestWatch
 from robolab_ros.manipulation.segments import Segment
 from robolab_ros.manipulation.snapshot import Snapshot
@@ -100,9 +101,9 @@ class Rehearsal:
         return np.stack(each, axis=1)
 
     def _left_out(self, world: Snapshot, segment: Segment, rows: Floats) -> dict[str, SceneObject]:
-        """With their walls. What can roll may roll anywhere, and a pile stays whole."""
+        """With their walls. What can roll may roll anywhere. A pile stays whole, as does what has joints."""
         handled = [world.body(name) for name in (*segment.handled, *filter(None, world.held.values()))]
-        if any(body.rolls for body in handled):
+        if any(body.rolls for body in handled[:1]):
             return {}
         tools_m = self._tools_m(rows)[..., :2].reshape(-1, 2)
         span_m = world.cell.arms["right"].gripper.widest_m
@@ -110,7 +111,7 @@ class Rehearsal:
         kept = {body.name for body in handled}
         for name, body in world.bodies.items():
             apart_m = np.linalg.norm(tools_m - body.centre_m[:2], axis=1).min() - math.hypot(*body.size_m) / 2
-            if body.fixed or apart_m < reach_m:
+            if body.fixed or apart_m < reach_m or measured_joints(world, name):
                 kept.add(name)
         waiting = list(kept)
         while waiting:

@@ -15,7 +15,6 @@ from robolab_ros.manipulation import placements
 from robolab_ros.manipulation.approaches import Effort, leaving
 from robolab_ros.manipulation.bodies import MeasuredObject, level_axis
 from robolab_ros.manipulation.goals import Across, At, Goal, On
-from robolab_ros.manipulation.grasps import grasps
 from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.snapshot import Snapshot
@@ -56,8 +55,8 @@ def _within_reach(moves: Moves, names: Sequence[str], place_m: Floats, level_m: 
 
     def is_too_high(index: int) -> bool:
         placed = bodies[index].standing(place_m, levels_m[index])
-        for side, reach in moves.reaches.items():
-            for grasp in grasps(placed, reach.gripper, moves.world.tools[side])[:4]:
+        for reach in moves.reaches.values():
+            for grasp in islice(reach.grasps(placed, alone=True), 4):
                 with suppress(RefusedError):
                     leaving(
                         reach, moves.alone, Load.of(placed, grasp.pose), placed, "", Effort.ANY_CONFIGURATION

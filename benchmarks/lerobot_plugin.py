@@ -37,7 +37,7 @@ from harness.live import ROBOLAB, Live
 from robolab_ros.client import Arms
 from robolab_ros.graph import common
 from robolab_ros.graph import learning_topics as learning
-from robolab_ros.graph.teleop_topics import LEROBOT_DESCRIPTION
+from robolab_ros.graph.teleop_topics import HOME, LEROBOT_DESCRIPTION
 
 SPEED_DEG_S, LONGEST_STEP_S, TICK_DEG = 90, 0.05, 0.09
 AT_REST = (5, -95, 92, 70, -20, 2)
@@ -169,20 +169,20 @@ def lead() -> None:
             arms.right.move_joints(np.add(arms.right.description.home, (0.9, 0, 0, 0, 0)), 1.0)
         until_still()
 
-    def in_motion() -> None:
-        with Arms(live.domain) as arms:
-            since = len(bus.log)
-            arms.do("go home")
-            live.until(lambda: np.abs(bus.log[-1][1] - bus.log[since - 1][1]).max() > 10, "the arm to move")
+    def until_moving() -> None:
+        live.until(lambda: np.abs(bus.log[-1][1] - bus.log[-6][1]).max() > 2, "the arm to move")
 
     with Live() as live, closing(ServoBus(AT_REST)) as bus:
         options = (*bus.options("robot", "so101_follower", Path.cwd()), *lab("teleop", live))
         live.start("teleop", "--robot", "so101", "--camera", "demo", "--loop", "--page-wait", "0")
         motors = live.wait_for(LEROBOT_DESCRIPTION)["degrees"]["motors"]
         with lerobot("lerobot-teleoperate", *options) as process:
-            mark("start-up, and the recorded hands")
-            live.until(lambda: bus.log and bus.log[-1][0] - bus.log[0][0] > 2 * given.seconds)
-            mark("the lab is killed")
+            mark("start-up")
+            live.until(lambda: bus.log and bus.log[-1][0] - bus.log[0][0] > 5)
+            mark("the recorded hands")
+            live.until(lambda: bus.log[-1][0] - bus.log[0][0] > 5 + 2 * given.seconds)
+            until_moving()
+            mark("the lab is killed in mid-move")
             for each in (psutil.Process(live.process.pid), *live.children()):
                 with suppress(psutil.NoSuchProcess):
                     each.kill()
@@ -196,14 +196,15 @@ def lead() -> None:
             with Arms(live.domain) as arms:
                 state = arms.do(COMMAND).result(90).state
             until_still()
-            off = np.abs(np.degrees(list(live.joints().values())[:5]) - bus.position[:5]).max()
+            off = np.abs(np.degrees(live.joints().positions[:5]) - bus.position[:5]).max()
             turn_away()
             mark("a reset")
             live.call(learning.REDO)
             until_still()
             turn_away()
             mark("physics is killed in mid-move")
-            in_motion()
+            live.call(HOME)
+            until_moving()
             live.wait_rejoined("physics_sim", live.kill("physics_sim"))
             until_still()
             mark("LeRobot stalls while the lab moves")
@@ -225,7 +226,7 @@ def lead() -> None:
     past = np.count_nonzero((targets < lower - TICK_DEG) | (targets > upper + TICK_DEG))
     say(f"  {len(steps)} targets at {len(steps) / np.ptp(times_s):.0f} a second, {past} past a limit")
     say(f"  the first was {steps[0]:.2f}° from the arm, and none over {np.abs(targets - places).max():.1f}°")
-    say(f"  the last change came {moved_s - killed_s:.2f} s after the kill")
+    say(f"  the last change came {max(moved_s - killed_s, 0):.2f} s after the kill")
     say(f"  the command {state}, and the arm ended {off:.2f}° from the lab's")
     assert not past and steps.max() <= SPEED_DEG_S * LONGEST_STEP_S + TICK_DEG and steps[0] < 2 * TICK_DEG
 

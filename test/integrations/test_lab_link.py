@@ -74,7 +74,7 @@ def test_a_rate_is_read_only_from_lerobots_own_loops():
 @pytest.fixture(scope="module")
 def graph():
     with Live() as live:
-        options = ("--robot", "so101", "--task", "Lift", "--cameras", "wrist", "--camera", "none")
+        options = ("--robot", "so101", "--task", "Lift", "--cameras", "hand=wrist:64x48", "--camera", "none")
         yield live.start("teleop", *options, "--without", "hand_tracker,teleop,brain_planner")
 
 
@@ -87,9 +87,7 @@ def lab(graph):
 def test_what_does_not_fit_is_refused(graph, lab):
     with pytest.raises(LabError, match="only lets this client watch"):
         Lab(f"ws://127.0.0.1:{graph.port}/live")
-    with pytest.raises(LabError, match="no camera 'front', only wrist"):
-        LabFollower(lab, {"front": "front"})
-    follower = LabFollower(lab, {})
+    follower = LabFollower(lab)
     with pytest.raises(LabError, match=r"has joint1.pos, but the lab's robot is a so_follower"):
         follower.act({"joint1.pos": 0.0}, FRAME_S)
     with pytest.raises(ValueError, match="nan"):
@@ -98,12 +96,12 @@ def test_what_does_not_fit_is_refused(graph, lab):
         follower.lay_out(0, "Fold")
     follower.observe(FRAME_S)
     with closing(Lab(lab.bridge.address)) as second, pytest.raises(LabError, match="another LeRobot command"):
-        LabFollower(second, {}).act({PAN: 0.0}, FRAME_S)
+        second.send({PAN: 0.0}, FRAME_S)
         second.finish()
 
 
 def test_each_frame_is_as_long_on_the_labs_clock_and_has_its_picture(graph, lab):
-    follower = LabFollower(lab, {"hand": "wrist"})
+    follower = LabFollower(lab)
     follower.lay_out(7, "PickPlace")
     graph.wait_for(
         learning.EPISODE_EVENTS, lambda event: (event["task"], event["seed"]) == ("PickPlace", 7), 0
@@ -116,7 +114,7 @@ def test_each_frame_is_as_long_on_the_labs_clock_and_has_its_picture(graph, lab)
         pictures.add(seen["hand"].tobytes())
     assert times_s == pytest.approx(times_s[0] + FRAME_S * np.arange(30), abs=0.0101)
     assert seen[PAN] == pytest.approx(start[PAN] + 20, abs=0.2)
-    assert seen["hand"].shape == (240, 320, 3) and len(pictures) > 15
+    assert seen["hand"].shape == (48, 64, 3) and len(pictures) > 15
     assert follower.act({PAN: 1e4}, FRAME_S) == {PAN: lab.axes[PAN].upper}
     lab.close()
     graph.let_pass(0.2)

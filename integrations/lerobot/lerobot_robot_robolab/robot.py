@@ -7,7 +7,7 @@ from typing import Any
 from lerobot.robots import Robot, RobotConfig
 from lerobot.utils.errors import DeviceAlreadyConnectedError, DeviceNotConnectedError
 
-from robolab_link import Lab, LabFollower, callers
+from robolab_link import Lab, LabError, LabFollower, callers
 
 
 @RobotConfig.register_subclass("robolab")
@@ -15,8 +15,6 @@ from robolab_link import Lab, LabFollower, callers
 class RobolabRobotConfig(RobotConfig):  # type: ignore[misc]
     # The demo's bridge. A shared one needs its token in ROBOLAB_TOKEN.
     url: str = "ws://localhost:8765"
-    # The lab's camera for each of LeRobot's names, such as {front: scene}. By default, all under their own.
-    camera_names: dict[str, str] | None = None
     # False gives -100 to 100, as for a real SO-101.
     use_degrees: bool = True
     # The layout to begin with. Each reset between episodes lays out the next.
@@ -47,11 +45,7 @@ class RobolabRobot(Robot):  # type: ignore[misc]
         lab = Lab(self.config.url, self.config.use_degrees)
         # A data set takes this as its robot_type, and merges only with those that have the same.
         self.name = self.robot_type = lab.robot_type
-        try:
-            return LabFollower(lab, self.config.camera_names)
-        except BaseException:
-            lab.close()
-            raise
+        return LabFollower(lab)
 
     @property
     def cameras(self) -> dict[str, Any]:
@@ -84,6 +78,11 @@ class RobolabRobot(Robot):  # type: ignore[misc]
         if self._is_connected:
             raise DeviceAlreadyConnectedError
         arm, episode = self.arm, callers.replayed_episode()
+        if episode.get("randomize") and self._seed is None:
+            raise LabError(
+                "this episode was collected with --randomize, and a demo cannot lay out its objects and "
+                "servos. To replay it in a plain layout, give --robot.seed"
+            )
         seed = episode.get("seed") if self._seed is None else self._seed
         if seed is not None or self.config.task:
             arm.lay_out(int(seed or 0), self.config.task or episode.get("task") or "")

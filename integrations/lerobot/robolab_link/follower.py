@@ -27,11 +27,6 @@ _log = logging.getLogger(__name__)
 
 class LabCamera:
     def __init__(self, lab: Lab, name: str) -> None:
-        if name not in lab.cameras:
-            found = ", ".join(lab.cameras) or "none"
-            raise LabError(
-                f"the lab has no camera {name!r}, only {found}: start the demo with --cameras {name}"
-            )
         self._bridge, self._name = lab.bridge, name
         self._pictures: deque[tuple[float, Pixels]] = deque(maxlen=4)
         self._bridge.watch(f"cameras/{name}/image_raw", self._keep)
@@ -53,13 +48,10 @@ class LabCamera:
 
 
 class LabFollower:
-    """`cameras` has the lab's camera for each of LeRobot's names; None is all. Raises LabError."""
+    """Raises LabError."""
 
-    def __init__(self, lab: Lab, cameras: Mapping[str, str] | None = None) -> None:
-        self.lab = lab
-        names = {name: name for name in lab.cameras} if cameras is None else cameras
-        watched = {name: LabCamera(lab, name) for name in names.values()}
-        self.cameras = {key: watched[name] for key, name in names.items()}
+    def __init__(self, lab: Lab) -> None:
+        self.lab, self.cameras = lab, {name: LabCamera(lab, name) for name in lab.cameras}
         self._frame: Reply | None = None
         self._frame_s: float | None = None
         self._is_stepping = self._has_led = False
@@ -76,7 +68,11 @@ class LabFollower:
 
     def act(self, action: Mapping[str, Any], frame_s: float | None) -> Values:
         """Returns the action as it was sent, within the limits."""
-        self.lab.check_names(action, "the action")
+        if unknown := [name for name in action if name not in self.lab.axes]:
+            raise LabError(
+                f"the action has {', '.join(unknown)}, but the lab's robot is a {self.lab.robot_type} with "
+                f"{', '.join(self.lab.axes)}. Is it for another --robot, or from a data set of version 1?"
+            )
         sent = {}
         for name, value in action.items():
             if not math.isfinite(value):

@@ -5,7 +5,7 @@ import logging
 import math
 import time
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,13 +95,6 @@ class Lab:
         if reply.refusal:
             raise LabError(f"the lab refused: {reply.refusal}")
         return reply
-
-    def check_names(self, names: Iterable[str], whose: str) -> None:
-        if unknown := [name for name in names if name not in self.axes]:
-            raise LabError(
-                f"{whose} has {', '.join(unknown)}, but the lab's robot is a {self.robot_type} with "
-                f"{', '.join(self.axes)}. Start the demo with the same --robot and --arms"
-            )
 
     def lay_out(self, seed: int, task: str = "") -> None:
         """With a task, or in a running episode, a new episode begins, with the arm at home."""

@@ -55,7 +55,8 @@ class SpeedLimiter:
         for name in self._axes:
             ends = (self._targets[name], self._measured[name]) if name in self._targets else ()
             if not (ends and min(ends) - _SAG <= measured[name] <= max(ends) + _SAG):
-                self._targets[name], self._is_joining = float(measured[name]), True
+                self._targets[name] = float(measured[name])
+        self._is_joining = True
 
     def _advance(self, goal: Mapping[str, float], step_s: float) -> None:
         gaps = {

@@ -148,7 +148,8 @@ class Checkpoint:
             return "degrees"
         ticks = (measured[..., None] + 100) / 200 * np.arange(_SERVO_TICKS // 4, _SERVO_TICKS + 1)
         signs = (
-            _are_whole(ticks).all(axis=0).any(axis=1).all(),
+            # Rounded numbers would fit some number of ticks too.
+            _are_whole(ticks).all(axis=0).any(axis=1).all() and not _are_whole(100 * measured).all(),
             # At rest the arm is folded against two end stops.
             farthest.max() == 100 or (farthest > 98).sum() > 1,
             self._data.get("robot_type") in _EARLIER_TYPES,

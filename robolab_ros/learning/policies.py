@@ -70,7 +70,8 @@ def load_policy(
     if checkpoint:
         # A sourced ROS would put packages for another Python first.
         theirs = {"PYTHONPATH": "", "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}
-        python = str(user_path(lerobot_python or sys.executable))
+        given = user_path(lerobot_python or sys.executable)
+        python = str(given.absolute() if given.is_file() else given)
         process = _Process(python, theirs, "checkpoint", str(checkpoint.folder), instruction, timeout_s)
     else:
         ours = {"PYTHONPATH": os.pathsep.join(sys.path)}

@@ -15,6 +15,7 @@ from robolab_ros.manipulation.axes import geared, gearing
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import Trajectory
+from robolab_ros.physics.things import passive_joints, rigid_specs
 from robolab_ros.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -42,6 +43,9 @@ class Features:
     An action has the same layout, and says where they are to be one frame later. The environment's state is
     each tool's position and yaw in `world`, and then each object's offset from the right tool, and its yaw.
     Offsets always vary, so a trainer that divides by the standard deviation never divides by noise.
+
+    A task that `observes_orientation` adds each one's own x and z axes, which never jump as a quaternion
+    does. Last come the objects' joints.
     """
 
     def __init__(self, task: Task) -> None:
@@ -53,6 +57,17 @@ class Features:
         environment = [f"{name}.{part}" for name in tools for part in (*_POSITION, "yaw_rad")]
         for name, offset in zip(self._objects, offsets, strict=True):
             environment += [*offset, f"{name}.yaw_rad"]
+        self._posed, self._is_tilted = len(tools) + len(self._objects), task.observes_orientation
+        if self._is_tilted:
+            axes = [f"{own}_axis_{along}" for own in "xz" for along in "xyz"]
+            environment += [f"{name}.{part}" for name in (*tools, *self._objects) for part in axes]
+        self._bodies = tuple(rigid_specs(task.spec.objects, cell))
+        self._passive = {
+            f"{name}.{joint.name}_{'m' if joint.kind == 'prismatic' else 'rad'}": joint
+            for name, spec in task.spec.objects.items()
+            for joint in passive_joints(name, spec, cell)
+        }
+        environment += self._passive
         self.names = {STATE: state, ENVIRONMENT: environment, "action": state}
         self.vector_names = [
             *state,
@@ -63,6 +78,7 @@ class Features:
                 for part in _POSITION + _ORIENTATION + _TWIST
             ),
             *itertools.chain(*offsets),
+            *self._passive,
         ]
         """The columns of `vector`."""
         limits = [cell.limits.get(name) for name in state]
@@ -77,22 +93,30 @@ class Features:
 
     def observe(self, now: Snapshot) -> Observation:
         state = np.hstack([(*now.angles[side], now.openings[side]) for side in self._arms], dtype=np.float32)
-        poses = [*now.tools.values(), *map(now.pose, self._objects)]
+        poses = [*now.tools.values(), *map(now.pose, self._bodies)]
         frames = np.array([(*pose.position_m, *pose.orientation) for pose in poses])
-        return {STATE: state, ENVIRONMENT: _environment(frames, len(self._arms))}
+        environment = _environment(frames[: self._posed], len(self._arms))
+        return {STATE: state, ENVIRONMENT: self._detailed(environment, frames)}
 
     def measured(self, now: "Measurement") -> Observation:
         """The same as `observe`, with no need of a Snapshot."""
         state, environment = _observation(
-            now.positions, self._offsets, self._to_state, self._is_opening, now.frames, len(self._arms)
+            now.positions,
+            self._offsets,
+            self._to_state,
+            self._is_opening,
+            now.frames,
+            len(self._arms),
+            self._posed,
         )
-        return {STATE: state, ENVIRONMENT: environment}
+        return {STATE: state, ENVIRONMENT: self._detailed(environment, now.frames)}
 
     def vector(self, now: "Measurement") -> _Singles:
-        """The state and its velocity; each tool's and object's pose and velocity; the objects' offsets."""
+        """The state and its velocity; each tool's and object's pose and velocity; their offsets and joints."""
         state, environment = self.measured(now).values()
-        offsets_m = environment.reshape(-1, 4)[len(self._arms) :, :3]
-        parts = state, now.velocities.dot(self._to_state), now.frames, offsets_m
+        offsets_m = environment[: 4 * self._posed].reshape(-1, 4)[len(self._arms) :, :3]
+        joints = environment[len(environment) - len(self._passive) :]
+        parts = state, now.velocities.dot(self._to_state), now.frames[: self._posed], offsets_m, joints
         return np.concatenate(parts, axis=None, dtype=np.float32)
 
     def pack(self, joint_names: Sequence[str], positions: Floats) -> _Singles:
@@ -116,6 +140,19 @@ class Features:
         """For the controller, due one frame later. Raises RefusedError as `checked` does."""
         names = tuple(itertools.compress(self._joints, self._driven))
         return Trajectory(names, np.array([now_s + 1 / fps]), self.positions(action)[None, self._driven])
+
+    def _detailed(self, environment: _Singles, frames: Floats) -> _Singles:
+        """`frames` are of the tools, the objects, and then the objects' moving links."""
+        if not (self._is_tilted or self._passive):
+            return environment
+        poses = [Pose(row[:3], row[3:7]) for row in frames.tolist()]
+        bodies = dict(zip(self._bodies, poses[len(self._arms) :], strict=True))
+        axes = [pose.rotation.T[::2] for pose in poses[: self._posed] if self._is_tilted]
+        joints = [each.position(bodies[each.parent], bodies[each.link]) for each in self._passive.values()]
+        # Rounded, or the trembling of a thing that never moves would be scaled up to a signal.
+        return np.concatenate(
+            [environment, np.round(axes, 3), np.round(joints, 4)], axis=None, dtype=np.float32
+        )
 
 
 @jitable
@@ -147,8 +184,9 @@ def _observation(
     is_opening: NDArray[np.bool_],
     frames: Floats,
     tools: int,
+    posed: int,
 ) -> tuple[_Singles, _Singles]:
-    return _state(positions, offsets, to_state, is_opening), _environment(frames, tools)
+    return _state(positions, offsets, to_state, is_opening), _environment(frames[:posed], tools)
 
 
 def is_judged(frame: int, fps: int) -> bool:

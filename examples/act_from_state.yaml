@@ -5,9 +5,9 @@ policy:
   type: act
   device: cpu
   push_to_hub: false
-  # An episode has about 33 frames. It plans half of one, and looks again after a quarter.
-  chunk_size: 16
-  n_action_steps: 8
+  # An episode has about 100 frames. It plans half of one, and looks again after a quarter.
+  chunk_size: 48
+  n_action_steps: 24
   # The default is sized for pictures.
   dim_model: 128
   dim_feedforward: 256

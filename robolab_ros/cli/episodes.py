@@ -53,14 +53,15 @@ def add_cameras_option(parser: "argparse._ActionsContainer", default: str, what:
 def add_dataset_options(parser: argparse.ArgumentParser, resume: str) -> None:
     parser.add_argument("--out", type=user_path, required=True, metavar="DIR", help="a new folder")
     parser.add_argument("--resume", action="store_true", help=resume)
-    text = "store the objects' true poses beside the pictures; LeRobot then feeds them to the policy"
-    parser.add_argument("--true-poses", action="store_true", help=text)
+    text = "store the objects' poses, which a real arm's data lacks. Default: only with --cameras none."
+    parser.add_argument("--true-poses", action=argparse.BooleanOptionalAction, help=text)
 
 
 def wants_true_poses(arguments: argparse.Namespace, stored: "StoredDataset | None") -> bool:
-    """With no camera they are all that a policy has to go by. A data set that has them goes on with them."""
-    has_them = stored is not None and ENVIRONMENT in stored.names
-    return arguments.true_poses or has_them or not views_of(arguments.cameras)
+    """With no camera they are all that a policy has to go by. A data set that is resumed goes on as it is."""
+    if arguments.true_poses is not None:
+        return bool(arguments.true_poses)
+    return ENVIRONMENT in stored.names if stored else not views_of(arguments.cameras)
 
 
 def chosen_setup(arguments: argparse.Namespace, **other: Any) -> "Setup":

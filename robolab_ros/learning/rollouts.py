@@ -19,9 +19,10 @@ from robolab_ros.learning.policies import POLICY_TIMEOUT_S, Policy, load_policy
 from robolab_ros.learning.policy_server import end_with
 from robolab_ros.robots import load_robot
 from robolab_ros.tasks import FPS, Expert, Grade, load_task
-from robolab_ros.tasks.features import STATE, numbers
+from robolab_ros.tasks.features import ENVIRONMENT, IMAGES, STATE, numbers
 from robolab_ros.tasks.motors import Units, motors_of
 from robolab_ros.tasks.task import blaming
+from robolab_ros.tasks.views import views_of
 
 _local = threading.local()
 
@@ -43,7 +44,7 @@ class Setup:
     stored_units: Units | None = None
     """Of the data set that the episodes are for. With none, they keep no observations."""
     true_poses: bool = True
-    """Whether the objects' poses are observed beside the cameras."""
+    """Whether the objects' poses are stored."""
     policy: str = "expert"
     lerobot_python: str = ""
     policy_units: Units | None = None
@@ -78,7 +79,6 @@ class Worker:
         self.env = TaskEnv(
             task,
             load_robot(setup.robot, setup.arms or task.arms, setup.package_paths, setup.xacro_args),
-            obs_type="state" if setup.true_poses or not setup.cameras else "pixels",
             cameras=setup.cameras,
             render_mode="rgb_array" if setup.film else None,
             world=setup.world,
@@ -87,6 +87,12 @@ class Worker:
             randomize=setup.randomize,
         )
         self.motors = motors_of(self.env.task.cell, setup.stored_units or "radians")
+        keys = [
+            STATE,
+            *[ENVIRONMENT] * setup.true_poses,
+            *(IMAGES + view.name for view in views_of(setup.cameras)),
+        ]
+        self._stored = keys if setup.stored_units else []
 
     @classmethod
     def of(cls, setup: Setup) -> "Worker":
@@ -123,7 +129,7 @@ class Worker:
                         observation,
                         env.step(motors.from_lerobot(motors.to_lerobot(action))),
                     )
-                    episode.add(seen if setup.stored_units else {}, action)
+                    episode.add({key: seen[key] for key in self._stored}, action)
         except InputError:
             raise
         except RobolabError as cause:

@@ -112,7 +112,7 @@ class Features:
         return {STATE: state, ENVIRONMENT: self._detailed(environment, now.frames)}
 
     def vector(self, now: "Measurement") -> _Singles:
-        """The state and its velocity; each tool's and object's pose and velocity; their offsets and joints."""
+        """The state and its velocity; each tool's and object's pose and velocity; offsets; joints."""
         state, environment = self.measured(now).values()
         offsets_m = environment[: 4 * self._posed].reshape(-1, 4)[len(self._arms) :, :3]
         joints = environment[len(environment) - len(self._passive) :]

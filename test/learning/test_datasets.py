@@ -199,11 +199,18 @@ def test_an_so101s_data_set_has_the_features_that_lerobot_records(tmp_path):
         read_episode(tmp_path, 0, load_robot())
 
 
-@pytest.mark.parametrize("asked", [[], ["--true-poses"]])
-def test_a_data_set_with_cameras_has_true_poses_only_if_asked_and_resumes_as_it_is(tmp_path, asked):
-    command = ["collect", "--task", "Reach", "--cameras", "wrist", "--out", str(tmp_path), "--episodes"]
+@pytest.mark.parametrize(
+    ("cameras", "asked", "has_poses"),
+    [
+        ("wrist:32x24", [], False),
+        ("wrist:32x24", ["--true-poses"], True),
+        ("none", ["--no-true-poses"], False),
+    ],
+)
+def test_a_data_set_has_true_poses_as_asked_and_resumes_as_it_is(tmp_path, cameras, asked, has_poses):
+    command = ["collect", "--task", "Reach", "--cameras", cameras, "--out", str(tmp_path), "--episodes"]
     assert main([*command, "1", *asked]) == 0 and main([*command, "2", "--resume"]) == 0
-    assert ("observation.environment_state" in read(tmp_path, "info.json")["features"]) == bool(asked)
+    assert ("observation.environment_state" in read(tmp_path, "info.json")["features"]) == has_poses
 
 
 def test_a_demonstration_that_drops_the_block_is_left_out(tmp_path, capsys):

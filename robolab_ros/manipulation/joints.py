@@ -60,8 +60,10 @@ class MeasuredJoint:
         return self.axis if self.kind == "prismatic" else np.cross(self.axis, point_m - self.point_m)
 
 
-def measured_joints(world: Snapshot, name: str) -> list[MeasuredJoint]:
+def measured_joints(world: Relations, name: str) -> list[MeasuredJoint]:
     """All of an object's, or the one that carries a link."""
+    if not isinstance(world, Snapshot):
+        return []
     for owner, spec in world.specs.items():
         # The objects are listed before the links.
         assembly = assembly_of(owner, spec, world.cell) if name.startswith(owner) else None
@@ -73,6 +75,6 @@ def measured_joints(world: Snapshot, name: str) -> list[MeasuredJoint]:
     return []
 
 
-def joint_positions(world: Snapshot, name: str) -> dict[str, float]:
+def joint_positions(world: Relations, name: str) -> dict[str, float]:
     """By the joints' names. A rigid object has none."""
     return {joint.name: joint.position for joint in measured_joints(world, name)}

@@ -32,6 +32,8 @@ class PassiveJoint:
     name: str
     kind: str
     """`prismatic`, `revolute` or `continuous`."""
+    owner: str
+    """The object."""
     parent: str
     link: str
     origin: Floats

@@ -76,7 +76,7 @@ def _assemble(name: str, robot: Element, scale: float) -> Assembly:
         within |= {part: (own, frame) for part, frame in frames.items()}
         joint = None
         if carrier:
-            joint = _passive(carrier, dynamics[carrier.name], own, middle_m, *within[carrier.parent])
+            joint = _passive(carrier, dynamics[carrier.name], name, own, middle_m, *within[carrier.parent])
         links.append(RigidLink(own, mesh, _color(tree, frames), *_inertia(tree, frames), joint))
     return Assembly(tuple(links), tree.root == "world")
 
@@ -111,7 +111,7 @@ def _moves(tree: Tree, joint: TreeJoint) -> bool:
 
 
 def _passive(
-    joint: TreeJoint, element: Element, link: str, middle_m: Floats, parent: str, frame: Floats
+    joint: TreeJoint, element: Element, owner: str, link: str, middle_m: Floats, parent: str, frame: Floats
 ) -> PassiveJoint:
     damping, friction = (
         numbers(element.find("dynamics"), key, (0.0,), f"joint {joint.name!r}").item()
@@ -121,7 +121,9 @@ def _passive(
         raise InputError(f"joint {joint.name!r} has a damping or a friction below 0")
     stops = (-math.inf, math.inf) if joint.kind == "continuous" else (joint.limit.lower, joint.limit.upper)
     place = frame @ joint.origin, joint.axis, middle_m
-    return PassiveJoint(joint.name, joint.kind, parent, link, *place, *stops, damping, friction, joint.mimic)
+    return PassiveJoint(
+        joint.name, joint.kind, owner, parent, link, *place, *stops, damping, friction, joint.mimic
+    )
 
 
 def _mesh(name: str, tree: Tree, frames: dict[str, Floats], hulls: Hulls) -> PreparedMesh:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from robolab_ros.arrays import Floats
-from robolab_ros.manipulation.goals import PLACED_WITHIN_M, Goal
+from robolab_ros.manipulation.goals import PLACED_WITHIN_M, TURNED_WITHIN_RAD, Goal
 from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
+from robolab_ros.models.scene import Quaternion
+from robolab_ros.motion.pose import Pose
 from robolab_ros.text import point_text
 
 
@@ -57,21 +59,31 @@ class ToolAt(Goal):
     sides: tuple[Side, ...]
     """Any one of them."""
     point_m: Floats
+    orientation: Quaternion | None = None
+    """Of the tool. With none it points down, or keeps what it holds the same way up."""
     subject = ""
 
     def holds(self, world: Relations) -> bool:
-        return self._nearest(world)[0] <= PLACED_WITHIN_M
+        miss_m, side = self._nearest(world)
+        return miss_m <= PLACED_WITHIN_M and self._miss_rad(world, side) <= TURNED_WITHIN_RAD
 
     def wanted(self) -> str:
-        return f"at {point_text(self.point_m, 3)}"
+        return f"at {point_text(self.point_m, 3)}" + ", in that orientation" * bool(self.orientation)
 
     def found(self, world: Relations) -> str:
         miss_m, side = self._nearest(world)
         at = point_text(world.tools[side].position_m, 3)
-        return f"{world.arm_text(side, 'gripper')} is at {at}, {miss_m * 1000:.1f} mm from its target"
+        miss = f"{miss_m * 1000:.1f} mm"
+        miss += f" and {math.degrees(self._miss_rad(world, side)):.0f}°" * bool(self.orientation)
+        return f"{world.arm_text(side, 'gripper')} is at {at}, {miss} from its target"
 
     def error_m(self, world: Relations) -> float:
         return self._nearest(world)[0]
+
+    def _miss_rad(self, world: Relations, side: Side) -> float:
+        return (
+            world.tools[side].distance_to(Pose((0, 0, 0), self.orientation))[1] if self.orientation else 0.0
+        )
 
     def _nearest(self, world: Relations) -> tuple[float, Side]:
         return min((math.dist(world.tools[side].position_m, self.point_m), side) for side in self.sides)

@@ -85,7 +85,7 @@ def _any_way(body: MeasuredObject) -> list[MeasuredObject]:
     return [body.turned(quarter) for quarter in _QUARTERS]
 
 
-def _fitting(world: Snapshot, placings: Iterable[MeasuredObject]) -> Iterator[MeasuredObject]:
+def with_room(world: Snapshot, placings: Iterable[MeasuredObject]) -> Iterator[MeasuredObject]:
     for placed in placings:
         with suppress(RefusedError):
             yield placements.checked(world, placed)
@@ -136,7 +136,7 @@ class At(Resting):
         self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
     ) -> Iterator[MeasuredObject]:
         placings = self._placings(world, body)
-        if not (fitting := list(_fitting(world, placings))):
+        if not (fitting := list(with_room(world, placings))):
             placements.checked(world, placings[0])
         return iter(fitting)
 
@@ -189,7 +189,7 @@ class Free(Resting):
     ) -> Iterator[MeasuredObject]:
         for place_m in placements.free_spots(world, body, self.near_m, reserved, self.shared):
             if math.dist(place_m, self.near_m) <= self.within_m:
-                yield from _fitting(
+                yield from with_room(
                     world, (placements.grounded(world, way, place_m) for way in _any_way(body))
                 )
 
@@ -346,7 +346,7 @@ class Beside(Resting):
             for axis in self._axes(world, body)
             for way in _squared(body, math.atan2(axis[1], axis[0]))
         ]
-        fitting = _fitting(world, placings)
+        fitting = with_room(world, placings)
         if (first := next(fitting, None)) is None:
             others = placements.in_the_way(world, placings[0])
             cause = f"{others[0].name} is there" if others else "the table ends there"
@@ -398,7 +398,7 @@ class Between(Resting):
         start_m, span_m = self._line_m(world)
         ways = _squared(body, math.atan2(span_m[1], span_m[0]))
         for share in self.shares:
-            yield from _fitting(
+            yield from with_room(
                 world, (placements.grounded(world, way, start_m + share * span_m) for way in ways)
             )
 

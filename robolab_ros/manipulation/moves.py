@@ -96,7 +96,7 @@ class Moves:
     def put(self, goal: Resting, remark: str = "") -> Iterator[Segment]:
         world, name = self.world, goal.subject
         body, holder = world.body(name), world.holder(name)
-        blockers, cover = goal.blockers(world), self._cover(name)
+        blockers, cover = goal.blockers(world), self.cover(name)
         if not holder:
             self._require_a_grasp(body, bool(blockers or cover))
         if cover:
@@ -133,7 +133,7 @@ class Moves:
         if holder:
             yield from self._pass(holder, None)
             return
-        self._require_a_grasp(body, bool(cover := self._cover(name)))
+        self._require_a_grasp(body, bool(cover := self.cover(name)))
         if cover:
             yield from self.aside(cover, f"to uncover {name}", [body])
             return
@@ -189,7 +189,7 @@ class Moves:
             return leaving(self.reaches[side], self.alone, load, placed, what, self._effort)
         return None
 
-    def _cover(self, name: str) -> str | None:
+    def cover(self, name: str) -> str | None:
         """The topmost of what it carries. What it contains goes with it."""
         contents = self.world.contents(name)
         return next((each for each in self.world.above(name)[::-1] if each not in contents), None)

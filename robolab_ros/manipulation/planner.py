@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import acts, strokes
-from robolab_ros.manipulation.goals import Goal, Resting
+from robolab_ros.manipulation.goals import Goal, In, Resting
+from robolab_ros.manipulation.inserting import Inserted, insert, is_snug
 from robolab_ros.manipulation.moves import Moves
+from robolab_ros.manipulation.pouring import Poured, pour
 from robolab_ros.manipulation.segments import Segment
+from robolab_ros.manipulation.turning import Turned, turn
 
 SEGMENTS_A_GOAL = 24
 """A goal that is not met after this many never will be."""
@@ -26,6 +29,14 @@ def no_way(goal: Goal) -> RefusedError:
 
 def _offers(moves: Moves, goal: Goal) -> Iterator[Segment]:
     match goal:
+        case Turned():
+            return turn(moves, goal)
+        case In() if is_snug(moves.world, goal.subject, goal.container):
+            return insert(moves, Inserted(goal.subject, goal.container))
+        case Inserted():
+            return insert(moves, goal)
+        case Poured():
+            return pour(moves, goal)
         case Resting():
             return moves.put(goal)
         case acts.Held():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,11 +14,12 @@ from robolab_ros.manipulation.acts import AtHome, Fingers, Pushed, Shown, ToolAt
 from robolab_ros.manipulation.approaches import HOVER_M
 from robolab_ros.manipulation.bodies import UP, MeasuredObject
 from robolab_ros.manipulation.moves import Moves
-from robolab_ros.manipulation.reach import ArmReach, Stance
+from robolab_ros.manipulation.reach import ArmReach, Stance, stances_in
 from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.routes import CLOSE_M
 from robolab_ros.manipulation.segments import CAREFUL_M_S, FAST_M_S, Script, Segment
 from robolab_ros.manipulation.snapshot import Snapshot
+from robolab_ros.manipulation.turning import require_axes
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.motion.pose import Pose
 from robolab_ros.robots.model import MARGIN_M
@@ -128,15 +130,25 @@ def go_to(moves: Moves, goal: ToolAt) -> Iterator[Segment]:
     for side in sorted(goal.sides, key=lambda side: math.dist(world.tools[side].position_m, goal.point_m)):
         reach, now = moves.reaches[side], world.tools[side]
         x, y, _ = now.rotation[:, 0]
-        for turn_rad in (0.0, math.pi / 2, -math.pi / 2):
+        down = Pose(tuple(goal.point_m)).moved(turn_rad=(0, 0, math.atan2(y, x)))
+        pose = Pose(down.position_m, goal.orientation or (now if world.held[side] else down).orientation)
+        # Turned with the arm's base, the tool can lean as it does now, even with five axes.
+        swing_rad = reach.model.arm.bearing_rad(goal.point_m) - reach.model.arm.bearing_rad(now.position_m)
+        for turn_rad in (0.0,) if goal.orientation else (0.0, swing_rad, math.pi / 2, -math.pi / 2):
             with moves.trying():
-                pose = Pose(tuple(goal.point_m)).moved(turn_rad=(0, 0, math.atan2(y, x) + turn_rad))
-                write = partial(_travel, reach, reach.solve(pose, what, thorough=True), f"Move to {what}")
+                turned = pose.moved(turn_rad=(0, 0, turn_rad))
+                angles = reach.solve(turned, what, thorough=True)
+                write = partial(_travel, reach, angles, f"Move to {what}")
                 yield moves.scripted(side, write).segment(_carried(world, reach), goal.fault)
+    if goal.orientation:
+        require_axes(moves, f"hold its gripper that way at {what}")
 
 
 def go_home(moves: Moves, goal: AtHome) -> Iterator[Segment]:
     reach = moves.reaches[goal.side]
+    if held := _would_spill(moves.world, reach):
+        yield from moves.aside(held, "so that nothing was spilt")
+        return
     write = partial(_travel, reach, np.array(reach.model.arm.home), "Go home")
     yield moves.scripted(goal.side, write).segment(_carried(moves.world, reach), goal.fault)
 
@@ -160,6 +172,8 @@ def show(moves: Moves, goal: Shown) -> Iterator[Segment]:
     home, label = np.array(reach.model.arm.home), goal.name.capitalize()
     if goal.name == "clap" and (held := moves.world.held[side]):
         raise RefusedError(f"moving the fingers would drop {held}; put it down first")
+    if held := _would_spill(moves.world, reach):
+        raise RefusedError(f"a {goal.name} would spill what is in {held}; put it down first")
 
     def write(script: Script) -> None:
         _travel(reach, home, "Go home", script)
@@ -184,4 +198,16 @@ def _travel(reach: ArmReach, angles: Floats, label: str, script: Script) -> None
 
 
 def _carried(world: Snapshot, reach: ArmReach) -> list[str]:
-    return [held] if (held := world.held[reach.side]) else []
+    return [held, *world.contents(held)] if (held := world.held[reach.side]) else []
+
+
+def _would_spill(world: Snapshot, reach: ArmReach) -> str | None:
+    """The container in its fingers, if it has contents and would be tipped at home."""
+    load, home = stances_in(world)[reach.side].load, reach.model.tool_pose(np.array(reach.model.arm.home))
+    if (
+        load
+        and load.riders
+        and replace(load.body, rotation=home.rotation @ load.rotation).posture != "upright"
+    ):
+        return load.body.name
+    return None

@@ -90,6 +90,10 @@ class MountedArm:
     jerks: tuple[float, ...] = ()
     """Where the robot's file limits them, in rad/s³ or m/s³."""
 
+    def bearing_rad(self, point_m: Floats | Vector3) -> float:
+        """The heading of a point, seen from its base."""
+        return math.atan2(point_m[1] - self.mount_m[1], point_m[0] - self.mount_m[0])
+
 
 @dataclass(frozen=True)
 class WorkArea:

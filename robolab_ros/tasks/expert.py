@@ -123,10 +123,10 @@ class Expert:
         """Stand what is held on an object or in a container, in the middle if there is room, and let go."""
         if name := self.now.held[side]:
             body, under = self.now.body(name).levelled(), self.now.body(base)
-            mount_m = self._models[side].arm.mount_m
-            turn_rad = _bearing_rad(mount_m, under.centre_m) - _bearing_rad(mount_m, body.centre_m)
+            arm = self._models[side].arm
+            turn_rad = arm.bearing_rad(under.centre_m) - arm.bearing_rad(body.centre_m)
             middle = body.turned(turn_rad).standing(under.centre_m, self.now.heights_m(base)[1])
-            yield from self._set_down((In if under.kind == "container" else On)(name, base), side, [middle])
+            yield from self._set_down((In if under.is_container else On)(name, base), side, [middle])
 
     def carry(self, target: Pose, side: Side = "right", within_m: float = _EXACT_M) -> Iterator[Floats]:
         """Take what is held to the position and the yaw of `target`."""
@@ -324,7 +324,3 @@ def _first(attempts: Iterable[Callable[[], Approach]]) -> Approach:
         except RefusedError as error:
             refusals.append(error)
     raise refusals[0] if refusals else RefusedError("there is no room to set it down")
-
-
-def _bearing_rad(mount_m: Vector3, position_m: Floats) -> float:
-    return math.atan2(mount_m[1] - position_m[1], mount_m[0] - position_m[0])

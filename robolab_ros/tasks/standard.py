@@ -1,4 +1,4 @@
-"""The five built-in tasks. Their sizes, places and tolerances are our own choice.
+"""The built-in tasks with blocks, and the list of all. Their sizes, places and tolerances are our own choice.
 
 Each dense reward runs from -1 to 0, and rises with every part of the job: reach, grip, carry and let go.
 """
@@ -12,10 +12,11 @@ from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError
 from robolab_ros.imports import load_users_object
 from robolab_ros.manipulation.snapshot import Snapshot
-from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, Side
+from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.models.world_file import ObjectSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.tasks.expert import Expert
+from robolab_ros.tasks.household import Insert, Pour, Upright
 from robolab_ros.tasks.task import Task
 
 
@@ -61,7 +62,7 @@ class Lift(Task):
 
     def reward(self, now: Snapshot) -> float:
         lifted = min(_lifted(now, "red_block"), 1) if now.holders("red_block") else 0
-        return (_gripped(self, now, "red_block") + lifted) / 2 - 1
+        return (self.gripped(now, "red_block") + lifted) / 2 - 1
 
     def demonstrate(self, expert: Expert) -> Iterator[Floats]:
         yield from expert.pick("red_block")
@@ -83,7 +84,7 @@ class PickPlace(Task):
         carried = self.nearness(block.position_m, spot_m)
         if carried > 0.8:
             return 0.5 * (carried - 1) - 0.1 * (not now.is_let_go("red_block"))
-        return 0.4 * _gripped(self, now, "red_block") + 0.5 * carried - 1
+        return 0.4 * self.gripped(now, "red_block") + 0.5 * carried - 1
 
     def demonstrate(self, expert: Expert) -> Iterator[Floats]:
         yield from expert.pick("red_block")
@@ -122,8 +123,8 @@ class Handover(Task):
         lifted, holders = min(_lifted(now, "red_bar"), 1), now.holders("red_bar")
         if "right" in holders and lifted > 1 / 3:
             return -0.1 * ("left" in holders)
-        passed = lifted * (1 + _gripped(self, now, "red_bar")) if holders == ["left"] else 0
-        return 0.3 * (_gripped(self, now, "red_bar", "left") + passed) - 1
+        passed = lifted * (1 + self.gripped(now, "red_bar")) if holders == ["left"] else 0
+        return 0.3 * (self.gripped(now, "red_bar", "left") + passed) - 1
 
     def demonstrate(self, expert: Expert) -> Iterator[Floats]:
         scale, (x_m, _, _) = self.cell.scale, self.cell.arms["left"].mount_m
@@ -136,18 +137,14 @@ class Handover(Task):
         yield from expert.release("left")
 
 
-def _gripped(task: Task, now: Snapshot, name: str, side: Side = "right") -> float:
-    """1 if that gripper holds it, and up to a half for being near."""
-    near = task.nearness(now.tools[side].position_m, now.objects[name].position_m)
-    return 1.0 if now.held[side] == name else near / 2
-
-
 def _lifted(now: Snapshot, name: str) -> float:
     """Its height above the table, as a share of 6 cm × the robot's scale."""
     return max(now.heights_m(name)[0] - TABLE_HEIGHT_M, 0) / (0.06 * now.cell.scale)
 
 
-TASKS: dict[str, type[Task]] = {task.name: task for task in (Reach, Lift, PickPlace, Stack, Handover)}
+TASKS: dict[str, type[Task]] = {
+    task.name: task for task in (Reach, Lift, PickPlace, Stack, Handover, Upright, Pour, Insert)
+}
 """The built-in tasks, by name."""
 
 

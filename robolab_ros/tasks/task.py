@@ -10,6 +10,7 @@ from robolab_ros.errors import InputError, RobolabError
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.default_world import default_world
+from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.world_file import SCENERY, CameraSpec, ObjectSpec, WorldSpec
 
 Span = tuple[float, float]
@@ -79,9 +80,14 @@ class Task:
         ]
         return "the goal is not met: " + ("; ".join(told) or "no arm has touched a loose object")
 
-    def nearness(self, first_m: Sequence[float], second_m: Sequence[float]) -> float:
+    def nearness(self, first_m: Sequence[float] | Floats, second_m: Sequence[float] | Floats) -> float:
         """For `reward`: 1 where two points meet, a half at 10 cm × `cell.scale`, and 0 far apart."""
         return 1 / (1 + math.dist(first_m, second_m) / (_HALF_NEAR_M * self.cell.scale))
+
+    def gripped(self, now: Snapshot, name: str, side: Side = "right") -> float:
+        """For `reward`: 1 if that gripper holds it, and up to a half for being near."""
+        near = self.nearness(now.tools[side].position_m, now.objects[name].position_m)
+        return 1.0 if now.held[side] == name else near / 2
 
     def demonstrate(self, expert: Any) -> Iterator[Floats]:
         """The actions of an `Expert`: `yield from expert.pick("red_block")`, and so on."""
@@ -106,10 +112,17 @@ class Task:
         """As `block`. It is fixed to the table."""
         return self._placed("tray", ahead, left, {"fixed": True} | other)
 
+    def thing(self, shape: str, ahead: Span, left: Span, **other: Any) -> ObjectSpec:
+        """As `block`, for one of the household set, such as "cup"."""
+        pose = {"position_m": self._position_m(ahead, left), "rpy_deg": (0, 0, (-180, 180))}
+        return ObjectSpec.model_validate({"shape": shape} | pose | other)
+
     def _placed(self, name: str, ahead: Span, left: Span, changes: dict[str, Any]) -> ObjectSpec:
+        usual = default_world(self.cell, drawn=True).objects[name].model_dump()
+        return ObjectSpec.model_validate(usual | {"position_m": self._position_m(ahead, left)} | changes)
+
+    def _position_m(self, ahead: Span, left: Span) -> list[list[float]]:
         cell, (x_m, y_m, _) = self.cell, self.cell.arms["right"].mount_m
         aheads, lefts = zip(*map(cell.area.spot_m, ahead, left), strict=True)
         spans = (x_m, aheads), (y_m, lefts if len(cell.arms) == 1 else left)
-        position_m = [sorted(base_m - cell.scale * end for end in span) for base_m, span in spans]
-        usual = default_world(self.cell, drawn=True).objects[name].model_dump()
-        return ObjectSpec.model_validate(usual | {"position_m": position_m} | changes)
+        return [sorted(base_m - cell.scale * end for end in span) for base_m, span in spans]

@@ -1,0 +1,193 @@
+"""Setting an object down another way up. Where no one grasp serves both ways, it rests in between."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from robolab_ros.arrays import Floats
+from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation import placements
+from robolab_ros.manipulation.bodies import UP, MeasuredObject, level_axis
+from robolab_ros.manipulation.goals import TURNED_WITHIN_RAD, At, Resting, with_room
+from robolab_ros.manipulation.moves import Moves
+from robolab_ros.manipulation.reach import ArmReach
+from robolab_ros.manipulation.relations import Relations
+from robolab_ros.manipulation.routes import solve_leaning
+from robolab_ros.manipulation.segments import Segment
+from robolab_ros.manipulation.snapshot import Snapshot
+from robolab_ros.motion.pose import Pose, rotation_matrix, rotation_vector
+
+# From the heading at which the tool points away from the arm's base, as every arm can.
+_YAWS_RAD = np.radians((0, 180, 45, -45, 90, -90, 135, -135)).tolist()
+# An object may settle this far from the orientation that was asked for, as a tapered cup does on its side.
+_SETTLING_RAD = math.radians(20)
+_ROLLED_WITHIN_RAD = math.radians(12)
+_TOUCHING_M = 0.001
+_RESTS_TRIED = 4
+_AROUND = np.array([level_axis(heading) for heading in np.linspace(0, math.tau, 24, endpoint=False)])
+
+
+class Turned(Resting):
+    """The object is to be set down with a given side up."""
+
+    def up(self, body: MeasuredObject) -> Floats:
+        """The direction that is to point up, in its own frame."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Stood(Turned):
+    """Upright. If it is not, it goes on the table, as near as it can to `near_m` or to where it lies."""
+
+    subject: str
+    near_m: Floats | None = None
+
+    def holds(self, world: Relations) -> bool:
+        is_down = world.is_let_go(self.subject) and not world.has_fallen(self.subject)
+        return is_down and world.body(self.subject).posture == "upright"
+
+    def wanted(self) -> str:
+        return "upright"
+
+    def found(self, world: Relations) -> str:
+        return f"{world.whereabouts(self.subject)}, {world.body(self.subject).posture}"
+
+    def up(self, body: MeasuredObject) -> Floats:
+        return body.up @ body.rotation
+
+    def poses(
+        self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
+    ) -> Iterator[MeasuredObject]:
+        body = tipped(body, self.up(body))
+        near_m = body.centre_m if self.near_m is None else self.near_m
+        for place_m in placements.free_spots(world, body, near_m, reserved):
+            ways = [body.turned(_outwards_rad(world, body, place_m) + yaw_rad) for yaw_rad in _YAWS_RAD]
+            yield from with_room(world, (placements.grounded(world, way, place_m) for way in ways))
+
+
+@dataclass(frozen=True, eq=False)
+class Resettled(Stood):
+    """On the table in one of its other resting poses, on the way to the one that is wanted."""
+
+    own_up: Floats = field(kw_only=True)
+
+    def holds(self, world: Relations) -> bool:
+        rises = world.body(self.subject).rotation[2] @ self.own_up
+        return world.is_let_go(self.subject) and bool(rises > math.cos(2 * _SETTLING_RAD))
+
+    def wanted(self) -> str:
+        return "on another side"
+
+    def up(self, body: MeasuredObject) -> Floats:
+        return self.own_up
+
+
+@dataclass(frozen=True, eq=False)
+class Posed(Turned):
+    """At a place, with the rotation of its frame that is given, or in the resting pose nearest to that."""
+
+    subject: str
+    place_m: Floats
+    rotation: Floats
+
+    def holds(self, world: Relations) -> bool:
+        within_rad = _ROLLED_WITHIN_RAD if world.body(self.subject).rolls else TURNED_WITHIN_RAD
+        return At(self.subject, self.place_m).holds(world) and self._miss_rad(world) <= within_rad
+
+    def wanted(self) -> str:
+        return f"{At(self.subject, self.place_m).wanted()}, in that orientation"
+
+    def found(self, world: Relations) -> str:
+        turn = f" and {math.degrees(self._miss_rad(world)):.0f}° from its orientation"
+        return At(self.subject, self.place_m).found(world) + turn
+
+    def error_m(self, world: Relations) -> float | None:
+        return At(self.subject, self.place_m).error_m(world)
+
+    def up(self, body: MeasuredObject) -> Floats:
+        return np.asarray(self._settled(body).rotation[2])
+
+    def poses(
+        self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
+    ) -> Iterator[MeasuredObject]:
+        yield placements.checked(world, placements.grounded(world, self._settled(body), self.place_m))
+
+    def _settled(self, body: MeasuredObject) -> MeasuredObject:
+        """Raises RefusedError if it would fall over."""
+        if body.kind == "sphere":
+            raise RefusedError(f"{body.name} is a ball, and looks the same however it is turned")
+        if _is_balanced(asked := replace(body, rotation=self.rotation)):
+            return asked
+        own_up = max((rest.rotation[2] for rest in body.rests()), key=lambda up: float(up @ self.rotation[2]))
+        if own_up @ self.rotation[2] < math.cos(_SETTLING_RAD):
+            raise RefusedError(f"{body.name} cannot rest in that orientation: it would fall over")
+        return tipped(asked, own_up)
+
+    def _miss_rad(self, world: Relations) -> float:
+        body = world.body(self.subject)
+        wanted = self._settled(body).rotation
+        if body.kind == "cylinder":
+            return math.acos(min(abs(float(body.rotation[:, 2] @ wanted[:, 2])), 1.0))
+        return math.hypot(*rotation_vector(wanted @ body.rotation.T))
+
+
+def turn(moves: Moves, goal: Turned) -> Iterator[Segment]:
+    """In one go, or else by way of a resting pose that is nearer to the goal, best of all half-way."""
+    yield from moves.put(goal)
+    body = moves.world.body(name := goal.subject)
+    now, wanted = body.rotation[2], goal.up(body)
+    whole_rad = _angle_rad(now, wanted)
+
+    def longer_rad(own_up: Floats) -> float:
+        return max(_angle_rad(now, own_up), _angle_rad(own_up, wanted))
+
+    ups = sorted((rest.rotation[2] for rest in body.rests()), key=lambda up: round(longer_rad(up), 1))
+    for own_up in [up for up in ups if longer_rad(up) < whole_rad - _SETTLING_RAD][:_RESTS_TRIED]:
+        yield from moves.put(
+            Resettled(name, own_up=own_up), f"{name} was laid down to be grasped another way"
+        )
+    if whole_rad > _SETTLING_RAD:
+        require_axes(moves, f"turn {name} that way there")
+
+
+def require_axes(moves: Moves, what: str) -> None:
+    """After a search has failed: raises RefusedError if too few axes are the likely cause."""
+    reach = moves.reaches["right"]
+    if (axes := len(reach.model.lower)) < 6 and (moves.error is None or "reach" in str(moves.error)):
+        raise RefusedError(f"with only {axes} axes, {reach.name} cannot {what}")
+
+
+def solve_nearly(reach: ArmReach, pose: Pose, what: str) -> Floats:
+    """With fewer than six axes, the tool may be turned a little off. Raises RefusedError."""
+    if len(reach.model.lower) < 6 and (angles := solve_leaning(reach.model, pose)) is not None:
+        return angles
+    return reach.solve(pose, what)
+
+
+def _angle_rad(first: Floats, second: Floats) -> float:
+    return math.atan2(math.hypot(*np.cross(first, second)), float(first @ second))
+
+
+def tipped(body: MeasuredObject, own_up: Floats) -> MeasuredObject:
+    """By the least turn that points that direction of its own up."""
+    now = body.rotation @ own_up
+    axis = level_axis(math.atan2(now[1], now[0]) - math.pi / 2)
+    return replace(body, rotation=rotation_matrix(_angle_rad(now, UP) * axis) @ body.rotation)
+
+
+def _outwards_rad(world: Snapshot, placed: MeasuredObject, place_m: Floats) -> float:
+    """The yaw after which the tool that holds it, or takes it from above, leans away from the base."""
+    side, arms = world.holder(placed.name), world.cell.arms
+    approach = world.tools[side].rotation[:, 2] if side else -UP
+    x, y, _ = placed.rotation @ world.body(placed.name).rotation.T @ approach
+    arm = arms[side or min(arms, key=lambda each: math.dist(arms[each].mount_m[:2], place_m))]
+    return arm.bearing_rad(place_m) - math.atan2(y, x) if math.hypot(x, y) > 0.1 else 0.0
+
+
+def _is_balanced(body: MeasuredObject) -> bool:
+    """Whether its centre of mass is over what would touch the table."""
+    corners_m = (body.geometry.hull_m - body.geometry.mass_centre_m) @ body.rotation.T
+    feet_m = corners_m[corners_m[:, 2] < corners_m[:, 2].min() + _TOUCHING_M]
+    return bool((feet_m @ _AROUND.T).max(axis=0).min() > -_TOUCHING_M)

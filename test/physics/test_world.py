@@ -234,6 +234,15 @@ def test_round_things_lie_still_and_come_to_rest_after_a_push(engine):
         )
 
 
+def test_a_marble_soon_comes_to_rest_on_what_could_roll_itself(engine):
+    disc = {"shape": "cylinder", "radius_m": 0.15, "height_m": 0.04, "position_m": (-0.3, 0.0)}
+    marble = {"shape": "sphere", "radius_m": 0.008, "position_m": (-0.3, 0.0, TOP_M + 0.048)}
+    with world_of(engine, disc=disc, marble=marble) as world:
+        world.engine.set_velocity("marble", (0.08, 0, 0), (0, 0, 0))
+        world.advance(400)
+        assert world.is_at_rest("marble") and world.touching("marble") == {"disc"}
+
+
 @pytest.mark.parametrize(("share", "holds"), [(3.0, True), (0.4, False)], ids=["firm", "weak"])
 @pytest.mark.parametrize("robot", ["", "so101"], ids=["built-in", "so101"])
 def test_friction_alone_holds_a_block_and_too_weak_a_grip_drops_it(engine, robot, share, holds):

@@ -34,6 +34,8 @@ _PRELOAD = 10
 # A sprung joint sees its stops coming from this far off: a step's travel at a key's top speed.
 _STOP_MARGIN_RAD = 0.008
 _THINNEST_M = 1e-4
+# It cancels where one of two things can roll. Where both can, like a marble in a bowl, it sets the scale.
+_USUAL_ROLLING_FRICTION_M = 5e-4
 
 
 class MujocoModel:
@@ -245,8 +247,9 @@ def wxyz(orientation: Quaternion) -> tuple[float, ...]:
 
 def _friction(surface: Surface) -> Vector3:
     """Sliding, spinning and rolling. MuJoCo takes the geometric mean of two, so squares give the product."""
-    turning = (surface.rolling_friction_m or surface.friction) ** 2
-    return surface.friction**2, turning, turning
+    rolling_m, usual_m = surface.rolling_friction_m, _USUAL_ROLLING_FRICTION_M
+    turning_m = rolling_m**2 / usual_m if rolling_m else surface.friction**2 * usual_m
+    return surface.friction**2, turning_m, turning_m
 
 
 def _link_of(joint: Element, end: str) -> str:

@@ -183,7 +183,7 @@ class Brain:
     def conversation(self) -> Conversation:
         if self._conversation is None:
             start = self.embodiment.start()
-            self._conversation = Conversation({name: start.placing(name) for name in start.bodies})
+            self._conversation = Conversation(dict.fromkeys(start.bodies, start))
         return self._conversation
 
     def conclude(self, prepared: Prepared, interruption: str = "") -> Verdict:

@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.relations import Relations
+
+Earlier = Mapping[str, Relations]
+"""For each object, the world as it was at some earlier time."""
 
 _TURNS_KEPT = 6
 
@@ -40,15 +43,15 @@ class PastCommand:
     about: tuple[str, ...] = ()
     was_run: bool = False
     """Not so for a question, or for what was refused."""
-    moved_from: Mapping[str, Floats] = field(default_factory=dict)
+    moved_from: Earlier = field(default_factory=dict)
     unclear: Unclear | None = None
 
 
 @dataclass
 class Conversation:
-    began: Mapping[str, Floats] = field(default_factory=dict)
+    began: Earlier = field(default_factory=dict)
     """Where each object stood at the start, or after the last reset."""
-    origins: dict[str, Floats] = field(default_factory=dict)
+    origins: dict[str, Relations] = field(default_factory=dict)
     """Where each object stood before it was last picked up."""
     turns: list[PastCommand] = field(default_factory=list)
 

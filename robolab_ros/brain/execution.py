@@ -10,7 +10,6 @@ from typing import Generic
 
 import numpy as np
 
-from robolab_ros.arrays import Floats
 from robolab_ros.brain.documents import MeasuredPlace
 from robolab_ros.brain.narration import account, measurements
 from robolab_ros.brain.sequence import (
@@ -67,8 +66,8 @@ class Execution(Generic[W]):
         self._failure = ""
         """Why the task has failed, while what it picked up is being set down."""
         self._trace, self._watch = [sequence.start], RestWatch()
-        self.moved_from: dict[str, Floats] = {}
-        """Each object that was measured to be moved, and where it stood before."""
+        self.moved_from: dict[str, Relations] = {}
+        """Each object that was measured to be moved, and the world before that."""
         self.verdict = self._go_on(sequence.start, lambda: None)
 
     @property
@@ -95,10 +94,10 @@ class Execution(Generic[W]):
         self._trace.append(world)
         self._watch.see(world)
         if segment := self._segment:
-            for name in segment.handled[:1]:
+            for name in reversed(segment.handled):
                 has_left = world.shift_m(segment.start, name) > UNDISTURBED_WITHIN_M
                 if has_left and not self._sequence.start.holder(name):
-                    self.moved_from.setdefault(name, segment.start.placing(name))
+                    self.moved_from.setdefault(name, segment.start)
 
     def is_upset(self) -> bool:
         """Whether the world has so changed that the motion should end early."""

@@ -16,7 +16,10 @@ from robolab_ros.brain.sequence import MotionSequence, standing_goals
 from robolab_ros.brain.skills import Plan, objects_named
 from robolab_ros.manipulation import acts
 from robolab_ros.manipulation.goals import Across, At, Free, Goal, On, Resting
+from robolab_ros.manipulation.opening import Opened
+from robolab_ros.manipulation.pouring import Poured
 from robolab_ros.manipulation.relations import Relations
+from robolab_ros.manipulation.turning import Posed, Stood
 from robolab_ros.text import listed, point_text
 
 _MOST_TOLD = 3
@@ -109,11 +112,26 @@ def _deed(step: skill.Skill | None, goals: Sequence[Goal], world: Relations) -> 
             return _Deed("passed", names, f"to the {side} arm")
         case skill.Turn(degrees=degrees), _:
             return _Deed("turned", names, f"{abs(degrees):g}° {'anti' * (degrees > 0)}clockwise")
+        case skill.Stand(), _:
+            return _Deed("stood", names, "upright")
+        case skill.PourInto(), Poured():
+            return _Deed(
+                "poured",
+                last.contents,
+                f"from {last.subject} into {last.target}",
+                (last.subject, last.target),
+            )
+        case skill.Open(fraction=fraction), _:
+            return _Deed("opened", (last.subject,), "part of the way" * (fraction < 1))
+        case skill.Close(), _:
+            return _Deed("closed", (last.subject,))
         case skill.Push(), _:
             return _Deed("pushed", names)
         case skill.Tower() | skill.Row() | skill.Wall() | skill.Pyramid(), _:
             verb = {"stack": "stacked", "row": "lined up"}.get(step.skill, f"built a {step.skill} of")
             return _Deed(verb, names)
+        case skill.ObjectSkill(), Posed():
+            return _Deed("set", names, f"at {point_text(last.place_m, 3)}, turned as asked")
         case skill.ObjectSkill(), At():
             return _Deed("moved", names, f"to {point_text(last.place_m, 3)}")
         case skill.ObjectSkill(), Resting():
@@ -155,6 +173,12 @@ def _said(goal: Goal) -> str:
             return f"pick up {goal.subject}" if goal.side is None else f"take {goal.subject} {goal.wanted()}"
         case acts.Pushed():
             return goal.wanted().replace("pushed", f"push {goal.subject}")
+        case Stood():
+            return f"stand {goal.subject} upright"
+        case Poured():
+            return f"pour what is in {goal.subject} into {goal.target}"
+        case Opened():
+            return f"{'open' if goal.share else 'close'} {goal.subject}"
         case acts.Shown():
             return goal.name
         case acts.AtHome():
@@ -171,6 +195,12 @@ def _lesson(sequence: MotionSequence[Any]) -> str:
             "Two arms together reach more than either. An object passes between them where their "
             "workspaces overlap."
         )
+    if Opened in kinds:
+        return "A joint leaves a handle only one path, a line or an arc, so the gripper must follow that."
+    if Poured in kinds:
+        return "The container turns about its lip, so that what leaves it falls in one place."
+    if kinds & {Stood, Posed}:
+        return "A held object turns only as the gripper does, so one grasp must suit both ways up."
     if acts.Pushed in kinds:
         return (
             "A pushed object turns about whatever friction holds back most. Two fingertips keep it "

@@ -54,7 +54,7 @@ class OfflinePlanner:
             for clause in clauses:
                 pace = (Speed(fraction=0.5), Speed(fraction=1.0)) if clause.slowly else ()
                 reader.before_clauses.append(
-                    {name: reader.world.placing(name) for name in reader.names if name not in reader.held}
+                    {name: reader.world for name in reader.names if name not in reader.held}
                 )
                 reader.add(*pace[:1])
                 _carry_out(reader, clause)
@@ -151,7 +151,7 @@ def _claims_of(
     )
     if deed in (verbs.put_back, verbs.put) and place.kind == "back":
         known = first and what and (_is_plain(reader, what) or (what.plural and not what.pronoun))
-        placings = verbs.places_before(reader, roles, place.detail) if known else None
+        placings = reader.exact_placings(verbs.places_before(reader, roles, place.detail)) if known else None
         return ([reader.claim_at(name, at) for name, at in placings.items()], ()) if placings else None
     if (
         deed not in (verbs.pick, verbs.put, verbs.put_on, verbs.put_too)

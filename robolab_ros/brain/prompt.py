@@ -84,12 +84,15 @@ def user_message(request: Request) -> str:
         for movement in request.similar
     ]
     scene = request.embodiment.describe(request.world)
-    scene["position_before_last_pick"] = {name: at.tolist() for name, at in conversation.origins.items()}
-    scene["position_at_start"] = {
-        name: at.tolist()
-        for name, at in conversation.began.items()
-        if math.dist(at[:3], request.world.position(name)) > PLACED_WITHIN_M
+    left = {
+        name: was
+        for name, was in conversation.began.items()
+        if math.dist(was.position(name), request.world.position(name)) > PLACED_WITHIN_M
     }
+    for when, earlier in (("before_last_pick", conversation.origins), ("at_start", left)):
+        scene[f"position_{when}"] = {name: was.placing(name).tolist() for name, was in earlier.items()}
+        if tipped := [name for name, was in earlier.items() if was.body(name).posture != "upright"]:
+            scene[f"orientation_{when}"] = {name: earlier[name].pose(name).orientation for name in tipped}
     return compact_json(
         {"scene": scene, "recent_turns": turns, "similar_movements": similar, "command": request.text}
     )

@@ -14,7 +14,6 @@ from typing import Generic, Protocol, Self
 
 from typing_extensions import TypeVar
 
-from robolab_ros.arrays import Floats
 from robolab_ros.brain.designs import Design
 from robolab_ros.brain.skills import Skill, Speed
 from robolab_ros.errors import RefusedError
@@ -167,12 +166,12 @@ class MotionSequence(Generic[W]):
         return tuple(dict.fromkeys([*chores([segment for _, segment in self.segments]), *self.notes]))
 
     @property
-    def picked_from(self) -> Mapping[str, Floats]:
-        """Each object that is handled, and where it stood before."""
+    def picked_from(self) -> Mapping[str, Relations]:
+        """Each object that is handled, and the world before that."""
         return {
-            name: segment.start.placing(name)
+            name: segment.start
             for _, segment in reversed(self.segments)
-            for name in segment.handled[:1]
+            for name in reversed(segment.handled)
             if not self.start.holder(name)
         }
 

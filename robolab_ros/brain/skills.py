@@ -19,6 +19,9 @@ MAX_STEPS = 80
 _Metres = Annotated[float, Field(ge=-100, le=100)]
 _Name = Annotated[str, Field(max_length=48)]
 _Names = Annotated[tuple[_Name, ...], Field(max_length=MAX_OBJECTS)]
+_Orientation = Annotated[
+    tuple[Annotated[float, Field(ge=-100, le=100)], ...], Field(min_length=4, max_length=4)
+]
 
 Arm = Literal["any", "left", "right"]
 Where = Literal[
@@ -43,7 +46,7 @@ class ObjectSkill(Step):
 
 
 class Pick(ObjectSkill):
-    """Grasp an object from above and lift it clear. The grasp is worked out from its shape and turn."""
+    """Grasp an object and lift it clear. The grasp is worked out from its shape."""
 
     skill: Literal["pick"] = "pick"
     arm: Arm = "any"
@@ -52,13 +55,15 @@ class Pick(ObjectSkill):
 class Place(ObjectSkill):
     """Set an object down with its centre over x_m, y_m, on the table or in a container that is there. With
     within_m above 0 it goes to the nearest free spot within that distance. yaw_deg is the heading of its own
-    x axis, anticlockwise from the world's x; null leaves that free."""
+    x axis, anticlockwise from the world's x; null leaves that free. To lay it another way up, give its whole
+    orientation instead, as a quaternion x, y, z, w."""
 
     skill: Literal["place"] = "place"
     x_m: _Metres
     y_m: _Metres
     within_m: Annotated[float, Field(ge=0)] = 0.0
     yaw_deg: Annotated[float, Field(ge=-360, le=360)] | None = None
+    orientation: _Orientation | None = None
 
 
 class PutDown(ObjectSkill):
@@ -130,6 +135,33 @@ class Turn(ObjectSkill):
     degrees: Annotated[float, Field(ge=-360, le=360)]
 
 
+class Stand(ObjectSkill):
+    """Stand an object upright, near where it lies."""
+
+    skill: Literal["stand"] = "stand"
+
+
+class PourInto(ObjectSkill):
+    """Tip all that is in a container into another, and set it down again. object is the container, or what
+    is in it."""
+
+    skill: Literal["pour"] = "pour"
+    into: _Name
+
+
+class Open(ObjectSkill):
+    """Open a drawer, a door or a lid, by this fraction of its travel."""
+
+    skill: Literal["open"] = "open"
+    fraction: Annotated[float, Field(gt=0, le=1)] = 1.0
+
+
+class Close(ObjectSkill):
+    """Close a drawer, a door or a lid."""
+
+    skill: Literal["close"] = "close"
+
+
 class HandOver(ObjectSkill):
     """Pass an object to this arm from the other. The other skills do it by themselves where it is needed."""
 
@@ -169,13 +201,15 @@ class Pyramid(Step):
 
 
 class MoveTo(Step):
-    """Bring the point between the fingers to a position, pointing down, by a path that touches nothing."""
+    """Bring the point between the fingers to a position, by a path that touches nothing. orientation is the
+    gripper's, as a quaternion x, y, z, w, with z out of it and x along the fingers' travel; null is down."""
 
     skill: Literal["move_to"] = "move_to"
     x_m: _Metres
     y_m: _Metres
     z_m: _Metres
     arm: Arm = "any"
+    orientation: _Orientation | None = None
 
 
 class Grip(Step):

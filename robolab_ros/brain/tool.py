@@ -55,7 +55,21 @@ class _StrictSchema(GenerateJsonSchema):
 
 
 def input_schema(skills: Sequence[type[Skill]]) -> dict[str, Any]:
-    return _call_type(tuple(skills)).model_json_schema(schema_generator=_StrictSchema)
+    """Skills that have the same fields share one entry, since the API limits a strict tool's grammar."""
+    schema = _call_type(tuple(skills)).model_json_schema(schema_generator=_StrictSchema)
+    alike: dict[str, list[str]] = {}
+    for skill in skills:
+        fields = schema["$defs"][skill.__name__]["properties"]
+        alike.setdefault(repr(fields | {"skill": None}), []).append(skill.__name__)
+    for first, *others in (names for names in alike.values() if len(names) > 1):
+        entries = [schema["$defs"][first], *map(schema["$defs"].pop, others)]
+        about = {entry["properties"]["skill"]["const"]: entry["description"] for entry in entries}
+        entries[0]["properties"]["skill"] = {"enum": list(about), "type": "string"}
+        entries[0]["description"] = " ".join(f"{name}: {text}" for name, text in about.items())
+    schema["properties"]["skills"]["items"]["anyOf"] = [
+        {"$ref": f"#/$defs/{name}"} for name, *_ in alike.values()
+    ]
+    return schema
 
 
 def plan_from(tool_input: object, skills: Sequence[type[Skill]]) -> Plan:

@@ -14,7 +14,6 @@ from robolab_ros.graph.robot_options import ROBOT_OPTIONS, chosen_cell
 from robolab_ros.graph.specs import Parameter
 from robolab_ros.graph.world_topics import ENGINE, SEED, WORLD
 from robolab_ros.models.command_report import CommandOutcome, CommandReport
-from robolab_ros.models.scene import SceneObject
 from robolab_ros.models.world_file import NO_SEED
 
 if TYPE_CHECKING:
@@ -93,24 +92,21 @@ def _carry_out(
 ) -> CommandReport:
     from robolab_ros.brain.brain import choose_planner
     from robolab_ros.brain.memory import Memory
+    from robolab_ros.brain.report import state_of
     from robolab_ros.brain.session import Session
 
     planner = choose_planner(*(options.get(option.name, option.default) for option in PLANNER_OPTIONS))
     print(f"planner: {planner.label}")
     memory = Memory(table.memory_path if table else None)
     with closing(Session(planner, memory, options["layout"], options["grip_force_n"], table)) as session:
-        outcomes = []
-
-        def objects() -> tuple[SceneObject, ...]:
-            """A container's walls are no objects of their own."""
-            world = session.rig.world()
-            return tuple(world.objects[name] for name in world.bodies)
-
-        before, began_s = objects(), time.perf_counter()
+        outcomes, before, began_s = [], session.rig.world(), time.perf_counter()
         for text in texts:
             outcomes.append(session.do(text, _progress_notes(session.brain)))
             show(outcomes[-1])
         for trouble in filter(None, (memory.notice, session.brain.memory_fault)):
             note(trouble)
-        wall_s = time.perf_counter() - began_s
-        return CommandReport(tuple(outcomes), before, objects(), session.rig.simulation.time_s, wall_s)
+        wall_s, after = time.perf_counter() - began_s, session.rig.world()
+        # A container's walls are no objects of their own.
+        objects = [tuple(world.objects[name] for name in world.bodies) for world in (before, after)]
+        then, now = ({name: state_of(world, name) for name in world.bodies} for world in (before, after))
+        return CommandReport(tuple(outcomes), objects[0], objects[1], after.time_s, wall_s, (then, now))

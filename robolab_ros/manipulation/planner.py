@@ -7,6 +7,7 @@ from robolab_ros.manipulation import acts, strokes
 from robolab_ros.manipulation.goals import Goal, In, Resting
 from robolab_ros.manipulation.inserting import Inserted, insert, is_snug
 from robolab_ros.manipulation.moves import Moves
+from robolab_ros.manipulation.opening import Opened, move_joint
 from robolab_ros.manipulation.pouring import Poured, pour
 from robolab_ros.manipulation.segments import Segment
 from robolab_ros.manipulation.turning import Turned, turn
@@ -37,6 +38,8 @@ def _offers(moves: Moves, goal: Goal) -> Iterator[Segment]:
             return insert(moves, goal)
         case Poured():
             return pour(moves, goal)
+        case Opened():
+            return move_joint(moves, goal)
         case Resting():
             return moves.put(goal)
         case acts.Held():

@@ -38,6 +38,6 @@ def composed(world, *steps):
 def planned(text, world=START):
     """The plan and its sequence, or the answer to a question."""
     offers = []
-    request = Request(text, world, unrehearsed(), Conversation(BEGAN))
+    request = Request(text, world, unrehearsed(), Conversation(dict.fromkeys(BEGAN, START)))
     answer = OfflinePlanner().plan(request, lambda *offer: offers.append(offer))
     return answer.text if answer else offers[0]

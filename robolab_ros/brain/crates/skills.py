@@ -17,6 +17,7 @@ _AS_CRATES = ConfigDict(
     serialize_by_alias=True,
 )
 _OnlyArm = Annotated[SkipJsonSchema[shared.Arm], Field(exclude=True)]
+_NoChoice = Annotated[SkipJsonSchema[None], Field(exclude=True)]
 
 
 class PickCrate(shared.Pick):
@@ -31,7 +32,8 @@ class PlaceCrate(shared.Place):
     x_m, y_m. Otherwise it goes to the nearest free floor within that distance of the point."""
 
     model_config = _AS_CRATES
-    yaw_deg: SkipJsonSchema[None] = Field(None, exclude=True)
+    yaw_deg: _NoChoice = None
+    orientation: _NoChoice = None
 
 
 class PlaceCrateOn(shared.PlaceOn):
@@ -50,6 +52,7 @@ class MoveForksTo(shared.MoveTo):
     """Bring the grasp point to a position, pointing down if it can, by a path that touches nothing."""
 
     arm: _OnlyArm = "any"
+    orientation: _NoChoice = None
 
 
 class GripWithForks(shared.Grip):

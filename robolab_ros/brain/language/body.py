@@ -2,7 +2,7 @@
 
 from robolab_ros.brain.language.grammar import Roles
 from robolab_ros.brain.language.reader import Deed, Patterns, Reader, meaning
-from robolab_ros.brain.skills import Grip, Home
+from robolab_ros.brain.skills import Close, Grip, Home
 from robolab_ros.errors import RefusedError
 
 BODY: Patterns = []
@@ -69,11 +69,14 @@ def _home(reader: Reader, roles: Roles) -> None:
 @meaning(
     BODY,
     f"(open [up]|release|unclench|spread|loosen) ({SELF}|grip) [up|wide|fully|again]|let go",
-    f"((close|shut|clench|squeeze|clamp|tighten) ({SELF}|grip|it|them) [shut|tight|tightly|fully|again]"
+    f"((close|shut|clench|squeeze|clamp|tighten) ({SELF}|grip|it +it|them) [shut|tight|tightly|fully|again]"
     "|grip|make a fist) +closed",
 )
 def _grip(reader: Reader, roles: Roles) -> None:
-    reader.add(Grip(closed="closed" in roles, arm=roles.get("arm", "any")))
+    if "it" in roles and (name := reader.last_opened()):
+        reader.add(Close(object=name))
+    else:
+        reader.add(Grip(closed="closed" in roles, arm=roles.get("arm", "any")))
 
 
 @meaning(BODY, f"({GO}|hover {SELF}) (to|over|above|at) <point>")

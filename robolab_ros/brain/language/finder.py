@@ -11,15 +11,17 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.brain import sentences
-from robolab_ros.brain.conversation import AmbiguousError, Conversation
+from robolab_ros.brain.conversation import AmbiguousError, Conversation, Earlier
+from robolab_ros.brain.designs import receptacle
 from robolab_ros.brain.language.grammar import Vocabulary
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.sequence import MotionSequence, W
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.joints import measured_joints
 from robolab_ros.text import listed
 
 _MOST_LISTED = 8
-_SIZES = ("biggest", "smallest", "longest", "shortest")
+_SIZES = ("biggest", "smallest", "longest", "shortest", "tallest")
 
 
 class NoSuchObjectError(RefusedError):
@@ -38,7 +40,7 @@ class Finder(ABC, Generic[W]):
         self.names = list(sequence.world.bodies)
         self.topic = next((turn.about for turn in reversed(conversation.turns) if turn.about), ())
         """The objects last spoken of. "It" is the last of them."""
-        self.before_clauses: list[dict[str, Floats]] = []
+        self.before_clauses: list[Earlier] = []
         """Where each object that was not held stood, as each clause so far found it."""
         self.choices: Sequence[tuple[str, str]] = ()
         """For a command that is read again after a question: the words that were unclear, and the answer."""
@@ -66,11 +68,14 @@ class Finder(ABC, Generic[W]):
         return [name for name in self.world.held.values() if name]
 
     def is_container(self, name: str) -> bool:
-        return self.world.body(name).kind == "container"
+        return self.world.body(receptacle(self.world, name)).is_container
+
+    def opens(self, name: str) -> bool:
+        return bool(measured_joints(self.world, name))
 
     def is_loose(self, name: str) -> bool:
         """ "Everything" and "any object" leave out the rest."""
-        return not (self.is_container(name) or self.world.body(name).fixed)
+        return not (self.world.body(name).kind == "container" or self.world.body(name).fixed)
 
     def lies(self, name: str, place: PlacePhrase) -> bool:
         """Whether the object is there now. The place's anchors have been found."""
@@ -84,9 +89,8 @@ class Finder(ABC, Generic[W]):
             case "top":
                 return bool(self.world.below(name)) and not self.world.above(name)
             case "on" | "in":
-                return self.world.container_of(name) == anchor or (
-                    place.kind == "on" and self.world.below(name) == anchor
-                )
+                is_inside = self.world.is_in(name, receptacle(self.world, anchor))
+                return is_inside or (place.kind == "on" and self.world.below(name) == anchor)
             case "under":
                 return self.world.below(anchor) == name
             case "across":
@@ -130,10 +134,10 @@ class Finder(ABC, Generic[W]):
             if not (self.world.below(name) or self.is_container(name)) and self.world.above(name)
         ]
 
-    def origins(self) -> dict[str, Floats]:
+    def origins(self) -> Earlier:
         return {**self.conversation.origins, **self.sequence.picked_from}
 
-    def began(self) -> dict[str, Floats]:
+    def began(self) -> Earlier:
         return {**self.origins(), **self.conversation.began}
 
     def last_moved(self) -> list[str]:
@@ -268,7 +272,8 @@ class Finder(ABC, Generic[W]):
                 piles = [
                     pile
                     for pile in self.piles()
-                    if math.dist(self.world.position(pile[0])[:2], origins[name][:2]) < 0.9 * width_m
+                    if math.dist(self.world.position(pile[0])[:2], origins[name].position(name)[:2])
+                    < 0.9 * width_m
                 ]
             else:
                 piles = [pile for pile in self.piles() if name in pile]
@@ -311,9 +316,9 @@ class Finder(ABC, Generic[W]):
                 "farthest": -math.dist((x_m, y_m), from_m[:2]), "middle": math.dist((x_m, y_m), middle_m),
                 "frontmost": self.depth_m(name), "backmost": -self.depth_m(name),
                 "biggest": -side_m, "smallest": side_m, "longest": -size_m.max(), "shortest": size_m.max(),
-                "top": -z_m, "bottom": z_m,
+                "top": -z_m, "bottom": z_m, "tallest": -self.world.body(name).upright_height_m,
             }[thing.extreme]  # fmt: skip
-            coarse = thing.extreme not in ("nearest", "biggest", "smallest", "longest", "shortest")
+            coarse = thing.extreme not in ("nearest", *_SIZES)
             return round(value_m, 2 if coarse else 3), -round(z_m, 2) * coarse, round(near_m, 3)
 
         by_size = thing.extreme in _SIZES

@@ -50,7 +50,8 @@ _GERUNDS = {
     "building": "build", "turning": "turn", "rotating": "rotate", "nodding": "nod", "bowing": "bow",
     "spinning": "spin", "dancing": "dance", "raising": "raise", "lowering": "lower", "releasing": "release",
     "bringing": "bring", "fetching": "fetch", "piling": "stack", "making": "make", "pushing": "push",
-    "sliding": "slide", "grasping": "grasp", "removing": "remove",
+    "sliding": "slide", "grasping": "grasp", "removing": "remove", "pouring": "pour",
+    "shutting": "shut",
 }  # fmt: skip
 ENTRIES = {
     # What is passed over.
@@ -86,7 +87,8 @@ ENTRIES = {
     "farthest": "(farthest|furthest) [away]|most distant",
     "leftmost": "left most",
     "rightmost": "right most",
-    "highest": "tallest|topmost|top most|uppermost",
+    "highest": "topmost|top most|uppermost",
+    "upright": "[the] right (way|side) up|on its (base|bottom|feet)",
     "side": "hand side",
     "forward": "forwards",
     "backward": "backwards",

@@ -85,8 +85,8 @@ _EXTREMES = {
     "big": "biggest", "bigger": "biggest", "biggest": "biggest", "large": "biggest", "larger": "biggest",
     "largest": "biggest", "small": "smallest", "smaller": "smallest", "smallest": "smallest",
     "little": "smallest", "tiny": "smallest", "long": "longest", "longer": "longest", "longest": "longest",
-    "short": "shortest", "shorter": "shortest", "shortest": "shortest", "tall": "highest",
-    "taller": "highest",
+    "short": "shortest", "shorter": "shortest", "shortest": "shortest", "tall": "tallest",
+    "taller": "tallest", "tallest": "tallest",
 }  # fmt: skip
 _EXTREME = f"(extreme= {'|'.join(_EXTREMES)})"
 _DISTANCE = "(extreme= nearest|farthest|leftmost|rightmost|highest|lowest)"
@@ -274,7 +274,7 @@ _NEIGHBOUR = (
 )
 _RELATIONS = {
     "floor": "(on|to) GROUND [surface]",
-    "top": "(on|to|in) [that|highest] stack|(on|to) top [of stack]",
+    "top": "(on|to|in) [that|highest|tallest] stack|(on|to) top [of stack]",
     "on": "(on|over|above +flat) <first:thing>",
     "under": "(under|below +flat) <first:thing>",
     "in": "(in|into|inside [of]|within) <first:thing>",

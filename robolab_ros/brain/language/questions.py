@@ -9,6 +9,8 @@ from robolab_ros.brain.language.grammar import Chart, Roles, Vocabulary, phrase
 from robolab_ros.brain.language.lexicon import Text
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.language.reader import Patterns, Reader, meaning
+from robolab_ros.manipulation.joints import measured_joints
+from robolab_ros.manipulation.opening import Opened
 from robolab_ros.text import listed, point_text
 
 QUESTIONS: Patterns = []
@@ -139,7 +141,7 @@ def _how_many(reader: Reader, roles: Roles) -> str:
     )
 
 
-@question("how (highest|tall|high) is stack", "how many stacks [are there] +stacks")
+@question("how (tall|high) is [tallest|highest] stack", "how many stacks [are there] +stacks")
 def _stacks(reader: Reader, roles: Roles) -> str:
     piles = reader.piles() if "stacks" in roles else [reader.tower()]
     each = "".join(f"; {len(pile)} high: {listed(pile)}, bottom first" for pile in piles)
@@ -157,6 +159,37 @@ def _whether(reader: Reader, roles: Roles) -> str:
         f"{'yes' if _is_at(reader, name, reader.located(roles['where'], [name])) else 'no'}: "
         f"{reader.world.whereabouts(name)}"
     )
+
+
+@question("is <what:thing> (state= open|closed|shut)", "is <what:thing> open or (closed|shut)")
+def _whether_open(reader: Reader, roles: Roles) -> str:
+    (name,) = _about(reader, [reader.find(roles["what"], prefer=reader.opens)])
+    if not (
+        shares := {joint.link: joint.share for joint in measured_joints(reader.world, name) if joint.ends}
+    ):
+        return f"{name} has nothing that opens"
+    states = {
+        link: "closed"
+        if Opened.of(reader.world, link, 0.0).holds(reader.world)
+        else f"{min(share, 1):.0%} open"
+        for link, share in shares.items()
+    }
+    facts = listed(f"{link} is {state}" for link, state in states.items())
+    is_open = set(states.values()) != {"closed"}
+    return (
+        f"{'yes' if is_open == (roles['state'] == 'open') else 'no'}: {facts}" if "state" in roles else facts
+    )
+
+
+@question(
+    "is <what:thing> (upright|standing [up])",
+    "(is <what:thing> (lying [down]|on side)|has <what:thing> fallen [over]) +fallen",
+)
+def _whether_upright(reader: Reader, roles: Roles) -> str:
+    (name,) = _about(reader, [reader.find(roles["what"])])
+    posture = reader.world.body(name).posture
+    state = "has fallen over" if posture == "fallen" else f"is {posture}"
+    return f"{'yes' if (posture == 'upright') != ('fallen' in roles) else 'no'}: {name} {state}"
 
 
 @question(f"{_ASK} what (color|colour) is <what:thing>")
@@ -188,7 +221,10 @@ def _distance(reader: Reader, roles: Roles) -> str:
 def _which(reader: Reader, roles: Roles) -> str:
     what: Described = roles["what"]
     name = reader.find(replace(what, traits=what.traits or roles.get("traits", ((),))[0]))
-    return reader.world.whereabouts(_about(reader, [name])[0])
+    _about(reader, [name])
+    if what.extreme == "tallest":
+        return f"{name} is the tallest, at {reader.world.body(name).upright_height_m * 100:.3g} cm upright"
+    return reader.world.whereabouts(name)
 
 
 @phrase("choice")
@@ -197,7 +233,7 @@ def _choice(chart: Chart, start: int) -> list[tuple[int, Described]]:
     found = [(end, thing) for end, thing in chart.phrases("thing", start) if thing.extreme]
     # "What is crate nearest" does not say to what.
     found = [(end, thing) for end, thing in found if thing.anchor or not chart.phrases("traits", start)]
-    sizes = chart.match("(size= biggest|largest|smallest|longest|shortest)", start)
+    sizes = chart.match("(size= biggest|largest|smallest|longest|shortest|tallest)", start)
     return found + [
         (end, Described(roles["size"], extreme=roles["size"].replace("largest", "biggest")))
         for end, roles in sizes

@@ -12,6 +12,7 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.brain import skills as skill
+from robolab_ros.brain.conversation import Earlier
 from robolab_ros.brain.designs import check_members, design_of
 from robolab_ros.brain.language.finder import Finder
 from robolab_ros.brain.language.grammar import Roles
@@ -23,7 +24,8 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import placements
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.goals import PLACED_WITHIN_M, TURNED_WITHIN_RAD, At, Goal
-from robolab_ros.manipulation.relations import RESTING_M
+from robolab_ros.manipulation.joints import measured_joints
+from robolab_ros.manipulation.relations import RESTING_M, Relations
 from robolab_ros.text import point_text
 
 Deed = Callable[[Any, Roles], object]
@@ -32,6 +34,7 @@ Patterns = list[tuple[str, Deed]]
 _Deed = TypeVar("_Deed", bound=Deed)
 
 _SPOTS_TRIED = 5
+_SAME_SHARE = 0.08
 _WAYS = {
     "left": ("left", "west"),
     "right": ("right", "east"),
@@ -107,6 +110,17 @@ class Reader(Finder[W]):
         names = [*[*about, *others, "it", "it"][:2], *containers[:1]]
         words = {key: name if name == "it" else spoken(name) for key, name in zip("abc", names, strict=False)}
         return [each.format(**words) for each in self.examples if containers or "{c}" not in each]
+
+    def last_opened(self) -> str | None:
+        """The drawer or lid that "close it" means: one that was just used, unless the gripper was since."""
+        names = [name for turn in self.conversation.turns[-1:] for name in turn.about]
+        for step in self.sequence.steps:
+            names = [] if isinstance(step, skill.Grip) else [*names, *objects_named([step])]
+        worlds = (self.world, self.sequence.start)
+        around = (
+            each for name in reversed(names) for world in worlds for each in (name, world.container_of(name))
+        )
+        return next((name for name in around if name and self.opens(name)), None)
 
     # Adding steps
 
@@ -199,7 +213,9 @@ class Reader(Finder[W]):
 
     def spots_aside(self, body: MeasuredObject) -> Iterator[Floats]:
         """Not where it is, and first those that no other object may want back."""
-        wanted = [replace(body.standing(at, 0.0), name="") for at in self.began().values()]
+        wanted = [
+            replace(body.standing(was.position(name), 0.0), name="") for name, was in self.began().items()
+        ]
         for reserved in (wanted, []):
             yield from islice(self.free_spots(body.name, [replace(body, name=""), *reserved]), 2)
 
@@ -271,6 +287,64 @@ class Reader(Finder[W]):
 
     # Putting objects back
 
+    def put_back(self, earlier: Earlier) -> None:
+        """Each object where it was, and the same way up. Drawers and lids are last, to shut nothing out."""
+        first = len(self.sequence.steps)
+        for name, was in earlier.items():
+            if self._was_tipped(name, was) and was.body(name).posture == "upright":
+                self.add(skill.Stand(object=name))
+        self.restore(exact := self.exact_placings(earlier))
+        others = [name for name in earlier if name not in exact]
+        for name in sorted(others, key=lambda name: (self.opens(name), earlier[name].body(name).bottom_m)):
+            if steps := self._steps_back(name, earlier[name]):
+                self.add_first(steps, "")
+        self.topic = objects_named(self.sequence.steps[first:]) or self.topic
+
+    def exact_placings(self, earlier: Earlier) -> dict[str, Floats]:
+        """Of those objects for which a position and a yaw say all."""
+        return {
+            name: was.placing(name)
+            for name, was in earlier.items()
+            if not (self.opens(name) or self._was_tipped(name, was) or self._carrier(name, was))
+        }
+
+    def _was_tipped(self, name: str, was: Relations) -> bool:
+        then, now = was.body(name).levelled(), self.world.body(name).levelled()
+        is_turned = then.posture != now.posture or abs(then.height_m - now.height_m) > 2 * RESTING_M
+        return is_turned and not (self.opens(name) or self._carrier(name, was))
+
+    def _carrier(self, name: str, was: Relations) -> str | None:
+        """What it was in or on, if it is enough to be there again: a marble has no one place in a cup."""
+        if not (base := was.below(name) or was.container_of(name)):
+            return None
+        is_loose = was.body(name).rolls or self.world.shift_m(was, base) > PLACED_WITHIN_M
+        return base if was.body(base).kind == "mesh" or (self.is_container(base) and is_loose) else None
+
+    def _steps_back(self, name: str, was: Relations) -> list[Skill]:
+        """Any one of them will do."""
+        world = self.world
+        if self.opens(name):
+            for then, now in zip(measured_joints(was, name), measured_joints(world, name), strict=True):
+                if then.link == name and abs(then.share - now.share) > _SAME_SHARE:
+                    share = min(round(then.share, 2), 1.0)
+                    return [
+                        skill.Open(object=name, fraction=share)
+                        if share > _SAME_SHARE
+                        else skill.Close(object=name)
+                    ]
+            return []
+        if not (base := self._carrier(name, was)):
+            orientation = tuple(round(each, 4) for each in was.pose(name).orientation)
+            return [place_step(name, was.position(name)).model_copy(update={"orientation": orientation})]
+        if base in (world.below(name), around := world.container_of(name)):
+            return []
+        # It may be poured back, unless that would bring along what was not there.
+        may_pour = around and all(was.is_in(each, base) for each in world.contents(around))
+        return [
+            skill.PlaceOn(object=name, on=base),
+            *[skill.PourInto(object=name, into=base)] * bool(may_pour),
+        ]
+
     def restore(self, placings: Mapping[str, Floats]) -> None:
         """The lowest first. What stands in a place that is needed is set aside, if it is one of these."""
 
@@ -308,7 +382,7 @@ class Reader(Finder[W]):
 
     def is_at(self, name: str, placing: Floats) -> bool:
         now, body = self.world.placing(name), self.world.body(name)
-        if self.is_container(name):
+        if body.kind == "container":
             return math.dist(now[:2], placing[:2]) <= 2 * PLACED_WITHIN_M
         turn_matters = len(placing) == 4 and not (body.is_round or body.rolls or self.world.below(name))
         is_turned = turn_matters and abs(math.remainder(now[3] - placing[3], math.tau)) > TURNED_WITHIN_RAD

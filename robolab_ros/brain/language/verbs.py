@@ -5,14 +5,16 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from robolab_ros.arrays import Floats
 from robolab_ros.brain import skills as skill
+from robolab_ros.brain.conversation import Earlier
+from robolab_ros.brain.designs import receptacle
 from robolab_ros.brain.language.amounts import radians
 from robolab_ros.brain.language.finder import NoSuchObjectError
 from robolab_ros.brain.language.grammar import Roles
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.language.reader import Patterns, Reader, meaning
 from robolab_ros.errors import RefusedError
+from robolab_ros.manipulation.relations import Relations
 
 VERBS: Patterns = []
 """Where a clause fits several patterns, the earlier is meant."""
@@ -85,29 +87,29 @@ def named_anchors(reader: Reader, place: PlacePhrase) -> tuple[str, ...]:
 )
 def undo(reader: Reader, roles: Roles) -> None:
     last = next((turn for turn in reversed(reader.conversation.turns) if turn.was_run), None)
-    origins: dict[str, Floats] = {}
+    origins: Earlier = {}
     for before in reversed(reader.before_clauses):
         places = {name: before.get(name, origin) for name, origin in reader.origins().items()}
         origins = origins or {
-            name: at
-            for name, at in places.items()
-            if name in reader.sequence.picked_from and (name in reader.held or _has_left(reader, name, at))
+            name: was
+            for name, was in places.items()
+            if name in reader.sequence.picked_from and (name in reader.held or _has_left(reader, name, was))
         }
     if last and not origins:
         # What the last command only set down goes back to where it was picked up.
         origins = dict(last.moved_from) or {
-            name: at for name, at in reader.origins().items() if name in last.about
+            name: was for name, was in reader.origins().items() if name in last.about
         }
     if not origins:
         raise RefusedError(f"the last command moved no {reader.noun}, so there is nothing to undo")
-    reader.restore(origins)
+    reader.put_back(origins)
 
 
-def _has_left(reader: Reader, name: str, placing: Floats) -> bool:
-    return math.dist(reader.world.placing(name), placing) > _MOVED_M
+def _has_left(reader: Reader, name: str, was: Relations) -> bool:
+    return math.dist(reader.world.placing(name), was.placing(name)) > _MOVED_M
 
 
-def places_before(reader: Reader, roles: Roles, was: str) -> dict[str, Floats]:
+def places_before(reader: Reader, roles: Roles, was: str) -> Earlier:
     """Where objects were before their last move; for everything, or "where it started", where they began."""
     what: Described = roles.get("what") or Described("it", pronoun="it")
     everything = what.plural and not (what.pronoun or what.where or what.members) and what.number is None
@@ -149,7 +151,8 @@ def take_off(reader: Reader, roles: Roles) -> None:
 
 @verb("(empty|clear [out]|unload) <source:thing>")
 def empty(reader: Reader, roles: Roles) -> None:
-    if not (names := reader.world.above(source := reader.find(roles["source"], prefer=reader.is_container))):
+    source = receptacle(reader.world, reader.find(roles["source"], prefer=reader.is_container))
+    if not (names := reader.world.above(source)):
         raise RefusedError(f"there is nothing {'in' if reader.is_container(source) else 'on'} {source}")
     reader.put(names, PlacePhrase("floor"))
 
@@ -176,7 +179,7 @@ def put_back(reader: Reader, roles: Roles) -> None:
     if (place := roles.get("place", PlacePhrase("back"))).kind != "back":
         put(reader, roles)
     else:
-        reader.restore(places_before(reader, roles, place.detail))
+        reader.put_back(places_before(reader, roles, place.detail))
 
 
 @verb(
@@ -255,7 +258,7 @@ def put_on(reader: Reader, roles: Roles) -> None:
 def put(reader: Reader, roles: Roles) -> None:
     place: PlacePhrase = roles["place"]
     if place.kind == "back":
-        reader.restore(places_before(reader, roles, place.detail))
+        reader.put_back(places_before(reader, roles, place.detail))
         return
     if "what" not in roles and "moving" in roles and place.anchors:
         raise NoSuchObjectError("that moves the arm, and no object")

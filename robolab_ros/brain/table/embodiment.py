@@ -9,9 +9,10 @@ from robolab_ros.brain import skills as skill
 from robolab_ros.brain.conversation import Conversation
 from robolab_ros.brain.embodiment import Rig
 from robolab_ros.brain.memory import memory_path
+from robolab_ros.brain.report import state_of
 from robolab_ros.brain.sequence import MotionSequence
 from robolab_ros.brain.table.motions import TableMotions
-from robolab_ros.brain.table.reader import TableReader
+from robolab_ros.brain.table.reader import TableReader, shape_of
 from robolab_ros.manipulation.placements import EASY_REACH
 from robolab_ros.manipulation.routes import prepare
 from robolab_ros.manipulation.snapshot import Snapshot
@@ -36,9 +37,9 @@ class Table:
     scene = "table"
     skills: Sequence[type[skill.Skill]] = (
         skill.Pick, skill.Place, skill.PutDown, skill.PlaceOn, skill.PlaceIn, skill.PlaceBeside,
-        skill.PlaceBetween, skill.PlaceAcross, skill.MoveBy, skill.Push, skill.Turn, skill.HandOver,
-        skill.Tower, skill.Row, skill.Wall, skill.Pyramid, skill.MoveTo, skill.Grip, skill.Gesture,
-        skill.Home, skill.Speed,
+        skill.PlaceBetween, skill.PlaceAcross, skill.MoveBy, skill.Push, skill.Turn, skill.Stand,
+        skill.PourInto, skill.Open, skill.Close, skill.HandOver, skill.Tower, skill.Row, skill.Wall,
+        skill.Pyramid, skill.MoveTo, skill.Grip, skill.Gesture, skill.Home, skill.Speed,
     )  # fmt: skip
 
     def __init__(
@@ -84,13 +85,13 @@ class Table:
         objects = [
             {
                 "name": name,
-                "shape": body.kind,
+                "shape": shape_of(world, name),
                 "color": body.color,
                 "size": body.size_m.tolist(),
                 "position": body.centre_m.tolist(),
                 "yaw_deg": round(math.degrees(body.yaw_rad)),
-                "on": list(world.supports(name)) or (["table"] if world.is_on_table(name) else []),
-                "in": world.container_of(name),
+                **state_of(world, name),
+                **({"contains": world.contents(name)} if body.is_container else {}),
                 "held_by": world.holder(name),
                 "fixed": body.fixed,
             }
@@ -99,6 +100,7 @@ class Table:
         arms = {
             side: {
                 "gripper": list(tool.position_m),
+                "orientation": list(tool.orientation),
                 "opening": world.openings[side],
                 "held": world.held[side],
             }
@@ -148,18 +150,22 @@ def _conventions(cell: Cell) -> str:
 Lengths are in metres. x points away from the user, y to the user's left, and z up. The top is at \
 z = {TABLE_HEIGHT_M:g}, and ends at x = ±{cell.table_size_m[0] / 2:.2f} and y = \
 ±{cell.table_size_m[1] / 2:.2f}. Directions are the user's: left is +y, "forward" and "behind" are +x, and \
-"closer" and "in front of" are -x. A position is the centre of an object's bounding box.
+"closer" and "in front of" are -x. A position is the centre of an object's bounding box, `size` its sides \
+along its own axes, and `orientation` a quaternion x, y, z, w. `posture` says whether it has fallen over. \
+Each part that moves, such as a drawer, is an object too, named OBJECT_PART. `joints` are in metres or \
+radians, and `open` goes from 0, closed, to 1.
 
 # The robot
 It is {cell.name}, and faces the user:
 {arms}
-An arm grasps from above, most easily from {inner_m:.2f} to {outer_m:.2f} m from its base. Only friction \
-holds an object, and a gripper holds one at a time.
+An arm grasps from any side that it can, most easily from {inner_m:.2f} to {outer_m:.2f} m from its base. \
+Only friction holds an object, and a gripper holds one at a time.
 
 # Skills
 They work out grasps, inverse kinematics and paths that touch nothing, and choose the arm. A skill that sets \
 an object down picks it up first. They also do the chores: what covers an object, or is in the gripper \
-already, is set aside, and an object is handed over when only the other arm reaches its place. Prefer a \
-skill that names objects to one with coordinates: it follows an object that someone moves meanwhile. "A bit" \
-is about an object's width. To put an object back, use place with its earlier position and yaw, or place_on \
-if it stood on another."""
+already, is set aside, a drawer is opened to reach into it, and an object is handed over when only the other \
+arm reaches its place. A container is carried upright, with its contents. Prefer a skill that names objects \
+to one with coordinates: it follows an object that someone moves meanwhile. "A bit" is about an object's \
+width. To put an object back, use place with its earlier position and yaw or orientation, or place_on if it \
+stood on another."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from robolab_ros.brain import skills as skill
-from robolab_ros.brain.designs import Design, check_members, design_of, sides_of
+from robolab_ros.brain.designs import Design, check_members, design_of, sides_of, with_openings
 from robolab_ros.brain.sequence import Aim
 from robolab_ros.brain.table import structures
 from robolab_ros.brain.table.rehearsal import Rehearsal
@@ -52,7 +52,7 @@ class TableMotions:
             case skill.Home():
                 yield Design(tuple(map(acts.AtHome, world.cell.arms)))
             case _:
-                yield design_of(world, step)
+                yield from with_openings(world, design_of(world, step))
 
     def segments(self, world: Snapshot, aim: Aim, checkpoint: Callable[[], None]) -> Iterator[Segment]:
         return offers(Moves(world, self._models, aim.speed, aim.reserved, checkpoint), aim.goal)

@@ -16,10 +16,12 @@ from robolab_ros.brain.language.lexicon import name_words, vocabulary_of
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.language.reader import Reader, place_step
 from robolab_ros.brain.sequence import MotionSequence
+from robolab_ros.brain.table.household import HOUSEHOLD
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import placements
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.goals import Resting
+from robolab_ros.manipulation.joints import measured_joints
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.scenery import COLORS
 from robolab_ros.text import listed
@@ -31,7 +33,7 @@ _KINDS = {
     "container": "container tray bin box basket bowl",
     "mesh": "",
 }
-_ADJECTIVES = frozenset((*COLORS, "round", "square", "cylindrical", "rectangular"))
+_ADJECTIVES = frozenset((*COLORS, "round", "square", "cylindrical", "rectangular", "fallen"))
 _ANYTHING, _LONG = ("object", "thing", "item"), ("bar", "beam", "plank", "rod", "stick", "rectangular")
 _NOUNS = frozenset((*" ".join(_KINDS.values()).split(), *_ANYTHING, *_LONG)) - _ADJECTIVES
 # How many of its widths an object goes when only a direction is given: the first that there is room for.
@@ -42,11 +44,25 @@ def _is_long(body: MeasuredObject) -> bool:
     return bool(body.kind != "container" and body.size_m.max() > 1.8 * np.median(body.size_m))
 
 
-def _traits(body: MeasuredObject) -> set[str]:
+def shape_of(world: Snapshot, name: str) -> str:
+    """As the world file has it, such as `mug`. A part that moves is called by the way that it does."""
+    body = world.body(name)
+    for joint in (joint for joint in measured_joints(world, name) if joint.link == name):
+        if joint.kind == "prismatic":
+            return "drawer" if body.is_container else "door"
+        return "knob" if not joint.ends else "door" if abs(joint.axis[2]) > 0.7 else "lid"
+    return body.spec.shape if body.spec else body.kind
+
+
+def _traits(world: Snapshot, name: str) -> set[str]:
+    body = world.body(name)
     return {
-        *name_words(body.name),
+        *name_words(name),
         body.color,
         *_KINDS[body.kind].split(),
+        shape_of(world, name),
+        *(("container",) * body.is_container),
+        *(("fallen",) * (body.posture != "upright")),
         *_ANYTHING,
         *(_LONG * _is_long(body)),
     }
@@ -58,6 +74,7 @@ def _by(kind: type[skill.MoveBy] | type[skill.Push], name: str, shift_m: Floats)
 
 class TableReader(Reader[Snapshot]):
     noun, shapes = "object", ("stack", "row", "wall", "pyramid")
+    patterns = HOUSEHOLD
     examples = (
         "pick up {a}",
         "put {a} in {c}",
@@ -66,6 +83,8 @@ class TableReader(Reader[Snapshot]):
         "move {a} 5 cm to the right",
         "push {a} a bit to the left",
         "turn {a} 45 degrees clockwise",
+        "stand {a} up",
+        "pour {a} into {c}",
         "put it down",
         "put everything back",
         "build a tower",
@@ -82,7 +101,8 @@ class TableReader(Reader[Snapshot]):
 
     def __init__(self, sequence: MotionSequence[Snapshot], conversation: Conversation) -> None:
         super().__init__(sequence, conversation)
-        self.vocabulary = vocabulary_of(self.names, _NOUNS, _ADJECTIVES)
+        shapes = {shape_of(self.world, name) for name in self.names}
+        self.vocabulary = vocabulary_of(self.names, _NOUNS | shapes, _ADJECTIVES)
         self.hover_m = 0.06 * self.world.cell.scale
         self.apart_m = 2 * placements.finger_room_m(self.world)
 
@@ -91,7 +111,7 @@ class TableReader(Reader[Snapshot]):
     def fitting(self, thing: Described) -> list[str]:
         words = (*thing.traits, *(() if thing.number is None else (str(thing.number),)))
         bodies = self.world.bodies
-        names = [name for name, body in bodies.items() if _traits(body).issuperset(words)]
+        names = [name for name in bodies if _traits(self.world, name).issuperset(words)]
         if not names:
             known = f"the objects are {listed(bodies)}" if 0 < len(bodies) <= 12 else 'ask "what is there?"'
             raise NoSuchObjectError(f"there is no {' '.join(words) or 'object'}: {known}")
@@ -172,7 +192,7 @@ class TableReader(Reader[Snapshot]):
         return super().exact_step(name, place)
 
     def step_to(self, name: str, placing: Floats) -> skill.Skill:
-        if self.is_container(name):
+        if self.world.body(name).kind == "container":
             return _by(skill.Push, name, placing[:2] - self.world.position(name)[:2])
         return super().step_to(name, placing)
 

@@ -3,6 +3,7 @@
 import argparse
 import json
 import time
+from collections.abc import Iterable, Mapping
 
 from robolab_ros.brain.report import DoReport, ReportedCommand
 from robolab_ros.cli.options import add_option
@@ -12,6 +13,7 @@ from robolab_ros.graph.arm_topics import PLANNER_OPTIONS
 from robolab_ros.graph.demos import demo_names, load_demo
 from robolab_ros.imports import load_object
 from robolab_ros.models.command_report import CommandOutcome, CommandReport
+from robolab_ros.models.scene import SceneObject
 from robolab_ros.outputs import check_outputs, write_text
 from robolab_ros.paths import user_path
 from robolab_ros.text import printable
@@ -55,14 +57,20 @@ def run(arguments: argparse.Namespace) -> int:
                 "version": REPORT_VERSION,
                 "scene": scene,
                 "commands": [ReportedCommand.of(outcome) for outcome in report.commands],
-                "before": [item.summary() for item in report.before],
-                "after": [item.summary() for item in report.after],
+                "before": _listed(report.before, report.states[0]),
+                "after": _listed(report.after, report.states[1]),
                 "simulated_s": round(report.simulated_s, 3),
                 "real_time_factor": round(report.simulated_s / wall_s, 2),
             }
         )
         write_text(arguments.report, json.dumps(document.model_dump(), indent=1) + "\n")
     return 0 if all(outcome.ok for outcome in report.commands) else 1
+
+
+def _listed(objects: Iterable[SceneObject], states: Mapping[str, Mapping[str, object]]) -> list[object]:
+    return [
+        {**item.summary(), "orientation": item.orientation, **states.get(item.name, {})} for item in objects
+    ]
 
 
 def _show(outcome: CommandOutcome) -> None:

@@ -19,6 +19,7 @@ from robolab_ros.manipulation.goals import Goal
 from robolab_ros.manipulation.grasps import Purpose
 from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.moves import Moves
+from robolab_ros.manipulation.obstacles import Surroundings
 from robolab_ros.manipulation.reach import ArmReach, Stance, stances_in
 from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.routes import CLOSE_M
@@ -38,8 +39,10 @@ _BEYOND_RAD, _MOST_TILT_RAD = math.radians(12), math.radians(170)
 _STEP_RAD, _WITHIN_RAD = math.radians(8), 0.15
 _TILT_S, _DRAIN_S = 2.0, 0.5
 _WAYS_TRIED = 16
-# A finger this near to the lip, as a share of the mouth, would be in the stream.
-_FREE = 0.35
+# The stream takes this much of the lip to each side of its middle.
+_STREAM = math.cos(math.radians(25))
+# Where its contents pass the lip, in their own widths: outwards, and out of the mouth.
+_OUTFLOW = np.array([(-0.5, -0.5), (-0.5, 0.5), (0.0, 1.0), (1.0, 1.0), (2.0, 1.5)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +146,7 @@ def _pour_held(moves: Moves, side: Side, goal: Poured) -> Iterator[Segment]:
         script.travel(side, reach.route(script.stances, rows[0]), f"Carry {name} over {goal.target}")
         script.follow(side, rows, f"Tilt {name}", CAREFUL_M_S, least_s=_TILT_S)
         script.wait(_DRAIN_S)
+        script.stances[side] = replace(script.stances[side], load=replace(load, riders=()))
         script.follow(side, rows[::-1], f"Turn {name} upright", FAST_M_S)
 
     for rows in _tilts(moves, side, load, world.openings[side], world.body(goal.target)):
@@ -192,15 +196,12 @@ def _ways_to_tilt(reach: ArmReach, load: Load, opening: float, target: MeasuredO
     tool, mouth, found = load.tool_for(body), body.hollow, []
     assert mouth
     x, y, _ = tool.rotation[:, int(abs(tool.rotation[2, 0]) > 0.7)]
-    pads_m = tool.position_m + np.outer((-0.5, 0.5), tool.rotation[:, 0]) * reach.gripper.gap_m(opening)
     for side_rad in math.atan2(y, x) + np.arange(4) * math.pi / 2:
         offsets_m, out = mouth.lip_m - mouth.rim_m, level_axis(side_rad)
-        lip_m = mouth.lip_m[(offsets_m @ out / np.linalg.norm(offsets_m, axis=1)).argmax()]
-        if np.linalg.norm((pads_m - lip_m)[:, :2], axis=1).min() > _FREE * mouth.opening_m:
-            own_m, angle_rad = (
-                (lip_m - body.centre_m) @ body.rotation,
-                _tilt_rad(reach.world, load, body, out),
-            )
+        facing = offsets_m @ out / np.linalg.norm(offsets_m, axis=1)
+        if not _is_in_the_stream(reach, load, opening, body, mouth.lip_m[facing > _STREAM][::2], out):
+            own_m = (mouth.lip_m[facing.argmax()] - body.centre_m) @ body.rotation
+            angle_rad = _tilt_rad(reach.world, load, body, out)
             found += [
                 _Tilt(body.turned(heading_rad - side_rad), level_axis(heading_rad), own_m, angle_rad)
                 for heading_rad in bearing_rad + _HEADINGS_RAD
@@ -211,6 +212,20 @@ def _ways_to_tilt(reach: ArmReach, load: Load, opening: float, target: MeasuredO
         return float((ends[:, 2] - 0.5 * np.minimum(ends @ level_axis(bearing_rad), 0)).max())
 
     return sorted(found, key=awkwardness)[:_WAYS_TRIED]
+
+
+def _is_in_the_stream(
+    reach: ArmReach, load: Load, opening: float, upright: MeasuredObject, lip_m: Floats, out: Floats
+) -> bool:
+    """Whether the hand would stop the contents, each taken as a ball, as they leave over those points."""
+    width_m = max(float(np.median(reach.world.body(name).size_m)) for name in load.riders)
+    points_m = (lip_m[:, None] + width_m * _OUTFLOW @ np.array([out, UP])).reshape(-1, 3)
+    # The hand has the same shape in any pose, so the stream is brought to where it is now.
+    then, now = load.tool_for(upright), reach.world.tools[reach.side]
+    points_m = (points_m - then.position_m) @ then.rotation @ now.rotation.T + now.position_m
+    balls = [MeasuredObject("", "sphere", "", np.full(3, width_m), at_m, np.eye(3)) for at_m in points_m]
+    gaps_m = Surroundings(reach.model, balls, opening).gaps_m(reach.world.angles[reach.side][None], CLOSE_M)
+    return bool(gaps_m.min() <= 0)
 
 
 def _tilt_rad(world: Relations, load: Load, upright: MeasuredObject, out: Floats) -> float:

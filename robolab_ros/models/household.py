@@ -190,7 +190,9 @@ def _vessel(outside: _Profile, inside: _Profile, sides: int) -> Utensil:
     """A foot, and a ring of staves between each two points of the profiles."""
     foot = [outside[0], (np.interp(inside[0][1], *np.transpose(outside)[::-1]).item(), inside[0][1])]
     pieces = [np.vstack(list(_turned(foot, sides)))]
-    for outer, inner in zip(itertools.pairwise(outside), itertools.pairwise(inside), strict=True):
+    # The staves start on the foot. On the table, their many contacts would slow the engines down.
+    walls = itertools.pairwise([foot[1], *outside[1:]]), itertools.pairwise(inside)
+    for outer, inner in zip(*walls, strict=True):
         rings = _turned([*outer, *inner], sides)
         for side in range(sides):
             stave = rings[:, [side - 1, side]]

@@ -53,7 +53,12 @@ class Pour(Task):
 
     def objects(self) -> dict[str, ObjectSpec]:
         scale = household_scale(self.cell)
-        marble = {"shape": "sphere", "radius_m": 0.008 * scale, "mass_kg": 0.01 * scale, "relative_to": "cup"}
+        marble = {
+            "shape": "sphere",
+            "radius_m": 0.008 * scale,
+            "mass_kg": 0.017 * scale,
+            "relative_to": "cup",
+        }
         return {
             "cup": self.thing("cup", (0.38, 0.5), (0.08, 0.24)),
             "bowl": self.thing("bowl", (0.38, 0.46), (-0.2, -0.08)),

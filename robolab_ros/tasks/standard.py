@@ -15,6 +15,7 @@ from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.models.world_file import ObjectSpec
 from robolab_ros.motion.pose import Pose
+from robolab_ros.tasks.drawer import Drawer
 from robolab_ros.tasks.expert import Expert
 from robolab_ros.tasks.household import Insert, Pour, Upright
 from robolab_ros.tasks.task import Task
@@ -143,7 +144,7 @@ def _lifted(now: Snapshot, name: str) -> float:
 
 
 TASKS: dict[str, type[Task]] = {
-    task.name: task for task in (Reach, Lift, PickPlace, Stack, Handover, Upright, Pour, Insert)
+    task.name: task for task in (Reach, Lift, PickPlace, Stack, Handover, Upright, Pour, Drawer, Insert)
 }
 """The built-in tasks, by name."""
 

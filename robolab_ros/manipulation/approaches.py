@@ -19,6 +19,7 @@ HOVER_M = 0.055
 # An object may twist a little on the way. Pressed down on one corner, it would spin.
 _DROPS_M = (0.002, 0.0035, 0.005)
 _FROM_ABOVE, _PLUMB = math.cos(math.radians(28)), math.cos(math.radians(2))
+_SQUARE = math.sin(math.radians(5))
 
 
 class Effort(Enum):
@@ -56,7 +57,7 @@ def taking(
         grasp = _as_it_can(reach, body, grasp)
     angles = _solve(reach, grasp.pose, body.name, effort)
     load, retreat = (
-        Load.of(body, grasp.pose, reach.world.contents(body.name)),
+        Load.of(body, grasp.pose, reach.world.contents(body.name), grasp.width_m),
         retreating(reach, angles, body),
     )
     rise = _rise(reach, retreat, body) if carried else angles[None]
@@ -84,12 +85,9 @@ def leaving(
 ) -> Approach:
     """Raises RefusedError."""
     pose, error = load.tool_for(placed), None
-    # An arm with few axes cannot undo a slant that the object has in its fingers, and a ball has none.
-    if (
-        (len(reach.model.lower) < 6 or placed.rolls)
-        and -pose.rotation[2, 2] > _FROM_ABOVE
-        and not load.riders
-    ):
+    # An arm with few axes cannot undo a slant that the object has in its fingers, and a roll is no slant.
+    is_rolled = placed.kind == "sphere" or (placed.rolls and abs(pose.rotation[:, 2] @ placed.up) < _SQUARE)
+    if (len(reach.model.lower) < 6 or is_rolled) and -pose.rotation[2, 2] > _FROM_ABOVE and not load.riders:
         pose = load.upright_tool_for(placed)
     if effort is Effort.LEANING:
         pose = load.turned_tool_for(placed, _nearest_rotation(reach, pose, what))
@@ -98,7 +96,7 @@ def leaving(
         angles = _solve(reach, pose.moved(drop_m * UP), what, effort)
         retreat = retreating(reach, angles, placed)
         rise = _rise(reach, retreat, placed)
-        for opening in reach.shape.openings_round(load.body, load.tool_for(load.body), room):
+        for opening in reach.shape.openings_round(load, room):
             try:
                 reach.check(rise, {**stances, reach.side: Stance(angles, opening, load)}, CLOSE_M)
                 if rise is not retreat:

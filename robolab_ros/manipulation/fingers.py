@@ -10,6 +10,7 @@ import numpy as np
 from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.casts import CastShapes, cast, opposite_faces
+from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.obstacles import in_the_world, packed
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.motion.pose import Pose
@@ -102,15 +103,16 @@ class GripperShape:
             found = found or grasp
         return found
 
-    def openings_round(self, body: MeasuredObject, tool: Pose, room: float = ROOM) -> Iterator[float]:
+    def openings_round(self, load: Load, room: float = ROOM) -> Iterator[float]:
         """Those that let go of an object, the widest first, and do not press on another part of it."""
-        gripper, solid, frame = self.gripper, solid_of(body), frame_of(tool)
+        gripper, solid, frame = self.gripper, solid_of(load.body), frame_of(load.tool_for(load.body))
         middle = _shifted(frame, 0, 0.9 * (gripper.fixed_jaw_m or 0.0))
         width_m = float(
             np.ptp(opposite_faces(middle[None], 1.2 * gripper.widest_m, self._pad, solid)[0, :, 0])
         )
         for room_m in self._rooms_m(room):
-            opening = gripper.opening_for(width_m + 2 * room_m) if math.isfinite(width_m) else 1.0
+            gap_m = max(width_m, load.width_m) + 2 * room_m
+            opening = gripper.opening_for(gap_m) if math.isfinite(gap_m) else 1.0
             moving = [x_m for x_m in self._pads_m(opening) if x_m != gripper.fixed_jaw_m]
             starts = (_shifted(frame, 0, x_m) for x_m in moving)
             back = _vector(-frame[:3, 2])

@@ -18,11 +18,14 @@ class Load:
     rotation: Floats
     riders: tuple[str, ...] = ()
     """What it contains. With any, it is carried upright and gently."""
+    width_m: float = 0.0
+    """Between the pads, if that is known. A cup may be held by its rim, or round its outside."""
 
     @staticmethod
-    def of(body: MeasuredObject, tool: Pose, riders: Iterable[str] = ()) -> "Load":
+    def of(body: MeasuredObject, tool: Pose, riders: Iterable[str] = (), width_m: float = 0.0) -> "Load":
         inverse = tool.rotation.T
-        return Load(body, inverse @ (body.centre_m - tool.position_m), inverse @ body.rotation, tuple(riders))
+        centre_m = inverse @ (body.centre_m - tool.position_m)
+        return Load(body, centre_m, inverse @ body.rotation, tuple(riders), width_m)
 
     def tool_for(self, placed: MeasuredObject) -> Pose:
         rotation = placed.rotation @ self.rotation.T

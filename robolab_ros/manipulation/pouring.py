@@ -235,7 +235,9 @@ def _tilt_rad(world: Relations, load: Load, upright: MeasuredObject, out: Floats
     assert geometry.hollow
     is_wall = geometry.hollow.holds(points_m + 0.002 * normals) & (normals @ own_out < 0)
     is_wall &= np.abs(normals @ np.cross(geometry.up, own_out)) < 0.3
-    steep_rad = np.quantile(np.arccos(normals[is_wall] @ geometry.up), 0.9) if is_wall.any() else math.pi / 2
+    slopes_rad = np.arccos(np.clip(normals[is_wall] @ geometry.up, -1, 1))
+    # A jar's shoulder is a small part of its wall, but the very steepest may be a flaw in a scan.
+    steep_rad = np.quantile(slopes_rad, 0.97) if is_wall.any() else math.pi / 2
     frictions = [each.friction for each in map(world.body, load.riders) if each.kind != "sphere"]
     sliding_rad = math.atan(upright.friction * max(frictions, default=0.0))
     return min(float(steep_rad) + sliding_rad + _BEYOND_RAD, _MOST_TILT_RAD)

@@ -45,8 +45,12 @@ Stances = Mapping[Side, Stance]
 
 
 def stances_in(world: Snapshot) -> dict[Side, Stance]:
-    held = {side: world.bodies[name] for side, name in world.held.items() if name}
-    loads = {side: Load.of(body, world.tools[side], world.contents(body.name)) for side, body in held.items()}
+    gaps_m = {side: arm.gripper.gap_m(world.openings[side]) for side, arm in world.cell.arms.items()}
+    loads = {
+        side: Load.of(world.bodies[name], world.tools[side], world.contents(name), gaps_m[side])
+        for side, name in world.held.items()
+        if name
+    }
     return {side: Stance(world.angles[side], world.openings[side], loads.get(side)) for side in world.held}
 
 

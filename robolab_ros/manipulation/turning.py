@@ -1,5 +1,6 @@
 """Setting an object down another way up. Where no one grasp serves both ways, it rests in between."""
 
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,14 +18,16 @@ from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.routes import solve_leaning
 from robolab_ros.manipulation.segments import Segment
 from robolab_ros.manipulation.snapshot import Snapshot
+from robolab_ros.models.cell import MountedArm
 from robolab_ros.motion.pose import Pose, rotation_matrix, rotation_vector
 
 # From the heading at which the tool points away from the arm's base, as every arm can.
 _YAWS_RAD = np.radians((0, 180, 45, -45, 90, -90, 135, -135)).tolist()
 # An object may settle this far from the orientation that was asked for, as a tapered cup does on its side.
 _SETTLING_RAD = math.radians(20)
-_ROLLED_WITHIN_RAD = math.radians(12)
 _TOUCHING_M = 0.001
+# A tool that ends level needs room for the hand between the base and the object. A share of the arm's reach.
+_LEVEL_REACH = 0.75
 _RESTS_TRIED = 4
 _AROUND = np.array([level_axis(heading) for heading in np.linspace(0, math.tau, 24, endpoint=False)])
 
@@ -52,7 +55,9 @@ class Stood(Turned):
         return "upright"
 
     def found(self, world: Relations) -> str:
-        return f"{world.whereabouts(self.subject)}, {world.body(self.subject).posture}"
+        is_touched = not (world.is_let_go(self.subject) or world.holder(self.subject))
+        touch = ", and an arm touches it" if is_touched else ""
+        return f"{world.whereabouts(self.subject)}, {world.body(self.subject).posture}{touch}"
 
     def up(self, body: MeasuredObject) -> Floats:
         return body.up @ body.rotation
@@ -62,7 +67,10 @@ class Stood(Turned):
     ) -> Iterator[MeasuredObject]:
         body = tipped(body, self.up(body))
         near_m = body.centre_m if self.near_m is None else self.near_m
-        for place_m in placements.free_spots(world, body, near_m, reserved):
+        arm = _arm_for(world, body.name, near_m)
+        far_m = arm.mount_m + _LEVEL_REACH * world.cell.reach_m * level_axis(arm.bearing_rad(near_m))
+        spots = (placements.free_spots(world, body, each_m, reserved) for each_m in (near_m, far_m))
+        for place_m in itertools.chain.from_iterable(zip(*spots, strict=False)):
             ways = [body.turned(_outwards_rad(world, body, place_m) + yaw_rad) for yaw_rad in _YAWS_RAD]
             yield from with_room(world, (placements.grounded(world, way, place_m) for way in ways))
 
@@ -93,8 +101,7 @@ class Posed(Turned):
     rotation: Floats
 
     def holds(self, world: Relations) -> bool:
-        within_rad = _ROLLED_WITHIN_RAD if world.body(self.subject).rolls else TURNED_WITHIN_RAD
-        return At(self.subject, self.place_m).holds(world) and self._miss_rad(world) <= within_rad
+        return At(self.subject, self.place_m).holds(world) and self._miss_rad(world) <= TURNED_WITHIN_RAD
 
     def wanted(self) -> str:
         return f"{At(self.subject, self.place_m).wanted()}, in that orientation"
@@ -130,12 +137,14 @@ class Posed(Turned):
         wanted = self._settled(body).rotation
         if body.kind == "cylinder":
             return math.acos(min(abs(float(body.rotation[:, 2] @ wanted[:, 2])), 1.0))
+        if body.rolls:
+            # How far it has rolled about its own axis does not show, and is not for the arm to decide.
+            return _angle_rad(body.up, wanted @ body.geometry.up)
         return math.hypot(*rotation_vector(wanted @ body.rotation.T))
 
 
 def turn(moves: Moves, goal: Turned) -> Iterator[Segment]:
     """In one go, or else by way of a resting pose that is nearer to the goal, best of all half-way."""
-    yield from moves.put(goal)
     body = moves.world.body(name := goal.subject)
     now, wanted = body.rotation[2], goal.up(body)
     whole_rad = _angle_rad(now, wanted)
@@ -144,7 +153,13 @@ def turn(moves: Moves, goal: Turned) -> Iterator[Segment]:
         return max(_angle_rad(now, own_up), _angle_rad(own_up, wanted))
 
     ups = sorted((rest.rotation[2] for rest in body.rests()), key=lambda up: round(longer_rad(up), 1))
-    for own_up in [up for up in ups if longer_rad(up) < whole_rad - _SETTLING_RAD][:_RESTS_TRIED]:
+    between = [up for up in ups if longer_rad(up) < whole_rad - _SETTLING_RAD][:_RESTS_TRIED]
+    direct = moves.put(goal)
+    if between and moves.world.holder(name):
+        # It may have been picked up to be laid down. To set it aside as it was would undo that.
+        direct = itertools.takewhile(lambda segment: not segment.remark, direct)
+    yield from direct
+    for own_up in between:
         yield from moves.put(
             Resettled(name, own_up=own_up), f"{name} was laid down to be grasped another way"
         )
@@ -179,11 +194,18 @@ def tipped(body: MeasuredObject, own_up: Floats) -> MeasuredObject:
 
 def _outwards_rad(world: Snapshot, placed: MeasuredObject, place_m: Floats) -> float:
     """The yaw after which the tool that holds it, or takes it from above, leans away from the base."""
-    side, arms = world.holder(placed.name), world.cell.arms
+    side = world.holder(placed.name)
     approach = world.tools[side].rotation[:, 2] if side else -UP
     x, y, _ = placed.rotation @ world.body(placed.name).rotation.T @ approach
-    arm = arms[side or min(arms, key=lambda each: math.dist(arms[each].mount_m[:2], place_m))]
-    return arm.bearing_rad(place_m) - math.atan2(y, x) if math.hypot(x, y) > 0.1 else 0.0
+    bearing_rad = _arm_for(world, placed.name, place_m).bearing_rad(place_m)
+    return bearing_rad - math.atan2(y, x) if math.hypot(x, y) > 0.1 else 0.0
+
+
+def _arm_for(world: Snapshot, name: str, place_m: Floats) -> MountedArm:
+    """The one that holds it, or else the nearest."""
+    if side := world.holder(name):
+        return world.cell.arms[side]
+    return min(world.cell.arms.values(), key=lambda arm: math.dist(arm.mount_m[:2], place_m[:2]))
 
 
 def _is_balanced(body: MeasuredObject) -> bool:

@@ -17,7 +17,6 @@ from robolab_ros.manipulation.axes import closing_s, stroke_s
 from robolab_ros.manipulation.bodies import UP, MeasuredObject
 from robolab_ros.manipulation.goals import Free, Goal, In, On, Resting
 from robolab_ros.manipulation.grasps import Purpose, no_grasp
-from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.planner import SEGMENTS_A_GOAL, no_way, offers
 from robolab_ros.manipulation.reach import ArmReach, Stance, stances_in
@@ -188,7 +187,8 @@ class Expert:
     def _set_down(self, goal: Resting, side: Side, first: Iterable[MeasuredObject] = ()) -> Iterator[Floats]:
         now, reach, stances = self.now, self._reach(side), self._stances()
         body, what = now.body(goal.subject), f"the place for {goal.subject} {goal.wanted()}"
-        load = Load.of(body, now.tools[side], now.contents(body.name))
+        load = stances_in(now)[side].load
+        assert load
 
         def placements() -> Iterator[MeasuredObject]:
             yield from first

@@ -1,7 +1,6 @@
 import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/widgets.css";
-import "./styles/docks.css";
 
 import demos from "robolab:demos";
 

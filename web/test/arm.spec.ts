@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import type { Page } from "@playwright/test";
 
 import { demoTest, expect, open, readout } from "./harness";
-import { expectUsableAtEverySize } from "./layouts";
+import { expectUsableAtEverySize, openTab, PHONE } from "./layouts";
 
 // A stand-in for Claude's API, on loopback, that takes no key.
 const api = createServer((_, response) => response.writeHead(401).end("{}"))
@@ -22,7 +22,7 @@ const MOTION = { timeout: 120_000 };
 const status = (page: Page) => page.getByRole("status", { name: "Command status" });
 const box = (page: Page) => page.getByRole("textbox", { name: "Command" });
 const items = (page: Page, list: string) => page.getByRole("list", { name: list }).getByRole("listitem");
-const angle = async (page: Page, joint: string) => parseFloat(await readout(page, joint).innerText());
+const angle = async (page: Page, joint: string) => parseFloat((await readout(page, joint).textContent())!);
 
 async function say(page: Page, text: string): Promise<void> {
   await box(page).fill(text);
@@ -52,6 +52,7 @@ test("a crate is picked up, remembered and seen by a visitor", async ({ page, co
   await expect(readout(page, "Planner")).toHaveText("Offline planner");
   await expect(page.getByRole("status", { name: "Microphone" })).toHaveText("No microphone is in use");
   await expect(page.getByRole("button", { name: "Use my microphone" })).toBeEnabled();
+  await openTab(page, "Crates");
   const crates = page.getByRole("table", { name: "Nearest crates" });
   await expect(crates.getByRole("columnheader")).toHaveText(["Crate", "Away", "x, y, z (m)"]);
   await expect(crates.getByRole("row")).toHaveCount(1 + 8);
@@ -64,21 +65,22 @@ test("a crate is picked up, remembered and seen by a visitor", async ({ page, co
   await page.getByRole("button", { name: "Pick up crate 2", exact: true }).click();
   await expect(status(page)).toContainText("Done: Picked up crate 2", MOTION);
   await expect(readout(page, "Holding")).toHaveText("crate 2");
+  await openTab(page, "Command");
   await expect(readout(page, "Plan")).toHaveText("Pick up crate 2.");
   await expect(readout(page, "Criteria")).toContainText(/^To count as done: Crate 2 is in a gripper/);
   await expect(readout(page, "Note")).toContainText("friction");
   await expect(page.getByRole("list", { name: "Keyframes" })).toContainText("Grip crate 2");
   await expect(readout(page, "Base")).toHaveText("25.0°");
-  await page.locator(".dock.right .panels").evaluate((dock) => dock.scrollTo(0, 0));
   await expectUsableAtEverySize(page);
 
   await page.getByRole("button", { name: "Reset" }).click();
   await expect(readout(page, "Holding")).toHaveText("nothing");
   await expect(status(page)).toHaveText("Ready.");
-  await expect(readout(page, "Plan")).toHaveText("No plan yet.");
+  await expect(readout(page, "Plan")).toBeHidden();
   await expect(items(page, "Command history")).toHaveCount(0);
   await expect(items(page, "Keyframes")).toHaveCount(0);
   await expect(page.locator("body[data-nodes=up]")).toBeAttached();
+  await openTab(page, "Memory");
   await page.getByRole("button", { name: "Replay: Pick up crate 2" }).click();
   await expect(readout(page, "Holding")).toHaveText("crate 2", MOTION);
   await expect(status(page)).toContainText("Done: Picked up crate 2", MOTION);
@@ -103,6 +105,7 @@ test("each queued command keeps its result, and a double click deletes one movem
   await expect(items(page, "Command history").nth(1)).toHaveText(/^juggleRefused: /);
   await expect(items(page, "Command history").nth(2)).toHaveText(/^turn left 8 degreesDone: /);
 
+  await openTab(page, "Memory");
   const stored = items(page, "Stored movements");
   await expect(stored.first()).toHaveText("turn right 8 degrees");
   const before = await stored.allInnerTexts();
@@ -111,6 +114,7 @@ test("each queued command keeps its result, and a double click deletes one movem
   await expect(stored.first()).toHaveText("turn left 8 degrees");
   await page.mouse.down({ clickCount: 2 });
   await page.mouse.up({ clickCount: 2 });
+  await expect(page.getByRole("button", { name: "Undo" })).toBeInViewport();
   await page.getByRole("button", { name: "Undo" }).click();
   await expect(stored).toHaveText(before);
   await expect(page.getByRole("button", { name: "Undo" })).toBeHidden();
@@ -125,13 +129,15 @@ test("with a bad key the buttons still work, and one click switches to the offli
   await expect(readout(page, "Planner")).toContainText("claude");
   await say(page, "turn left 5 degrees");
   await expect(status(page)).toContainText("the API key was not accepted", MOTION);
+  await openTab(page, "Crates");
   await page
     .getByRole("button", { name: /^Pick up crate \d/ })
     .first()
     .click();
   await expect(status(page)).toContainText("Moving: Pick up crate", MOTION);
+  await openTab(page, "Command");
   await page.getByRole("button", { name: "Reset" }).click();
-  await expect(readout(page, "Plan")).toHaveText("No plan yet.");
+  await expect(readout(page, "Plan")).toBeHidden();
 
   await page.getByRole("button", { name: "Use the offline planner" }).click();
   await expect(readout(page, "Planner")).toHaveText("Offline planner");
@@ -150,7 +156,7 @@ test("only crates in sight have labels, and no two labels overlap", async ({ pag
   await expect(labels.filter({ hasText: /^2[2-5]$/ })).toHaveCount(4);
 
   await page.getByRole("button", { name: "Room" }).click();
-  await page.setViewportSize({ width: 390, height: 720 });
+  await page.setViewportSize(PHONE);
   const overlaps = () =>
     labels.evaluateAll((all) => {
       const boxes = all.map((label) => label.getBoundingClientRect());
@@ -175,6 +181,7 @@ test("the arm moves while a key or a button is held, and stops with it", async (
   await page.getByRole("button", { name: "Reset" }).click();
   await expect(readout(page, "Base")).toHaveText("0.0°");
 
+  await openTab(page, "Joints");
   await page.keyboard.down("a");
   await expect.poll(() => angle(page, "Base"), MOTION).toBeGreaterThan(5);
   await page.keyboard.up("a");
@@ -190,7 +197,7 @@ test("the arm moves while a key or a button is held, and stops with it", async (
   await expect(status(page)).toContainText("Moving", MOTION);
   await page.keyboard.press("Escape");
   await expect(status(page)).toHaveText("Stopped.");
-  await expect(page.locator(".arm-command .bad")).toHaveCount(0);
+  await expect(page.locator(".result.bad")).toHaveCount(0);
 
   // Nothing more gets through, with the key still down. A jog that ran on would end at the base's limit.
   const before = await baseAtRest(page);

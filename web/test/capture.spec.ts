@@ -2,6 +2,7 @@ import type { Page } from "@playwright/test";
 
 import { deviceTest, MEDIA, press, says, stopDrawing } from "./devices";
 import { expect, open } from "./harness";
+import { openTab } from "./layouts";
 
 // The sound file has the model loaded before anyone speaks.
 const test = deviceTest(["sandbox", "--camera", "none", "--microphone", `${MEDIA}/silence.wav`]);
@@ -48,7 +49,9 @@ test("a spoken command makes a cube, and a filmed hand lifts it", async ({ page,
   await expect.poll(level, { intervals: [50] }).toBeGreaterThan(0.2);
   await expect.poll(() => objects(page)).toMatchObject([{ what: "green cube_1", z: expect.closeTo(0.5, 2) }]);
   await expect(says(page, "Microphone")).toHaveText("Listening to the browser's microphone");
-  await press(page, "Stop my microphone");
+  await openTab(page, "Help");
+  await press(page, "Microphone on · Stop");
+  await openTab(page, "Controls");
   expect(await capturing(page)).toBe(0);
 
   await press(page, "Use my camera");

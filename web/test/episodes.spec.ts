@@ -5,8 +5,8 @@ const test = demoTest(["teleop", ...options, "--without", "hand_tracker,teleop,v
 
 test("episodes are run by button and key, and a camera is drawn only while it is shown", async ({ page, graph }) => {
   await open(page, graph);
-  const panel = page.getByRole("region", { name: "Episodes" });
-  await expect(panel.getByRole("status")).toHaveText("Lift: not done yet");
+  const panel = page.getByRole("main");
+  await expect(panel.getByRole("status", { name: "Episode" })).toHaveText(/^Lift .* Not done yet/);
   const redPixels = (canvas: HTMLCanvasElement) => {
     const { data } = canvas.getContext("2d")!.getImageData(0, 0, canvas.width, canvas.height);
     return data.filter((red, at) => at % 4 === 0 && red > 3 * data[at + 1]!).length;
@@ -28,13 +28,13 @@ test("episodes are run by button and key, and a camera is drawn only while it is
 
   await page.keyboard.press("m");
   await expect(page.getByRole("log")).toContainText("nothing to keep");
-  await page.getByRole("slider", { name: "Right gripper" }).fill("0");
+  await page.getByRole("button", { name: "Grip", exact: true }).click();
   await expect(readout(page, "Right opening")).toHaveText("0%");
   await page.keyboard.press("m");
   await expect(panel).toContainText("1 kept, 0 successful. Nothing is saved without --record.");
   await panel.getByLabel("Task").selectOption("Stack");
   await panel.getByRole("button", { name: "Start" }).click();
-  await expect(panel.getByRole("status")).toHaveText("Stack: not done yet");
+  await expect(panel.getByRole("status", { name: "Episode" })).toHaveText(/^Stack .* Not done yet/);
   await expect.poll(() => page.evaluate(() => window.robolab.markers.meshes.size)).toBe(2);
   await panel.getByRole("button", { name: "Drop" }).click();
   await expect(panel.getByRole("button", { name: "Start" })).toBeVisible();

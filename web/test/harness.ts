@@ -4,7 +4,6 @@ import type {} from "../src/shell";
 import { Graph } from "./graph";
 
 export { expect };
-export const PHONE = { width: 390, height: 780 };
 
 /** Load a graph's page, and wait until it is connected and every node is up. */
 export async function open(page: Page, graph: Graph, path = "/"): Promise<void> {

@@ -3,8 +3,8 @@ import { readFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
 
 import type { Graph } from "./graph";
-import { demoTest, expect, open, PHONE, readout } from "./harness";
-import { expectUsableAtEverySize } from "./layouts";
+import { demoTest, expect, open, readout } from "./harness";
+import { expectUsableAtEverySize, openTab, PHONE } from "./layouts";
 import { dipPixels, dropFile, loudness, midiFile, probe, spyOnAudio, spyOnGraph, triggeredLines } from "./piano-probes";
 
 // Muted, so that the page is the one to sound on a machine that has a sound card too.
@@ -39,13 +39,14 @@ async function loadScale(page: Page): Promise<void> {
   await playThrough(page, () => dropFile(page, "scale.mid", midiFile(SCALE)));
 }
 
-/** The centre of a link, as a share of the window's width and height. */
+/** The centre of a link, in pixels, and whether that is clear of the panels. */
 function onScreen(page: Page, link: string) {
   return page.evaluate((name) => {
-    const { robot, stage } = window.robolab;
+    const { layout, robot, stage } = window.robolab;
     const part = robot.model!.links[name]!;
     const { x, y } = stage.project(part.getWorldPosition(part.position.clone()))!;
-    return { x: x / innerWidth, y: y / innerHeight };
+    const { frame } = layout;
+    return { x, y, framed: x > frame.x && x < frame.x + frame.width && y > frame.y && y < frame.y + frame.height };
   }, link);
 }
 
@@ -59,7 +60,7 @@ async function chooseCamera(page: Page, name: string): Promise<string> {
   });
 }
 
-test("each key that goes down is sounded on each playback, but not without actuation or beside a sound card", async ({
+test("each key that goes down is sounded on each playback, but not without motors or beside a sound card", async ({
   page,
   graph,
 }) => {
@@ -96,11 +97,12 @@ test("each key that goes down is sounded on each playback, but not without actua
   await expect.poll(async () => (await probe(page)).peak).toBeGreaterThan(0.01);
   await expect(readout(page, "Sound after picture")).toHaveText(/^[+−]?\d+ ms$/);
 
-  await page.getByRole("switch", { name: "Actuation" }).uncheck();
+  await openTab(page, "Hands");
+  await page.getByRole("switch", { name: "Motors" }).uncheck();
   await playThrough(page, () => button(page, "Restart").click());
   await expect(readout(page, "Missed")).toHaveText("4");
   expect((await probe(page)).voices).toHaveLength(8);
-  await page.getByRole("switch", { name: "Actuation" }).check();
+  await page.getByRole("switch", { name: "Motors" }).check();
 
   // This machine may have no sound card, so the node's next statement is rewritten as the page reads it.
   await page.evaluate(() => {
@@ -148,9 +150,9 @@ test("the transport, the timeline and the cameras", async ({ page, graph }) => {
     const digit = (await page.locator(".piano-contact").boundingBox())!;
     const link = (await page.locator(".piano-contact").getAttribute("data-link"))!;
     const finger = await onScreen(page, link.replace("_tip", "_distal"));
-    const { width: pageWidth, height: pageHeight } = page.viewportSize()!;
-    expect(Math.hypot(digit.x - finger.x * pageWidth, digit.y - finger.y * pageHeight)).toBeLessThan(digit.width);
+    expect(Math.hypot(digit.x - finger.x, digit.y - finger.y)).toBeLessThan(digit.width);
     expect(await dipPixels(page, "key_60")).toBeGreaterThan(12);
+    await openTab(page, "Hands");
     await page.getByRole("switch", { name: "Contact overlay" }).uncheck();
     await expect(page.locator(".piano-contact")).toHaveCount(0);
     await page.getByRole("switch", { name: "Contact overlay" }).check();
@@ -160,8 +162,7 @@ test("the transport, the timeline and the cameras", async ({ page, graph }) => {
     const places = new Set<string>();
     for (const name of ["Stage", "Performer", "Overhead", "Fingertips"]) {
       places.add(await chooseCamera(page, name));
-      const { x, y } = await onScreen(page, "right_middle_tip");
-      expect([x > 0.25, x < 0.75, y > 0.1, y < 0.7], name).toEqual([true, true, true, true]);
+      expect((await onScreen(page, "right_middle_tip")).framed, name).toBe(true);
     }
     await page.mouse.move(500, 200);
     await page.mouse.down();
@@ -181,6 +182,7 @@ test("the transport, the timeline and the cameras", async ({ page, graph }) => {
     await page.getByRole("slider", { name: "Position" }).fill("0.5");
     await expect(readout(page, "Counting")).toContainText("starts a new count at 0:00");
     for (const name of ["Held", "Notes played", "Missed"]) await expect(readout(page, name)).toHaveText("–");
+    await openTab(page, "Music");
     await page.getByRole("slider", { name: "Transpose" }).fill("-5");
     await page.getByRole("switch", { name: "Fold notes" }).check();
     await page.getByRole("slider", { name: "Tempo" }).fill("1");
@@ -198,6 +200,7 @@ test("the transport, the timeline and the cameras", async ({ page, graph }) => {
   });
 
   await test.step("a finger without power misses its notes", async () => {
+    await openTab(page, "Hands");
     await button(page, "Power to the right index").click();
     await playThrough(page, () => button(page, "Restart").click());
     await expect(readout(page, "Missed")).toHaveText("1");
@@ -217,6 +220,7 @@ test("the transport, the timeline and the cameras", async ({ page, graph }) => {
     await expect(readout(page, "Simulation speed")).toHaveText("paused");
     await button(page, "1×").press("Enter");
     await button(page, "Loop").press("Enter");
+    await openTab(page, "Music");
     await page.getByRole("slider", { name: "Tempo" }).fill("0");
     await expect(button(page, "Loop")).toHaveAttribute("aria-pressed", "false");
   });
@@ -224,16 +228,15 @@ test("the transport, the timeline and the cameras", async ({ page, graph }) => {
 
 test("a phone shows one panel at a time, and a visitor gets no controls", async ({ page, graph }) => {
   await openPiano(page, graph);
+  await page.getByRole("application").press("ArrowRight");
+  await expect(page.getByRole("group", { name: "Pin" })).toBeVisible();
   await expectUsableAtEverySize(page);
   await page.setViewportSize(PHONE);
   await openPiano(page, graph);
   await expect(page.getByRole("slider", { name: "Tempo" })).toBeHidden();
-  const tabs = page.getByRole("navigation", { name: "Panels" });
-  await tabs.getByRole("button", { name: "Music" }).click();
-  for (const control of await page.locator(".chrome :is(button, input, select, canvas):visible").all()) {
-    await expect(control).toBeInViewport({ ratio: 0.99 });
-  }
-  await tabs.getByRole("button", { name: "Measured" }).click();
+  await openTab(page, "Music");
+  await expect(page.getByRole("slider", { name: "Tempo" })).toBeInViewport();
+  await openTab(page, "Measured");
   await expect(readout(page, "Notes played")).toBeVisible();
   await expect(page.getByRole("slider", { name: "Tempo" })).toBeHidden();
 
@@ -314,8 +317,7 @@ test("import refuses bad files with the reason, cancels a long plan, and changes
   for (const name of ["Overhead", "Grand"]) {
     await chooseCamera(page, name);
     for (const link of ["key_21", "key_108", "left_palm", "right_palm"]) {
-      const { x, y } = await onScreen(page, link);
-      expect([x > 0.25, x < 0.75, y > 0.1, y < 0.7], `${link} from ${name}`).toEqual([true, true, true, true]);
+      expect((await onScreen(page, link)).framed, `${link} from ${name}`).toBe(true);
     }
   }
 });
@@ -342,6 +344,7 @@ test("sheet music is dropped, pinned, thinned and saved, and then the hands copy
   await page.getByRole("application").press("ArrowRight");
   await button(page, "Pin to the right ring").click();
   await expect(page.getByText(/G4 at 0.00 s · right hand, finger 4 · pinned/)).toBeVisible();
+  await openTab(page, "Practice");
   const [download] = await Promise.all([
     page.waitForEvent("download"),
     button(page, "Save the fingered score").click(),

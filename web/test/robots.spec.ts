@@ -37,9 +37,9 @@ for (const [robot, arms] of [
 
   test(title, { tag: "@drawn" }, async ({ page, graph }, info) => {
     await open(page, graph);
-    await expect(page).toHaveTitle(arms === 1 ? /^One arm · / : /^Two arms · /);
+    await expect(page).toHaveTitle(arms === 1 ? /^[^×]+ · / : / × 2 · /);
     await expect(page.getByRole("button", { name: "Operator" })).toBeVisible();
-    await expect(page.getByRole("region", { name: "Left arm" })).toHaveCount(arms - 1);
+    await expect(page.getByRole("slider", { name: "Left gripper" })).toHaveCount(arms - 1);
     await expect.poll(async () => (await framed(page)).inside).toBe(true);
     expect((await framed(page)).span).toBeGreaterThan(0.55);
     expect((await framed(page)).vertices).toBeGreaterThan(20_000);

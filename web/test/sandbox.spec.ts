@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 
-import { demoTest, expect, open, PHONE, readout } from "./harness";
-import { expectUsableAtEverySize } from "./layouts";
+import { demoTest, expect, open, readout } from "./harness";
+import { expectUsableAtEverySize, openTab, PHONE } from "./layouts";
 
 const test = demoTest(["sandbox", "--camera", "none", "--microphone", "none"]);
 
@@ -28,7 +28,7 @@ test("the mouse and typed commands do all that hands and voice do", async ({ pag
   await open(page, graph);
   await expect(readout(page, "Tracking")).toHaveText("off");
   await expect(page.getByRole("status", { name: "Microphone" })).toHaveText("No microphone is in use");
-  await page.getByRole("button", { name: "Help", exact: true }).click();
+  await openTab(page, "Help");
   await expect(page.getByText("Pinch empty space")).toBeVisible();
 
   await type(page, "<b>dance</b>");
@@ -65,10 +65,11 @@ test("the mouse and typed commands do all that hands and voice do", async ({ pag
   await page.getByRole("button", { name: "Clear all" }).click();
   await expect(readout(page, "Objects")).toHaveText("0 of 250");
 
+  const tenthPx = 0.1 * (await page.evaluate(() => window.robolab.layout.frame.width));
   for (const way of [1, -1]) {
-    await page.mouse.move(500 - 100 * way, 500);
+    await page.mouse.move(350 - tenthPx * way, 470);
     await page.mouse.down();
-    await page.mouse.move(500 + 100 * way, 500, { steps: 2 });
+    await page.mouse.move(350 + tenthPx * way, 470, { steps: 2 });
     await page.mouse.up();
     await expect.poll(async () => (await cameraPosition(page))[1]).toBeCloseTo(way > 0 ? 12 * Math.sin(0.6) : 0, 1);
   }
@@ -76,9 +77,8 @@ test("the mouse and typed commands do all that hands and voice do", async ({ pag
   await expect.poll(async () => (await cameraPosition(page))[2]).toBeCloseTo(8 / 1.21, 1);
 
   await test.step("a visitor's phone shows the presenter's whole view, and no tile to press", async () => {
-    await page.getByRole("button", { name: "Help", exact: true }).click();
-    await page.mouse.click(900, 560);
-    await page.mouse.move(120, 100);
+    await page.mouse.click(640, 470);
+    await page.mouse.move(850, 200);
     await type(page, "make a cube");
     await expect.poll(async () => (await onlyObject(page)).z).toBeCloseTo(0.5, 2);
     const visitor = await page.context().newPage();
@@ -87,7 +87,7 @@ test("the mouse and typed commands do all that hands and voice do", async ({ pag
     await expect(visitor.getByRole("button", { name: /Spawn|Undo|Delete|Clear/ })).toHaveCount(0);
 
     const cube = (await onlyObject(page)).at;
-    expect(cube.x).toBeGreaterThan(850);
+    expect(cube.x).toBeGreaterThan(590);
     await page.bringToFront();
     await page.mouse.move(cube.x, cube.y);
     const ringToCube = async () => {
@@ -99,7 +99,7 @@ test("the mouse and typed commands do all that hands and voice do", async ({ pag
     await visitor.close();
     await page.getByRole("button", { name: "Delete" }).click();
     await expect(readout(page, "Objects")).toHaveText("0 of 250");
-    await page.mouse.click(500, 380);
+    await page.mouse.click(350, 350);
   });
   await expectUsableAtEverySize(page);
 });
@@ -132,13 +132,13 @@ test.describe("on a phone", () => {
     await expect(readout(page, "Gesture")).not.toHaveText("holding");
 
     const [, , heightM] = camera;
-    const fingers = (apart: number) => [-1, 1].map((side, id) => ({ x: 195 + (side * apart) / 2, y: 560, id }));
+    const fingers = (apart: number) => [-1, 1].map((side, id) => ({ x: 195 + (side * apart) / 2, y: 440, id }));
     await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: fingers(200) });
     await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: fingers(140) });
     await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
     await expect.poll(async () => (await cameraPosition(page))[2]).toBeCloseTo(heightM / 0.7, 1);
 
-    await page.getByRole("navigation").getByRole("button", { name: "Hands" }).tap();
+    await openTab(page, "Controls");
     await page.getByRole("button", { name: "Play the demo" }).tap();
     const preview = page.getByRole("img", { name: "Tracked hands, mirrored" });
     const drawn = (canvas: HTMLCanvasElement) =>

@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 
-import { expect, type Page } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 
-import { PHONE, readout } from "./harness";
-import { expectUsableAtEverySize } from "./layouts";
+import { readout } from "./harness";
+import { expectUsableAtEverySize, openTab, PHONE, swipe } from "./layouts";
 import { type StandIn, test } from "./stand-in";
 
 const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
@@ -40,9 +40,20 @@ for (const [demo, jog] of [
     expect(await flushed(page, bridge)).toEqual([]);
     await page.keyboard.up("w");
 
-    if (demo === "arm") await page.getByRole("textbox", { name: "Command" }).focus();
+    await openTab(page, "Command");
+    const box = page.getByRole("textbox", { name: "Command" });
+    await box.click();
     await page.keyboard.press("Escape");
     expect(await flushed(page, bridge)).toContain("/stop");
+    await expect(box).not.toBeFocused();
+
+    await page.keyboard.down("w");
+    await expect.poll(() => bridge.values(jog).length).toBeGreaterThan(1);
+    await button(page, "Stop").click();
+    await flushed(page, bridge);
+    await page.waitForTimeout(200);
+    expect(await flushed(page, bridge), "Stop ends what a held key was doing").toEqual([]);
+    await page.keyboard.up("w");
     await expectUsableAtEverySize(page);
   });
 }
@@ -52,7 +63,7 @@ test("after a click Space is the demo's, and after Tab it is the button's", asyn
   const clicked = [
     button(page, "Home"),
     button(page, "Turn"),
-    page.getByText("Numbers").first(),
+    page.getByText("With your hands"),
     page.getByText("Clutch:"),
   ];
   for (const control of clicked) {
@@ -66,24 +77,49 @@ test("after a click Space is the demo's, and after Tab it is the button's", asyn
   await page.keyboard.press(" ");
   expect(await flushed(page, bridge)).toEqual(["/teleop/clutch"]);
 
-  await button(page, "Stop").focus();
+  await button(page, "Record").focus();
   await page.keyboard.press("Tab");
   await page.keyboard.press(" ");
   expect(await flushed(page, bridge)).toEqual(["/arms/home"]);
 });
 
-test("a dock says what lies under its fold, and leads there", async ({ page, standIn }) => {
-  await standIn({ demo: "piano" });
-  await expectUsableAtEverySize(page);
-  await page.evaluate(() => {
-    window.robolab.layout.panel({ title: "Tall", dock: "right" }).style.height = "500px";
-    window.robolab.layout.panel({ title: "Last", dock: "right" }, "the end");
+test.describe("under a finger", () => {
+  test.use({ viewport: PHONE, hasTouch: true, isMobile: true });
+  const middle = async (control: Locator) => {
+    const { x, y, width, height } = (await control.boundingBox())!;
+    return { x: x + width / 2, y: y + height / 2 };
+  };
+
+  test("a swipe over a slider scrolls its panel, and only a slide or a tap moves it", async ({ page, standIn }) => {
+    const bridge = await standIn({ demo: "piano" });
+    await openTab(page, "Music");
+    const tempo = page.getByRole("slider", { name: "Tempo" });
+    const at = await middle(tempo);
+    await swipe(page, ...[0, 1, 2, 3, 4].map((step) => ({ x: at.x + 100 + 3 * step, y: at.y - 12 * step })));
+    await expect.poll(async () => (await middle(tempo)).y).toBeLessThan(at.y - 10);
+    expect(await flushed(page, bridge)).toEqual([]);
+    await expect(tempo).toHaveValue("0");
+
+    await expect.poll(async () => at.y === (at.y = (await middle(tempo)).y)).toBe(true);
+    await swipe(page, ...[0, 20, 40, 80].map((byPx) => ({ x: at.x + byPx, y: at.y })));
+    await expect.poll(() => bridge.values("/piano_planner.tempo")).toEqual([expect.closeTo(2, 0)]);
+    await page.touchscreen.tap(at.x - 80, at.y);
+    await expect.poll(() => bridge.values("/piano_planner.tempo").slice(1)).toEqual([expect.closeTo(0.5, 0.5)]);
   });
-  const more = page.locator(".right .more button");
-  await expect(more).toContainText("Last");
-  await expect(page.getByText("the end")).not.toBeInViewport();
-  await expect.poll(async () => (await more.isVisible()) && more.click().then(() => true)).toBe(false);
-  await expect(page.getByText("the end")).toBeInViewport();
+
+  test("a second finger on Stop ends the jog that the first one holds", async ({ page, standIn }) => {
+    const bridge = await standIn({ demo: "arm" }, ["/stop"]);
+    await openTab(page, "Joints");
+    const screen = await page.context().newCDPSession(page);
+    const touchPoints = [];
+    for (const name of ["Base left", "Stop"]) {
+      touchPoints.push({ ...(await middle(button(page, name))), id: touchPoints.length });
+      await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints });
+      await expect.poll(() => bridge.values(name === "Stop" ? "/stop" : "/arm/jog").length).toBeGreaterThan(0);
+    }
+    await page.waitForTimeout(200);
+    expect(bridge.values("/arm/jog").at(-1)).toEqual({ name: [], velocity: [] });
+  });
 });
 
 test("a deliberate restart names no node, and a crash does", async ({ page, standIn }) => {
@@ -132,6 +168,12 @@ test.describe("a replay on a phone", () => {
     await button(page, "Play").tap();
     await expect.poll(() => bridge.values("/replay.position_s").at(-1)).toBe(0);
   });
+
+  for (const demo of ["piano", "teleop"])
+    test(`${demo}: its controls leave the tabs in reach`, async ({ page, standIn }) => {
+      await standIn({ demo, mode: "replay" });
+      await expectUsableAtEverySize(page);
+    });
 
   test("a visitor sees how far it is, and no control", async ({ page, standIn }) => {
     const bridge = await standIn({ demo: "crane", mode: "replay", access: "view" });
@@ -191,6 +233,7 @@ test("a demo with no page of its own is drawn, can be stopped, and is filmed wit
   const bridge = await standIn({ demo: "tower_crane" }, ["/stop"]);
   bridge.publish("/robot_description", { data: CRANE });
   await expect(page).toHaveTitle("Tower crane · robolab");
+  await expectUsableAtEverySize(page);
   await button(page, "Stop").click();
   expect(await flushed(page, bridge)).toEqual(["/stop"]);
 

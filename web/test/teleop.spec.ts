@@ -1,7 +1,8 @@
 import type { Page } from "@playwright/test";
 
 import type { TeleopStatus } from "../src/documents.gen";
-import { demoTest, expect, open, PHONE, readout } from "./harness";
+import { demoTest, expect, open, readout } from "./harness";
+import { expectUsableAtEverySize, openTab, PHONE } from "./layouts";
 import { dragHandle, nearestHandleToGripper } from "./teleop-probes";
 
 const test = demoTest(["teleop", "--camera", "none"]);
@@ -74,6 +75,7 @@ test("keys, handles and recorded hands move the arms, and a ghost shows a limit"
   await test.step("stop drops the target and presses the clutch", async () => {
     await page.getByRole("button", { name: "Stop", exact: true }).click();
     await expect(readout(page, "Left state")).toHaveText("At rest");
+    await openTab(page, "Drive", "With your hands");
     await expect(page.getByRole("switch", { name: /Clutch/ })).toBeChecked();
     await expect.poll(() => isShown(page, "left_ghost")).toBe(false);
   });
@@ -86,7 +88,7 @@ test("keys, handles and recorded hands move the arms, and a ghost shows a limit"
         if (left.state === "engaged" && right.state === "engaged") document.body.dataset.bothEngaged = "";
       }),
     );
-    await page.getByRole("navigation").getByRole("button", { name: "Hands" }).click();
+    await openTab(page, "Drive", "With your hands");
     await expect(page.getByRole("button", { name: "Use my camera" })).toBeEnabled();
     await page.getByRole("button", { name: "Play the demo" }).click();
     await expect(page.locator("body[data-both-engaged]")).toBeAttached();
@@ -102,14 +104,19 @@ test("the command box asks which block, shows the plan, and remembers", async ({
   await open(page, graph);
   await home(page);
   await page.getByRole("button", { name: "Reset objects" }).click();
+  await openTab(page, "Command");
   const box = page.getByRole("textbox", { name: "Command" });
   const status = page.getByRole("status", { name: "Command status" });
   await box.fill("point at the block");
   await box.press("Enter");
-  await page.getByRole("group", { name: "Which do you mean?" }).getByRole("button", { name: "green block" }).click();
+  const answer = page.getByRole("group", { name: "Which do you mean?" }).getByRole("button", { name: "green block" });
+  await expect(answer).toBeVisible();
+  await expectUsableAtEverySize(page);
+  await answer.dblclick();
   await expect(status).toContainText("Done: Moved the gripper to");
   await expect(readout(page, "Plan")).toContainText("Set the gripper at");
   await expect(page.locator(".arm-memory li")).toHaveText(["point at the block"]);
+  await expect(page.locator(".arm-history li").first()).toContainText("Done");
   await box.fill("how many blocks are there?");
   await box.press("Enter");
   await expect(status).toContainText("There are 4 blocks");

@@ -71,9 +71,11 @@ export class Device {
   readonly message: HTMLElement;
 
   readonly #button = button("", () => (this.#wanted ? this.#stop("stopped") : this.#start()));
+  /** In the bar, so that no tab can hide that the device is on. */
+  readonly #sign = button("", () => this.#stop("stopped"), { kind: "chip" });
   readonly #devices: HTMLSelectElement;
   readonly #share;
-  readonly #privacy = h("p", { class: "muted capture-privacy" });
+  readonly #privacy = h("p", { class: "muted small" });
   #status: NodeStatus | undefined;
   #nodeDown = false;
   #shared = false;
@@ -239,6 +241,9 @@ export class Device {
     const on = this.#wanted !== undefined;
     relabel(this.#button, `${on ? "Stop" : "Use"} my ${name}`, { icon: on ? Square : icon });
     this.#button.classList.toggle("live", on);
+    relabel(this.#sign, `${capital(name)} on · Stop`, { icon });
+    if (!on) this.#sign.remove();
+    else if (!this.#sign.isConnected) this.shell.layout.devices.append(this.#sign);
     this.#button.disabled = !on && (this.#heldElsewhere || !this.#reachable);
     const shared = this.#switchesOwn ? !!this.#status?.shared : this.#shared;
     this.#devices.hidden = !this.#stream;

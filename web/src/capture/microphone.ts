@@ -46,5 +46,5 @@ export function microphone(shell: Shell): HTMLElement {
     level,
   );
   device.onStream.add((stream) => (level.hidden = !stream));
-  return h("div", { class: "capture-microphone" }, device.controls, device.message);
+  return h("div", { class: "stack" }, device.controls, device.message);
 }

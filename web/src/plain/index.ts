@@ -1,7 +1,5 @@
 import "./plain.css";
 
-import { OctagonX } from "lucide";
-
 import { button, capital, type Demo, h, type JointState, row, setText, type Shell } from "../shell";
 import { followForeignGraph } from "./foreign";
 import { JointReadouts } from "./joints";
@@ -10,28 +8,26 @@ import { frameTheScene } from "./views";
 /** A button for each service without arguments that the bridge lets this page call. */
 function addCommands({ bridge, layout }: Shell): void {
   const buttons = row();
-  const body = layout.panel({ title: "Commands", dock: "bottom", control: true, snug: true }, buttons);
-  const stop = () => bridge.call("stop");
-  let canStop = false;
-  const list = () => {
+  layout.panel({ title: "Commands", control: true }, buttons);
+  let stop: HTMLElement | undefined;
+  bridge.onAdvertise.add(() => {
     const names = bridge.triggers.map((name) => name.slice(`${bridge.info?.namespace}/`.length)).sort();
     const others = names.filter((name) => name !== "stop");
     buttons.replaceChildren(
       ...others.map((name) => button(capital(name.replace(/[_/]/g, " ")), () => bridge.call(name))),
     );
-    if (names.includes("stop")) {
-      buttons.prepend(button("Stop", stop, { icon: OctagonX, kind: "danger" }));
-      if (!canStop) layout.shortcut("Escape", "Stop", stop);
-      canStop = true;
-    }
-    layout.showPanel(body, names.length > 0);
-  };
-  bridge.onAdvertise.add(list);
+    if (!others.length) buttons.append("This graph has no other service that the page may call.");
+    if (names.includes("stop"))
+      stop ??= layout.foot(
+        "Stop",
+        layout.stopButton(() => bridge.call("stop")),
+      );
+  });
 }
 
 function addTopics({ bridge, layout }: Shell): void {
   const list = h("ul", { class: "plain-topics", "aria-label": "Topics" });
-  layout.panel({ title: "Topics", dock: "left", collapsed: true }, list);
+  layout.panel({ title: "Topics" }, list);
   bridge.onAdvertise.add(() => {
     const topics = [...bridge.topics].sort(([a], [b]) => a.localeCompare(b));
     list.replaceChildren(...topics.map(([name, type]) => h("li", {}, name, h("span", { class: "muted" }, type))));
@@ -42,6 +38,7 @@ function addTopics({ bridge, layout }: Shell): void {
 function explainEmptiness({ layout, robot, stage }: Shell, hasObjects: () => boolean): void {
   const hint = h("p", { class: "plain-hint muted", role: "status", "aria-label": "Stage" });
   layout.overlay.append(hint);
+  layout.onResize.add(({ x, width }) => (hint.style.left = `${x + width / 2}px`));
   stage.onFrame.add(() => {
     const wanted = "a URDF on robot_description, positions on joint_states, or markers on any topic";
     setText(hint, robot.model || hasObjects() ? "" : `Nothing to draw yet. Waiting for ${wanted}.`);
@@ -61,8 +58,8 @@ export function plainPage(name: string): Demo {
       if (name) shell.bridge.subscribe("joint_states", onJoints);
       else followForeignGraph(shell, onJoints, (markers) => scenes.push(markers) && markers.onAdd.add(reframe));
       explainEmptiness(shell, () => scenes.some(({ meshes }) => meshes.size > 0));
-      addTopics(shell);
       if (shell.canControl) addCommands(shell);
+      addTopics(shell);
     },
   };
 }

@@ -1,11 +1,8 @@
 import { MathUtils } from "three";
 
-import { h, type JointState, readout, type Shell, type Widget } from "../shell";
+import { fixed, h, type JointState, readout, type Shell, type Widget } from "../shell";
 
 const REFRESH_MS = 100;
-
-/** With no "-0.0", which a joint at rest would flicker through. */
-const fixed = (value: number, digits: number) => (Number(value.toFixed(digits)) + 0).toFixed(digits);
 
 /** Each joint's measured position, over a bar that runs between its limits. */
 export class JointReadouts {
@@ -16,7 +13,7 @@ export class JointReadouts {
 
   constructor(shell: Shell) {
     this.#shell = shell;
-    this.#body = shell.layout.panel({ title: "Joints", dock: "right" }, this.#none);
+    this.#body = shell.layout.panel({ title: "Joints" }, this.#none);
     setInterval(() => this.#show(), REFRESH_MS);
   }
 

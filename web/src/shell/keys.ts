@@ -37,8 +37,8 @@ export class Keys {
   /** Keys that are down will not be heard from again, or must no longer count. */
   readonly onLost = new Signal();
 
-  readonly #list = h("dl");
-  readonly #dialog = h("dialog", { class: "help", "aria-label": "Keyboard shortcuts" });
+  readonly #list = h("dl", { class: "terms" });
+  readonly #dialog = h("dialog", { class: "help card", "aria-label": "Keyboard shortcuts" });
   readonly #shortcuts = new Map<string, () => unknown>();
 
   constructor() {
@@ -70,6 +70,7 @@ export class Keys {
   #press(event: KeyboardEvent): void {
     const key = event.key.toLowerCase();
     const withCtrl = (event.ctrlKey || event.metaKey) && !event.shiftKey && !event.altKey;
+    if (key === "escape" && isTyping(event) && !event.isComposing) (event.target as HTMLElement).blur();
     const action = this.#shortcuts.get(key === "escape" || !withCtrl ? (SAME_AS[key] ?? key) : `ctrl+${key}`);
     if (!action || event.repeat || event.isComposing) return;
     // Escape stops a robot, which must not depend on where the focus is.

@@ -1,27 +1,33 @@
-import { Keyboard, PanelsTopLeft } from "lucide";
+import { type IconNode, Keyboard, OctagonX, PanelRight } from "lucide";
 
 import type { Frame } from "./cameras";
-import { Docks, type PanelOptions } from "./docks";
 import { type Child, h, setText } from "./dom";
 import { Keys } from "./keys";
 import { Signal } from "./signal";
+import { type PanelOptions, Tabs } from "./tabs";
 import { button } from "./widgets";
 
 const TOAST_MS = 7000;
 const MOST_TOASTS = 3;
 
-/** Everything around the picture: the bar, the panels, statements, passing messages and keyboard shortcuts. */
+/**
+ * Everything around the picture. The bar and the foot are always on show, so the foot holds Stop and the last result.
+ * All else is in panels, one tab at a time. The picture is framed in what these leave.
+ */
 export class Layout {
   readonly canvas = h("canvas", { class: "stage", tabindex: 0, role: "img", "aria-label": "The robot, in 3D" });
   /** Over the picture and under the panels, for labels. It takes no clicks. */
   readonly overlay = h("div", { class: "overlay" });
   readonly badge = h("span", { class: "badge", role: "status", "aria-label": "Connection" });
   readonly cameraSlot = h("div", { class: "cameras" });
-  readonly tools = h("div", { class: "tools" });
+  readonly tools = h("div", { class: "tools card" });
+  /** In the bar, for each camera or microphone that is on. */
+  readonly devices = h("div", { class: "devices" });
+  readonly tabs = new Tabs();
   readonly onResize = new Signal<Frame>();
 
   readonly #keys = new Keys();
-  readonly #docks = new Docks();
+  readonly #foot = h("div", { class: "foot card stack" });
   readonly #title = h("span", { class: "demo-title" });
   readonly #statements = h("div", { class: "stack", role: "alert" });
   readonly #toasts = h("div", { class: "stack", role: "log", "aria-label": "Messages" });
@@ -33,26 +39,18 @@ export class Layout {
     this.#caption,
   );
 
-  /** The window lost the focus, or a dialog opened: let go of whatever a key holds. */
+  /** Stop was pressed, the window lost the focus, or a dialog opened: let go of whatever a key or a finger holds. */
   readonly onKeysLost = this.#keys.onLost;
 
   constructor() {
-    const togglePanels = () => document.body.classList.toggle("bare");
-    const help = button("Keyboard shortcuts", () => this.#keys.showHelp(), {
-      icon: Keyboard,
-      compact: true,
-      kind: "quiet",
-    });
-    help.classList.add("needs-keys");
-    this.tools.append(
-      button("Show or hide the panels", togglePanels, { icon: PanelsTopLeft, compact: true, kind: "quiet" }),
-      help,
-    );
-    const name = h("span", { class: "product" }, "robolab");
-    const brand = h("div", { class: "brand" }, h("h1", {}, h("img", { src: "icon.svg", alt: "" }), name, this.#title));
-    brand.append(this.badge);
-    const bar = h("header", { class: "bar" }, brand, this.cameraSlot, this.tools);
-    const chrome = h("main", { class: "chrome" }, bar, this.#clear, ...this.#docks.elements);
+    const togglePanels = () => this.tabs.toggle();
+    this.addTool("Show or hide the panels", PanelRight, togglePanels, "wide-only");
+    this.addTool("Keyboard shortcuts", Keyboard, () => this.#keys.showHelp(), "wide-only");
+    const name = h("h1", {}, h("img", { src: "icon.svg", alt: "" }), h("span", { class: "wide-only" }, "robolab"));
+    const brand = h("div", { class: "brand" }, name, this.badge);
+    name.append(this.#title);
+    const bar = h("header", { class: "bar" }, brand, this.devices, this.cameraSlot, this.tools);
+    const chrome = h("main", { class: "chrome" }, bar, this.#clear, this.#foot, this.tabs.nav, this.tabs.sheet);
     document.body.prepend(this.canvas, this.overlay, chrome);
 
     const observer = new ResizeObserver(() => this.onResize.emit(this.frame));
@@ -70,14 +68,45 @@ export class Layout {
     document.title = `${title} · robolab`;
   }
 
-  /** Add a panel, and return its body. In a bottom panel, what has the class "spare" goes when room is short. */
+  addTool(label: string, icon: IconNode, action: () => unknown, className: string): void {
+    this.tools.appendChild(button(label, action, { icon, compact: true, kind: "quiet" })).classList.add(className);
+  }
+
+  /** Add a panel to a tab, and return its body. */
   panel(options: PanelOptions, ...children: Child[]): HTMLElement {
-    return this.#docks.add(options, children);
+    return this.tabs.add(options, children);
   }
 
   /** Hide the panel that has this body, or bring it back. */
   showPanel(body: HTMLElement, shown: boolean): void {
-    this.#docks.show(body, shown);
+    body.closest("section")!.hidden = !shown;
+  }
+
+  /** Add to the foot, which has room for about three rows. What has the class "spare" goes when room is short. */
+  foot(title: string, ...children: Child[]): HTMLElement {
+    return this.#foot.appendChild(h("section", { class: "stack", "aria-label": title }, ...children));
+  }
+
+  /** Show `element` only while one of these tabs is chosen. */
+  onlyIn(names: string[], element: HTMLElement): HTMLElement {
+    const show = (chosen: string) => element.classList.toggle("elsewhere", !names.includes(chosen));
+    this.tabs.onChange.add(show);
+    show(this.tabs.chosen);
+    return element;
+  }
+
+  /** The Stop button, for the foot, and Esc with it. Whatever is held lets go first, or it would move the robot again. */
+  stopButton(action: () => unknown): HTMLElement {
+    const stop = () => {
+      this.onKeysLost.emit();
+      action();
+    };
+    this.shortcut("Escape", "Stop, and leave the command box", stop);
+    const element = button("Stop", stop, { kind: "danger", icon: OctagonX });
+    // A second finger makes no click.
+    element.onpointerdown = ({ isPrimary }) => isPrimary || stop();
+    element.classList.add("needs-control");
+    return element;
   }
 
   /** A statement that stays until its `subject` is stated again, or withdrawn with no text. */

@@ -33,14 +33,13 @@ export class Replay {
     bar.element.classList.add("grow");
 
     if (bridge.info?.readOnly) {
-      layout.panel({ title: "Replay", dock: "bottom" }, row(state, bar.element, time));
+      layout.foot("Replay", row(state, bar.element, time));
     } else {
       const rates = RATES.map((rate): [number, string] => [rate, `${rate}×`]);
       const rate = bound(bridge, "replay.rate", choice("Replay speed", rates));
       const options = row(rate, bound(bridge, "replay.loop", toggle("Loop")));
-      options.classList.add("replay-options");
-      const body = layout.panel({ title: "Replay", dock: "bottom" }, row(play, state, position.element, options));
-      body.classList.add("needs-connection");
+      options.classList.add("replay-options", "spare");
+      layout.foot("Replay", row(play, state, position.element, options)).classList.add("needs-connection");
       layout.shortcut(" ", "Play or pause the recording", () => this.#playOrPause());
     }
     bridge.subscribe<ReplayStatus>("replay/status", (status) => {

@@ -1,3 +1,5 @@
+import { Rotate3d } from "lucide";
+
 import type { Bridge } from "./bridge";
 import { DelayedClock } from "./clock";
 import type { Layout } from "./layout";
@@ -54,10 +56,12 @@ function offerCameras({ cameras }: Stage, layout: Layout): void {
     }
     buttons.set(cameras.view?.name ?? ORBIT);
   });
-  layout.shortcut("v", "Next camera", () => {
-    const next = cameras.views.findIndex((view) => view === cameras.view) + 1;
-    cameras.select(cameras.views[next % cameras.views.length]?.name);
-  });
+  const next = () => {
+    const index = cameras.views.findIndex((view) => view === cameras.view) + 1;
+    cameras.select(cameras.views[index % cameras.views.length]?.name);
+  };
+  layout.shortcut("v", "Next view", next);
+  layout.addTool("Next view", Rotate3d, next, "next-view");
 }
 
 function followDemo(bridge: Bridge, layout: Layout, clock: DelayedClock, robot: Robot, markers: Markers): void {

@@ -22,7 +22,7 @@ export interface ButtonOptions {
   icon?: IconNode;
   /** Show only the icon. The label remains its name and tooltip. */
   compact?: boolean;
-  kind?: "primary" | "danger" | "quiet";
+  kind?: "primary" | "danger" | "quiet" | "chip";
 }
 
 export function button(label: string, onClick: () => unknown, options: ButtonOptions = {}): HTMLButtonElement {
@@ -63,12 +63,16 @@ export interface SliderOptions {
 
 // After a drag, news of the old value is still on its way.
 const SETTLE_MS = 400;
+// A finger that has gone this far is sliding or scrolling.
+const INTENT_PX = 8;
 
 export function slider(label: string, options: SliderOptions, onChange?: (value: number) => void): Input<number> {
   const { min, max, step, value, format = String } = options;
   const range = h("input", { type: "range", "aria-label": label, min, max, step, value });
   const text = h("span", { class: "value" });
-  const show = (shown: number) => {
+  let shown = value;
+  const show = (next: number) => {
+    range.valueAsNumber = shown = next;
     setText(text, format(shown));
     range.setAttribute("aria-valuetext", format(shown));
     range.style.setProperty("--filled", `${(100 * (shown - min)) / (max - min)}%`);
@@ -81,32 +85,54 @@ export function slider(label: string, options: SliderOptions, onChange?: (value:
     element: h("label", { class: "slider" }, h("span", {}, label), text, range),
     set(next) {
       waiting = held ? next : undefined;
-      if (held) return;
-      range.valueAsNumber = next;
-      show(next);
+      if (!held) show(next);
     },
     onChange,
   };
-  const press = () => {
-    held = true;
-    clearTimeout(settling);
-  };
-  const release = () => {
+  let finger: { x: number; y: number; intent?: "slide" | "scroll"; over?: number } | undefined;
+  let moved = false;
+  const release = ({ type }: Event) => {
+    if (type === "touchend" && !finger?.intent && finger?.over !== undefined) {
+      move(finger.over);
+      report();
+    }
+    finger = undefined;
     clearTimeout(settling);
     settling = window.setTimeout(() => {
       held = false;
       if (waiting !== undefined) input.set(waiting);
     }, SETTLE_MS);
   };
-  range.addEventListener("pointerdown", press);
-  // A finger's pointer may be cancelled while it still drags the thumb. Its touch is not.
-  range.addEventListener("pointercancel", ({ pointerType }) => pointerType !== "touch" && release());
-  for (const type of ["pointerup", "touchend", "touchcancel", "contextmenu"]) range.addEventListener(type, release);
-  range.addEventListener("input", () => show(range.valueAsNumber));
-  range.addEventListener(options.continuous ? "input" : "change", () => {
-    waiting = undefined;
-    input.onChange?.(range.valueAsNumber);
+  const report = () => {
+    if (!moved) return;
+    [moved, waiting] = [false, undefined];
+    input.onChange?.(shown);
+  };
+  const move = (next: number) => {
+    moved = true;
+    show(next);
+    if (options.continuous) report();
+  };
+  range.onpointerdown = ({ pointerType, clientX: x, clientY: y }) => {
+    held = true;
+    finger = pointerType === "touch" ? { x, y } : undefined;
+    clearTimeout(settling);
+  };
+  range.addEventListener("touchmove", ({ targetTouches: [touch] }) => {
+    if (!finger || !touch) return;
+    const [across, down] = [Math.abs(touch.clientX - finger.x), Math.abs(touch.clientY - finger.y)];
+    if (Math.max(across, down) > INTENT_PX) finger.intent ??= across > down ? "slide" : "scroll";
   });
+  // A finger's pointer may be cancelled while it still drags the thumb. Its touch is not.
+  range.onpointercancel = range.onpointerup = (event) => event.pointerType !== "touch" && release(event);
+  for (const type of ["touchend", "touchcancel", "contextmenu"]) range.addEventListener(type, release);
+  range.oninput = () => {
+    if (!finger || finger.intent === "slide") return move(range.valueAsNumber);
+    // The browser moves the thumb to a finger as it lands, though it may only be about to scroll the panel.
+    finger.over = range.valueAsNumber;
+    show(shown);
+  };
+  range.onchange = report;
   show(value);
   return input;
 }
@@ -172,17 +198,27 @@ export function commandBox(label: string, placeholder: string, onSend: (text: st
     // Selected, so that typing something else replaces it.
     if (document.activeElement === field) field.select();
   };
-  const submit = h(
-    "button",
-    { class: "button primary", "aria-label": "Send" },
-    icon(SendHorizontal),
-    h("span", { class: "label" }, "Send"),
-  );
+  const submit = h("button", { class: "button primary compact", "aria-label": "Send" }, icon(SendHorizontal));
   return Object.assign(h("form", { class: "row command-box", onsubmit: send }, field, submit), { offer });
 }
 
 export function row(...children: Child[]): HTMLElement {
   return h("div", { class: "row" }, ...children);
+}
+
+const DOUBLE_TAP = { ms: 500, px: 24 };
+
+/** For buttons that change when one is pressed: the second half of a double click would land on its successor. */
+export function singleClicks<T extends HTMLElement>(element: T): T {
+  let last = { timeStamp: -Infinity, x: 0, y: 0 };
+  const dropRepeat = (event: PointerEvent) => {
+    const near = Math.hypot(event.x - last.x, event.y - last.y) < DOUBLE_TAP.px;
+    const doubleTap = event.pointerType === "touch" && near && event.timeStamp - last.timeStamp < DOUBLE_TAP.ms;
+    last = event;
+    if (event.detail > 1 || doubleTap) event.stopPropagation();
+  };
+  (element as HTMLElement).addEventListener("click", dropRepeat, { capture: true });
+  return element;
 }
 
 /** Whatever commands the robot. Visitors and replays do not show it, and it is dimmed while disconnected. */

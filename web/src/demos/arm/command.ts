@@ -1,24 +1,23 @@
 import "./arm.css";
 
-import { OctagonX } from "lucide";
-
 import { microphone } from "../../capture/microphone";
 import type { ArmResult, ArmStatus } from "../../documents.gen";
-import { button, commandBox, h, progress, row, setText, type Shell } from "../../shell";
+import { button, commandBox, h, progress, row, setText, type Shell, singleClicks } from "../../shell";
 import { sendCommand, spoken } from "./documents";
 import { CommandHistory } from "./history";
+import { addPlanPanel } from "./plan";
 
 const PLANNER = "brain_planner.planner";
 
 /** Who plans, and a way to the offline planner when Claude cannot be asked, and back. */
-function plannerSwitch({ bridge }: Shell): HTMLElement[] {
-  const tag = h("span", { class: "arm-tag", "data-readout": "Planner" });
+function plannerSwitch({ bridge }: Shell) {
+  const tag = h("span", { class: "muted small", "data-readout": "Planner" });
   const [toOffline, toClaude] = [
-    button("Use the offline planner", () => bridge.setParameter(PLANNER, "offline"), { kind: "primary" }),
-    button("Use Claude", () => bridge.setParameter(PLANNER, "claude")),
+    button("Use the offline planner", () => bridge.setParameter(PLANNER, "offline"), { kind: "chip" }),
+    button("Use Claude", () => bridge.setParameter(PLANNER, "claude"), { kind: "chip" }),
   ];
   for (const each of [toOffline, toClaude]) {
-    each.classList.add("needs-control", "arm-switch");
+    each.classList.add("needs-control");
     each.hidden = true;
   }
   let hasKey = false;
@@ -30,16 +29,14 @@ function plannerSwitch({ bridge }: Shell): HTMLElement[] {
     toOffline.hidden = !planner_fault;
     toClaude.hidden = !(offline && hasKey);
   });
-  return [toOffline, toClaude, tag];
+  return { toOffline, toClaude, tag };
 }
 
-/** The command box, with stop, the demo's own buttons, examples, voice, and what became of each command. */
-export function addCommandPanel(
-  shell: Shell,
-  examples: string[],
-  stop: () => unknown,
-  ...buttons: HTMLElement[]
-): void {
+/**
+ * The Command tab, with examples, the plan, the history and the microphone.
+ * Returns the foot's parts: the box, and the last result with the answers to any question.
+ */
+export function addCommands(shell: Shell, examples: string[], ...extras: HTMLElement[]) {
   const { bridge, layout } = shell;
   let typed: { id: string; text: string } | undefined;
   const box = commandBox("Command", "Tell the arm what to do", (text) => {
@@ -48,40 +45,39 @@ export function addCommandPanel(
   bridge.subscribe<ArmResult>("arm/result", ({ id, state, choices }) => {
     if (typed && id === typed.id && state === "refused" && !choices) box.offer(typed.text);
   });
-  const actions = row(box, button("Stop", stop, { kind: "danger", icon: OctagonX }), ...buttons);
-  actions.classList.add("needs-control", "arm-actions");
-  const chips = h("div", { class: "row arm-examples needs-control spare", role: "group" });
-  let offered = "";
-  const offer = (label: string, texts: string[]) => {
-    if (offered === (offered = texts.join())) return;
-    chips.setAttribute("aria-label", label);
-    chips.replaceChildren(...texts.map((text) => button(text, () => sendCommand(bridge, { text }))));
-    for (const chip of chips.children) chip.classList.add("chip");
-  };
-  offer("Examples", examples);
-
+  const chip = (text: string) => button(text, () => sendCommand(bridge, { text }), { kind: "chip" });
+  const chips = (label: string, ...children: HTMLElement[]) =>
+    h("div", { class: "row arm-chips needs-control", role: "group", "aria-label": label }, ...children);
+  const { toOffline, toClaude, tag } = plannerSwitch(shell);
   const history = new CommandHistory(shell);
-  const bar = progress("Command");
-  const line = h("p", { class: "grow", role: "status", "aria-label": "Command status" });
-  const main = h(
-    "div",
-    { class: "stack" },
-    actions,
-    chips,
-    h("div", { class: "row arm-inputs needs-control" }, microphone(shell)),
-    bar.element,
-    h("div", { class: "row arm-status" }, line, ...plannerSwitch(shell)),
+  layout.panel(
+    { title: "Command" },
+    singleClicks(chips("Examples", ...examples.map(chip))),
+    ...extras,
+    row(tag, toClaude),
   );
-  layout.panel({ title: "Command", dock: "bottom" }, main, history.element).classList.add("arm-command");
+  addPlanPanel(shell);
+  layout.panel({ title: "History", tab: "Command" }, history.element);
+  layout.panel({ title: "Voice", tab: "Command", control: true }, microphone(shell));
 
+  const answers = chips("Which do you mean?");
+  const bar = progress("Command");
+  bar.element.hidden = true;
+  const line = h("p", { class: "result muted idle", role: "status", "aria-label": "Command status" }, "Ready.");
   history.onChange.add(() => {
     const [text, tone] = history.headline;
-    setText(line, (line.title = text));
-    line.className = `grow ${tone}`;
+    setText(line, text);
+    line.className = `result ${tone}`;
   });
+  let offered = "";
   bridge.subscribe<ArmStatus>("arm/status", ({ state, progress, last }) => {
-    bar.set(state === "idle" ? 0 : state === "moving" || progress ? progress : undefined);
-    if (state === "idle" && last?.choices) offer("Which do you mean?", last.choices.map(spoken));
-    else offer("Examples", examples);
+    bar.element.hidden = state === "idle";
+    bar.set(state === "moving" || progress ? progress : undefined);
+    const choices = (state === "idle" && last?.choices) || [];
+    if (offered !== (offered = choices.join())) answers.replaceChildren(...choices.map(spoken).map(chip));
   });
+  return {
+    box,
+    result: singleClicks(h("div", { class: "stack arm-result" }, row(line, toOffline), answers, bar.element)),
+  };
 }

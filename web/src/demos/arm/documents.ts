@@ -1,7 +1,7 @@
 /** Sending words to the arm, and showing its names and numbers. */
 
 import type { ArmCommand, ArmStatus } from "../../documents.gen";
-import type { Bridge } from "../../shell";
+import { type Bridge, fixed } from "../../shell";
 
 const RECEIPT_MS = 6000;
 
@@ -31,9 +31,6 @@ export function sendCommand(bridge: Bridge, command: ArmCommand, onLost?: () => 
   }, RECEIPT_MS);
   return id;
 }
-
-/** Adding zero keeps "-0" out of the text. */
-const fixed = (value: number, digits: number) => (Number(value.toFixed(digits)) + 0).toFixed(digits);
 
 export const coordinates = (point: number[]) => point.map((value) => fixed(value, 2)).join(", ");
 export const degrees = (rad: number) => `${fixed((rad * 180) / Math.PI, 1)}°`;

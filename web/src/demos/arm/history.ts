@@ -1,5 +1,5 @@
 import type { ArmResult, ArmStatus } from "../../documents.gen";
-import { h, type Shell, Signal } from "../../shell";
+import { capital, h, type Shell, Signal } from "../../shell";
 
 const KEPT = 12;
 const DOING = {
@@ -16,8 +16,8 @@ type Phrase = [string, string];
 function outcome({ state, ok, moved, message, choices }: ArmResult): Phrase {
   // What was ended on purpose did not fail. Recordings from before `state` have only the message.
   if (message === "stopped") return ["Stopped.", "muted"];
-  if (state === "cancelled") return [message.charAt(0).toUpperCase() + message.slice(1), "muted"];
-  if (choices) return [message.charAt(0).toUpperCase() + message.slice(1), ""];
+  if (state === "cancelled") return [capital(message), "muted"];
+  if (choices) return [capital(message), ""];
   // An answer, or a command that needed no motion.
   if (ok && !moved) return [message, "good"];
   if (ok) return [`Done: ${message}`, "good"];
@@ -26,7 +26,7 @@ function outcome({ state, ok, moved, message, choices }: ArmResult): Phrase {
 
 /** The latest commands, newest first, each with its result or how far it has got. */
 export class CommandHistory {
-  readonly element = h("ol", { class: "list arm-history spare", "aria-label": "Command history", tabindex: 0 });
+  readonly element = h("ol", { class: "list arm-history small", "aria-label": "Command history" });
   readonly onChange = new Signal();
 
   readonly #shell: Shell;
@@ -47,7 +47,7 @@ export class CommandHistory {
     shell.bridge.subscribe<ArmResult>("arm/result", (result) => {
       if (result.id && result.state === "failed") this.#inherited.push(result);
       this.#show();
-      // The status line has moved on to the next command, and a small screen has no room for this list.
+      // The status line has moved on to the next command, and this list may be out of sight.
       const [words, tone] = outcome(result);
       if (tone === "bad" && this.#status?.pending?.length && !this.element.offsetParent)
         shell.layout.toast(`“${result.text}”. ${words}`, "error");
@@ -61,7 +61,7 @@ export class CommandHistory {
     if (state !== "idle")
       return [`${this.#doing()}: ${text}${queued.length ? ` (${queued.length} more waiting)` : ""}`, ""];
     const last = this.#results().at(-1);
-    return last ? outcome(last) : ["Ready.", "muted"];
+    return last ? outcome(last) : ["Ready.", "muted idle"];
   }
 
   #doing(): string {

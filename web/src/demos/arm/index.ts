@@ -1,12 +1,11 @@
 import { RotateCcw } from "lucide";
 import { Vector3 } from "three";
 
-import { button, type CameraPose, type Demo } from "../../shell";
-import { addCommandPanel } from "./command";
+import { button, type CameraPose, controls, type Demo, row } from "../../shell";
+import { addCommands } from "./command";
 import { addJogPanel } from "./jog";
 import { addLabels } from "./labels";
 import { addCratesPanel, addMemoryPanel } from "./lists";
-import { addPlanPanels } from "./plan";
 import { addRoom } from "./room";
 
 const EXAMPLES = [
@@ -34,15 +33,15 @@ export default {
     addRoom(shell);
     addLabels(shell);
     const { bridge, layout } = shell;
-    const stop = () => {
+    const stop = layout.stopButton(() => {
+      if (!shell.canControl) return;
       // The service answers, and the empty trajectory is what a recording keeps.
       bridge.publish("joint_trajectory", "trajectory_msgs/msg/JointTrajectory", {});
-      return bridge.call("stop");
-    };
-    const reset = button("Reset", () => bridge.call("arm/reset"), { icon: RotateCcw, compact: true });
-    addCommandPanel(shell, EXAMPLES, stop, reset);
-    layout.shortcut("Escape", "Stop the arm", () => shell.canControl && stop());
-    addPlanPanels(shell);
+      void bridge.call("stop");
+    });
+    const reset = button("Reset", () => bridge.call("arm/reset"), { icon: RotateCcw });
+    const { result, box } = addCommands(shell, EXAMPLES, controls(row(reset)));
+    layout.foot("Command bar", result, controls(row(box, stop)));
     addMemoryPanel(shell);
     addJogPanel(shell);
     addCratesPanel(shell);

@@ -70,13 +70,13 @@ export function addJogPanel(shell: Shell): void {
     grid.append(h("span", { class: "muted" }, label), angles.get(axis)!, ways);
     layout.describeKeys(`${positive[0]} and ${negative[0]}`, `${label} ${positive[1]} and ${negative[1]}, while held`);
   }
-  layout.panel({ title: "Joints", dock: "right" }, grid);
+  layout.panel({ title: "Joints" }, grid);
 
   addEventListener("keydown", (event) => {
     const way = byKey.get(event.code);
     if (way && !event.repeat && !isTaken(event)) press(event.code, way);
     // On a Mac, no key that is down with Command reports its release.
-    if (event.key === "Escape" || event.metaKey) releaseAll();
+    if (event.metaKey) releaseAll();
   });
   addEventListener("keyup", ({ code }) => release(code));
   layout.onKeysLost.add(releaseAll);

@@ -1,10 +1,8 @@
 import { Play, Trash2, Undo2 } from "lucide";
 
 import type { ArmMemory, ArmNearest } from "../../documents.gen";
-import { button, h, readout, setText, type Shell } from "../../shell";
+import { button, h, readout, setText, type Shell, singleClicks } from "../../shell";
 import { coordinates, sendCommand, sendText, spoken } from "./documents";
-
-const DOUBLE_TAP_MS = 500;
 
 function forControl(element: HTMLElement): HTMLElement {
   element.classList.add("needs-control");
@@ -22,7 +20,7 @@ export function addCratesPanel({ bridge, layout }: Shell): void {
     h("thead", {}, h("tr", {}, ...heads)),
     body,
   );
-  layout.panel({ title: "Crates", dock: "right" }, h("div", {}, gripper.element, held.element), table);
+  layout.panel({ title: "Crates" }, h("div", {}, gripper.element, held.element), table);
 
   const rows = new Map<string, HTMLElement>();
   const rowFor = (name: string) => {
@@ -50,21 +48,11 @@ export function addCratesPanel({ bridge, layout }: Shell): void {
   });
 }
 
-export function addMemoryPanel({ bridge, layout }: Shell, collapsed = false): void {
+export function addMemoryPanel({ bridge, layout }: Shell, tab?: string): void {
   const remark = h("p", { class: "muted" });
   const list = h("ul", { class: "list arm-memory", "aria-label": "Stored movements" });
   const undo = forControl(h("div", { class: "row arm-undo" }));
-  const body = layout.panel({ title: "Memory", dock: "left", collapsed }, remark, list, undo);
-
-  // After a Delete the next row slides under the pointer, where a double click's second half would land on it.
-  let tappedMs = -Infinity;
-  const dropRepeat = (event: MouseEvent) => {
-    const doubleTap =
-      event instanceof PointerEvent && event.pointerType === "touch" && event.timeStamp - tappedMs < DOUBLE_TAP_MS;
-    tappedMs = event.timeStamp;
-    if (event.detail > 1 || doubleTap) event.stopPropagation();
-  };
-  body.addEventListener("click", dropRepeat, { capture: true });
+  singleClicks(layout.panel({ title: "Memory", tab, collapsed: true }, remark, list, undo));
 
   bridge.subscribe<ArmMemory>("arm/memory", ({ notice, movements, deleted = [] }) => {
     setText(remark, notice || (movements.length ? "" : "Movements that succeed are kept here."));

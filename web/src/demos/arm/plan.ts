@@ -16,11 +16,11 @@ function keyframeRow({ time_s, label, joints }: PlanKeyframe): HTMLElement {
 }
 
 /** The plan in words, what it teaches, what it cost, and its keyframes on a timeline. */
-export function addPlanPanels({ bridge, layout }: Shell, dock: "left" | "right" = "left"): HTMLElement {
-  const words = h("p", { class: "muted", "data-readout": "Plan" }, "No plan yet.");
+export function addPlanPanel({ bridge, layout }: Shell): void {
+  const words = h("p", { "data-readout": "Plan" });
   const [note, criteria] = [
-    h("p", { class: "arm-note", "data-readout": "Note", hidden: true }),
-    h("p", { class: "muted", "data-readout": "Criteria", hidden: true }),
+    h("p", { class: "arm-note small", "data-readout": "Note", hidden: true }),
+    h("p", { class: "muted small", "data-readout": "Criteria", hidden: true }),
   ];
   const [lastTokens, allTokens, cache] = [readout("Tokens, last"), readout("Tokens, all"), readout("From the cache")];
   const tokens = h("div", { hidden: true }, lastTokens.element, allTokens.element, cache.element);
@@ -32,14 +32,15 @@ export function addPlanPanels({ bridge, layout }: Shell, dock: "left" | "right" 
     playhead,
   );
   const list = h("ol", { class: "list arm-keyframes", "aria-label": "Keyframes", hidden: true });
-  const body = layout.panel({ title: "Plan", dock }, words, track, list, criteria, note, tokens);
+  const body = layout.panel({ title: "Plan", tab: "Command" }, words, track, list, criteria, note, tokens);
 
+  layout.showPanel(body, false);
   let plan: ArmPlan | undefined;
   bridge.subscribe<ArmPlan>("arm/plan", (next) => {
     plan = next;
     // A reset leaves a plan with nothing in it.
-    words.className = next.text ? "" : "muted";
-    setText(words, next.text ? next.movement_plan : "No plan yet.");
+    layout.showPanel(body, Boolean(next.text));
+    setText(words, next.movement_plan);
     track.hidden = list.hidden = !next.keyframes.length;
     criteria.hidden = !next.success_criteria;
     setText(note, next.educational_note);
@@ -70,5 +71,4 @@ export function addPlanPanels({ bridge, layout }: Shell, dock: "left" | "right" 
         list.scrollTop = item.offsetTop - list.clientHeight / 2;
     });
   });
-  return body;
 }

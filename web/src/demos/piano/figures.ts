@@ -51,7 +51,7 @@ export function addFiguresPanel({ bridge, layout }: Shell, recital: Recital, sou
   const sectionGroup = group(...sections.map(({ element }) => element));
   sectionGroup.hidden = true;
   layout.panel(
-    { title: "Measured", dock: "right" },
+    { title: "Measured" },
     h("div", { class: "piano-tiles" }, notesTile, onsetTile),
     scope,
     group(...faults.map(({ element }) => element), addedPedal.element, total.element),

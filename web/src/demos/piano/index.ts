@@ -30,7 +30,7 @@ export default {
     addHandsPanel(shell, ...contactOverlay(shell, recital));
     addFiguresPanel(shell, recital, sound.offset.element);
     const offer = twoHandOffer(shell, recital, sound);
-    layout.panel({ title: "Transport", dock: "bottom" }, offer, transportBar(shell, recital, sound), timeline.element);
+    layout.foot("Transport", offer, transportBar(shell, recital, sound), timeline.element);
 
     const setScene = scenery(shell);
     robot.onLoad.add((model) => {

@@ -52,7 +52,7 @@ export function addMusicPanel(shell: Shell, recital: Recital, sound: Sound, edit
   });
   const semitones = { min: -24, max: 24, step: 1, value: 0, format: (value: number) => `${signed(value)} st` };
   layout.panel(
-    { title: "Music", dock: "left", control: true },
+    { title: "Music", control: true },
     pieceChooser(shell, recital, sound),
     midiImport(shell, recital, () => sound.welcome()),
     warnings,
@@ -62,7 +62,7 @@ export function addMusicPanel(shell: Shell, recital: Recital, sound: Sound, edit
     bound(bridge, "piano_planner.fold", toggle("Fold notes onto the keys")),
   );
   layout.panel(
-    { title: "Practice", dock: "left", control: true },
+    { title: "Practice", control: true },
     bound(bridge, "piano_planner.add_pedal", toggle("Add pedal at leaps")),
     saveButton(shell, recital),
     liveControls(shell, recital, sound),
@@ -102,6 +102,6 @@ function fingerSwitches({ bridge, robot }: Shell): HTMLElement {
 }
 
 export function addHandsPanel(shell: Shell, ...overlay: HTMLElement[]): void {
-  const actuation = bound(shell.bridge, "physics_sim.actuation", toggle("Actuation"));
-  shell.layout.panel({ title: "Hands", dock: "left" }, controls(actuation, fingerSwitches(shell)), ...overlay);
+  const motors = bound(shell.bridge, "physics_sim.actuation", toggle("Motors"));
+  shell.layout.panel({ title: "Hands" }, controls(motors, fingerSwitches(shell)), ...overlay);
 }

@@ -1,6 +1,18 @@
 import { Pause, Play, Repeat, SkipBack } from "lucide";
 
-import { bound, button, choice, h, minutes, progress, relabel, setText, type Shell, slider } from "../../shell";
+import {
+  bound,
+  button,
+  capital,
+  choice,
+  h,
+  minutes,
+  progress,
+  relabel,
+  setText,
+  type Shell,
+  slider,
+} from "../../shell";
 import type { Recital } from "./recital";
 import type { Sound } from "./sound";
 
@@ -63,10 +75,8 @@ export function transportBar(shell: Shell, recital: Recital, sound: Sound): HTML
   }
   layout.shortcut("m", "Sound on or off", () => sound.toggle());
 
-  const [title, state] = [
-    h("strong", { "data-readout": "Piece" }),
-    h("span", { class: "muted", "data-readout": "State" }),
-  ];
+  const line = (name: string) => h("span", { "data-readout": name });
+  const [title, state, result] = [line("Piece"), line("State"), line("Result")];
   const planned = progress("Planning");
   const cancel = button("Cancel", () => bridge.call("piano/cancel"));
   cancel.classList.add("needs-control");
@@ -81,13 +91,17 @@ export function transportBar(shell: Shell, recital: Recital, sound: Sound): HTML
     const doing = playing && transport.live ? (recital.take ? "listening" : "getting ready") : transport.state;
     position.style.visibility = transport.live ? "hidden" : "";
     const held = playing && shell.replay?.paused;
-    const words = held ? "paused" : transport.inspecting === null ? doing : "inspecting";
-    setText(state, transport.state === "waiting" ? transport.message : words[0]!.toUpperCase() + words.slice(1));
+    const words =
+      held || (shell.replay && doing === "waiting") ? "paused" : transport.inspecting === null ? doing : "inspecting";
+    // A recording holds what the planner waited for as the graph came up.
+    setText(state, transport.state === "waiting" && !shell.replay ? transport.message : capital(words));
+    const notes = recital.measured?.notes;
+    setText(result, notes?.target ? ` · ${notes.played} of ${notes.target} notes` : "");
     planning.hidden = transport.state !== "planning";
     planned.set(transport.progress ?? undefined);
     layout.state("planner", ["paused", "finished"].includes(transport.state) ? transport.message : undefined);
   };
-  recital.onTransport.add(show);
+  for (const signal of [recital.onTransport, recital.onReport]) signal.add(show);
   shell.replay?.onChange.add(show);
 
   const speed = bound(bridge, "physics_sim.time_scale", choice("Slow motion", SPEEDS));
@@ -96,7 +110,7 @@ export function transportBar(shell: Shell, recital: Recital, sound: Sound): HTML
     "div",
     { class: "piano-transport" },
     h("div", { class: "piano-buttons needs-control" }, restart, play, loop),
-    h("div", { class: "piano-title" }, title, state),
+    h("div", { class: "piano-title" }, title, h("span", { class: "muted" }, state, result)),
     h("div", { class: "piano-middle" }, position, planning),
     speed,
     sound.button,

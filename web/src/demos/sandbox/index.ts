@@ -61,7 +61,7 @@ function say({ bridge }: Shell, text: string): void {
 function addStatus({ bridge, layout, markers }: Shell, names: Names): void {
   const lines = ["Tracking", "Gesture", "Objects", "Selected"].map((label) => readout(label));
   const [tracking, gesture, objects, selected] = lines;
-  layout.panel({ title: "Status", dock: "left" }, ...lines.map(({ element }) => element));
+  layout.panel({ title: "Status", tab: "Controls" }, ...lines.map(({ element }) => element));
   bridge.subscribe<HandTrackerStatus>("hands/status", ({ state, hands }) => {
     const live = state === "tracking" || state === "playing";
     tracking!.set(TRACKING[state] + (live ? `, ${hands} ${hands === 1 ? "hand" : "hands"}` : ""));
@@ -78,12 +78,11 @@ function addStatus({ bridge, layout, markers }: Shell, names: Names): void {
 }
 
 /** Undo, Delete and Clear all. Each says its word, as the user could. */
-function addEdits(shell: Shell, names: Names): void {
+function editButtons(shell: Shell, names: Names): HTMLElement[] {
   const undo = button("Undo", () => say(shell, "undo"), { icon: Undo2 });
   const remove = button("Delete", () => say(shell, "delete"), { icon: Trash2 });
   const clear = button("Clear all", () => say(shell, "clear all"), { icon: Eraser });
   undo.disabled = remove.disabled = clear.disabled = true;
-  shell.layout.panel({ title: "Edit", dock: "bottom", control: true, snug: true }, row(undo, remove, clear));
   if (shell.canControl) {
     shell.layout.shortcut("Delete", "Delete the selected object", () => remove.click());
     shell.layout.shortcut("Ctrl+z", "Undo", () => undo.click());
@@ -94,13 +93,14 @@ function addEdits(shell: Shell, names: Names): void {
     remove.disabled = !state.selected;
     clear.disabled = state.objects === 0;
   });
+  return [undo, remove, clear];
 }
 
-function addVoice(shell: Shell, names: Names): void {
+function addCommands(shell: Shell, names: Names): void {
   const [heard, outcome] = [h("q", { hidden: true }), h("span")];
-  const last = h("p", { class: "sandbox-answer", role: "status", "aria-label": "Last command" }, heard, outcome);
+  const last = h("p", { class: "sandbox-answer result", role: "status", "aria-label": "Last command" }, heard, outcome);
   const box = commandBox("Command", "create a red cube", (text) => say(shell, text));
-  shell.layout.panel({ title: "Voice", dock: "left" }, controls(box), last, microphone(shell));
+  shell.layout.foot("Command", row(last, controls(row(...editButtons(shell, names)))), controls(box));
   shell.bridge.subscribe<SandboxAnswer>("sandbox/answers", (answer) => {
     heard.hidden = false;
     setText(heard, answer.text);
@@ -123,12 +123,9 @@ function addInvitation(shell: Shell): void {
 function addHelp({ layout }: Shell): void {
   const sections = Object.entries(HELP).flatMap(([title, rows]) => [
     h("h3", {}, title),
-    h("dl", {}, ...rows.flatMap(([what, does]) => [h("dt", {}, what), h("dd", {}, does)])),
+    h("dl", { class: "terms small" }, ...rows.flatMap(([what, does]) => [h("dt", {}, what), h("dd", {}, does)])),
   ]);
-  layout.panel(
-    { title: "Help", dock: "right", collapsed: true, control: true },
-    h("div", { class: "sandbox-help" }, ...sections),
-  );
+  layout.panel({ title: "Help", control: true }, ...sections).classList.add("sandbox-help");
 }
 
 export default {
@@ -142,10 +139,10 @@ export default {
     addInvitation(shell);
     addPointer(shell);
     addSelection(shell, names);
-    shell.layout.panel({ title: "Hands", dock: "right" }, handPreview(shell));
+    shell.layout.panel({ title: "Hands", tab: "Controls" }, handPreview(shell));
+    shell.layout.panel({ title: "Voice", tab: "Controls" }, microphone(shell));
     addStatus(shell, names);
-    addVoice(shell, names);
     addHelp(shell);
-    addEdits(shell, names);
+    addCommands(shell, names);
   },
 } satisfies Demo;

@@ -56,12 +56,9 @@ export class Screen {
     return this.#place(aspect * height, height);
   }
 
-  /** Docks leave the window's middle free. A tab does not. */
   get #room(): Frame {
-    const whole = { x: 0, y: 0, width: innerWidth, height: innerHeight };
-    const { layout } = document.body.dataset;
     const { x, y, width, height } = this.#shell.layout.frame;
-    return layout === "docks" ? whole : { x, y, width: Math.max(width, 1), height: Math.max(height, 1) };
+    return { x, y, width: Math.max(width, 1), height: Math.max(height, 1) };
   }
 
   #place(width: number, height: number): Frame {

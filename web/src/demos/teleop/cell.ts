@@ -3,6 +3,7 @@ import type { URDFJoint, URDFRobot } from "urdf-loader";
 
 import type { ArmsDescription } from "../../documents.gen";
 import { type Shell, Signal } from "../../shell";
+import { Worktop } from "./worktop";
 
 export type Side = "left" | "right";
 export const SIDES: readonly Side[] = ["left", "right"];
@@ -43,6 +44,7 @@ export class Cell {
   readonly onChange = new Signal();
   /** Undefined for a recording from before there was a choice of robot, which is of the two built-in arms. */
   description: ArmsDescription | undefined;
+  readonly worktop = new Worktop();
   grippers: Partial<Record<Side, Gripper>> = {};
 
   constructor({ bridge, robot }: Shell) {

@@ -1,7 +1,7 @@
 import { type BufferGeometry, CatmullRomCurve3, ConeGeometry, Quaternion, TubeGeometry, Vector3 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 
-export type HandleMode = "move" | "turn" | "off";
+export type HandleMode = "move" | "turn";
 
 /** One thing to drag. Lengths are in radii of the ring around the gripper, along the world's axes. */
 export interface Grip {
@@ -42,7 +42,7 @@ const line = (from: Vector3, to: Vector3) => sampled(6, (share) => from.clone().
  * Everything stands on or outside the ring, and so clear of the gripper. The upright arrow is at y = `side`.
  * A `weight` below 1 makes lines and arrows finer, for the large ring of a wide gripper.
  */
-export function gripsFor(side: 1 | -1, weight: number): Record<Exclude<HandleMode, "off">, Grip[]> {
+export function gripsFor(side: 1 | -1, weight: number): Record<HandleMode, Grip[]> {
   const grip = (name: string, motion: Grip["motion"], axis: Vector3, path: Vector3[], heads: 0 | 1 | 2): Grip => {
     const ends = [[path.at(-2)!, path.at(-1)!] as const, [path[1]!, path[0]!] as const].slice(0, heads);
     const tips = ends.map(([from, to]) =>

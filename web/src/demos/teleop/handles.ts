@@ -115,8 +115,9 @@ export class Handles {
       if (group.position.distanceTo(at) > 1e-4) this.#shell.stage.invalidate();
       group.position.copy(at);
     }
+    const driving = this.#shell.layout.tabs.chosen !== "Command";
     for (const { arm, mesh, mode } of this.#handles) {
-      const shown = mode === this.#mode && arm.isFree;
+      const shown = driving && mode === this.#mode && arm.isFree;
       if (shown !== mesh.visible) this.#shell.stage.invalidate();
       mesh.visible = shown;
     }

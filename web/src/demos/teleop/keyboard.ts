@@ -26,8 +26,8 @@ const STEP = { ms: 33, metres: 0.005, radians: 0.03, fine: 0.2 };
 // A key held against an obstacle leaves the target this far past it, and no farther.
 const LEASH = { metres: 0.06, radians: 0.4 };
 
-/** Held keys move the chosen arm's target a step at a time, so it stops when they, or the page, do. Returns a way to let go. */
-export function addKeyboard(chosen: () => Arm, cell: Cell, { layout, bridge, canControl }: Shell): () => void {
+/** Held keys move the chosen arm's target a step at a time, so it stops when they, or the page, do. */
+export function addKeyboard(chosen: () => Arm, cell: Cell, { layout, bridge, canControl }: Shell): void {
   const down = new Set<string>();
   let driven: Arm | undefined;
   let timer: number | undefined;
@@ -71,9 +71,8 @@ export function addKeyboard(chosen: () => Arm, cell: Cell, { layout, bridge, can
   });
   layout.onKeysLost.add(release);
   bridge.onDisconnect.add(release);
-  if (!canControl) return release;
+  if (!canControl) return;
   layout.describeKeys("W A S D, Q E", "Move the chosen gripper over the table, down and up");
   layout.describeKeys("I K, J L, U O", "Pitch, roll and yaw it");
   layout.describeKeys("Shift", "Hold for fine steps");
-  return release;
 }

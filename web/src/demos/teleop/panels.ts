@@ -1,10 +1,5 @@
-import { House, RotateCcw } from "lucide";
-
-import type { ArmPlan, HandEngagement, TeleopStatus } from "../../documents.gen";
-import { bound, button, capital, controls, h, readout, setText, type Shell, slider, toggle } from "../../shell";
-import { addCommandPanel } from "../arm/command";
-import { addMemoryPanel } from "../arm/lists";
-import { addPlanPanels } from "../arm/plan";
+import type { HandEngagement, HandTrackerStatus, TeleopStatus } from "../../documents.gen";
+import { bound, capital, controls, h, setText, type Shell, slider, toggle } from "../../shell";
 import { handPreview } from "../sandbox/handPreview";
 import { type Arm, TINTS } from "./arm";
 import type { Cell } from "./cell";
@@ -13,9 +8,13 @@ const REFRESH_MS = 100;
 // The bundled recording was made for this.
 const RECORDED_SCALE = 1.5;
 const STATES = { idle: "At rest", moving: "Moving", arrived: "At the target", limited: "As near as it can get" };
-// They suit any world.
-const EXAMPLES = ["Build a tower", "Pick up the nearest object", "Put everything back", "What is there?", "Help"];
-const KEYS = { "W A S D": "over the table", "Q E": "down and up", G: "grip or let go", "?": "every key" };
+const KEYS = {
+  "W A S D": "over the table",
+  "Q E": "down and up",
+  G: "grip or let go",
+  "1 2": "left or right arm",
+  "?": "every key",
+};
 
 const percent = (share: number) => `${Math.round(100 * share)}%`;
 
@@ -28,61 +27,51 @@ function handText(side: string, { state, has_grip }: HandEngagement): string {
   }[state];
 }
 
-/** What the arm is doing, in words, and its gripper. The numbers are a click away. */
-export function addArmPanel(arm: Arm, cell: Cell, { layout }: Shell): void {
+/** What the arm is doing, in words, and its gripper. */
+function armCard(arm: Arm, cell: Cell, { layout }: Shell): HTMLElement {
   const name = capital(arm.side);
   const words = (label: string) => h("p", { "data-readout": `${name} ${label}` });
-  const [state, reason, hand] = [words("state"), words("reason"), words("hand")];
-  state.className = "teleop-state";
+  const [title, state, reason, hand] = [h("b"), words("state"), words("reason"), words("hand")];
   reason.role = "status";
-  hand.className = "muted";
-  const numbers = ["Position", "Off target", "Opening"].map((label) => {
-    const widget = readout(label);
-    widget.element.querySelector("[data-readout]")?.setAttribute("data-readout", `${name} ${label.toLowerCase()}`);
-    return widget;
-  });
+  hand.className = state.className = "muted";
   const format = (opening: number) =>
     opening > 0.99 ? "open" : opening < 0.01 ? "closed" : `${percent(opening)} open`;
-  const grip = slider(`${name} gripper`, { min: 0, max: 1, step: 0.01, value: 1, format, continuous: true });
+  const grip = slider("Gripper", { min: 0, max: 1, step: 0.01, value: 1, format, continuous: true });
   grip.onChange = (opening) => arm.grip(opening);
-  const details = h("details", { class: "teleop-numbers" }, h("summary", {}, "Numbers"));
-  details.append(...numbers.map(({ element }) => element));
+  const range = Object.assign(grip.element.querySelector("input")!, { ariaLabel: `${name} gripper` });
+  const head = h("div", { class: "teleop-state" }, title, state);
   // What comes and goes stands last, so that the slider never moves under a finger.
-  const body = layout.panel(
-    { title: `${name} arm`, dock: arm.side },
-    state,
-    controls(grip.element),
-    details,
-    reason,
-    hand,
-  );
-  body.parentElement?.style.setProperty("--accent", `#${TINTS[arm.side].toString(16)}`);
-  cell.onChange.add(() => layout.showPanel(body, cell.has(arm.side)));
+  const card = h("div", { class: "teleop-arm" }, head, controls(grip.element), reason, hand);
+  card.style.setProperty("--accent", `#${TINTS[arm.side].toString(16)}`);
 
   setInterval(() => {
-    if (!arm.measured.known) return;
-    const { status, measured } = arm;
+    const { status } = arm;
+    card.hidden = !cell.has(arm.side);
+    setText(title, cell.has("left") ? `${name} arm` : "Arm");
     setText(state, STATES[arm.isNearest ? "arrived" : status.state]);
-    state.classList.toggle("blocked", arm.isBlocked);
     setText(reason, status.message && `${capital(status.message)}.`);
     reason.className = arm.isNearest ? "muted" : "bad";
+    layout.state(arm.side, arm.isBlocked && !card.offsetParent ? reason.textContent : "", "info");
     setText(hand, handText(arm.side, arm.hand));
-    for (const line of [reason, hand]) line.hidden = !line.textContent;
     grip.set(status.target_gripper);
     // Following a hand, the slider would only be overruled.
-    grip.element.querySelector("input")!.disabled = arm.hand.state === "engaged";
-    numbers[0]!.set(
-      `${measured.position
-        .toArray()
-        .map((value) => value.toFixed(3))
-        .join(", ")} m`,
-    );
-    numbers[1]!.set(`${(1000 * arm.errorM).toFixed(1)} mm, ${((180 / Math.PI) * arm.errorRad).toFixed(1)}°`);
-    numbers[2]!.set(percent(measured.opening));
+    range.disabled = arm.hand.state === "engaged";
   }, REFRESH_MS);
+  return card;
 }
 
-export function addHandsPanel(cell: Cell, shell: Shell): void {
+export function addDrivePanel(arms: Arm[], cell: Cell, shell: Shell, buttons: HTMLElement): void {
+  const keys = Object.entries(KEYS).flatMap(([key, does]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, does)]);
+  shell.layout.panel(
+    { title: "Drive" },
+    buttons,
+    ...arms.map((arm) => armCard(arm, cell, shell)),
+    h("dl", { class: "terms small teleop-keys needs-control" }, ...keys),
+  );
+}
+
+/** Folded until hands are in use, so that whoever has no webcam is not met by its complaint. */
+export function addHandsPanel(shell: Shell): void {
   const { bridge, layout } = shell;
   let clutched = false;
   const setClutch = (data: boolean) => bridge.call("teleop/clutch", { data });
@@ -95,8 +84,8 @@ export function addHandsPanel(cell: Cell, shell: Shell): void {
     value: 1.5,
     format: (by) => `${by.toFixed(1)}×`,
   });
-  layout.panel(
-    { title: "Hands", dock: "left" },
+  const body = layout.panel(
+    { title: "With your hands", tab: "Drive", collapsed: true },
     handPreview(shell, () => bridge.setParameter("teleop.motion_scale", RECORDED_SCALE)),
     controls(
       h("p", { class: "muted" }, "Show a hand to take its arm. Pinch to grip. Make a fist to let go of the arm."),
@@ -104,34 +93,9 @@ export function addHandsPanel(cell: Cell, shell: Shell): void {
       bound(bridge, "teleop.motion_scale", scale),
     ),
   );
+  let inUse = false;
+  bridge.subscribe<HandTrackerStatus>("hands/status", ({ state }) => {
+    if (inUse !== (inUse = state === "tracking" || state === "playing") && inUse) body.closest("details")!.open = true;
+  });
   if (shell.canControl) layout.shortcut(" ", "Press or release the clutch", () => setClutch(!clutched));
-}
-
-export function addHandlesPanel({ layout }: Shell, mode: HTMLElement, keyedArm: HTMLElement): void {
-  const keys = Object.entries(KEYS).flatMap(([key, does]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, does)]);
-  layout.panel(
-    { title: "Handles", dock: "right", control: true },
-    mode,
-    h("p", { class: "muted" }, "Drag the ring around a gripper, or one of its arrows."),
-    keyedArm,
-    h("dl", { class: "teleop-keys" }, ...keys),
-  );
-}
-
-/** The plan takes no room until there is one. */
-export function addPlanPanel(shell: Shell): void {
-  const body = addPlanPanels(shell, "right");
-  shell.layout.showPanel(body, false);
-  shell.bridge.subscribe<ArmPlan>("arm/plan", ({ text }) => shell.layout.showPanel(body, Boolean(text)));
-}
-
-export function addCommands(shell: Shell, stop: () => unknown, home: () => unknown): void {
-  addMemoryPanel(shell, true);
-  addCommandPanel(
-    shell,
-    EXAMPLES,
-    stop,
-    button("Home", home, { icon: House, compact: true }),
-    button("Reset objects", () => shell.bridge.call("scene/reset"), { icon: RotateCcw, compact: true }),
-  );
 }

@@ -1,13 +1,14 @@
 import { Box3, Vector3 } from "three";
 import type { URDFRobot } from "urdf-loader";
 
+import type { SceneStatus } from "../../documents.gen";
 import { cornersOf, fadingFloor, framing, type Shell } from "../../shell";
 import { type Cell, SIDES } from "./cell";
-import { Worktop } from "./worktop";
 
 // For arms of the built-in size: room above them at home, and beyond a ring for its arrows.
 const HEADROOM_M = 0.04;
 const ARROW_M = 0.045;
+const SETTLE_S = 0.05;
 
 /** Points around the robot and its handles. */
 function outline(model: URDFRobot, cell: Cell): Vector3[] {
@@ -23,16 +24,20 @@ function outline(model: URDFRobot, cell: Cell): Vector3[] {
 /** The floor, the light, and cameras that are filled by whatever arms and objects stand on the table. */
 export function setStage(cell: Cell, { bridge, markers, robot, stage }: Shell): void {
   const floor = fadingFloor(3.5, 0x2a303b);
-  const worktop = new Worktop();
+  const { worktop } = cell;
   stage.scene.add(floor, worktop);
   // Until there is a robot to frame, the objects would hang in the air.
   stage.scene.visible = false;
   let [posed, stale] = [false, true];
   bridge.subscribe("joint_states", () => (posed = true));
   for (const signal of [cell.onChange, markers.onAdd]) signal.add(() => (stale = true));
+  // The picture runs a little behind the news that the objects were set out anew.
+  let setOutS = Infinity;
+  bridge.subscribe<SceneStatus>("scene/status", ({ time_s }) => (setOutS = time_s ?? Infinity));
 
-  stage.onFrame.add(() => {
+  stage.onFrame.add((simS) => {
     const { model } = robot;
+    if (simS > setOutS + SETTLE_S) [stale, setOutS] = [true, Infinity];
     if (!stale || !(posed || cell.description) || !model) return;
     stale = false;
     stage.scene.visible = true;
@@ -49,7 +54,7 @@ export function setStage(cell: Cell, { bridge, markers, robot, stage }: Shell): 
     // From where the user's hands are, so that left is left. A lone arm seen dead ahead would hide its own elbow.
     const aside = cell.has("left") ? 0 : -0.42;
     const views = [
-      { name: "Operator", pose: framing(points, [-1, aside, 0.64], 0.04) },
+      { name: "Operator", pose: framing(points, [-1, aside, 0.64]) },
       { name: "Overhead", pose: framing(points, [-0.06, 0, 1]) },
       { name: "Side", pose: framing(points, [-0.45, -1, 0.4]) },
     ];

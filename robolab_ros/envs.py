@@ -23,11 +23,12 @@ from robolab_ros.physics.runner import Runner
 from robolab_ros.physics.world import World, WorldState
 from robolab_ros.robots import load_robot
 from robolab_ros.tasks import FPS, TASKS, Expert, Features, Referee, Snapshot, Task, load_task
-from robolab_ros.tasks.features import ENVIRONMENT, IMAGES, MOST_FPS, STATE, checked, is_judged
+from robolab_ros.tasks.features import ENVIRONMENT, IMAGES, MOST_FPS, STATE, checked, is_judged, numbers
 from robolab_ros.tasks.task import blaming
 from robolab_ros.tasks.views import views_of, with_views
 from robolab_ros.teleop.controller import ArmController
 from robolab_ros.teleop.drive import ArmsDrive
+from robolab_ros.teleop.modes import CommandKind
 from robolab_ros.teleop.tracking import solve
 
 require("learn", "gymnasium")
@@ -41,6 +42,8 @@ __all__ = ["TaskEnv", "register"]
 # An end-effector action of 1, for an arm of the built-in size.
 _SPEED_M_S, _TURN_RAD_S = 0.4, 2.0
 _TOOL_ACTION = ("dx", "dy", "dz", "turn_x", "turn_y", "turn_z", "grip")
+_COMMANDS: dict[str, CommandKind] = {"torque": "effort", "velocity": "velocity"}
+_VELOCITY = "observation.velocity"
 _FARTHEST, _FASTEST = 20.0, 10_000.0
 
 _Step = tuple[Any, float, bool, bool, dict[str, Any]]
@@ -64,6 +67,8 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
 
     With `action_type="joints"` an action is as `Features` says. With "end_effector" it is seven numbers from
     -1 to 1 for each arm: the tool's speed and turn along the world's axes, and -1 to close or 1 to open.
+    "torque" and "velocity" give each arm's joints an effort or a speed in place of an angle. They run at 100
+    steps a second unless `fps` says otherwise, and add the joints' speeds to the observation.
     `cameras` adds their pictures to the observation. `obs_type="pixels"` leaves the objects' poses out of it,
     and takes `scene` and `wrist` if no cameras are named. "vector" is the one array of `Features.vector`.
     `world` names a world file, for its looks. The reward is 1 on success, and `reward_type="dense"` adds
@@ -83,19 +88,22 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         cameras: Sequence[str] = (),
         render_mode: str | None = None,
         world: Path | str | None = None,
-        fps: int = FPS,
+        fps: int | None = None,
         reward_type: str = "sparse",
         engine: str = "mujoco",
         randomize: bool = False,
     ) -> None:
         for what, given, choices in (
-            ("action_type", action_type, ("joints", "end_effector")),
+            ("action_type", action_type, ("joints", "end_effector", *_COMMANDS)),
             ("obs_type", obs_type, ("state", "pixels", "vector")),
             ("reward_type", reward_type, ("sparse", "dense")),
             ("render_mode", render_mode, (None, "rgb_array")),
         ):
             if given not in choices:
                 raise InputError(f"{what} is {' or '.join(map(repr, choices))}, not {given!r}")
+        self._command = _COMMANDS.get(action_type)
+        if fps is None:
+            fps = MOST_FPS if self._command else FPS
         if fps not in range(FPS, MOST_FPS + 1):
             raise InputError(f"fps is a whole number from {FPS} to {MOST_FPS}, not {fps!r}")
         if obs_type == "vector" and cameras:
@@ -109,13 +117,15 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         usual = ["scene", "wrist"] if obs_type == "pixels" else []
         views, self.randomize = views_of(cameras or usual), bool(randomize)
         self._watched = [view.name for view in views]
-        self.task = kind(robot if isinstance(robot, Cell) else load_robot(robot or "", arms or kind.arms))
+        self.task = kind(
+            robot if isinstance(robot, Cell) else load_robot(robot or kind.robot, arms or kind.arms)
+        )
         cell, self.features, self.referee = self.task.cell, Features(self.task), Referee(self.task)
         self._spec = with_views(cell, self.task.with_cameras_of(load_world(world) if world else None), views)
         self.world = World(cell, self.task.spec, engine=engine, randomize=self.randomize)
         self._controller = ArmController(cell)
-        self._cameras_seed: int | None = None
-        self._runner = Runner(self.world, ArmsDrive(self._controller))
+        self.world.keeps_trace, self._drive = bool(kind.bounds), ArmsDrive(self._controller)
+        self._runner = Runner(self.world, self._drive)
         self.steps = 0
         """Since the last reset."""
         self._snapshot: Snapshot | None = None
@@ -126,6 +136,12 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         if self._by_tool:
             self.action_names = [f"{side}_{part}" for side in cell.arms for part in _TOOL_ACTION]
             self._limits = -np.ones(len(self.action_names)), np.ones(len(self.action_names))
+        if self._command:
+            limits = map(cell.limits.get, self.action_names)
+            most = [
+                (-getattr(at, self._command), getattr(at, self._command)) if at else (0, 1) for at in limits
+            ]
+            self._limits = np.array(most, float)[:, 0], np.array(most, float)[:, 1]
         self.action_space, self.observation_space = _box(*self._limits), self._observation_space()
 
     @cached_property
@@ -155,12 +171,16 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
     def step(self, action: ArrayLike) -> _Step:
         if self.world.seed is None:
             raise RefusedError("call reset before step")
-        positions = self.features.positions(self._joints(action) if self._by_tool else action)
-        self.steps, self._snapshot = self.steps + 1, None
         # Where a frame is no whole number of the engine's steps, each ends as near its time as it can.
-        self._runner.step_to(
-            positions, round((self.steps / self.fps - self.world.time_s) / self.world.step_s)
-        )
+        steps = round(((self.steps + 1) / self.fps - self.world.time_s) / self.world.step_s)
+        if self._command:
+            self._send_commands(action, self._command)
+            self._runner.advance(steps)
+        else:
+            self._runner.step_to(
+                self.features.positions(self._joints(action) if self._by_tool else action), steps
+            )
+        self.steps, self._snapshot = self.steps + 1, None
         if is_judged(self.steps, self.fps):
             self.referee.see(self.snapshot)
         success = self.referee.success
@@ -193,14 +213,11 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
 
     def picture(self, camera: str, segment: bool = True) -> Picture:
         """With depth, the camera's pose and, unless that is turned off, a segmentation."""
-        if self.world.seed not in (None, self._cameras_seed):
-            self._cameras_seed = self.world.seed
-            self.cameras.vary(self.world.seed or 0, self.randomize, self.world.objects())
-        return self.cameras.render(camera, self.world.joint_sample(), self.world.objects(), segment)
+        return self.cameras.picture(camera, self.world, segment, self.randomize)
 
     def expert(self) -> Expert:
         """The built-in expert, as a policy with joint actions. Call its `reset` after each of this one's."""
-        if self._by_tool:
+        if self._by_tool or self._command:
             raise InputError('the expert needs action_type="joints"')
 
         def random() -> np.random.Generator | None:
@@ -228,6 +245,9 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         if self._obs_type == "state":
             most = np.full(len(features.names[ENVIRONMENT]), _FARTHEST)
             boxes[ENVIRONMENT] = _box(-most, most)
+        if self._command:
+            most = np.full(len(self.action_names), _FASTEST)
+            boxes[_VELOCITY] = _box(-most, most)
         for name in self._watched:
             camera = self.cameras.spec(name)
             boxes[IMAGES + name] = spaces.Box(0, 255, (camera.height, camera.width, 3), np.uint8)
@@ -239,6 +259,8 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
         observation = self.features.measured(self.world.measure())
         if self._obs_type == "pixels":
             del observation[ENVIRONMENT]
+        if self._command:
+            observation[_VELOCITY] = self.features.velocities(self.world.measure())
         for name in self._watched:
             observation[IMAGES + name] = self.picture(name, False).rgb
         return observation
@@ -248,6 +270,15 @@ class TaskEnv(gymnasium.Env[Any, ArrayLike]):
             if not math.isfinite(reward := float(self.task.reward(self.snapshot))):
                 raise RobolabError(f"it is {reward}")
         return reward
+
+    def _send_commands(self, action: ArrayLike, kind: CommandKind) -> None:
+        values = numbers(action, self.action_names)
+        if not np.isfinite(values).all():
+            raise RefusedError("the action holds NaN or an infinite value")
+        rows = np.clip(values, *self._limits).reshape(len(self.task.cell.arms), -1)
+        for side, row in zip(self.task.cell.arms, rows, strict=True):
+            self._drive.command(side, kind, row[:-1])
+            self._controller.set_gripper(side, row[-1])
 
     def _joints(self, action: ArrayLike) -> Floats:
         rows, parts = checked(action, self.action_names, *self._limits).reshape(-1, 7), []

@@ -58,7 +58,7 @@ class DemoCommand:
         require_ros()
         with ExitStack() as claims:
             asked = arguments.domain or os.environ.get("ROS_DOMAIN_ID")
-            domain = _choose_domain(asked, bool(_CLOCK_OWNERS & nodes.keys()), claims)
+            domain = choose_domain(asked, bool(_CLOCK_OWNERS & nodes.keys()), claims)
             if BRIDGE.name in nodes:
                 check_port(arguments.port, arguments.share)
             discovery = discovery_variables(os.environ, arguments.subnet)
@@ -77,7 +77,7 @@ class DemoCommand:
             return supervise(self._reference, nodes, chores)
 
 
-def _choose_domain(asked: str | None, simulating: bool, claims: ExitStack) -> int:
+def choose_domain(asked: str | None, simulating: bool, claims: ExitStack) -> int:
     if asked == "any":
         if not (reservation := claim_domain(SPARE_DOMAINS, reserve_only=True)):
             raise RobolabError("every spare ROS domain is in use")

@@ -9,6 +9,7 @@ from robolab_ros.graph.robot_options import PACKAGE_PATH, ROBOT, XACRO_ARG, pack
 from robolab_ros.models.world_file import MAX_SEED
 from robolab_ros.paths import user_path
 from robolab_ros.physics import ENGINES
+from robolab_ros.tasks import TASKS
 from robolab_ros.tasks.features import ENVIRONMENT
 from robolab_ros.tasks.views import views_of
 
@@ -20,7 +21,7 @@ _MOST_EPISODES, _MOST_JOBS = 1_000_000, 256
 
 
 def add_episode_options(parser: argparse.ArgumentParser, cameras: str, seed: int, fps: str) -> None:
-    tasks = "Reach, Lift, PickPlace, Stack, Handover, or yours as FILE.py:NAME"
+    tasks = f"{', '.join(TASKS)}, or yours as FILE.py:NAME"
     parser.add_argument("--task", required=True, help=tasks)
     add_option(parser, ROBOT)
     parser.add_argument(
@@ -64,12 +65,18 @@ def wants_true_poses(arguments: argparse.Namespace, stored: "StoredDataset | Non
     return ENVIRONMENT in stored.names if stored else not views_of(arguments.cameras)
 
 
-def chosen_setup(arguments: argparse.Namespace, **other: Any) -> "Setup":
-    """Raises InputError and MissingDependencyError."""
+def check_seeds(arguments: argparse.Namespace) -> range:
+    """Those of `--seed` and `--episodes`. Raises InputError."""
     if not 1 <= arguments.episodes <= _MOST_EPISODES:
         raise InputError(f"--episodes is from 1 to {_MOST_EPISODES}, not {arguments.episodes}")
     if not 0 <= arguments.seed <= (last := MAX_SEED - arguments.episodes + 1):
         raise InputError(f"--seed is from 0 to {last}, not {arguments.seed}")
+    return range(arguments.seed, arguments.seed + arguments.episodes)
+
+
+def chosen_setup(arguments: argparse.Namespace, **other: Any) -> "Setup":
+    """Raises InputError and MissingDependencyError."""
+    check_seeds(arguments)
     if arguments.jobs != -1 and not 1 <= arguments.jobs <= _MOST_JOBS:
         raise InputError(f"--jobs is from 1 to {_MOST_JOBS}, or -1 for all cores, not {arguments.jobs}")
     from robolab_ros.learning.rollouts import Setup

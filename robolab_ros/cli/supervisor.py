@@ -48,6 +48,7 @@ class _Child:
     name: str
     parameters: Mapping[str, Value]
     shares_imports: bool
+    ros_arguments: Sequence[str]
     crashes: Crashes = field(default_factory=Crashes)
     process: BaseProcess | None = None
     start_at_s: float = 0.0
@@ -76,7 +77,7 @@ class _Child:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.environ.update(environment)
-        words, ros_arguments = ["node", self.reference, self.name], ["--ros-args"]
+        words, ros_arguments = ["node", self.reference, self.name], ["--ros-args", *self.ros_arguments]
         for key, value in self.parameters.items():
             ros_arguments += ["-p", f"{key}:={json.dumps(to_parameter(value), ensure_ascii=False)}"]
         if not self.shares_imports:
@@ -88,11 +89,14 @@ class _Child:
 
 
 def supervise(
-    reference: str, nodes: Mapping[str, Mapping[str, Value]], chores: Sequence[Callable[[], bool]] = ()
+    reference: str,
+    nodes: Mapping[str, Mapping[str, Value]],
+    chores: Sequence[Callable[[], bool]] = (),
+    ros_arguments: Sequence[str] = (),
 ) -> int:
     """Run until a node ends the demo or a signal comes. Returns the exit status.
 
-    Each of the `chores` is called now and then, until it returns True.
+    Each of the `chores` is called now and then, until it returns True. Every node gets `ros_arguments`.
     """
     interrupted = threading.Event()
     for number in _SIGNALS:
@@ -101,7 +105,9 @@ def supervise(
     # A fork has only one thread, and would wait for ever on those that checking the options may have left.
     if shares_imports := sys.platform == "linux" and psutil.Process().num_threads() == 1:
         _import_nodes(load_demo(reference), nodes)
-    children = [_Child(reference, name, values, shares_imports) for name, values in nodes.items()]
+    children = [
+        _Child(reference, name, values, shares_imports, ros_arguments) for name, values in nodes.items()
+    ]
     with closing(HangWatch(os.environ)) as hangs:
         try:
             status = _run(children, chores, hangs, interrupted)

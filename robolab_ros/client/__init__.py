@@ -12,6 +12,7 @@ from robolab_ros.client.client import Client
 from robolab_ros.client.crate_arm import CrateArm
 from robolab_ros.client.link import Handle
 from robolab_ros.client.piano import Piano
+from robolab_ros.motion.interfaces import Compliance
 from robolab_ros.motion.pose import DOWN, Pose
 
-__all__ = ["DOWN", "Arm", "Arms", "Client", "CrateArm", "Handle", "Move", "Piano", "Pose"]
+__all__ = ["DOWN", "Arm", "Arms", "Client", "Compliance", "CrateArm", "Handle", "Move", "Piano", "Pose"]

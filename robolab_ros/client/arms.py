@@ -3,27 +3,31 @@
 import math
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import partial
 
 import numpy as np
 from geometry_msgs.msg import TransformStamped
-from std_msgs.msg import Float64
+from std_msgs.msg import Float64, Float64MultiArray
 
-from robolab_ros.arrays import Vector3
+from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.client.client import measured_joints, start_move
 from robolab_ros.client.commands import Commanded
 from robolab_ros.client.link import GraphLink, Handle
 from robolab_ros.errors import RefusedError
 from robolab_ros.graph import arm_topics, common
 from robolab_ros.graph import teleop_topics as topics
-from robolab_ros.graph.pose_messages import pose_message, read_pose
+from robolab_ros.graph.messages import read_joint_state
+from robolab_ros.graph.pose_messages import pose_message, read_pose, read_wrench
 from robolab_ros.graph.specs import Topic
 from robolab_ros.graph.world_topics import SCENE_STATUS, SEED, SET_POSE
 from robolab_ros.models.dual_arms import SIDES, Side
 from robolab_ros.models.scene import Quaternion
 from robolab_ros.motion.goals import GoalStatus, new_goal_id
+from robolab_ros.motion.interfaces import Compliance
 from robolab_ros.motion.pose import Pose
+from robolab_ros.motion.trajectory import JointSample
+from robolab_ros.teleop.modes import CommandKind, checked_command
 from robolab_ros.teleop.status import ArmDescription, ArmsDescription
 
 _REACHED_M, _REACHED_RAD = 0.001, math.radians(1)
@@ -69,6 +73,26 @@ class Arm:
         joints = measured_joints(self._link)
         return tuple(joints[name] for name in self.description.joints)
 
+    @property
+    def wrench(self) -> Floats:
+        """What pushes on the gripper, in the tool frame: a force in N, and then a torque in N·m."""
+        return read_wrench(self._link.fresh(self._own(topics.WRENCH)))
+
+    def apply_efforts(self, efforts: Sequence[float]) -> JointSample:
+        """One command of a control loop, in N·m or N. Returns the arm's joints as they are next measured."""
+        return self._command(topics.EFFORTS, "effort", efforts)
+
+    def apply_velocities(self, velocities: Sequence[float]) -> JointSample:
+        """As `apply_efforts`, in rad/s or m/s."""
+        return self._command(topics.VELOCITIES, "velocity", velocities)
+
+    def set_compliance(self, compliance: Compliance | None) -> None:
+        """With None the arm is stiff again, and holds where it is."""
+        link, numbers = self._link, astuple(compliance) if compliance else ()
+        link.publish(self._own(topics.COMPLIANCE), Float64MultiArray(data=list(map(float, numbers))))
+        link.fresh(topics.ARMS, 0)
+        link.wait(lambda: link.newest[topics.ARMS].of(self.side).compliance == compliance, "the compliance")
+
     def send(self, target: Pose, opening: float | None = None) -> None:
         """Set the target without waiting: for a stream of poses, or to move both arms at once."""
         if opening is not None:
@@ -112,6 +136,15 @@ class Arm:
         self.start_grip(opening).result(self._link.timeout_s)
         return self.opening
 
+    def _command(
+        self, by_side: Mapping[Side, Topic], kind: CommandKind, values: Sequence[float]
+    ) -> JointSample:
+        joints, link = self.description.joints, self._link
+        message = Float64MultiArray(data=checked_command(values, kind, joints).tolist())
+        link.drain()
+        link.publish(by_side[self.side], message)
+        return read_joint_state(link.fresh(common.JOINT_STATES, 1)).of(joints)
+
     def _own(self, by_side: Mapping[Side, Topic]) -> Topic:
         assert self.description
         return by_side[self.side]
@@ -134,12 +167,13 @@ class Arms(Commanded):
         topics.ARMS,
         *topics.POSE.values(),
         *topics.GRIPPER.values(),
+        *topics.WRENCH.values(),
         common.SCENE,
         SCENE_STATUS,
         arm_topics.RESULT,
         arm_topics.STATUS,
     )
-    _outputs = (*topics.TARGET_POSE.values(), *topics.TARGET_GRIPPER.values(), SET_POSE, arm_topics.COMMAND)
+    _outputs = (*topics.TARGETS, SET_POSE, arm_topics.COMMAND)
 
     def __init__(self, domain: int | None = None, namespace: str = "", timeout_s: float = 30.0) -> None:
         super().__init__(domain, namespace, timeout_s)

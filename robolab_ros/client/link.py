@@ -138,6 +138,14 @@ class GraphLink:
             self._next(topic)
         return self.newest[topic]
 
+    def drain(self) -> None:
+        """Take in the messages that came between two calls."""
+        for _ in range(2 * len(self._inputs)):
+            heard_s = self._heard_s
+            self._executor.spin_once(timeout_sec=0)
+            if heard_s == self._heard_s:
+                break
+
     def publish(self, topic: Topic, message: Any) -> None:
         publisher = self._outputs[topic]
         self.wait(publisher.get_subscription_count, f"a node that listens to {topic.name}")

@@ -103,6 +103,9 @@ STOP = Service("stop", "Drop the goal, brake within the limits and hold.")
 
 PAUSED = Parameter("paused", False, "Hold the clock.")
 TIME_SCALE = Parameter("time_scale", 1.0, "Simulated seconds for each real one.", range=(0.01, 10.0))
+LOCKSTEP = Parameter(
+    "lockstep", False, "While an arm takes efforts or velocities, wait for each command.", read_only=True
+)
 CONTROLLER_TIMEOUT = Parameter(
     "controller_timeout_s",
     2.0,

@@ -3,6 +3,7 @@
 from robolab_ros.graph.documents import Document
 from robolab_ros.graph.specs import STRING, Parameter, Qos, Service, Topic, document_topic
 from robolab_ros.records import Record
+from robolab_ros.tasks import TASKS
 from robolab_ros.tasks.episodes import EpisodeEvent, EpisodeFrame, EpisodeStatus
 from robolab_ros.tasks.features import DATA_FPS, FPS, MOST_FPS
 from robolab_ros.tasks.motors import UNITS
@@ -13,10 +14,16 @@ class CameraLabels(Record):
     names: list[str]
 
 
+class TaskBrief(Record):
+    task: str
+    instruction: str
+    values: dict[str, list[float]]
+
+
 TASK = Parameter(
     "task",
     "",
-    "Begin with an episode of Reach, Lift, PickPlace, Stack, Handover, or yours as FILE.py:NAME.",
+    f"Begin with an episode of {', '.join(TASKS)}, or yours as FILE.py:NAME.",
     read_only=True,
 )
 CAMERAS = Parameter(
@@ -55,6 +62,9 @@ EPISODE_STATUS = document_topic(
     "episode/status",
     Document("episode_status", EpisodeStatus),
     "The chosen task, whether it is measured to be done, and how many episodes are kept.",
+)
+TASK_BRIEF = document_topic(
+    "episode/brief", Document("task_brief", TaskBrief), "What the task tells a node, such as a target."
 )
 EPISODE_EVENTS = document_topic(
     "episode/events",

@@ -51,6 +51,8 @@ def read_trajectory(message: JointTrajectory, now_s: float = 0.0) -> Trajectory:
 
 def read_waypoints(message: JointTrajectory) -> Waypoints:
     """A goal, with the velocities and accelerations that it gives. Raises RefusedError."""
+    if any(any(point.effort) for point in message.points):
+        raise RefusedError("a trajectory's `effort` is not used: leave it out, or send effort commands")
     rates = _rates(message, "velocities"), _rates(message, "accelerations")
     return Waypoints(_path(message), to_seconds(message.header.stamp), *rates)
 

@@ -1,7 +1,9 @@
-"""A gripper's pose as geometry_msgs/PoseStamped, and back."""
+"""A gripper's pose and wrench as geometry_msgs, and back."""
 
-from geometry_msgs.msg import PoseStamped
+import numpy as np
+from geometry_msgs.msg import PoseStamped, WrenchStamped
 
+from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.graph.messages import to_stamp
 from robolab_ros.motion.pose import Pose
@@ -28,3 +30,16 @@ def read_pose(message: PoseStamped) -> Pose:
 def pose_goal_id(message: PoseStamped) -> str:
     """A target is named after a # in its frame: `world#lift`."""
     return str(message.header.frame_id.partition("#")[2])
+
+
+def wrench_message(wrench: Floats, frame: str, time_s: float) -> WrenchStamped:
+    message = WrenchStamped()
+    message.header.frame_id, message.header.stamp = frame, to_stamp(time_s)
+    force, torque = message.wrench.force, message.wrench.torque
+    force.x, force.y, force.z, torque.x, torque.y, torque.z = wrench.tolist()
+    return message
+
+
+def read_wrench(message: WrenchStamped) -> Floats:
+    force, torque = message.wrench.force, message.wrench.torque
+    return np.array([force.x, force.y, force.z, torque.x, torque.y, torque.z])

@@ -7,22 +7,45 @@ from robolab_ros.tasks.lockstep import LeRobotDescription, LeRobotReply, LeRobot
 from robolab_ros.teleop.status import ArmsDescription, ArmsStatus, TeleopStatus
 
 _POSE, _NUMBER = "geometry_msgs/msg/PoseStamped", "std_msgs/msg/Float64"
+_NUMBERS = "std_msgs/msg/Float64MultiArray"
 _TARGETS = Qos(depth=10)
 
 
 def _each_side(name: str, kind: str, description: str, qos: Qos) -> dict[Side, Topic]:
-    return {side: Topic(f"{side}/{name}", kind, description.format(side=side), qos) for side in SIDES}
+    return {side: Topic(name.format(side=side), kind, description.format(side=side), qos) for side in SIDES}
 
 
 _MEASURED = Qos(depth=10, droppable=True)
 TARGET_POSE = _each_side(
-    "target_pose", _POSE, "Where `{side}_tool` should go, in `world` or `world#ID`.", _TARGETS
+    "{side}/target_pose", _POSE, "Where `{side}_tool` should go, in `world` or `world#ID`.", _TARGETS
 )
 TARGET_GRIPPER = _each_side(
-    "target_gripper", _NUMBER, "The {side} gripper: 0 closes it, 1 opens it.", _TARGETS
+    "{side}/target_gripper", _NUMBER, "The {side} gripper: 0 closes it, 1 opens it.", _TARGETS
 )
-POSE = _each_side("pose", _POSE, "The pose of `{side}_tool`, as measured.", _MEASURED)
-GRIPPER = _each_side("gripper", _NUMBER, "The {side} gripper's opening from 0 to 1, as measured.", _MEASURED)
+POSE = _each_side("{side}/pose", _POSE, "The pose of `{side}_tool`, as measured.", _MEASURED)
+GRIPPER = _each_side(
+    "{side}/gripper", _NUMBER, "The {side} gripper's opening from 0 to 1, as measured.", _MEASURED
+)
+WRENCH = _each_side(
+    "{side}/wrench",
+    "geometry_msgs/msg/WrenchStamped",
+    "What pushes on the {side} gripper, in the frame `{side}_tool`, as measured.",
+    _MEASURED,
+)
+EFFORTS = _each_side(
+    "{side}_effort_controller/commands", _NUMBERS, "A torque or force for each joint of the arm.", _TARGETS
+)
+VELOCITIES = _each_side(
+    "{side}_velocity_controller/commands", _NUMBERS, "A speed for each joint of the arm.", _TARGETS
+)
+COMPLIANCE = _each_side(
+    "{side}/compliance", _NUMBERS, "A stiffness in N/m and a force limit in N; none makes it stiff.", _TARGETS
+)
+TARGETS = tuple(
+    topic
+    for each in (TARGET_POSE, TARGET_GRIPPER, EFFORTS, VELOCITIES, COMPLIANCE)
+    for topic in each.values()
+)
 
 ARMS = document_topic(
     "arms/status",

@@ -78,7 +78,9 @@ class Worker:
         task, self._setup = load_task(setup.task), setup
         self.env = TaskEnv(
             task,
-            load_robot(setup.robot, setup.arms or task.arms, setup.package_paths, setup.xacro_args),
+            load_robot(
+                setup.robot or task.robot, setup.arms or task.arms, setup.package_paths, setup.xacro_args
+            ),
             cameras=setup.cameras,
             render_mode="rgb_array" if setup.film else None,
             world=setup.world,

@@ -1,6 +1,6 @@
 """The one measured scene of a table: its arms and its objects."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
@@ -43,6 +43,8 @@ class Snapshot(Relations):
     joints: Floats = field(default_factory=lambda: np.empty(0))
     """In the order of the cell's limits."""
     specs: Mapping[str, ObjectSpec] = field(default_factory=dict, repr=False)
+    steps: Sequence[Floats] = field(default=(), repr=False)
+    """The world's own list of rows for `traces`, if it keeps one. It goes on past this instant."""
 
     @classmethod
     def of(cls, world: "World") -> Self:
@@ -69,6 +71,7 @@ class Snapshot(Relations):
             cell,
             measured.positions,
             specs,
+            world.trace,
         )
         at = dict(zip(cell.limits, measured.positions.tolist(), strict=True))
         for (side, arm), frame in zip(cell.arms.items(), measured.frames.tolist(), strict=False):

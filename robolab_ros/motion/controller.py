@@ -46,6 +46,11 @@ class Drive:
         if controller:
             self.controller = controller
 
+    @property
+    def is_in_step(self) -> bool:
+        """True while its setpoints answer what is measured, and so must not be given out ahead of time."""
+        return False
+
     def reset(self, measured: JointSample) -> None:
         """At the start of each session. The sample has every joint of the world, driven or not."""
         self.controller.reset(measured)

@@ -86,7 +86,9 @@ class Executive:
         self.session, self.ready = "", False
         self.committed_s = 0.0
         """Setpoints have been given out up to here, so this is the earliest that a new goal can act."""
-        self._measure = measure
+        self.measure = measure
+        self.allowed: Sequence[str] | None = None
+        """The only kinds of goal that are taken, besides a stop, if a task wants the work done by hand."""
         self._streams: dict[tuple[GoalKind, tuple[str, ...]], OpenGoal] = {}
 
     def take(self, drive: Drive) -> None:
@@ -110,19 +112,21 @@ class Executive:
         for goal in list(self.tracker.open):
             self.tracker.end(goal, ending)
 
-    def require_ready(self) -> None:
+    def require_ready(self, kind: str = "") -> None:
+        if kind and self.allowed is not None and kind not in self.allowed:
+            raise RefusedError(f"{kind} is not allowed in this task, which takes {', '.join(self.allowed)}")
         if not self.ready:
             raise GoalRefusedError("not_ready", "motor_controller is still waiting for physics_sim")
 
     def update(self, now_s: float) -> None:
-        self.tracker.update(now_s, self._measure)
+        self.tracker.update(now_s, self.measure)
 
     def setpoints(self, until_s: float) -> Trajectory | None:
         setpoints = self.drive.setpoints(until_s)
         if setpoints is not None and self.drive.keeps_limits:
             self.guard.note(setpoints)
         else:
-            setpoints = self.guard.passed(setpoints, self.committed_s, until_s, self._measure)
+            setpoints = self.guard.passed(setpoints, self.committed_s, until_s, self.measure)
         if setpoints is not None:
             self.committed_s = setpoints.end_s
         return setpoints
@@ -151,7 +155,7 @@ class Executive:
         kind: GoalKind = "trajectory",
     ) -> OpenGoal:
         """Run a trajectory. With a stamp, and the id and joints of an open goal, it continues that goal."""
-        self.require_ready()
+        self.require_ready(kind)
         asked = self._timed(waypoints)
         continued = self._open(goal_id, kind, asked.joint_names) if waypoints.stamp_s else None
         led_in, velocities, accelerations = self._led_in(asked, waypoints, bool(continued))
@@ -174,7 +178,7 @@ class Executive:
 
     def steer(self, path: Trajectory) -> OpenGoal:
         """Run one of a stream of trajectories, such as a policy's actions. Its times are on the clock."""
-        self.require_ready()
+        self.require_ready("trajectory")
         self.drive.controller.accept(path)
         return self.begin("", "trajectory", path.joint_names, _Deferred(self.arrival, path))
 
@@ -217,6 +221,13 @@ class Executive:
             self.tracker.end(goal, Ending("cancelled", "the goal was cancelled"))
             self.hold(goal)
 
+    def stop_joints(self, joints: Sequence[str], reason: str) -> None:
+        """Brake these joints, which are whole groups, and end the goals that have them."""
+        for goal in [goal for goal in self.tracker.open if set(goal.claims) & set(joints)]:
+            self.tracker.end(goal, Ending("stopped", reason))
+            self.hold(goal)
+        self._hold(joints)
+
     def hold(self, goal: OpenGoal) -> None:
         """Brake the joints of a goal that has just ended."""
         self._hold(tuple(goal.claims))
@@ -224,7 +235,7 @@ class Executive:
     def _hold(self, joints: Sequence[str]) -> None:
         if self.guard.behind is not None:
             # The controller believes the robot to be where the limits have not yet let it get.
-            sample = self._measure()
+            sample = self.measure()
             positions = self.guard.state(sample.joint_names)[0]
             self.drive.reset(replace(sample, time_s=self.committed_s, positions=positions))
             self.guard.behind = None
@@ -274,7 +285,7 @@ class Executive:
             return asked, velocities, accelerations
         position, velocity = self.guard.state(asked.joint_names)
         if not self.guard.is_current(self.committed_s):
-            position = np.nan_to_num(measured_state(self._measure(), asked.joint_names)[0])
+            position = np.nan_to_num(measured_state(self.measure(), asked.joint_names)[0])
         times_s, rows = np.append(self.committed_s, asked.times_s), np.vstack([position, asked.positions])
         return (
             Trajectory(asked.joint_names, times_s, rows),

@@ -13,7 +13,7 @@ from typing import Literal
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.records import Record
 
-GoalKind = Literal["trajectory", "pose", "gripper", "jog", "home", "stop"]
+GoalKind = Literal["trajectory", "pose", "gripper", "jog", "home", "stop", "effort", "velocity"]
 GoalState = Literal["accepted", "active", "succeeded", "aborted", "preempted"]
 GoalCode = Literal[
     "",

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from robolab_ros.arrays import Floats
+from robolab_ros.arrays import Bools, Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.motion.trajectory import Trajectory
 
@@ -30,6 +30,11 @@ class SetpointQueue:
         self.positions = np.array(positions, dtype=np.float64)
         self._before = self.positions
         """The setpoint of the step before, which gives the speed to brake from."""
+
+    def go_on_from(self, joints: Bools, positions: Floats, velocities: Floats) -> None:
+        """For those of the joints that something else has moved."""
+        self.positions = np.where(joints, positions, self.positions)
+        self._before = np.where(joints, positions - velocities * self._step_s, self._before)
 
     def feed(self, setpoints: Trajectory) -> None:
         """Queue `setpoints`, in place of any that are queued from their first time on."""

@@ -73,6 +73,11 @@ class JointSample:
     velocities: Floats
     efforts: Floats
 
+    def of(self, names: tuple[str, ...]) -> "JointSample":
+        """Only these joints, in this order."""
+        at = list(map(self.joint_names.index, names))
+        return JointSample(self.time_s, names, self.positions[at], self.velocities[at], self.efforts[at])
+
     @property
     def real_velocities(self) -> Floats:
         """Zero for a joint that only trembles as its drive holds it."""

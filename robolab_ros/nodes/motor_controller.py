@@ -122,8 +122,7 @@ class MotorController(LabNode):
             self.stream()
             self.plugin.after_joints()
             if self.now_s == before_s and self.plugin.clock_limit_s() is not None:
-                # Physics would take a long wait for the controller's death.
-                self._send_nothing_until(self.committed_s)
+                self.keep_physics_waiting()
             self.goals.update(self.now_s)
             for server in self._actions:
                 server.feed_back(self.now_s)
@@ -149,6 +148,10 @@ class MotorController(LabNode):
             # A shorter gap may be only the space between two rows of a motion that goes on.
             self.goals.committed_s = until_s
             self._send_nothing_until(until_s)
+
+    def keep_physics_waiting(self) -> None:
+        """It would take a long silence for the controller's death."""
+        self._send_nothing_until(self.committed_s)
 
     def _send_nothing_until(self, time_s: float) -> None:
         nothing = JointTrajectory()

@@ -25,11 +25,12 @@ class Pacer:
         self._window_wanted_s += elapsed_s * time_scale
         most_s = _MAX_DEBT_S * time_scale + self.step_s if time_scale else 0.0
         self._debt_s = min(self._debt_s + elapsed_s * time_scale, most_s)
-        return int(self._debt_s / self.step_s + 1e-6)
+        return max(0, int(self._debt_s / self.step_s + 1e-6))
 
     def stepped(self, steps: int) -> bool:
         """Account for the steps taken. True when the figures have just been measured anew."""
-        self._debt_s -= steps * self.step_s
+        # A tick may be taken a step early, but time that was hurried through is not waited out.
+        self._debt_s = max(self._debt_s - steps * self.step_s, -self.step_s)
         self._window_done_s += steps * self.step_s
         if self._window_wall_s < _WINDOW_S:
             return False

@@ -37,6 +37,8 @@ class WorldPlugin:
     """A demo's world. Its constructor sets `simulation` and wires the demo's own topics on `node`."""
 
     simulation: Simulation
+    is_in_lockstep = False
+    """True if a node answers each joint state, which must then come once for each tick of setpoints."""
 
     def __init__(self, node: "PhysicsSim") -> None:
         self.node = node
@@ -56,7 +58,7 @@ class PhysicsSim(LabNode):
         self._clock_out, self._state_out = self.publisher(common.CLOCK), self.publisher(common.PHYSICS_STATE)
         self._joints_out = self.publisher(common.JOINT_STATES) if demo.controller else None
         self._controller, self._horizon_s, self._silent_s, self._waiting = "", 0.0, 0.0, False
-        self._published_wall_s = 0.0
+        self._published_wall_s, self._is_streamed, self._hurries = 0.0, False, False
         self._tf = TfBroadcaster(self) if find_spec("tf2_msgs") else None
         self._goal_watch = GoalWatch(self) if demo.controller else None
         self.world: WorldPlugin = load_object(demo.world.implementation)(self)
@@ -94,6 +96,10 @@ class PhysicsSim(LabNode):
         self.publish_description()
         self._publish_state()
 
+    def hurry(self, hurries: bool) -> None:
+        """Step as soon as there are setpoints, whatever the time."""
+        self._hurries = hurries
+
     def close(self) -> None:
         self.world.close()
 
@@ -110,6 +116,7 @@ class PhysicsSim(LabNode):
             self.world.simulation.feed(setpoints)
             stamp_s = setpoints.end_s
         self._horizon_s, self._silent_s = max(self._horizon_s, stamp_s), 0.0
+        self._is_streamed = True
         if self._waiting:
             self._step()
 
@@ -125,7 +132,7 @@ class PhysicsSim(LabNode):
         self._step()
 
     def _obey(self, controller: str) -> None:
-        self._controller = controller
+        self._controller, self._is_streamed = controller, False
         if self._goal_watch:
             self._goal_watch.abandon(controller, self.world.simulation.time_s)
         self._publish_state()
@@ -136,11 +143,17 @@ class PhysicsSim(LabNode):
         time_scale = 0.0 if held else self.parameters[common.TIME_SCALE]
         steps = due = self._pacer.steps_due(wall_s, time_scale)
         if self._controller:
-            steps = min(due, max(0, int((self._horizon_s - simulation.time_s) / simulation.step_s + 1e-4)))
+            known = max(0, int((self._horizon_s - simulation.time_s) / simulation.step_s + 1e-4))
+            is_one_tick = (
+                self.world.is_in_lockstep and known * simulation.step_s < self.demo.timing.tick_s + 1e-6
+            )
+            due = known + 1 if (self._hurries and not held) or (is_one_tick and due) else due
+            steps = min(due, known)
         self._waiting = steps < due
+        awaits_answer = self.world.is_in_lockstep and self._controller and self._is_streamed and not held
         if steps:
             self.world.advance(steps)
-        if steps or wall_s - self._published_wall_s > _IDLE_PUBLISH_S:
+        if steps or (wall_s - self._published_wall_s > _IDLE_PUBLISH_S and not awaits_answer):
             self._published_wall_s = wall_s
             joints = self.world.simulation.joint_sample() if self._joints_out else None
             if self._tf:

@@ -105,7 +105,7 @@ class _Watchdog:
                 signal.signal(number, lambda *_: None)
         self._launcher = int(os.environ.pop(LAUNCHER_VARIABLE, 0))
         if self._launcher:
-            _when_orphaned(signal.SIGCONT)
+            when_orphaned(signal.SIGCONT)
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self) -> None:
@@ -128,7 +128,7 @@ class _Watchdog:
         return signal.SIGHUP
 
 
-def _when_orphaned(number: int) -> None:
+def when_orphaned(number: int) -> None:
     """Have Linux send this signal when the parent dies. Each thread may ask for one."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(number), 0, 0, 0)
@@ -139,7 +139,7 @@ def _end_when_orphaned() -> None:
     # As a handler, C's `alarm` takes SIGQUIT's number, 3, as its seconds: time enough for a clean exit.
     libc = ctypes.CDLL(None)
     libc.signal(int(signal.SIGQUIT), libc.alarm)
-    _when_orphaned(signal.SIGQUIT)
+    when_orphaned(signal.SIGQUIT)
 
 
 def _exists(pid: int) -> bool:

@@ -44,7 +44,12 @@ class Recorder(LabNode):
         self._folder = Path(self.parameters[RECORD] or time.strftime("rosbag2_%Y_%m_%d-%H_%M_%S"))
         self._bag = BagWriter(self._folder, demo.name, self.get_namespace().rstrip("/"), self.restarts > 0)
         self._bag.add_topic(TF_TOPIC, TF_TYPE, tf_definition(), STATE)
-        self._own = demo_topics(self, tuple(each for each in demo.all_topics if not is_hidden(each.name)))
+        own = demo_topics(self, tuple(each for each in demo.all_topics if not is_hidden(each.name)))
+        # What is withheld from a graded node still belongs in its bag.
+        self._own = {
+            self.resolve_topic_name(topic.name, only_expand=True) if is_hidden(name) else name: topic
+            for name, topic in own.items()
+        }
         self._posing = demo_topics(self, (common.ROBOT_DESCRIPTION, common.JOINT_STATES, common.CLOCK))
         self._topics: dict[str, Topic] = {}
         self._taps: dict[str, Tap | CommandTap] = {}

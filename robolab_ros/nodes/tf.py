@@ -5,6 +5,7 @@ from contextlib import suppress
 from robolab_ros.errors import RefusedError
 from robolab_ros.graph import common
 from robolab_ros.graph.scene import scene_from_bytes
+from robolab_ros.graph.specs import is_hidden
 from robolab_ros.graph.taps import Tap
 from robolab_ros.graph.transforms import TF, TF_STATIC, Frames
 from robolab_ros.motion.trajectory import JointSample
@@ -19,7 +20,7 @@ class TfBroadcaster:
         self._moving_out, self._static_out = node.publisher(TF), node.publisher(TF_STATIC)
         # Read from the topic, so that a world plug-in has only to publish its scene.
         self._scene = Tap(node, common.SCENE)
-        self._scene_data = b""
+        self._scene_data, self._hides_objects = b"", is_hidden(node.resolve_topic_name(common.SCENE.name))
         self._frames, self._sent_s = Frames("<robot/>"), -1.0
 
     def describe(self, urdf: str, time_s: float) -> None:
@@ -31,7 +32,7 @@ class TfBroadcaster:
         """While the clock is paused the last stamp is sent again, for a listener that has just joined."""
         if not self._moving_out.listeners or 0 < time_s - self._sent_s < _PERIOD_S:
             return
-        for taken in self._scene.take():
+        for taken in () if self._hides_objects else self._scene.take():
             self._scene_data = taken.data
             self._place()
         self._sent_s = time_s

@@ -28,6 +28,7 @@ from robolab_ros.physics.randomizing import draw_scenery, generator
 
 if TYPE_CHECKING:
     from robolab_ros.physics.engine.pictures import Renderer
+    from robolab_ros.physics.world import World
 
 _HOLE_COLUMNS, _EDGE = 100, 1.08
 
@@ -51,6 +52,8 @@ class Cameras:
 
     Until `vary` is called, whatever has a range is in the middle of it.
     """
+
+    _varied_for: int | None = None
 
     def __init__(self, cell: Cell, spec: WorldSpec | None = None) -> None:
         world = (spec or WorldSpec()).model_copy(update={"cameras": camera_specs(cell, spec)})
@@ -93,6 +96,10 @@ class Cameras:
             raise InputError(f"there is no camera {name[:60]!r}; {suggestion(name, self.specs)}")
         return self.specs[name]
 
+    def pose(self, name: str, joints: JointSample) -> Pose:
+        """As in a `Picture`, with none drawn."""
+        return _in_world(self.spec(name), self._frames(joints))
+
     def render(
         self,
         name: str | CameraSpec,
@@ -105,15 +112,20 @@ class Cameras:
         Raises MissingDependencyError where the system has no EGL.
         """
         camera = self.spec(name) if isinstance(name, str) else name
-        frames = self._scene.frames(dict(zip(joints.joint_names, joints.positions.tolist(), strict=True)))
-        solids, labels = self._scene.placed(frames, objects)
-        link, mounted = frames[camera.link], optical_pose(camera)
-        pose = Pose.from_matrix(link[:3] @ (*mounted.position_m, 1), link[:3, :3] @ mounted.rotation)
+        frames = self._frames(joints)
+        (solids, labels), pose = self._scene.placed(frames, objects), _in_world(camera, frames)
         rgb, depth_m, segmentation = self._renderer.render(solids, self._light, camera, pose, segment)
         # Noise goes by the clock, so a restored state gives the same picture.
         moment = f"noise/{name if isinstance(name, str) else ''}/{joints.time_s:.4f}"
         rgb, depth_m = _sensed(rgb, depth_m, camera, generator(self._seed, moment))
         return Picture(rgb, depth_m, pose, segmentation, labels)
+
+    def picture(self, name: str, world: "World", segment: bool = True, randomize: bool = False) -> Picture:
+        """`render` of a world as it is now, after `vary` by its seed."""
+        if world.seed not in (None, self._varied_for):
+            self._varied_for = world.seed
+            self.vary(world.seed or 0, randomize, world.objects())
+        return self.render(name, world.joint_sample(), world.objects(), segment)
 
     def check(self) -> None:
         """Draw once, to raise whatever `render` would, and to put the robot's meshes in the cache."""
@@ -123,11 +135,19 @@ class Cameras:
         if renderer := vars(self).pop("_renderer", None):
             renderer.close()
 
+    def _frames(self, joints: JointSample) -> Mapping[str, Floats]:
+        return self._scene.frames(dict(zip(joints.joint_names, joints.positions.tolist(), strict=True)))
+
     @cached_property
     def _renderer(self) -> "Renderer":
         from robolab_ros.physics.engine.pictures import Renderer
 
         return Renderer(self._scene.centre_m, self._scene.radius_m)
+
+
+def _in_world(camera: CameraSpec, frames: Mapping[str, Floats]) -> Pose:
+    link, mounted = frames[camera.link], optical_pose(camera)
+    return Pose.from_matrix(link[:3] @ (*mounted.position_m, 1), link[:3, :3] @ mounted.rotation)
 
 
 def _sensed(

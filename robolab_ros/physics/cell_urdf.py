@@ -62,6 +62,19 @@ def link_names(cell: Cell) -> list[str]:
     return [link.get("name", "") for link in ElementTree.fromstring(cell.urdf).iterfind("link")]
 
 
+def links_after(cell: Cell, joint: str) -> set[str]:
+    """All that it moves."""
+    joints = ElementTree.fromstring(cell.urdf).findall("joint")
+    ends = {
+        each.get("name"): [each.findall(end)[0].attrib["link"] for end in ("parent", "child")]
+        for each in joints
+    }
+    links = [ends[joint][1]]
+    for link in links:
+        links += [child for parent, child in ends.values() if parent == link]
+    return set(links)
+
+
 def sliced_fingers(cell: Cell) -> list[str]:
     root = ElementTree.fromstring(cell.urdf)
     meshed = {link.get("name") for link in root.iterfind("link/collision/geometry/mesh/../../..")}

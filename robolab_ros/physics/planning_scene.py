@@ -18,5 +18,5 @@ class PlanningScene(World):
     def grip_margin(self, name: str) -> float:
         """How many times the object's weight the weakest gripper's friction can carry, at the least."""
         thing = self._things[name]
-        force_n = min(self._force_n(arm.gripper) for arm in self.cell.arms.values())
+        force_n = min(arm.gripper.force_n(self._limits) for arm in self.cell.arms.values())
         return min(thing.spec.friction, 1.0) * force_n / max(thing.mass_kg * GRAVITY_M_S2, 1e-9)

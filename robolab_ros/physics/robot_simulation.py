@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from robolab_ros.arrays import Floats
+from robolab_ros.arrays import Bools, Floats
 from robolab_ros.models.urdf import Limit
 from robolab_ros.motion.setpoints import SetpointQueue
 from robolab_ros.motion.trajectory import JointSample, Trajectory
@@ -53,7 +53,8 @@ class RobotSimulation:
             self.engine.close()
             raise
         usual = {name: Motor(limit.effort, _POSITION_GAIN, limit.velocity) for name, limit in limits.items()}
-        self.engine.add_drives(usual | dict(drives or {}))
+        self._motors = usual | dict(drives or {})
+        self.engine.add_drives(self._motors)
         self._joint_names = tuple(limits)
         self._bounds = np.array([[getattr(each, key) for each in limits.values()] for key in _BOUNDS], float)
         self._queue = SetpointQueue(self._joint_names, self._bounds[0], self._bounds[2] / _BRAKING_S, step_s)
@@ -104,8 +105,11 @@ class RobotSimulation:
     def close(self) -> None:
         self.engine.close()
 
-    def _run(self, rows: Floats) -> None:
-        self.engine.follow(self._servos.follow(rows, self.step_s) if self._servos else rows, self._bounds)
+    def _run(self, rows: Floats, as_given: Bools | bool = False) -> None:
+        """`as_given` marks the joints that are under torque, where no servo lags."""
+        if self._servos:
+            rows = np.where(as_given, rows, self._servos.follow(rows, self.step_s))
+        self.engine.follow(rows, self._bounds)
         self._steps += len(rows) - 1
         self._forget()
 

@@ -49,7 +49,24 @@ class Runner:
 
     def tick(self) -> Trajectory | None:
         """Returns the setpoints that were fed, if any."""
-        return self._advance(self._tick_steps)
+        return self.advance(self._tick_steps)
+
+    def advance(self, steps: int) -> Trajectory | None:
+        """A tick of that many steps of physics."""
+        simulation, goals = self.simulation, self.goals
+        ahead_s = max(0.0 if goals.drive.is_in_step else self._look_ahead_s, steps * simulation.step_s)
+        if setpoints := goals.setpoints(simulation.time_s + ahead_s):
+            simulation.feed(setpoints)
+        if self.after_step is None:
+            simulation.advance(steps)
+        else:
+            for _ in range(steps):
+                simulation.advance(1)
+                self.after_step()
+        goals.update(simulation.time_s)
+        if setpoints is None:
+            goals.committed_s = max(goals.committed_s, simulation.time_s)
+        return setpoints
 
     def run(self, seconds: float, watch: Watch | None = None) -> None:
         """Whole ticks, until `seconds` have passed. `watch` is called after each, and may raise."""
@@ -81,13 +98,13 @@ class Runner:
         self.goals.steer(goal)
         steps = math.floor((goal.end_s - self.simulation.time_s) / self.simulation.step_s + 1e-3)
         if steps > 0:
-            self._advance(steps)
+            self.advance(steps)
 
     def step_to(self, positions: Floats, steps: int) -> None:
         """`follow` one row of the controller's joints, which is due after that many steps of physics."""
         end_s = self.simulation.time_s + steps * self.simulation.step_s
         self.goals.steer(Trajectory(self.controller.joint_names, np.array([end_s]), positions[None]))
-        self._advance(steps)
+        self.advance(steps)
 
     def get_state(self) -> bytes:
         """Of the goals and the controller. The simulation has a state of its own."""
@@ -97,7 +114,7 @@ class Runner:
             def persistent_id(self, part: object) -> int | None:
                 return places.get(id(part))
 
-        Pickler(file).dump((vars(self.goals), vars(self.controller)))
+        Pickler(file).dump([vars(owner) for owner in self._owners()])
         return file.getvalue()
 
     def set_state(self, state: bytes) -> None:
@@ -108,32 +125,17 @@ class Runner:
             def persistent_load(self, index: int) -> object:
                 return parts[index]
 
-        for owner, values in zip(
-            (self.goals, self.controller), Unpickler(io.BytesIO(state)).load(), strict=True
-        ):
+        for owner, values in zip(self._owners(), Unpickler(io.BytesIO(state)).load(), strict=True):
             vars(owner).update(values)
+
+    def _owners(self) -> list[object]:
+        return [self.goals, self.goals.drive, self.controller]
 
     def _parts(self) -> list[object]:
         """What a state refers to, and does not copy."""
         goals = self.goals
-        own = [self.simulation, goals, goals.listeners, goals.guard.limits, goals.drive, self.controller]
+        own = [self.simulation, goals.listeners, goals.guard.limits, *self._owners()]
         return [*own, *getattr(self.controller, "constants", ())]
 
     def _ticks(self, seconds: float) -> int:
         return math.ceil(seconds / (self._tick_steps * self.simulation.step_s) - 1e-6)
-
-    def _advance(self, steps: int) -> Trajectory | None:
-        simulation, goals = self.simulation, self.goals
-        ahead_s = max(self._look_ahead_s, steps * simulation.step_s)
-        if setpoints := goals.setpoints(simulation.time_s + ahead_s):
-            simulation.feed(setpoints)
-        if self.after_step is None:
-            simulation.advance(steps)
-        else:
-            for _ in range(steps):
-                simulation.advance(1)
-                self.after_step()
-        goals.update(simulation.time_s)
-        if setpoints is None:
-            goals.committed_s = max(goals.committed_s, simulation.time_s)
-        return setpoints

@@ -20,7 +20,9 @@ from robolab_ros.models.household import fitted
 from robolab_ros.models.scene import Quaternion, SceneObject
 from robolab_ros.models.urdf import Limit
 from robolab_ros.models.world_file import HEIGHTS, MAX_SEED, NO_SEED, ObjectSpec, WorldSpec
+from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.setpoints import SetpointQueue
+from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.physics import cell_urdf
 from robolab_ros.physics.engine import load_engine
 from robolab_ros.physics.engine.forms import Ground
@@ -32,6 +34,7 @@ from robolab_ros.physics.randomizing import draw_objects, draw_start, generator
 from robolab_ros.physics.robot_simulation import STEP_S, RobotSimulation
 from robolab_ros.physics.servos import ImperfectServos
 from robolab_ros.physics.things import Thing, make_things
+from robolab_ros.physics.torque import Modes, TorqueDrives
 from robolab_ros.robots import arm_models
 
 _PAD_FRICTION, _TABLE_FRICTION = 1.2, 0.7
@@ -66,6 +69,8 @@ class WorldState:
     setpoints: SetpointQueue
     engine: Any
     servos: Any = None
+    modes: Modes | None = None
+    trace: tuple[Floats, ...] = ()
 
 
 class World(RobotSimulation):
@@ -79,6 +84,11 @@ class World(RobotSimulation):
 
     _measured: Measurement | None
     _contacts: frozenset[tuple[str, str]] | None
+    _start: Any
+    trace: list[Floats]
+    """Rows for `traces`."""
+    keeps_trace = False
+    """Whether each step adds a row to `trace`, which costs more than the step."""
 
     def __init__(
         self,
@@ -129,18 +139,19 @@ class World(RobotSimulation):
         layout = self._redraw(seed)
         self.engine.set_state(self._start)
         self._queue.reset(np.array(self.cell.home_positions))
-        self._steps = 0
+        self._steps, self._torque.modes, self.trace = 0, None, []
         self._forget()
         self._set_out(layout)
         self._start_arms()
 
     def reset_objects(self, seed: int | None = None) -> None:
         """Put the objects in the layout of `seed`, or else the last one. The arms and the clock go on."""
-        positions, going_on = self.measure().positions.copy(), (self._queue, self._steps)
+        positions = self.measure().positions.copy()
+        going_on = self._queue, self._steps, self._torque.modes, self.trace
         layout = self._redraw(seed)
         if self._varies:
             self.place_joints(positions)
-            self._queue, self._steps = going_on
+            self._queue, self._steps, self._torque.modes, self.trace = going_on
         self._set_out(layout)
 
     def set_pose(self, name: str, position_m: Vector3, orientation: Quaternion = UPRIGHT) -> None:
@@ -164,7 +175,8 @@ class World(RobotSimulation):
         queue, engine = copy.copy(self._queue), self.engine.get_state()
         self._forget()
         servos = self._servos.state if self._servos else None
-        return WorldState(self._identity, self._steps, self.seed, queue, engine, servos)
+        modes, trace = self._torque.modes, tuple(self.trace)
+        return WorldState(self._identity, self._steps, self.seed, queue, engine, servos, modes, trace)
 
     def set_state(self, state: WorldState) -> None:
         """Raises InputError for the state of another robot, engine or set of objects."""
@@ -176,7 +188,31 @@ class World(RobotSimulation):
         if self._models:
             self._servos = self._new_servos(state.servos)
         self._steps, self.seed, self._queue = state.steps, state.seed, copy.copy(state.setpoints)
+        self._torque.modes, self.trace = state.modes, list(state.trace)
         self._forget()
+
+    def feed(self, setpoints: Trajectory) -> None:
+        """Columns after the joints' may put an arm under torque."""
+        is_plain = len(setpoints.joint_names) <= len(self._joint_names) and not self._torque.modes
+        self._queue.feed(setpoints if is_plain else self._torque.read(setpoints))
+
+    def advance(self, steps: int) -> None:
+        if not (self._torque.modes or self.keeps_trace):
+            self._run(self._queue.take(self.time_s, steps))
+            return
+        for _ in range(steps):
+            if self._torque.modes:
+                self._run(*self._torque.prepare(self._queue, self.time_s))
+            else:
+                self._run(self._queue.take(self.time_s, 1))
+            if self.keeps_trace:
+                self.trace.append(self._trace_row())
+
+    def joint_sample(self) -> JointSample:
+        sample, modes = super().joint_sample(), self._torque.modes
+        if not modes:
+            return sample
+        return replace(sample, efforts=np.where(np.isnan(modes.applied), sample.efforts, modes.applied))
 
     def measure(self) -> Measurement:
         if self._measured is None or self._measured.time_s != self.time_s:
@@ -202,6 +238,15 @@ class World(RobotSimulation):
 
     def link_pose(self, link: str) -> tuple[Vector3, Quaternion]:
         return self.engine.pose(link)
+
+    def wrench(self, side: Side) -> Floats:
+        """What pushed on the gripper in the last step: a force in N, then a torque in N·m about the tool.
+
+        It is in the tool frame. As from a sensor that is zeroed, the gripper's own weight is not in it.
+        """
+        tool, pushes = Pose(*self.tool_pose(side)), self.engine.pushes(self._hands[side])
+        torques = np.cross(pushes[:, :3] - tool.position_m, pushes[:, 3:6]) + pushes[:, 6:]
+        return np.ravel([pushes[:, 3:6].sum(axis=0), torques.sum(axis=0)] @ tool.rotation)
 
     def opening(self, side: Side) -> float:
         """From 0, closed, to 1, fully open."""
@@ -269,8 +314,21 @@ class World(RobotSimulation):
         rim_m = max(thing.parts[0].size_m) / (1 if thing.joint else 2)
         return math.hypot(*frame[7:10]) + rim_m * math.hypot(*frame[10:])
 
+    def _trace_row(self) -> Floats:
+        sample, row = self.joint_sample(), list[Floats | Vector3]()
+        for side, arm in self.cell.arms.items():
+            own = sample.of(arm.joints)
+            row += [own.positions, own.velocities, own.efforts, self.tool_pose(side)[0], self.wrench(side)]
+        return np.concatenate([[self.time_s], *row])
+
     def _forget(self) -> None:
         self._measured = self._contacts = None
+
+    @cached_property
+    def _hands(self) -> dict[Side, set[str]]:
+        return {
+            side: cell_urdf.links_after(self.cell, arm.joints[-1]) for side, arm in self.cell.arms.items()
+        }
 
     @cached_property
     def _identity(self) -> str:
@@ -334,6 +392,8 @@ class World(RobotSimulation):
         drives = {joint: drive for arm in cell.arms.values() for joint, drive in self._fingers(arm.gripper)}
         urdf, engine = self._engine_urdf, self.engine_name
         super().__init__(urdf, self._limits, cell.home_positions, STEP_S, True, engine, solver, drives)
+        self._torque = TorqueDrives(cell, self.engine, self._motors.values(), STEP_S)
+        self.trace = []
         try:
             self._build()
             self._start = self.engine.get_state()
@@ -394,18 +454,15 @@ class World(RobotSimulation):
 
     def _fingers(self, gripper: Gripper) -> list[tuple[str, Motor]]:
         """A blocked finger lunges no faster than it must: if it loses its contact, it goes that far."""
-        lunge_m_s = max(_LUNGE_M_S, _LUNGE_M_S_PER_N * self._force_n(gripper))
+        lunge_m_s = max(_LUNGE_M_S, _LUNGE_M_S_PER_N * gripper.force_n(self._limits))
         lunge_m_s *= len(gripper.finger_links) - (gripper.fixed_jaw_m is not None)
         return [
             (
                 name,
                 Motor(self._limits[name].effort, _GRIP_GAIN, self._limits[name].velocity, lunge_m_s * per_m),
             )
-            for name, per_m in _force_per_effort(gripper).items()
+            for name, per_m in gripper.force_per_effort().items()
         ]
-
-    def _force_n(self, gripper: Gripper) -> float:
-        return sum(self._limits[name].effort * share for name, share in _force_per_effort(gripper).items())
 
     def _iterations(self) -> int:
         """Enough that a grip does not push the lightest object into a finger.
@@ -413,7 +470,7 @@ class World(RobotSimulation):
         Each iteration passes on only that object's momentum, so it sinks by F·Δt² / (m · gain · iterations).
         """
         mass_kg = min(filter(None, map(_felt_mass_kg, self._things.values())), default=math.inf)
-        force_n = max(self._force_n(arm.gripper) for arm in self.cell.arms.values())
+        force_n = max(arm.gripper.force_n(self._limits) for arm in self.cell.arms.values())
         needed = force_n * STEP_S**2 / (mass_kg * _CONTACT_GAIN * _SINKING_M)
         # A small arm's drives converge slowly: with the fewest, the SO-101 rests 0.7 mm off its setpoints.
         return int(np.clip(max(needed, _ITERATIONS[0] / self.cell.scale), *_ITERATIONS))
@@ -454,20 +511,13 @@ def _felt_mass_kg(thing: Thing) -> float:
     return thing.mass_kg / (1 + 3 * (length_m - width_m) ** 2 / (length_m**2 + width_m**2))
 
 
-def _force_per_effort(gripper: Gripper) -> dict[str, float]:
-    """Each joint's travel for a metre of gap, near closed. By virtual work, it is also force per effort."""
-    widening_m = gripper.gap_m(0.5) - gripper.gap_m(0.0)
-    travels = np.abs(gripper.positions(0.5) - gripper.closed)
-    return dict(zip(gripper.joints, (travels / widening_m).tolist(), strict=True))
-
-
 def _weakened(cell: Cell, grip_force_n: float | None) -> dict[str, Limit]:
     limits = dict(cell.limits)
     if grip_force_n is not None:
         if not 0 <= grip_force_n < math.inf:
             raise InputError(f"a grip's force is 0 N or more, not {grip_force_n}")
         for gripper in (arm.gripper for arm in cell.arms.values()):
-            effort = grip_force_n / sum(_force_per_effort(gripper).values())
+            effort = grip_force_n / sum(gripper.force_per_effort().values())
             for name in gripper.joints:
                 limits[name] = replace(limits[name], effort=min(effort, limits[name].effort))
     return limits

@@ -85,7 +85,7 @@ class BuiltinArm(ArmModel):
             offset_m = offset_m * (allowed_m / span_m) if span_m else np.array((0.0, 0.0, allowed_m))
             reason = "reach"
         heights_m = self._hand_m @ target.rotation[2] - self._hand_radii_m
-        lowest_m = MARGIN_M - sizes.SHOULDER_HEIGHT_M - float(heights_m.min())
+        lowest_m = MARGIN_M - sizes.SHOULDER_HEIGHT_M - float(heights_m.min()) - self.sunk_m
         if offset_m[2] < lowest_m:
             out_m, room_m = math.hypot(*wanted_m[:2]), math.sqrt(LONGEST_SPAN_M**2 - lowest_m**2)
             offset_m = np.append(wanted_m[:2] * (room_m / max(out_m, room_m)), lowest_m)

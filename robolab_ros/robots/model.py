@@ -36,6 +36,7 @@ class ArmModel(ABC):
 
     turn_weight_m: float
     """The distance that counts the same as a radian, when a pose cannot be met."""
+    sunk_m = 0.0
     _padding_m = 0.0
 
     def __init__(self, cell: Cell, side: Side) -> None:
@@ -107,11 +108,22 @@ class ArmModel(ABC):
 
     def gravity(self, angles: Floats) -> Floats:
         """The effort with which each joint holds the arm still, with the gripper open and empty."""
-        return self._linkage.dynamics(self._plain(angles, 1))[0]
+        return self.dynamics(angles)[0]
 
     def mass_matrix(self, angles: Floats) -> Floats:
         """M, n × n: at rest, efforts = M · accelerations + gravity."""
-        return self._linkage.dynamics(self._plain(angles, 1))[1]
+        return self.dynamics(angles)[1]
+
+    def dynamics(self, angles: Floats) -> tuple[Floats, Floats]:
+        """`gravity` and `mass_matrix`, for the cost of one."""
+        return self._linkage.dynamics(self._plain(angles, 1))
+
+    def sink_hand(self, depth_m: float) -> None:
+        """From now on the table counts as this much lower for the hand, which may then be aimed into it."""
+        pairs, frames = self.pairs.pairs, self.pairs.shapes["frame"]
+        is_hand = frames[pairs["first"]] == self._linkage.palm
+        pairs["radii_m"][is_hand & (pairs["obstacle"] == OBSTACLES.index("table"))] -= depth_m - self.sunk_m
+        pairs["known_m"], self.sunk_m = -np.inf, depth_m
 
     def obstacle(self, rows: Floats, other: Floats | None, margin_m: float, leaving: bool = False) -> Reason:
         """What comes within `margin_m` of the arm in any row: "table", "itself", "other_arm" or "".

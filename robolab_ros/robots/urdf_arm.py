@@ -46,7 +46,7 @@ class UrdfArm(ArmModel):
 
     def nearest(self, target: Pose, near: Floats, anywhere: bool = True) -> tuple[Pose, Reason]:
         lowest_m = target.position_m[2] + float((self._hand_m @ target.rotation[2]).min()) - TABLE_HEIGHT_M
-        lift_m = MARGIN_M + self._padding_m + 5e-5 - lowest_m
+        lift_m = MARGIN_M + self._padding_m + 5e-5 - lowest_m - self.sunk_m
         pose = target.moved((0.0, 0.0, lift_m)) if lift_m > 5e-5 else target
         rows = self._search(pose, near, 0) if anywhere else self._settle(near[None], pose, wrap=False)
         errors_m = self.pose_errors_m(rows, pose)

@@ -150,6 +150,11 @@ class Episodes:
     def running(self) -> bool:
         return self._running is not None
 
+    @property
+    def task(self) -> Task:
+        """Of the running episode, or the last."""
+        return self._referee.task
+
     def status(self, recorded: bool) -> EpisodeStatus:
         return EpisodeStatus(
             tasks=list(self._tasks),

@@ -111,12 +111,17 @@ class Features:
         )
         return {STATE: state, ENVIRONMENT: self._detailed(environment, now.frames)}
 
+    def velocities(self, now: "Measurement") -> _Singles:
+        """Of the state."""
+        velocities: _Singles = now.velocities.dot(self._to_state).astype(np.float32)
+        return velocities
+
     def vector(self, now: "Measurement") -> _Singles:
         """The state and its velocity; each tool's and object's pose and velocity; offsets; joints."""
         state, environment = self.measured(now).values()
         offsets_m = environment[: 4 * self._posed].reshape(-1, 4)[len(self._arms) :, :3]
         joints = environment[len(environment) - len(self._passive) :]
-        parts = state, now.velocities.dot(self._to_state), now.frames[: self._posed], offsets_m, joints
+        parts = state, self.velocities(now), now.frames[: self._posed], offsets_m, joints
         return np.concatenate(parts, axis=None, dtype=np.float32)
 
     def pack(self, joint_names: Sequence[str], positions: Floats) -> _Singles:

@@ -1,10 +1,13 @@
 """Judges an attempt at a task from measurements alone."""
 
+import math
 from dataclasses import replace
 
+from robolab_ros.errors import RobolabError
 from robolab_ros.manipulation.relations import REST_S, RESTING_M, RestWatch
 from robolab_ros.manipulation.snapshot import Snapshot
-from robolab_ros.records import Record
+from robolab_ros.physics.trace import traces
+from robolab_ros.records import ABSENT, Record
 from robolab_ros.tasks.task import Task, blaming
 
 _FALL_M = 0.03
@@ -22,10 +25,13 @@ class Grade(Record):
     """How often an arm came to touch the table, a fixed object, itself or the other arm."""
     reason: str = ""
     """Why it is no success."""
+    quantities: dict[str, float] | None = ABSENT
+    """Those that the task bounds, as measured once its goal was met."""
 
     def __str__(self) -> str:
         outcome = f"succeeded in {self.time_s:.1f} s" if self.success else f"failed after {self.time_s:.1f} s"
         counts = f"{outcome}; drops {self.drops}, collisions {self.collisions}"
+        counts += "".join(f", {name} {value:.3g}" for name, value in (self.quantities or {}).items())
         return f"{counts}: {self.reason}" if self.reason else counts
 
 
@@ -33,11 +39,15 @@ class Referee:
     """Judges one attempt. Show it a snapshot ten times a second or more.
 
     It is a success once the task's goal has held for half a second, with every object at rest and let go.
-    An arm may still touch an object only where the goal needs that, as `Lift` does.
+    An arm may still touch an object only where the goal needs that, as `Lift` does. The task's quantities
+    are measured at that moment, and each must be within its bounds.
     """
 
     def __init__(self, task: Task) -> None:
         self.task, self.success = task, False
+        self.is_over = False
+        """Whether the goal has been met, within the bounds or not."""
+        self._quantities: dict[str, float] = {}
         self.seen: list[Snapshot] = []
         self._rest = RestWatch()
         self._done_since_s: float | None = None
@@ -57,8 +67,11 @@ class Referee:
             self._done_since_s = now.time_s
         self._rest.see(now)
         has_lasted = self._done_since_s is not None and now.time_s - self._done_since_s > REST_S - 1e-6
-        self.success = has_lasted and not self._rest.moving
+        was_over, self.is_over = self.is_over, has_lasted and not self._rest.moving
         self.seen.append(now)
+        if self.is_over and not was_over and self.task.bounds:
+            self._measure(now)
+        self.success = self.is_over and not self._excesses()
         self._count_mishaps(now)
 
     def grade(self, with_reason: bool = True) -> Grade:
@@ -76,7 +89,24 @@ class Referee:
             drops=len(self._drops),
             collisions=len(self._collisions),
             reason="; ".join(causes),
+            quantities=self._quantities if self.is_over and self.task.bounds else None,
         )
+
+    def _measure(self, now: Snapshot) -> None:
+        with blaming(f"{self.task.name}.quantities"):
+            found = self.task.quantities(traces(now.cell, now.steps, now.time_s), self.seen)
+            self._quantities = {name: float(found[name]) for name in self.task.bounds}
+            if not all(map(math.isfinite, self._quantities.values())):
+                raise RobolabError(f"they are not all finite: {self._quantities}")
+
+    def _excesses(self) -> list[str]:
+        found = []
+        for name, value in self._quantities.items():
+            least, most = self.task.bounds[name]
+            if not least <= value <= most:
+                bound = f"at least {least:g}" if value < least else f"at most {most:g}"
+                found.append(f"{name} was {value:.3g}, and must be {bound}")
+        return found
 
     def _is_done(self, now: Snapshot) -> bool:
         with blaming(f"{self.task.name}.is_done"):
@@ -96,6 +126,8 @@ class Referee:
                 del self._held_at_m[name]
 
     def _shortfall(self) -> str:
+        if self.is_over:
+            return "; ".join(self._excesses())
         if self._to_let_go:
             return f"an arm has not let go of {', '.join(self._to_let_go)}"
         if self._done_since_s is None:

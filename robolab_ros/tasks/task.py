@@ -1,9 +1,11 @@
 """The task seam: a seeded start, an instruction, and a goal that is measured."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar
+
+from numpy.typing import ArrayLike
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError, RobolabError
@@ -12,6 +14,7 @@ from robolab_ros.models.cell import Cell
 from robolab_ros.models.default_world import default_world
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.world_file import SCENERY, CameraSpec, ObjectSpec, WorldSpec
+from robolab_ros.physics.trace import Trace
 
 Span = tuple[float, float]
 
@@ -46,6 +49,14 @@ class Task:
     """Whether the environment's state has whole orientations, for a task in which things are tilted."""
     cameras: ClassVar[dict[str, CameraSpec]] = {}
     """Besides `scene` and `wrist`, or in their place."""
+    robot: ClassVar[str] = ""
+    """The one to use unless another is named."""
+    bounds: ClassVar[dict[str, Span]] = {}
+    """The least and the most that each of its `quantities` may be."""
+    shows_poses: ClassVar[bool] = True
+    """Whether a node that is graded may read where the objects are."""
+    goal_kinds: ClassVar[Sequence[str] | None] = None
+    """The only ones that such a node may send, of trajectory, pose, gripper, home, effort and velocity."""
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name", cls.__name__)
@@ -65,6 +76,14 @@ class Task:
     def is_done(self, now: Snapshot, before: Sequence[Snapshot]) -> bool:
         """Whether the goal holds. The referee adds that it must last, with everything at rest and let go."""
         raise NotImplementedError
+
+    def quantities(self, arms: Mapping[Side, Trace], seen: Sequence[Snapshot]) -> Mapping[str, float]:
+        """A figure for each name in `bounds`, such as an overshoot, once the goal is met."""
+        raise InputError("`bounds` needs this method of the task")
+
+    def brief(self, start: Snapshot) -> Mapping[str, ArrayLike]:
+        """Numbers that a node is told on `episode/brief`, such as a target."""
+        return {}
 
     def reward(self, now: Snapshot) -> float:
         """A step's dense reward, to which success adds 1. Keep it below 0, or an agent puts success off."""

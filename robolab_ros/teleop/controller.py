@@ -21,7 +21,7 @@ from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.robots import arm_models
-from robolab_ros.robots.model import MARGIN_M, Reason
+from robolab_ros.robots.model import MARGIN_M, ArmModel, Reason
 from robolab_ros.teleop.pilot import Pilot, PilotStatus
 from robolab_ros.teleop.profile import PAST_A_LIMIT, STILL, TICK_S, Course, Profile, sampled, spliced
 from robolab_ros.teleop.tracking import prepare_tracking
@@ -34,6 +34,8 @@ _PREVIEW_S = 0.04
 # Where the guard refuses a longer stride, the arms go on by this many ticks at a time.
 _SHORT_STRIDE = 2
 _REMEMBERED_GOALS = 8
+# How far into the table a compliant arm's hand may be aimed.
+_PRESSING_M = 0.05
 
 
 class ArmController:
@@ -101,7 +103,7 @@ class ArmController:
         for side, pilot in self._pilots.items():
             pilot.other = self._pilots.get("right" if side == "left" else "left")
         if any(velocities):
-            self._coast(np.array(velocities))
+            self._coast(slice(None), np.array(positions), np.array(velocities), list(self._pilots.values()))
 
     def accept(self, goal: Trajectory) -> None:
         """Angles past a limit are clamped. A gripper's joints move as one, to the mean of those named."""
@@ -128,6 +130,29 @@ class ArmController:
             raise RefusedError(f"a gripper's opening is from 0 (closed) to 1 (open), not {opening}")
         gripper = self._pilot(side).model.arm.gripper
         self.accept(Trajectory(gripper.joints, np.array([self._time_s]), gripper.positions(opening)[None]))
+
+    def set_speeds(self, side: Side, speeds: Floats, duration_s: float) -> None:
+        """Move the arm's joints at these speeds. If one is too fast, all slow down alike."""
+        pilot = self._pilot(side)
+        model, at = pilot.model, self._profile.columns[pilot.group]
+        speeds = speeds / max(1.0, float(np.abs(speeds / model.speed).max()))
+        start = self._profile.aim_for(pilot.group, speeds) - (TICK_S + self._previews_s[at]) * speeds
+        # A joint that would reach its limit sooner must not be slowed by being clamped to it.
+        after_s = np.linspace(0.0, duration_s, round(duration_s / _PREVIEW_S) + 1)
+        self.accept(Trajectory(model.arm.joints, self._time_s + after_s, start + after_s[:, None] * speeds))
+
+    def go_on_from(self, side: Side, angles: Floats, speeds: Floats) -> None:
+        """For an arm that something else has moved."""
+        pilot = self._pilot(side)
+        self._coast(self._profile.columns[pilot.group], angles, speeds, [pilot])
+
+    def let_press(self, side: Side, is_compliant: bool) -> None:
+        """A compliant arm goes straight to a pose, even one that is inside the table or an object."""
+        self.model(side).sink_hand(_PRESSING_M * is_compliant)
+
+    def model(self, side: Side) -> ArmModel:
+        """Raises RefusedError if there is no such arm."""
+        return self._pilot(side).model
 
     def go_home(self) -> None:
         """Open the grippers and take the arms back to their first angles."""
@@ -197,14 +222,14 @@ class ArmController:
                 groups.append(group)
         return np.ascontiguousarray(np.vstack([weights, offsets, np.hstack(self._limits)[:2], roles])), groups
 
-    def _coast(self, velocities: Floats) -> None:
+    def _coast(self, axes: slice, positions: Floats, velocities: Floats, pilots: list[Pilot]) -> None:
         """Brake from the speed that the arms are found to have, or stop dead if there is no room for that."""
-        self._profile.coast(velocities)
-        course = self._profile.propose(np.empty((0, len(velocities))), self._paces)
-        if self._refusal(course, list(self._pilots.values())):
-            self._profile.coast(0 * velocities)
-        else:
-            self._profile.advance(course, 0)
+        for share in (1.0, 0.0):
+            self._profile.put(axes, positions, share * velocities)
+            course = self._profile.propose(np.empty((0, len(self._previews_s))), self._paces)
+            if not self._refusal(course, pilots):
+                break
+        self._profile.advance(course, 0)
 
     def _stride(self, ticks: int) -> Floats:
         """Setpoints that are given out are never taken back, so the arms need room only after the last."""

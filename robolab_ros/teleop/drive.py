@@ -8,25 +8,22 @@ import numpy as np
 
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.arrival import STALL_S, Stillness, measured_state
-from robolab_ros.motion.controller import Drive
-from robolab_ros.motion.executive import Executive
 from robolab_ros.motion.goals import Ending, JointGroup, Judge, OpenGoal
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.teleop.controller import ArmController
+from robolab_ros.teleop.modes import ModalDrive
 from robolab_ros.teleop.status import ArmReport, ArmsStatus
 
 _ARRIVED_M, _ARRIVED_RAD = 0.001, math.radians(1)
 _AT_REST_S = 0.04
 
 
-class ArmsDrive(Drive):
-    controller: ArmController
-    goals: Executive
+class ArmsDrive(ModalDrive):
     keeps_limits = True
 
     def __init__(self, controller: ArmController) -> None:
-        self.controller, self._arms = controller, controller.cell.arms
+        super().__init__(controller)
         self.groups = tuple(
             group
             for side, arm in self._arms.items()
@@ -48,20 +45,22 @@ class ArmsDrive(Drive):
         return ArmsStatus(left=left, right=self._report("right"))
 
     def go_to(self, side: Side, target: Pose, goal_id: str = "") -> OpenGoal:
-        self.goals.require_ready()
+        self.goals.require_ready("pose")
         self.controller.set_pose(side, target)
         return self.goals.begin(
             goal_id, "pose", self._arms[side].joints, _AtPose(self.controller, side, target)
         )
 
     def grip(self, side: Side, opening: float, goal_id: str = "") -> OpenGoal:
-        self.goals.require_ready()
+        self.goals.require_ready("gripper")
         self.controller.set_gripper(side, opening)
         joints = self._arms[side].gripper.joints
         return self.goals.begin(goal_id, "gripper", joints, self._at_opening(side, opening))
 
     def go_home(self, goal_id: str) -> OpenGoal:
-        self.goals.require_ready()
+        self.goals.require_ready("home")
+        for side in self._arms:
+            self.set_compliance(side, None)
         self.controller.go_home()
         judges = [self._at_opening(side, 1.0) for side in self._arms]
         for side, model in self.controller.models.items():
@@ -71,6 +70,7 @@ class ArmsDrive(Drive):
     def _report(self, side: Side) -> ArmReport:
         arm = self.controller.status(side)
         fields = {**vars(arm), "message": arm.message, "target_gripper": self.controller.opening(side)}
+        fields |= {"compliance": compliance} if (compliance := self.compliance.get(side)) else {}
         return ArmReport.model_validate(fields, from_attributes=True)
 
     def _at_opening(self, side: Side, opening: float) -> Judge:

@@ -26,7 +26,7 @@ from robolab_ros.teleop.tracking import track
 # two, and the speeds, are for an arm of the built-in size.
 _NUDGE, _STRAIGHT, _REACHED = (0.05, 0.35), (0.3, 0.8), (5e-4, math.radians(0.5))
 _STREAM_GAP_S = 0.3
-_STREAM_SPEED_M_S, _LINE_SPEED_M_S = 2.0, 0.35
+_STREAM_SPEED_M_S, _LINE_SPEED_M_S, _PRESSING_SPEED_M_S = 2.0, 0.35, 0.05
 _ROUTE_PACE = 0.6
 # The tracked angles wait for the arm when they are this far ahead, so that it cuts no corners.
 _LEASH_RAD = 0.17
@@ -136,6 +136,11 @@ class Pilot:
         self._target, self._only_way = target, None
         self._speed_m_s = _STREAM_SPEED_M_S if streaming else _LINE_SPEED_M_S
         angles = self._positions
+        if self.model.sunk_m:
+            self._nearest, self._clipped_by = self.model.nearest(target, angles, anywhere=False)
+            self._speed_m_s = self._speed_m_s if streaming else _PRESSING_SPEED_M_S
+            self._track(searches=0)
+            return
         if follows and not again:
             local = self._mode in ("tracking", "settled")
             self._nearest, self._clipped_by = self.model.nearest(target, angles, anywhere=not local)

@@ -58,11 +58,22 @@ class Profile:
     def is_at(self, group: int, aim: Floats) -> bool:
         return self.is_still(group) and math.dist(aim, self.positions[self.columns[group]]) < 1e-7
 
-    def coast(self, velocities: Floats) -> None:
-        """For axes that are found moving."""
-        steps = np.clip(velocities * TICK_S, -self._limits[_STEP], self._limits[_STEP])
-        ticks = np.arange(1 - len(self._leads), 1)[:, None] + (self._limits[_AVERAGED] - 1) / 2
-        self._leads = self.positions + steps * ticks
+    def put(self, axes: slice, positions: Floats, velocities: Floats) -> None:
+        """For axes that are found there, and moving. `advance` by no ticks then updates the rest."""
+        lower, upper, most, _, averaged = self._limits[:, axes]
+        ticks = np.arange(1 - len(self._leads), 1)[:, None] + (averaged - 1) / 2
+        self._leads = self._leads.copy()
+        self._leads[:, axes] = (
+            np.clip(positions, lower, upper) + np.clip(velocities * TICK_S, -most, most) * ticks
+        )
+
+    def aim_for(self, group: int, speeds: Floats) -> Floats:
+        """The aim that keeps the group's lead at these speeds: as far ahead as it needs to stop."""
+        at, steps = self.columns[group], speeds * TICK_S
+        changes = max(1.0, float(np.abs(steps / self._limits[_CHANGE, at]).max()))
+        count = math.ceil(changes)
+        aim: Floats = self._leads[-1, at] + count * (1 - (count - 1) / (2 * changes)) * steps
+        return aim
 
     def propose(self, aims: Floats, paces: Floats) -> Course:
         """A tick for each row of `aims`. A group's pace is the share of its speed to use, or 0 to brake."""

@@ -4,6 +4,7 @@ from typing import Literal
 
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import Side
+from robolab_ros.motion.interfaces import Compliance
 from robolab_ros.records import ABSENT, Record
 
 
@@ -18,6 +19,7 @@ class ArmReport(Record):
     message: str
     target: TargetPose | None
     target_gripper: float
+    compliance: Compliance | None = ABSENT
 
 
 class ArmsStatus(Record):

@@ -262,7 +262,7 @@ def test_any_controller_is_held_to_the_limits_of_the_urdf(silent):
     goals.take(Drive(Reckless(silent)))
     joint = '<joint name="slide" type="prismatic"><limit lower="-1" upper="2" velocity="0.5"/></joint>'
     goals.guard.limits = JointLimits(f"<robot>{joint}</robot>")
-    goals.start(goals._measure())
+    goals.start(goals.measure())
 
     def run(seconds):
         for _ in range(round(seconds / 0.02)):

@@ -35,7 +35,6 @@ CONFIG = Parameter(
     "config", "", "A YAML file that overrides `config/teleop.yaml`.", read_only=True, is_path=True
 )
 
-_TARGETS = (*topics.TARGET_POSE.values(), *topics.TARGET_GRIPPER.values())
 _SERVICES = (topics.HOME, topics.RESET, topics.CLUTCH, *inputs.HAND_SERVICES, *learning.EPISODE_SERVICES)
 _TABLE = (*ROBOT_OPTIONS, WORLD, learning.TASK, learning.CAMERAS)
 _VOCABULARY = "Robot commands, with words such as red block, tray, pick up, stack, push, turn, go home."
@@ -54,6 +53,8 @@ def chosen_table(value: Callable[[Parameter], Value]) -> tuple[Cell, WorldSpec |
 
 def check_options(options: Options) -> Options:
     mapping_settings(str(options[CONFIG.name]))
+    if (name := str(options[learning.TASK.name])) and not options[ROBOT.name]:
+        options = options | {ROBOT.name: load_task(name).robot}
     if options[learning.POLICY.name]:
         if not options[learning.TASK.name]:
             raise InputError("a policy needs --task")
@@ -114,8 +115,13 @@ def _for_policy(options: Options) -> Options:
 DEMO = Demo(
     name="teleop",
     description="Arms, built in or from your URDF, follow your hands or the poses that you send.",
-    world=Plugin("robolab_ros.nodes.table.world:TeleopWorld", (*_TABLE, SEED, ENGINE, learning.EPISODE_FPS)),
-    controller=Plugin("robolab_ros.nodes.table.arms:TeleopArms", (*ROBOT_OPTIONS, learning.CAMERAS)),
+    world=Plugin(
+        "robolab_ros.nodes.table.world:TeleopWorld",
+        (*_TABLE, SEED, ENGINE, learning.EPISODE_FPS, common.LOCKSTEP),
+    ),
+    controller=Plugin(
+        "robolab_ros.nodes.table.arms:TeleopArms", (*ROBOT_OPTIONS, learning.CAMERAS, common.LOCKSTEP)
+    ),
     diagnostics=Plugin("robolab_ros.nodes.brain.watchdog:BrainWatchdog"),
     # Every queued setpoint is lag that the operator feels.
     timing=Timing(tick_s=0.01, look_ahead_s=0.02),
@@ -153,6 +159,7 @@ DEMO = Demo(
         *_TABLE,
         SEED,
         ENGINE,
+        common.LOCKSTEP,
         *_POLICY,
         *inputs.HAND_OPTIONS,
         SCALE,
@@ -162,9 +169,10 @@ DEMO = Demo(
         *inputs.VOICE_OPTIONS,
     ),
     topics=(
-        *_TARGETS,
+        *topics.TARGETS,
         *topics.POSE.values(),
         *topics.GRIPPER.values(),
+        *topics.WRENCH.values(),
         topics.ARMS,
         topics.DESCRIPTION,
         topics.STATUS,
@@ -176,6 +184,7 @@ DEMO = Demo(
         SCENE_STATUS,
         learning.CHOOSE_TASK,
         learning.EPISODE_STATUS,
+        learning.TASK_BRIEF,
         learning.EPISODE_EVENTS,
         learning.EPISODE_FRAMES,
         learning.CAMERA_LABELS,
@@ -188,7 +197,7 @@ DEMO = Demo(
         SET_POSE,
         SEED,
         learning.CHOOSE_TASK,
-        *_TARGETS,
+        *topics.TARGETS,
         topics.LEROBOT_REQUESTS,
         *inputs.BROWSER_CAMERA.all,
         inputs.SHARE_PICTURE,
@@ -201,7 +210,7 @@ DEMO = Demo(
         brain.PLANNER,
         *inputs.BROWSER_MICROPHONE.all,
     ),
-    inputs=(inputs.HANDS, *_TARGETS, common.JOINT_TRAJECTORY, common.CANCEL_GOAL, SET_POSE),
+    inputs=(inputs.HANDS, *topics.TARGETS, common.JOINT_TRAJECTORY, common.CANCEL_GOAL, SET_POSE),
     offline="robolab_ros.cli.scenes:table",
     prepare="robolab_ros.graph.demos.teleop:check_options",
     warm_up="robolab_ros.teleop.controller:warm_up",

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from geometry_msgs.msg import PoseStamped
-from std_msgs.msg import Float64
+from std_msgs.msg import Float64, Float64MultiArray
 
 from robolab_ros.errors import RefusedError
 from robolab_ros.graph import common
@@ -18,14 +18,18 @@ from robolab_ros.graph.taps import Tap
 from robolab_ros.models.dual_arms import SIDES, Side
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.goals import new_goal_id
+from robolab_ros.motion.interfaces import Compliance
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.nodes.motor_controller import ControllerPlugin, MotorController
 from robolab_ros.tasks.lockstep import LeRobotRequest, Lockstep
+from robolab_ros.teleop.answers import Answers
 from robolab_ros.teleop.controller import ArmController
 from robolab_ros.teleop.drive import ArmsDrive
+from robolab_ros.teleop.modes import CommandKind
+from robolab_ros.teleop.profile import TICK_S
 from robolab_ros.teleop.status import ArmsDescription, ArmsStatus
 
-_STATUS_S = 0.05
+_STATUS_S, _PATIENCE_CHECK_S = 0.05, 0.05
 
 
 class TeleopArms(ArmsDrive, ControllerPlugin):
@@ -44,6 +48,12 @@ class TeleopArms(ArmsDrive, ControllerPlugin):
         for side in SIDES:
             node.subscribe(topics.TARGET_POSE[side], partial(self._on_pose, side))
             node.subscribe(topics.TARGET_GRIPPER[side], partial(self._on_gripper, side))
+            node.subscribe(topics.EFFORTS[side], partial(self._on_command, side, "effort"))
+            node.subscribe(topics.VELOCITIES[side], partial(self._on_command, side, "velocity"))
+            node.subscribe(topics.COMPLIANCE[side], partial(self._on_compliance, side))
+        self._answers = Answers() if node.parameters[common.LOCKSTEP] else None
+        if self._answers:
+            node.every(_PATIENCE_CHECK_S, self._check_patience)
         self._lockstep = Lockstep(cell, camera_names(node.parameters[CAMERAS]))
         self._replies_out = node.publisher(topics.LEROBOT_REPLIES)
         node.publisher(topics.LEROBOT_DESCRIPTION).publish(self._lockstep.description)
@@ -57,12 +67,18 @@ class TeleopArms(ArmsDrive, ControllerPlugin):
 
     def setpoints(self, until_s: float) -> Trajectory | None:
         setpoints = super().setpoints(until_s)
+        if self._answers:
+            self._answers.ask(time.monotonic())
         if until_s - self._status_s >= _STATUS_S:
             self._publish_status(until_s)
         return setpoints
 
     def clock_limit_s(self) -> float | None:
-        return self._lockstep.limit_s
+        if not self.is_in_step:
+            return self._lockstep.limit_s
+        committed_s, answers = self.goals.committed_s, self._answers
+        is_waiting = answers and not answers.are_in(self.commanded, time.monotonic())
+        return committed_s if is_waiting or self.node.now_s < committed_s - 1e-6 else committed_s + TICK_S
 
     def after_joints(self) -> None:
         for reply in self._lockstep.replies(self.goals, self.node.measured, time.monotonic()):
@@ -86,6 +102,30 @@ class TeleopArms(ArmsDrive, ControllerPlugin):
     def _on_gripper(self, side: Side, message: Float64) -> None:
         with self.goals.answering("", "gripper", self._joints(side, gripper=True)):
             self.grip(side, message.data)
+
+    def _on_command(self, side: Side, kind: CommandKind, message: Float64MultiArray) -> None:
+        with self.goals.answering("", kind, self._joints(side)):
+            is_first = side not in self.commanded
+            self.command(side, kind, message.data)
+        if self._answers:
+            self._answers.hear(side, is_first, time.monotonic())
+        self.node.stream()
+
+    def _check_patience(self) -> None:
+        if self._answers and self.goals.ready and self.clock_limit_s() is not None:
+            if self._answers.have_stopped(time.monotonic()):
+                self.end_commands()
+            self.node.keep_physics_waiting()
+            self.node.stream()
+
+    def _on_compliance(self, side: Side, message: Float64MultiArray) -> None:
+        self.goals.require_ready()
+        if len(message.data) not in (0, 2):
+            raise RefusedError(
+                f"give a stiffness and a force limit, or nothing, not {len(message.data)} numbers"
+            )
+        self.set_compliance(side, Compliance(*message.data) if message.data else None)
+        self._publish_status(self._status_s)
 
     def _joints(self, side: Side, gripper: bool = False) -> tuple[str, ...]:
         """None for an arm that is not there, whose goals are refused."""

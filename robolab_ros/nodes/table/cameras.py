@@ -15,6 +15,7 @@ from robolab_ros.graph.demo import Demo
 from robolab_ros.graph.demos.teleop import chosen_table
 from robolab_ros.graph.learning_topics import CAMERA_FPS, CAMERA_LABELS, CAMERAS, CameraLabels, camera_names
 from robolab_ros.graph.messages import read_joint_state, to_stamp
+from robolab_ros.graph.pose_messages import pose_message
 from robolab_ros.graph.scene import scene_from_bytes
 from robolab_ros.graph.specs import Qos, Topic
 from robolab_ros.graph.taps import Tap
@@ -26,6 +27,7 @@ from robolab_ros.physics.cameras import Cameras, intrinsics, optical_frame
 from robolab_ros.tasks.views import views_of, with_views
 
 _TOPICS = {"camera_info": "CameraInfo", "image_raw": "Image", "depth": "Image", "segmentation": "Image"}
+_FRAMES = Qos(2, droppable=True)
 _BUSY_S, _IDLE_S = 0.005, 0.1
 # While the clock stands, this often is enough for a new listener.
 _REPEAT_S = 1.0
@@ -41,12 +43,14 @@ class SimulatedCameras(LabNode):
         self._cameras, self._objects = Cameras(cell, spec), tuple[SceneObject, ...]()
         self._out = {
             name: [
-                self.publisher(
-                    Topic(f"cameras/{name}/{end}", f"sensor_msgs/msg/{kind}", "", Qos(2, droppable=True))
-                )
+                self.publisher(Topic(f"cameras/{name}/{end}", f"sensor_msgs/msg/{kind}", "", _FRAMES))
                 for end, kind in _TOPICS.items()
             ]
             for name in camera_names(self.parameters[CAMERAS])
+        }
+        self._poses_out = {
+            name: self.publisher(Topic(f"cameras/{name}/pose", "geometry_msgs/msg/PoseStamped", "", _FRAMES))
+            for name in self._out
         }
         self._labels_out, self._labels = self.publisher(CAMERA_LABELS), tuple[str, ...]()
         self._joints = Tap(self, common.JOINT_STATES, Qos(16, reliable=False, droppable=True))
@@ -87,6 +91,8 @@ class SimulatedCameras(LabNode):
         info.header.stamp, info.header.frame_id = to_stamp(joints.time_s), optical_frame(name)
         matrix = intrinsics(camera)
         info.k, info.r, info.p = matrix.ravel(), np.eye(3).ravel(), (matrix @ np.eye(3, 4)).ravel()
+        if (pose_out := self._poses_out[name]).listeners:
+            pose_out.publish(pose_message(self._cameras.pose(name, joints), joints.time_s))
         if is_heard:
             picture = self._cameras.render(name, joints, self._objects, bool(segments_out.listeners))
             if picture.labels != self._labels:

@@ -7,7 +7,7 @@ it was made, and restoring it makes the world again and repeats them.
 import functools
 import itertools
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar, cast
@@ -65,6 +65,7 @@ class _Driven:
     efforts: list[float]
     gains: list[float]
     asleep: bool = False
+    added: list[float] | None = None
 
 
 class BulletEngine:
@@ -267,6 +268,14 @@ class BulletEngine:
                         robot.gains,
                         physicsClientId=self.client,
                     )
+                if robot.added and any(robot.added):
+                    bullet.setJointMotorControlArray(
+                        robot.body,
+                        robot.joints,
+                        bullet.TORQUE_CONTROL,
+                        forces=robot.added,
+                        physicsClientId=self.client,
+                    )
             if sleepy:
                 self._save_work(sleepy[row], settling[row])
             self.step()
@@ -286,6 +295,13 @@ class BulletEngine:
     def set_drives(self, efforts: Floats, gains: Floats) -> None:
         for robot in self._driven:
             robot.efforts, robot.gains = efforts[robot.columns].tolist(), gains[robot.columns].tolist()
+
+    @_noted
+    def add_efforts(self, efforts: Floats) -> None:
+        for robot in self._driven:
+            for joint in robot.joints if robot.added is None else ():
+                self._change(robot.body, joint, jointDamping=0, linearDamping=0, angularDamping=0)
+            robot.added = efforts[robot.columns].tolist()
 
     @_noted
     def place_joints(self, positions: Mapping[str, float], velocities: Mapping[str, float] = {}) -> None:
@@ -376,6 +392,15 @@ class BulletEngine:
                     pair = names[point[1], point[3]], names[point[2], point[4]]
                     found[pair] = presses or found.get(pair, False)
         return self._contacts
+
+    def pushes(self, links: Collection[str]) -> Floats:
+        rows, names = [], self._names
+        for point in bullet.getContactPoints(self._links[next(iter(links))][0], -1, -2, -2, self.client):
+            # Bullet gives the force on the first of the two, and keeps rolling friction to itself.
+            if sign := (names[point[1], point[3]] in links) - (names[point[2], point[4]] in links):
+                force_n = sign * np.dot((point[9], point[10], point[12]), (point[7], point[11], point[13]))
+                rows.append([*point[5], *force_n, 0.0, 0.0, 0.0])
+        return np.reshape(rows, (-1, 9))
 
     def distances_m(self, name: str, within_m: float) -> dict[str, float]:
         (body, link), found = self._links[name], dict[str, float]()

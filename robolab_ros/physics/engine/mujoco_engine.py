@@ -1,7 +1,7 @@
 """The `Engine` in MuJoCo."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -105,6 +105,10 @@ class MujocoEngine(MujocoModel):
         drives, dofs = self._world.drives, self._world.dofs
         drives["effort"][dofs], drives["gain"][dofs] = efforts, gains
 
+    def add_efforts(self, efforts: Floats) -> None:
+        self._keep_awake([True] * len(self._world.roots))
+        self._world.data.qfrc_applied[self._world.dofs] = np.where(efforts, efforts, -0.0)
+
     def place_joints(self, positions: Mapping[str, float]) -> None:
         if "_world" not in vars(self):
             self._start |= positions
@@ -188,6 +192,16 @@ class MujocoEngine(MujocoModel):
                 elif gap_m < TOUCHING_M:
                     found.setdefault((names[first], names[second]), False)
         return found
+
+    def pushes(self, links: Collection[str]) -> Floats:
+        world, rows, local = self._world, [], np.empty(6)
+        for index, pair in enumerate(world.data.contact.geom.tolist()):
+            # MuJoCo gives the force on the second of the two.
+            if sign := (world.names[pair[1]] in links) - (world.names[pair[0]] in links):
+                mujoco.mj_contactForce(world.model, world.data, index, local)
+                contact = world.data.contact[index]
+                rows.append([*contact.pos, *(sign * local.reshape(2, 3) @ contact.frame.reshape(3, 3)).flat])
+        return np.reshape(rows, (-1, 9))
 
     def distances_m(self, name: str, within_m: float) -> dict[str, float]:
         world, found = self._probed(), dict[str, float]()

@@ -11,6 +11,9 @@ Skins. MuJoCo's contacts are springs: a fast pad would sink in by up to a step's
 then be thrown. So pads and stops begin a margin early, and aim at closing the gap in one step and no more:
 
     (v + a × step) × step ≥ −gap
+
+Sliding. A contact that slips at v also parts at μ × v, so an arm that wipes with a set force would hop. While
+efforts drive a joint, each contact therefore aims that much deeper, which is Coulomb's law again (de Saxcé).
 """
 
 import ctypes
@@ -33,6 +36,8 @@ DRIVE = np.dtype([("column", int), ("place", int), *((name, float) for name in _
 """For each degree of freedom: where it is in a command and in `qpos`, its `Motor`, and its last effort."""
 
 _UNBOUNDED = 1e12
+# A contact with no overlap is lost at the least tremble, and found again with a blow.
+_SLOP_M = 5e-5
 # A loose body that is faster than this could pass through a thin floor in a step, so MuJoCo looks ahead.
 _FAST_M_S = 1.0
 _LOOK_AHEAD, _FREE = int(mujoco.mjtEnableBit.mjENBL_SPECULATIVE), int(mujoco.mjtJoint.mjJNT_FREE)
@@ -79,8 +84,11 @@ _OPTION = _fields("mjOption", "timestep enableflags")
 _DATA = _fields(
     "mjData",
     "ne nf nefc nisland ntree_awake qpos qvel efc_id efc_aref efc_margin efc_force efc_frictionloss "
-    "iefc_frictionloss map_efc2iefc",
+    "iefc_frictionloss map_efc2iefc ncon contact qfrc_applied",
 )
+_CONTACT: Any = _layout(ast_nodes.ValueType("mjContact"))
+_CONTACT_BYTES = _CONTACT.itemsize
+_FRICTION_AT, _ROW_AT = _CONTACT.fields["friction"][1], _CONTACT.fields["efc_address"][1]
 
 
 def views(model: Any, data: Any) -> tuple[Any, Any, Any]:
@@ -126,6 +134,8 @@ def take_steps(
         dofs, aims, margins = _ints(data.efc_id), _floats(data.efc_aref), _floats(data.efc_margin)
         for row in range(data.ne + data.nf, data.nefc):
             aims[row] -= margins[row] / step_s**2
+        if _is_any_pushed(data, len(drives)):
+            _keep_sliders_down(data, aims, step_s)
         for row in rows:
             drive = drives[dofs[row]]
             error = positions[command, drive.column] - qpos[drive.place]
@@ -155,6 +165,24 @@ def _bound(data: Any, row: int, effort: float) -> None:
     _floats(data.efc_frictionloss)[row] = effort
     if data.nisland:
         _floats(data.iefc_frictionloss)[_ints(data.map_efc2iefc)[row]] = effort
+
+
+@jitable
+def _is_any_pushed(data: Any, dofs: int) -> bool:
+    total = 0.0
+    for dof in range(dofs):
+        total += abs(_floats(data.qfrc_applied)[dof])
+    return total > 0
+
+
+@jitable
+def _keep_sliders_down(data: Any, aims: Floats, step_s: float) -> None:
+    for at in range(0, data.ncon * _CONTACT_BYTES, _CONTACT_BYTES):
+        row = _ints(data.contact)[(at + _ROW_AT) // 4]
+        friction = _floats(data.contact)[(at + _FRICTION_AT) // 8]
+        # Its rows are along the normal, and then the two across it, which aim at ending the slip.
+        if row >= 0:
+            aims[row] -= friction * np.hypot(aims[row + 1], aims[row + 2]) + _SLOP_M / (2 * step_s) ** 2
 
 
 @jitable

@@ -5,7 +5,7 @@ x, y, z, w, and a loose body's frame is at its centre of mass.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
@@ -150,6 +150,9 @@ class Engine(Protocol):
     def set_drives(self, efforts: Floats, gains: Floats) -> None:
         """They take effect with each robot's next new command."""
 
+    def add_efforts(self, efforts: Floats) -> None:
+        """From now on each driven joint gets this effort besides its drive's, and no drag of the engine's."""
+
     def place_joints(self, positions: Mapping[str, float]) -> None:
         """At rest. For setting a world up, never for moving in one."""
 
@@ -186,6 +189,9 @@ class Engine(Protocol):
 
     def contacts(self) -> Mapping[tuple[str, str], bool]:
         """Each pair that was within `TOUCHING_M` in the last step, and whether the two pressed."""
+
+    def pushes(self, links: Collection[str]) -> Floats:
+        """A row for each contact with these links in the last step: its point, its force and its torque."""
 
     def distances_m(self, name: str, within_m: float) -> dict[str, float]:
         """From a loose body or a link to all that is now nearer than that. An overlap is negative."""

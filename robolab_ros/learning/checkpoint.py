@@ -6,7 +6,6 @@ Only the data set has the names, so they are checked when it is on this machine.
 """
 
 import json
-import math
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,6 +18,7 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError
+from robolab_ros.learning.units import EARLIER_TYPES, are_radians, units_of
 from robolab_ros.models.cell import Cell
 from robolab_ros.paths import user_path
 from robolab_ros.tasks.features import DATA_FPS, ENVIRONMENT, FPS, IMAGES, STATE, Observation
@@ -28,13 +28,6 @@ from robolab_ros.text import printable
 
 # A real arm's end stops lie past its URDF's limits, by up to this share of a joint's range.
 _SLACK = 0.15
-_MOST_RADIANS, _SERVO_TICKS = 2 * math.tau, 4095
-# What LeRobot called them while -100 to 100 was its default.
-_EARLIER_TYPES = {
-    "so100_follower": "so_follower",
-    "so101_follower": "so_follower",
-    "bi_so100_follower": "bi_so_follower",
-}
 
 
 class Checkpoint:
@@ -128,33 +121,12 @@ class Checkpoint:
 
     @property
     def is_in_radians(self) -> bool:
-        return bool(np.abs(self._ends(STATE, "action")).max(initial=0) <= _MOST_RADIANS)
+        return are_radians(self._ends(STATE, "action"))
 
     def _units(self, motors: Motors) -> Units:
-        """A real servo reads whole ticks, so its least and greatest values show what they were divided by."""
-        if not self._ends(STATE, "action").size:
+        if not (ends := self._ends(STATE, "action")).size:
             raise InputError("the checkpoint has no statistics to tell its units by: give --policy-units")
-        if self.is_in_radians:
-            return "radians"
-        joints = [not motor.is_gripper for motor in motors.motors]
-        farthest = np.abs(self._ends(STATE, "action")[:, joints]).max(axis=0)
-        measured = (self._ends(STATE) if self._ends(STATE).size else self._ends("action"))[:, joints]
-        # Degrees count from the middle of a range, which may lie between two ticks.
-        if (
-            self._data.get("is_ours")
-            or farthest.max() > 100
-            or _are_whole(measured * _SERVO_TICKS / 180).all()
-        ):
-            return "degrees"
-        ticks = (measured[..., None] + 100) / 200 * np.arange(_SERVO_TICKS // 4, _SERVO_TICKS + 1)
-        signs = (
-            # Rounded numbers would fit some number of ticks too.
-            _are_whole(ticks).all(axis=0).any(axis=1).all() and not _are_whole(100 * measured).all(),
-            # At rest the arm is folded against two end stops.
-            farthest.max() == 100 or (farthest > 98).sum() > 1,
-            self._data.get("robot_type") in _EARLIER_TYPES,
-        )
-        return "normalized" if any(signs) else "degrees"
+        return units_of(motors, ends, self._data.get("robot_type"), self._data.get("is_ours", False))
 
     def _check_names(self, motors: Motors) -> None:
         for key in self.vectors.keys() - {ENVIRONMENT}:
@@ -165,7 +137,7 @@ class Checkpoint:
                     f"{', '.join(motors.names)}. If they are the same joints, give --policy-units"
                 )
         kind = str(self._data.get("robot_type") or "unknown")
-        if motors.units != "radians" and _EARLIER_TYPES.get(kind, kind) not in (motors.robot_type, "unknown"):
+        if motors.units != "radians" and EARLIER_TYPES.get(kind, kind) not in (motors.robot_type, "unknown"):
             raise InputError(
                 f"the checkpoint learnt on a {kind}, and this robot is a {motors.robot_type}. "
                 "If they are the same arm, give --policy-units"
@@ -236,8 +208,3 @@ def _tensors(path: Path) -> dict[str, Floats]:
         for name, each in json.loads(data[8:start]).items()
         if each.get("dtype") == "F32"
     }
-
-
-def _are_whole(values: Floats) -> Any:
-    """To the precision of the float32 that they came from."""
-    return np.abs(values - values.round()) < 5e-4

@@ -27,10 +27,11 @@ from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError, OutputError
 from robolab_ros.learning import statistics
 from robolab_ros.learning.episode import Episode
+from robolab_ros.learning.units import units_of
 from robolab_ros.models.cell import Cell
 from robolab_ros.outputs import check_new_folder, naming_failures
 from robolab_ros.records import Record
-from robolab_ros.tasks import FPS
+from robolab_ros.tasks.features import FPS, STATE
 from robolab_ros.tasks.motors import Units, motors_of
 
 _CHUNK = 1000
@@ -41,13 +42,8 @@ _INFO, _STATS, _OURS, _PARTIAL = "meta/info.json", "meta/stats.json", "meta/robo
 # LeRobot reads the tasks with pandas, and finds each one's text in the index.
 _TASK_COLUMN = {"name": "task", "pandas_type": "unicode", "numpy_type": "object", "metadata": None}
 _TASK_IS_INDEX = {"pandas": json.dumps({"index_columns": ["task"], "columns": [_TASK_COLUMN]})}
-_LABELS = {"task": pa.string(), "source": pa.string(), "seed": pa.int64(), "success": pa.bool_()}
-_LABELS |= {
-    "robot": pa.string(),
-    "engine": pa.string(),
-    "randomize": pa.bool_(),
-    "randomize_looks": pa.bool_(),
-}
+_LABELS = dict.fromkeys(("task", "source", "robot", "engine"), pa.string()) | {"seed": pa.int64()}
+_LABELS |= dict.fromkeys(("success", "randomize", "randomize_looks"), pa.bool_())
 _VERSION = 2
 _AV1_INFO = {"g": 2, "crf": 30, "preset": 12, "fast_decode": 0, "video_backend": "pyav", "extra_options": {}}
 
@@ -55,12 +51,11 @@ _Columns = dict[str, NDArray[Any]]
 
 
 class Provenance(Record):
-    """`meta/robolab.json`. An engine is None for an episode that the lab did not simulate."""
+    """`meta/robolab.json`."""
 
     version: int = 1
     engine: str | None = "pybullet"
-    """Of the first episode, and of all that `other_engines` does not list."""
-    other_engines: dict[int, str | None] = {}  # noqa: RUF012
+    """Of the first episode, or None if the lab did not simulate it. From version 2, each row has its own."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +99,7 @@ def read_dataset(folder: Path, resume: bool) -> StoredDataset | None:
 def read_episode(folder: Path | str, index: int, cell: Cell) -> Episode:
     """Without its pictures, and in the units of Gymnasium. `cell` is its robot. Raises InputError.
 
-    The data set may be of either version, or one that LeRobot has merged or recorded in degrees.
+    The data set may be of either version, or one that LeRobot has merged or recorded.
     """
     folder, which = Path(folder), [("episode_index", "=", index)]
     with _naming_damage(folder, "read"):
@@ -115,19 +110,25 @@ def read_episode(folder: Path | str, index: int, cell: Cell) -> Episode:
         place = {part: row[f"data/{part}"] for part in _place(0)}
         frames = pq.read_table(folder / _DATA.format(**place), filters=which).to_pydict()
         if "engine" not in row and (folder / _OURS).exists():
-            ours = Provenance.model_validate_json((folder / _OURS).read_bytes())
-            row["engine"] = ours.other_engines.get(index, ours.engine)
-        episode, names = Episode(row["tasks"][0], info["fps"]), info["features"]["action"]["names"]
+            row["engine"] = Provenance.model_validate_json((folder / _OURS).read_bytes()).engine
+        stats = json.loads((folder / _STATS).read_bytes())
+        ends = [stats[key][end] for key in (STATE, "action") for end in ("min", "max")]
+        names = [info["features"][key]["names"] for key in (STATE, "action")]
+        episode = Episode(row["tasks"][0], info["fps"])
     vars(episode).update({key: row[key] for key in _LABELS if row.get(key) is not None})
     # A merge with episodes that have no seed makes it a float.
     episode.seed = episode.seed and int(episode.seed)
     keys = [key for key in frames if key == "action" or key.startswith("observation.")]
     episode.vectors = {key: list(np.array(frames[key], np.float32)) for key in keys}
-    for motors in (motors_of(cell), motors_of(cell, "radians")):
-        if names == motors.names:
-            episode.convert(motors.from_lerobot)
-            return episode
-    raise InputError(f"the actions in {folder} are {names}, and not those of {cell.name}")
+    if names == [(motors := motors_of(cell)).names] * 2:
+        units = units_of(motors, np.array(ends, np.float32).astype(float), info["robot_type"], "seed" in row)
+        if units == "radians":
+            raise InputError(f"{folder} has LeRobot's names and a bag's own units: export it with --robot")
+        motors = motors_of(cell, units)
+    elif names != [(motors := motors_of(cell, "radians")).names] * 2:
+        raise InputError(f"the states and actions in {folder} are {names}, and not those of {cell.name}")
+    episode.convert(motors.from_lerobot)
+    return episode
 
 
 class DatasetWriter:
@@ -204,14 +205,8 @@ class DatasetWriter:
         pictures = [statistics.of_histogram(episode.videos[key].histogram) for key in self.cameras]
         own = np.hstack([statistics.of_frames(frames), *pictures])
         row, totals = self._row(episode, own), self._pooled(own, len(episode))
-        provenance = (
-            self._provenance if self.episodes else Provenance(version=_VERSION, engine=episode.engine)
-        )
-        if episode.engine != provenance.engine:
-            others = provenance.other_engines | {len(self): episode.engine}
-            provenance = provenance.model_copy(update={"other_engines": others})
         # Ours goes first, since it is what marks the folder as a data set that may be resumed.
-        files = {} if provenance is self._provenance else {_OURS: to_json(provenance)}
+        files = {} if self.episodes else {_OURS: to_json(Provenance(version=_VERSION, engine=episode.engine))}
         for key, video in episode.videos.items():
             files[_VIDEO.format(video_key=key, **place)] = video.encoded_as(self._codec)
         files[_DATA.format(**place)] = _parquet(
@@ -226,8 +221,7 @@ class DatasetWriter:
         self._commit(files)
         self.episodes.append(row)
         self._frames.append(frames)
-        self._rows = rows
-        self._totals, self._tasks, self._provenance, self._has_grown = totals, tasks, provenance, True
+        self._rows, self._totals, self._tasks, self._has_grown = rows, totals, tasks, True
 
     def close(self) -> None:
         """Makes the quantiles exact. Until now they were means of the episodes' own, as LeRobot's are."""
@@ -265,9 +259,11 @@ class DatasetWriter:
         if not all(video.data for video in episode.videos.values()):
             raise InputError("finish an episode before it is stored")
         if self._is_first_version:
-            if episode.randomize or episode.randomize_looks:
+            engine = self._provenance.engine
+            if episode.randomize or episode.randomize_looks or episode.engine not in (engine, None):
                 raise InputError(
-                    f"{self.folder} is of version 1, which has no randomising: name a new folder"
+                    f"{self.folder} is of version 1, which cannot note randomising, or an engine other than "
+                    f"{engine}: name a new folder"
                 )
             vectors["next.success"] = (frames == frames[-1]) & bool(episode.success)
         return vectors | {
@@ -370,7 +366,7 @@ class DatasetWriter:
         ):
             if theirs != ours:
                 raise InputError(f"cannot resume {self.folder}: its {what} is {theirs}, not {ours}")
-        self.cameras = stored.cameras
+        self.cameras, self._provenance = stored.cameras, stored.provenance
         with _naming_damage(self.folder):
             for index, row in enumerate(stored.episodes):
                 columns = _read(self.folder, _DATA, index).to_pydict()
@@ -384,10 +380,6 @@ class DatasetWriter:
             last = (len(self) - 1) // _rows_a_file(stored.provenance.version)
             self._rows = _typed(_read(self.folder, _EPISODES, last).to_pylist())
         self._tasks = list(dict.fromkeys(row["tasks"][0] for row in self.episodes))
-        others = {at: engine for at, engine in stored.provenance.other_engines.items() if at < len(self)}
-        self._provenance = stored.provenance.model_copy(update={"other_engines": others})
-        if self._provenance != stored.provenance:
-            self._commit({_OURS: to_json(self._provenance)})
 
 
 def _check_folder(folder: Path, resume: bool) -> None:

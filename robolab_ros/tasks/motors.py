@@ -36,7 +36,7 @@ _SO_TRAVEL_DEG = {
 _SO_LENGTHS_M, _SO_ELEVATIONS_DEG = (0.116, 0.135), (76.03, 2.21, 0.0)
 
 
-class Motor(Record):
+class LeRobotMotor(Record):
     """LeRobot's value = `scale` × the lab's + `offset`. Limits and speed are in LeRobot's unit."""
 
     name: str
@@ -56,7 +56,7 @@ class Motors(Record):
 
     robot_type: str
     units: Units
-    motors: list[Motor]
+    motors: list[LeRobotMotor]
 
     @property
     def names(self) -> list[str]:
@@ -120,7 +120,7 @@ def motors_of(cell: Cell, units: Units = "degrees") -> Motors:
                 name, scale, zero = joint or f"{side}_opening", 1.0, 0.0
             lower, upper = sorted(scale * (end - zero) for end in ends)
             motors.append(
-                Motor(
+                LeRobotMotor(
                     name=name,
                     side=side,
                     is_gripper=not joint,

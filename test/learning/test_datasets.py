@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import closing, suppress
@@ -17,8 +18,10 @@ from robolab_ros.cli.main import main
 from robolab_ros.envs import TaskEnv
 from robolab_ros.errors import InputError, OutputError
 from robolab_ros.learning import DatasetWriter, Episode, read_episode
+from robolab_ros.learning.dataset import read_dataset
 from robolab_ros.robots import load_robot
 from robolab_ros.tasks.features import ENVIRONMENT, STATE
+from robolab_ros.tasks.motors import motors_of
 
 NAMES = {"observation.state": ["a", "b"], "action": ["a", "b"]}
 EXAMPLE = Path(__file__).parents[2] / "examples/sort_task.py"
@@ -101,11 +104,41 @@ def test_each_episodes_engine_is_recorded(tmp_path):
         with DatasetWriter(tmp_path, NAMES, "toy", resume=True) as data:
             (made := episode(1)).engine = engine
             data.add(made)
-    assert read(tmp_path, "robolab.json") == {
-        "version": 2,
-        "engine": "mujoco",
-        "other_engines": {"1": "pybullet"},
-    }
+    assert read(tmp_path, "robolab.json") == {"version": 2, "engine": "mujoco"}
+    assert pq.read_table(tmp_path / "meta/episodes")["engine"].to_pylist() == ["mujoco", "pybullet", "mujoco"]
+
+
+def test_version_1_takes_no_episode_that_it_would_mislabel(tmp_path, repository):
+    folder = shutil.copytree(repository / "test/contract/releases/0.2.0/lift_state", tmp_path / "old")
+    made, stored = read_episode(folder, 0, load_robot("so101")), read_dataset(folder, resume=True)
+    assert (made.engine, made.fps, made.seed) == ("pybullet", 10, 0)
+    made.engine = "mujoco"
+    data = DatasetWriter(folder, stored.names, stored.robot, resume=True)
+    with data, pytest.raises(InputError, match="an engine other than pybullet"):
+        data.add(made)
+
+
+def test_a_real_arms_episode_is_read_in_its_own_units(tmp_path):
+    """Each row is worked out from ticks, as LeRobot's motor bus does, and the first is the arm at rest."""
+    cell, spans = load_robot("so101"), np.array([2684, 2366, 2206, 2320, 4095, 1400])
+    ticks = np.array([[1301, 61, 2150, 1921, 2011, 28], [907, 1277, 1409, 1603, 1517, 547]])
+    degrees, names = (ticks - spans / 2) * 360 / 4095, motors_of(cell).names
+
+    def read_back(name, rows):
+        made = Episode("Wave.")
+        for row in np.c_[rows[:, :5], [2, 6 if name == "radians" else 40]]:
+            made.add({STATE: row}, row)
+        with DatasetWriter(tmp_path / name, {STATE: names, "action": names}, "so_follower") as data:
+            data.add(made)
+        # LeRobot's own rows have no seed.
+        (path,) = (tmp_path / name / "meta/episodes").rglob("*.parquet")
+        pq.write_table(pq.read_table(path).drop_columns("seed"), path)
+        return np.degrees(read_episode(tmp_path / name, 0, cell).vectors["action"])[:, :5]
+
+    assert read_back("degrees", degrees) == pytest.approx(degrees[:, :5], abs=0.1)
+    assert read_back("normalized", ticks / spans * 200 - 100) == pytest.approx(degrees[:, :5], abs=0.1)
+    with pytest.raises(InputError, match="export it with --robot"):
+        read_back("radians", np.radians(degrees))
 
 
 def test_nothing_is_overwritten_or_mixed(tmp_path):

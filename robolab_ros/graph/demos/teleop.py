@@ -15,7 +15,6 @@ from robolab_ros.graph.demos import arm as arm_demo
 from robolab_ros.graph.robot_options import ARM_COUNT, PACKAGE_PATH, ROBOT, ROBOT_OPTIONS, chosen_cell
 from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin, Value
 from robolab_ros.graph.world_topics import ENGINE, SCENE_STATUS, SEED, SET_POSE, WORLD
-from robolab_ros.imports import require
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.world_file import WorldSpec, load_world
 from robolab_ros.paths import user_path
@@ -58,7 +57,6 @@ def check_options(options: Options) -> Options:
     if options[learning.POLICY.name]:
         if not options[learning.TASK.name]:
             raise InputError("a policy needs --task")
-        require("learn", "av", "gymnasium", "joblib", "pyarrow", "tqdm")
         if options[inputs.CAMERA.name] == inputs.CAMERA.default:
             options = options | {inputs.CAMERA.name: "none"}
     if any(options[option.name] for option in _TABLE) or options[ENGINE.name] != ENGINE.default:

@@ -39,8 +39,9 @@ class PolicyNode(LabNode):
         self._task, self._features = task, Features(task)
         self._fps = self.parameters[EPISODE_FPS] or DATA_FPS
         self._views = views_of(self.parameters[CAMERAS])
-        if checkpoint := Checkpoint.find(self.parameters[POLICY]):
-            self._views = checkpoint.views(self._views)
+        self._checkpoint = Checkpoint.find(self.parameters[POLICY])
+        if self._checkpoint:
+            self._views = self._checkpoint.views(self._views)
         self._cameras = Cameras(cell, with_views(cell, spec, self._views)) if self._views else None
         self._policy: Policy | None = None
         self._episode, self._is_new, self._has_warned = "", True, False
@@ -70,8 +71,8 @@ class PolicyNode(LabNode):
                 self._policy = Policy(expert)
             else:
                 self._policy = load_policy(name, python, task.instruction, cell=task.cell, units=units)
-                if checkpoint := Checkpoint.find(name):
-                    units = checkpoint.motors(task.cell, units).units
+                if self._checkpoint:
+                    units = self._checkpoint.motors(task.cell, units).units
                     self.get_logger().info(summary(units, self._fps, self._views))
             self.set_status("ok", "running")
             self.get_logger().info("the policy is ready")

@@ -23,6 +23,8 @@ from robolab_ros.cli.main import main
 from robolab_ros.client import Arms, Pose
 from robolab_ros.envs import TaskEnv
 from robolab_ros.graph import learning_topics as learning
+from robolab_ros.learning import read_episode
+from robolab_ros.robots import load_robot
 from robolab_ros.tasks import TASKS
 from robolab_ros.tasks.features import ENVIRONMENT, yaw_rad
 
@@ -65,17 +67,16 @@ def record(bag: Path, given: argparse.Namespace) -> None:
 
 def replay(data: Path, robot: str) -> None:
     print("| seed | live | replayed | how far apart the block ends |\n" + "|---" * 4 + "|")
-    frames = pq.read_table(data / "data").to_pylist()
-    with closing(TaskEnv("PickPlace", robot, engine="pybullet")) as env:
-        for row in pq.read_table(data / "meta/episodes").to_pylist():
-            env.reset(seed=row["seed"])
-            for frame in frames[row["dataset_from_index"] : row["dataset_to_index"]]:
-                observation, *_ = env.step(frame["action"])
-            live_m, again_m = (
-                np.add(each[ENVIRONMENT][:3], each[ENVIRONMENT][4:7]) for each in (frame, observation)
-            )
+    cell = load_robot(robot, 1)
+    for index in range(pq.read_table(data / "meta/episodes").num_rows):
+        episode = read_episode(data, index, cell)
+        with closing(TaskEnv(episode.task, cell, fps=episode.fps, engine=episode.engine)) as env:
+            env.reset(seed=episode.seed)
+            seen = [env.step(action)[0] for action in episode.vectors["action"]]
+            ends = (episode.vectors[ENVIRONMENT][-1], seen[-1][ENVIRONMENT])
+            live_m, again_m = (each[:3] + each[4:7] for each in ends)
             apart_mm = 1000 * np.linalg.norm(live_m - again_m)
-            print(f"| {row['seed']} | {row['success']} | {env.referee.success} | {apart_mm:.1f} mm |")
+            print(f"| {episode.seed} | {episode.success} | {env.referee.success} | {apart_mm:.1f} mm |")
 
 
 if __name__ == "__main__":

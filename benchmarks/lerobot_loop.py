@@ -93,11 +93,13 @@ def run(command: str) -> None:
 def install() -> None:
     if shutil.which("micromamba"):
         # PyPI's torch brings gigabytes of CUDA.
-        packages = "python=3.12 pip ffmpeg 'pytorch-cpu<2.12' torchvision 'numpy<2.3'"
+        packages = "python=3.12 pip ffmpeg pytorch-cpu=2.10 torchvision 'numpy<2.3'"
         run(f"micromamba create -q -y -p ./lerobot -c conda-forge {packages}")
     else:
         run("python3.12 -m venv lerobot")
-    run("lerobot/bin/python -m pip install -q 'lerobot[training,hardware,feetech]==0.6.1'")
+    # Each release of torchcodec loads with only one of torch, and does not tell pip which.
+    pins = "'torch==2.10.*' 'torchcodec==0.10.*'"
+    run(f"lerobot/bin/python -m pip install -q 'lerobot[training,hardware,feetech]==0.6.1' {pins}")
 
 
 def video() -> None:

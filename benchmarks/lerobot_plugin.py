@@ -7,8 +7,8 @@ replay   `lerobot-replay` of three episodes that `collect` wrote, judged by the 
 record   `lerobot-record` of two episodes with two cameras, from LeRobot's SO101Leader on an emulated bus. A
          frame is new if both pictures differ from those before. Then one with a typed command as the leader.
 lead     `lerobot-teleoperate` of LeRobot's SO101Follower on an emulated bus, from the recorded hands and then
-         from a typed command, through a reset, a killed node, a stalled loop and a killed lab. Every target
-         that reaches the bus goes in FOLDER/targets.csv.
+         from a typed command, through a reset, a killed node, a lost link, a stalled loop and a killed lab.
+         Every target that reaches the bus goes in FOLDER/targets.csv.
 rollout  `lerobot-rollout` of a policy that `lerobot-train` made in two steps from the recording.
 """
 
@@ -164,6 +164,13 @@ def lead() -> None:
 
         live.until(is_still, "the targets to rest")
 
+    def apart_deg() -> float:
+        return np.abs(np.degrees(live.joints().positions[:5]) - bus.position[:5]).max()
+
+    def until_joined() -> None:
+        live.until(lambda: apart_deg() < 1, "the arm to join the lab's")
+        until_still()
+
     def turn_away() -> None:
         with Arms(live.domain) as arms:
             arms.right.move_joints(np.add(arms.right.description.home, (0.9, 0, 0, 0, 0)), 1.0)
@@ -196,7 +203,7 @@ def lead() -> None:
             with Arms(live.domain) as arms:
                 state = arms.do(COMMAND).result(90).state
             until_still()
-            off = np.abs(np.degrees(live.joints().positions[:5]) - bus.position[:5]).max()
+            off = apart_deg()
             turn_away()
             mark("a reset")
             live.call(learning.REDO)
@@ -207,21 +214,32 @@ def lead() -> None:
             until_moving()
             live.wait_rejoined("physics_sim", live.kill("physics_sim"))
             until_still()
-            mark("LeRobot stalls while the lab moves")
-            process.send_signal(signal.SIGSTOP)
-            with Arms(live.domain) as arms:
-                arms.right.move_joints(np.add(arms.right.description.home, (-0.7, 0, 0, 0, 0)), 1.0)
-            process.send_signal(signal.SIGCONT)
-            until_still()
+            for event, pid, pan_rad in (
+                ("LeRobot stalls while the lab moves", process.pid, -0.7),
+                ("the link freezes while the lab moves", live.pid("bridge"), 0.7),
+            ):
+                mark(event)
+                with Arms(live.domain) as arms:
+                    os.kill(pid, signal.SIGSTOP)
+                    arms.right.move_joints(np.add(arms.right.description.home, (pan_rad, 0, 0, 0, 0)), 1.0)
+                    os.kill(pid, signal.SIGCONT)
+                until_joined()
+            mark("the bridge is killed in mid-move")
+            live.call(HOME)
+            until_moving()
+            live.wait_rejoined("bridge", live.kill("bridge"))
+            until_joined()
             process.send_signal(signal.SIGINT)
     times_s, targets, places = (np.array(column) for column in zip(*bus.log, strict=True))
     header = ",".join(["time_s", *NAMES])
     np.savetxt("targets.csv", np.c_[times_s - times_s[0], targets], "%.3f", ",", header=header, comments="")
     steps = np.abs(np.diff(targets, axis=0, prepend=[AT_REST])).max(axis=1)
+    second = np.abs(targets - targets[np.searchsorted(times_s, times_s - 1)]).max(axis=1)
     ends = [start for _, start in marks[1:]] + [len(steps)]
     for (event, start), end in zip(marks, ends, strict=True):
         span, longest = np.ptp(targets[start:end], axis=0).max(), steps[start:end].max()
-        say(f"lead, {event}: {end - start} targets over {span:.0f}°, steps up to {longest:.2f}°")
+        pace = f"at most {longest:.2f}° a step and {second[start:end].max():.0f}° in a second"
+        say(f"lead, {event}: {end - start} targets over {span:.0f}°, {pace}")
     lower, upper = np.array([(motor["lower"], motor["upper"]) for motor in motors]).T
     past = np.count_nonzero((targets < lower - TICK_DEG) | (targets > upper + TICK_DEG))
     say(f"  {len(steps)} targets at {len(steps) / np.ptp(times_s):.0f} a second, {past} past a limit")
@@ -229,6 +247,7 @@ def lead() -> None:
     say(f"  the last change came {max(moved_s - killed_s, 0):.2f} s after the kill")
     say(f"  the command {state}, and the arm ended {off:.2f}° from the lab's")
     assert not past and steps.max() <= SPEED_DEG_S * LONGEST_STEP_S + TICK_DEG and steps[0] < 2 * TICK_DEG
+    assert second.max() <= SPEED_DEG_S * (1 + 2 * LONGEST_STEP_S)
 
 
 def rollout() -> None:
@@ -261,3 +280,4 @@ if __name__ == "__main__":
         # The demos' own output.
         with redirect_stdout(StringIO()):
             parts[part]()
+        say(f"  the load was {os.getloadavg()[0]:.1f}, on {os.cpu_count()} cores")

@@ -1,42 +1,68 @@
-"""A policy that learns `Lift` from pictures: python benchmarks/lerobot_pictures.py FOLDER --lerobot PYTHON.
+"""A policy that learns `Lift` from pictures: python benchmarks/lerobot_pictures.py FOLDER.
 
-PYTHON is that of an environment with LeRobot 0.6.1, such as lerobot_loop.py makes. `robolab collect
---randomize` records the expert on the SO-101, from the seed 0 up. keypoint_training.py loads that with
-LeRobotDataset, and trains on one core. LeRobot's own policies start from a ResNet, which is some twenty times
-the work a picture, so the network is a small one of our own. It sees two cameras and the joints.
+It installs LeRobot in FOLDER/lerobot, and uses again whatever FOLDER holds from an earlier run. `robolab
+collect --randomize` records the expert on the SO-101, from the seed 0 up, and `lerobot-train` learns from
+two cameras and the joints, on one core. LeRobot's own policies start from a ResNet, which is some twenty
+times the work a picture, so the policy is the small plug-in in keypoints/.
 
-`robolab evaluate --randomize` then scores it on the seeds from 1,000,000, with the task's own time limit, and
-again with black pictures. The network and its settings were chosen on seeds from 500,000. A data set or
-weights that FOLDER holds from an earlier run are used again.
+`robolab evaluate --randomize` then scores the checkpoint on the seeds from 1,000,000, with the task's own
+time limit, and again with black pictures. The policy's settings were chosen on seeds from 500,000.
 """
 
 import argparse
+import json
 import os
 import shlex
+import shutil
 from pathlib import Path
 
-from lerobot_loop import ROBOLAB, run
+from lerobot_loop import ROBOLAB, install, run
 
-HERE = shlex.quote(str(Path(__file__).resolve().parent))
-LIFT = "--task Lift --robot so101 --randomize --fps 10 --cameras scene:80x60,wrist:80x60"
+PLUG_IN = Path(__file__).resolve().parent / "keypoints"
+LIFT = "--task Lift --robot so101 --randomize"
+# lerobot-train, with the data set kept in memory. Seeking a frame is ten times the work of learning it.
+TRAIN = """
+import functools, av, numpy as np, torch
+from lerobot.datasets import dataset_reader, lerobot_dataset
+from lerobot.scripts.lerobot_train import main
+@functools.cache
+def whole(path):
+    with av.open(path) as video:
+        frames = [frame.to_ndarray(format="rgb24") for frame in video.decode(video=0)]
+    return torch.from_numpy(np.array(frames)).permute(0, 3, 1, 2)
+dataset_reader.decode_video_frames = lambda path, at_s, *_, **__: whole(path)[[round(10 * t) for t in at_s]]
+lerobot_dataset.LeRobotDataset.__getitem__ = functools.cache(lerobot_dataset.LeRobotDataset.__getitem__)
+torch.set_num_threads(1)
+torch.set_flush_denormal(True)
+main()
+"""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--lerobot", type=os.path.abspath, required=True, metavar="PYTHON")
     parser.add_argument("--episodes", type=int, default=800)
-    parser.add_argument("--steps", type=int, default=12_000)
+    parser.add_argument("--steps", type=int, default=6000)
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     os.chdir(arguments.folder)
-    if not Path("keypoints.npz").exists():
-        run(f"{ROBOLAB} collect {LIFT} --episodes {arguments.episodes} --out lift --resume")
-        python = shlex.quote(arguments.lerobot)
-        run(f"{python} {HERE}/keypoint_training.py lift keypoints.npz {arguments.steps}")
-    for name in ("Seeing", "Blind"):
-        policy = f"--policy {HERE}/keypoint_policy.py:{name} --policy-units degrees"
-        run(f"{ROBOLAB} evaluate {LIFT} {policy} --episodes 100 --report {name.lower()}.json")
+    if not Path("lerobot").exists():
+        install()
+    run(f"lerobot/bin/python -m pip install -q ./{shutil.copytree(PLUG_IN, 'plug_in', dirs_exist_ok=True)}")
+    if not Path("seeing").exists():
+        cameras = "--fps 10 --cameras scene:80x60,wrist:80x60"
+        run(f"{ROBOLAB} collect {LIFT} {cameras} --episodes {arguments.episodes} --out lift --resume")
+        run(
+            f"lerobot/bin/python -c {shlex.quote(TRAIN)} --dataset.repo_id=local/lift --dataset.root=lift "
+            "--policy.type=keypoints --policy.device=cpu --policy.push_to_hub=false --output_dir=seeing "
+            f"--steps={arguments.steps} --batch_size=64 --num_workers=0 --log_freq=1000"
+        )
+    shutil.copytree("seeing/checkpoints/last/pretrained_model", "blind", dirs_exist_ok=True)
+    config = Path("blind/config.json")
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"is_blind": True}))
+    for name in ("seeing", "blind"):
+        policy = f"--policy {name} --lerobot-python lerobot/bin/python"
+        run(f"{ROBOLAB} evaluate {LIFT} {policy} --episodes 100 --report {name}.json")
 
 
 if __name__ == "__main__":

@@ -34,7 +34,9 @@ class _Checkpoint:
         import torch
         from lerobot.configs.policies import PreTrainedConfig
         from lerobot.policies.factory import get_policy_class, make_pre_post_processors
+        from lerobot.utils.import_utils import register_third_party_plugins
 
+        register_third_party_plugins()
         config = PreTrainedConfig.from_pretrained(folder)
         if hasattr(config, "pretrained_backbone_weights"):
             # The checkpoint has its own, so there is no need to download the ones that it started from.

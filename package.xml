@@ -26,6 +26,8 @@
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <!-- Cameras are drawn through EGL, by Mesa. -->
+  <exec_depend>opengl</exec_depend>
 
   <test_depend>launch_testing</test_depend>
   <test_depend>launch_testing_ros</test_depend>

@@ -13,7 +13,7 @@ import numpy as np
 from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.models import mesh_store
 from robolab_ros.models.scene import SceneObject
-from robolab_ros.models.scenery import COLORS, GroundSpec
+from robolab_ros.models.scenery import GroundSpec
 from robolab_ros.models.shapes import Box, Part
 from robolab_ros.models.world_file import WALLS, WorldSpec
 from robolab_ros.motion.pose import Pose
@@ -127,14 +127,11 @@ def _visual_solids(visual: Element, most_triangles: int) -> Iterator[Drawable]:
 
 
 def _object_solids(item: SceneObject, texture: str | None) -> list[Drawable]:
-    """A mesh keeps its own materials unless it was given a colour, since words may name it by that."""
     if not (item.mesh and (path := mesh_store.locate(item.mesh))):
         form = item.shape if item.shape in ("sphere", "cylinder") else "box"
         return [Drawable(form, _STAYING, item.rgba, texture=_texture(texture, True) if texture else None)]
     solids = _mesh_solids(path, materials.OBJECT_TRIANGLES)
-    if np.allclose(item.rgba, (*COLORS["grey"], 1)):
-        return [solid._replace(rgba=solid.rgba or item.rgba) for solid in solids]
-    return [solid._replace(rgba=item.rgba, texture=None) for solid in solids]
+    return [solid._replace(rgba=solid.rgba or item.rgba) for solid in solids]
 
 
 @lru_cache(maxsize=512)

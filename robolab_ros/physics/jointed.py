@@ -73,6 +73,8 @@ class PassiveJoint:
 class RigidLink:
     name: str
     mesh: PreparedMesh
+    painted_uri: str
+    """Of the mesh with the materials of its visuals."""
     rgba: tuple[float, float, float, float] | None
     mass_kg: float
     mass_centre_m: Floats

@@ -5,7 +5,7 @@ import io
 import zipfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,9 @@ from robolab_ros.imports import require
 from robolab_ros.models import mesh_store
 from robolab_ros.models.mesh_file import material_files, read_mesh, read_painted
 from robolab_ros.paths import cache_dir
+
+if TYPE_CHECKING:
+    from robolab_ros.physics.meshes import PreparedMesh
 
 Patch = dict[str, NDArray[Any]]
 """The triangles of one material. It has `corners`, `normals` and `uv`, and may have `rgba` and `image`."""
@@ -45,20 +48,30 @@ def patches(path: Path, most_triangles: int = OBJECT_TRIANGLES) -> list[Patch]:
     return _unpacked(cached)
 
 
-def with_materials(uri: str, source: Path) -> str:
-    """The name of a stored copy of unit size, once it has the materials of the file that it was made from.
+def with_materials(mesh: "PreparedMesh", painted: list[Patch]) -> str:
+    """The name of its stored copy, once that has these patches, which are in the coordinates that it came in.
 
     They then go wherever the mesh does: to the cameras' process, and into a bag.
     """
-    if source.suffix.lower() == ".stl" or not any("rgba" in patch for patch in patches(source)):
-        return uri
-    painted, stored = patches(source), mesh_store.locate(uri)
-    assert stored
-    corners = np.vstack([patch["corners"] for patch in painted])
-    low, size = corners.min(axis=0), np.maximum(np.ptp(corners, axis=0), 1e-9)
-    for patch in painted:
-        patch["corners"], patch["normals"] = (patch["corners"] - low) / size - 0.5, patch["normals"] * size
-    return mesh_store.share(stored.name, stored.read_bytes(), {mesh_store.PATCHES: _packed(painted)})
+    if not (any("rgba" in patch for patch in painted) and (stored := mesh_store.locate(mesh.uri))):
+        return mesh.uri
+    to_unit = np.column_stack([np.eye(3), np.negative(mesh.middle_m)]) / np.array(mesh.size_m)[:, None]
+    packed = _packed([moved(patch, to_unit) for patch in painted])
+    return mesh_store.share(stored.name, stored.read_bytes(), {mesh_store.PATCHES: packed})
+
+
+def moved(patch: Patch, matrix: Floats) -> Patch:
+    """By the first three rows of `matrix`, which may also stretch and mirror."""
+    linear = matrix[:3, :3]
+    corners, normals = patch["corners"] @ linear.T + matrix[:3, 3], patch["normals"] @ np.linalg.pinv(linear)
+    patch = patch | {"corners": corners, "normals": normals}
+    return turned_over(patch) if np.linalg.det(linear) < 0 else patch
+
+
+def plain_patch(mesh: Any) -> Patch:
+    """Of a trimesh mesh that has few triangles and no material."""
+    corners = mesh.triangles.reshape(-1, 3)
+    return {"corners": corners, "normals": _normals(mesh.vertices, mesh.faces), "uv": 0 * corners[:, :2]}
 
 
 def turned_over(patch: Patch) -> Patch:

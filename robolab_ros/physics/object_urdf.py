@@ -16,6 +16,7 @@ from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError
 from robolab_ros.models import household
 from robolab_ros.models.mesh_file import read_mesh
+from robolab_ros.physics import materials
 from robolab_ros.physics.jointed import Assembly, PassiveJoint, RigidLink
 from robolab_ros.physics.meshes import PreparedMesh, prepare_mesh, prepare_pieces
 from robolab_ros.robots.files import PackageFinder, read_robot
@@ -71,13 +72,14 @@ def _assemble(name: str, robot: Element, scale: float) -> Assembly:
             raise InputError(f"two of its links would both be called {own}: rename {first!r}")
         frames = {part: frame for part, frame in tree.frames(first).items() if part in tree.body(first)}
         mesh = _mesh(own, tree, frames, hulls)
+        painted_uri = materials.with_materials(mesh, _patches(tree, frames))
         middle_m = np.array(mesh.middle_m)
         frames = {part: transform(-middle_m, np.eye(3)) @ frame for part, frame in frames.items()}
         within |= {part: (own, frame) for part, frame in frames.items()}
         joint = None
         if carrier:
             joint = _passive(carrier, dynamics[carrier.name], name, own, middle_m, *within[carrier.parent])
-        links.append(RigidLink(own, mesh, _color(tree, frames), *_inertia(tree, frames), joint))
+        links.append(RigidLink(own, mesh, painted_uri, _color(tree, frames), *_inertia(tree, frames), joint))
     return Assembly(tuple(links), tree.root == "world")
 
 
@@ -172,6 +174,25 @@ def _surface(visual: Element) -> Any:
         case _:
             mesh = read_mesh(Path(shape.attrib["filename"])).apply_scale(size)
     return mesh.apply_transform(origin_of(visual, ""))
+
+
+def _patches(tree: Tree, frames: dict[str, Floats]) -> list[materials.Patch]:
+    visuals = [
+        (each, frame) for part, frame in frames.items() for each in tree.links[part].iterfind("visual")
+    ]
+    found = []
+    for visual, frame in visuals:
+        color, mesh = visual.find("material/color"), visual.find("geometry/mesh")
+        paint = {} if color is None else {"rgba": numbers(color, "rgba", (1.0,) * 4, "").clip(0, 1)}
+        if mesh is None:
+            own = [materials.plain_patch(_surface(visual))]
+        else:
+            own = materials.patches(
+                Path(mesh.attrib["filename"]), materials.OBJECT_TRIANGLES // len(visuals) + 1
+            )
+            frame = frame @ origin_of(visual, "") @ np.diag([*numbers(mesh, "scale", (1.0,) * 3, ""), 1])
+        found += [paint | materials.moved(patch, frame) for patch in own]
+    return found
 
 
 def _color(tree: Tree, frames: dict[str, Floats]) -> tuple[float, float, float, float] | None:

@@ -117,7 +117,7 @@ def _varied(spec: ObjectSpec, mass_kg: float, rng: np.random.Generator) -> dict[
     if mass_kg:
         changes["mass_kg"] = min(max(mass_kg * rng.uniform(*_MASS), 0.001), 1000.0)
     # A file that was given no colour keeps its own materials.
-    if spec.shape in (*_SOLIDS, "container") or spec.color != Paint().color:
+    if spec.shape in (*_SOLIDS, "container") or spec.has_color:
         changes["color"] = _shaded(spec, rng).color
     return changes
 

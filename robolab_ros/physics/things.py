@@ -18,7 +18,7 @@ from robolab_ros.physics.engine.forms import Form
 from robolab_ros.physics.engine.frames import ORIGIN, compose, relative
 from robolab_ros.physics.geometry import WOOD_KG_M3
 from robolab_ros.physics.jointed import Assembly, PassiveJoint
-from robolab_ros.physics.materials import with_materials
+from robolab_ros.physics.materials import moved, patches, with_materials
 from robolab_ros.physics.meshes import PreparedMesh, prepare_mesh, prepare_pieces
 
 _ROLLING_RESISTANCE = 0.025
@@ -93,7 +93,8 @@ def make_things(objects: Mapping[str, ObjectSpec], cell: Cell, hull_skin_m: floa
             continue
         assembly = assembly.weighing(spec.mass_kg) if spec.mass_kg else assembly
         for link in assembly.links:
-            thing = _meshed(link.name, specs[link.name], link.mesh, hull_skin_m)
+            mesh = link.mesh if spec.has_color else replace(link.mesh, uri=link.painted_uri)
+            thing = _meshed(link.name, specs[link.name], mesh, hull_skin_m)
             things[link.name] = replace(
                 thing, origin_m=tuple(link.origin_m.tolist()), assembly=assembly, joint=link.joint
             )
@@ -136,8 +137,7 @@ def rigid_specs(objects: Mapping[str, ObjectSpec], cell: Cell) -> dict[str, Obje
 
 
 def _meshed(name: str, spec: ObjectSpec, mesh: PreparedMesh, skin_m: float) -> Thing:
-    uri = with_materials(mesh.uri, spec.file) if spec.file and spec.shape == "mesh" else mesh.uri
-    part = SceneObject(name, "cube", spec.color_word, spec.rgba, mesh.size_m, ORIGIN, mesh=uri)
+    part = SceneObject(name, "cube", spec.color_word, spec.rgba, mesh.size_m, ORIGIN, mesh=mesh.uri)
     solid = mesh.geometry
     return Thing(spec, (part,), mesh.form(skin_m), solid.volume_m3, mesh.mass_centre_m, solid.hull_m)
 
@@ -147,7 +147,12 @@ def _rigid(name: str, spec: ObjectSpec, cell: Cell, hull_skin_m: float) -> Thing
         return SceneObject(name, shape, spec.color_word, spec.rgba, size_m, ORIGIN)
 
     if spec.file:
-        return _meshed(name, spec, prepare_mesh(spec.file, spec.scale), hull_skin_m)
+        mesh = prepare_mesh(spec.file, spec.scale)
+        # A colour that is given goes before the file's own, since words may name the object by it.
+        if not spec.has_color and spec.file.suffix.lower() != ".stl":
+            painted = [moved(patch, spec.scale * np.eye(4)) for patch in patches(spec.file)]
+            mesh = replace(mesh, uri=with_materials(mesh, painted))
+        return _meshed(name, spec, mesh, hull_skin_m)
     if spec.is_household:
         made = utensil(spec.shape, spec.scale * household_scale(cell))
         return _meshed(name, spec, prepare_pieces(spec.shape, made.pieces, made.triangles), hull_skin_m)

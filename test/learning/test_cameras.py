@@ -111,6 +111,20 @@ def test_a_mesh_is_drawn_in_its_own_materials(tmp_path, kind):
     assert picture.depth_m[pixels_of(picture, "slab")] == pytest.approx(0.28, abs=1e-3)
 
 
+def test_each_shape_of_a_jointed_object_has_its_own_materials(tmp_path):
+    painted_slab(tmp_path, "texture")
+    slab = '<origin xyz="0.02 0 0"/><geometry><mesh filename="slab.obj" scale="1 -1 1"/></geometry>'
+    knob = '<origin xyz="0.02 0 0.02"/><geometry><box size="0.02 0.02 0.02"/></geometry>'
+    red = '<material name="red"><color rgba="1 0 0 1"/></material>'
+    (tmp_path / "box.urdf").write_text(
+        f'<robot name="a"><link name="a"><visual>{slab}</visual><visual>{knob}{red}</visual>'
+        f"<collision>{slab}</collision></link></robot>"
+    )
+    picture = look(tmp_path, "box: {shape: urdf, file: box.urdf, position_m: [-0.2, 0.3]}")
+    assert picture.rgb[[48, 60, 72], 60].argmax(axis=1).tolist() == [2, 0, 1]
+    assert picture.depth_m[[48, 60], 60] == pytest.approx([0.28, 0.26], abs=1e-3)
+
+
 def test_a_mesh_has_the_colour_that_it_is_given_or_grey_if_its_materials_are_lost(tmp_path):
     slab = painted_slab(tmp_path, "texture")
     assert look(tmp_path, slab.replace("}", ", color: red}")).rgb[50, 60].argmax() == 0

@@ -131,7 +131,7 @@ async def fault_in(client: Client, plan: Callable[[Seen], Errand]) -> str:
 async def score(given: argparse.Namespace, engine: str, folder: str) -> bool:
     command = ["-m", "robolab_ros", "mcp", "--alone", "--time-scale", "0", "--engine", engine]
     command += ["--robot", given.robot, "--world", given.world]
-    env = {**os.environ, "ROBOLAB_DATA_DIR": folder}
+    env = {"ROBOLAB_DATA_DIR": folder, **os.environ}
     errands, faults = [ERRANDS[index] for index in given.only], []
     async with Client(StdioServerParameters(command=sys.executable, args=command, env=env)) as client:
         for errand in errands:

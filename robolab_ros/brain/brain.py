@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from robolab_ros.brain.conversation import AmbiguousError, Conversation, PastCommand
+from robolab_ros.brain.conversation import Conversation, PastCommand
 from robolab_ros.brain.documents import ArmPlan, ArmPose, PlanKeyframe, TokenUsage
 from robolab_ros.brain.embodiment import Embodiment
 from robolab_ros.brain.execution import Execution, Verdict
 from robolab_ros.brain.memory import Memory, Movement
-from robolab_ros.brain.offline import OfflinePlanner, literal_claims
+from robolab_ros.brain.offline import OfflinePlanner, is_never_mind, literal_claims
 from robolab_ros.brain.planner import Answer, Planner, Request
 from robolab_ros.brain.sentences import sentence
 from robolab_ros.brain.sequence import MotionSequence
@@ -201,11 +201,16 @@ class Brain:
         )
         if verdict.ok and prepared.moves and prepared.planner != "memory":
             try:
-                self.memory.add(prepared.text, prepared.planner, prepared.plan)
+                self.memory.add(prepared.text, prepared.planner, prepared.plan, said(execution.summary))
                 self.memory_fault = ""
             except InputError as error:
                 self.memory_fault = str(error)
         return verdict
+
+    def drop_question(self) -> None:
+        """Any thread may call this."""
+        if conversation := self._conversation:
+            conversation.unclear = None
 
     def forget_turns(self) -> None:
         """After a reset, "it" and "back" have nothing to refer to."""
@@ -221,17 +226,19 @@ class Brain:
             passed.append(self._prepared(request.text, planner.label, plan, rehearsed))
 
         try:
-            answer = planner.plan(request, try_out)
+            answer = self._dropped() if is_never_mind(text) else planner.plan(request, try_out)
         except CancelledError:
             raise
         except RobolabError as error:
-            unclear = error.unclear if isinstance(error, AmbiguousError) else None
-            message = f"refused, and nothing moved: {error}"
-            self.conversation.add(PastCommand(text, False, message, unclear=unclear))
+            self.conversation.add(PastCommand(text, False, f"refused, and nothing moved: {error}"))
             raise
         if answer:
             self.conversation.add(PastCommand(text, True, answer.text, answer.about))
         return answer or passed[-1]
+
+    def _dropped(self) -> Answer:
+        self.drop_question()
+        return Answer("all right, nothing more will be done about it")
 
     def _prepared(
         self, text: str, planner: str, plan: Plan, sequence: MotionSequence[Any] | None = None

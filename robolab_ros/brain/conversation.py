@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from robolab_ros.brain.sentences import which_of
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.relations import Relations
 
@@ -27,10 +28,9 @@ class Unclear:
 class AmbiguousError(RefusedError):
     """The words fit several objects. The message asks which, and the next command can say."""
 
-    def __init__(self, message: str, words: str, names: tuple[str, ...]) -> None:
-        super().__init__(message)
+    def __init__(self, reason: str, words: str, names: tuple[str, ...]) -> None:
+        super().__init__(f"{reason}. {which_of(names)}")
         self.words, self.names = words, names
-        self.unclear: Unclear | None = None
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,6 @@ class PastCommand:
     was_run: bool = False
     """Not so for a question, or for what was refused."""
     moved_from: Earlier = field(default_factory=dict)
-    unclear: Unclear | None = None
 
 
 @dataclass
@@ -54,10 +53,13 @@ class Conversation:
     origins: dict[str, Relations] = field(default_factory=dict)
     """Where each object stood before it was last picked up."""
     turns: list[PastCommand] = field(default_factory=list)
+    unclear: Unclear | None = None
+    """It waits until it is answered or dropped, or another command is understood."""
 
     def add(self, turn: PastCommand) -> None:
         """However many questions follow a motion, "undo" and "what did you move?" still find it."""
         self.origins |= turn.moved_from
+        self.unclear = None if turn.was_run else self.unclear
         self.turns.append(turn)
         if len(self.turns) > _TURNS_KEPT:
             is_last_run = self.turns[0].was_run and not any(each.was_run for each in self.turns[1:])

@@ -29,7 +29,7 @@ from robolab_ros.brain.documents import (
 )
 from robolab_ros.brain.execution import LONGEST_WAIT_S, WATCH_AFTER_S, Verdict, is_still
 from robolab_ros.brain.memory import Movement
-from robolab_ros.brain.offline import OfflinePlanner, ends_in_stop, is_stop
+from robolab_ros.brain.offline import OfflinePlanner, ends_in_stop, is_never_mind, is_stop
 from robolab_ros.brain.planner import Answer, Planner, PlannerUnavailableError
 from robolab_ros.brain.skills import first_fault
 from robolab_ros.errors import CancelledError, RobolabError
@@ -48,7 +48,7 @@ _ANSWER_WITHIN_S = 10.0
 
 _STOPPED: Ending = "cancelled", "stopped"
 _REPLACED: Ending = "cancelled", "interrupted: another goal took over the arm"
-_RESET: Ending = "cancelled", "interrupted: the simulation was reset, or physics_sim was restarted"
+_RESET: Ending = "cancelled", "interrupted: the simulation was reset"
 _CONTROLLER_LOST: Ending = "failed", "interrupted: motor_controller stopped answering, or was restarted"
 _INTERRUPTIONS: dict[GoalCode, Ending] = {
     "stopped": _STOPPED,
@@ -131,7 +131,8 @@ class Dispatcher:
             job.stored = Skills(command.skills, command.text)
             job.text = job.text or ", ".join(str(skill.get("skill")) for skill in command.skills)
             self._enqueue(job)
-        elif is_stop(job.text):
+        elif is_stop(job.text) or (self._queue and is_never_mind(job.text)):
+            self._brain.drop_question()
             self._stop(_STOPPED)
             self._answer(job, "succeeded", "the arm was told to stop")
         elif spoken and ends_in_stop(job.text):

@@ -118,6 +118,8 @@ class StoredMovement(Record):
     command: str
     planner: str
     stored_at: str
+    done: str = ""
+    """What it did, in one sentence."""
 
 
 class ArmMemory(Record):

@@ -11,7 +11,7 @@ from typing import Generic
 import numpy as np
 
 from robolab_ros.brain.documents import MeasuredPlace
-from robolab_ros.brain.narration import account, measurements
+from robolab_ros.brain.narration import account, measurements, summary
 from robolab_ros.brain.sequence import (
     UNDISTURBED_WITHIN_M,
     Aim,
@@ -80,6 +80,10 @@ class Execution(Generic[W]):
         return measurements(self._sequence.goals, self._trace[-1])
 
     @property
+    def summary(self) -> str:
+        return summary(self._sequence, self._trace[-1], self._worked_on)
+
+    @property
     def notes(self) -> list[str]:
         replanned = [f"{setback}, so the arm planned again" for setback in self._setbacks]
         return list(dict.fromkeys([*replanned, *chores(self._segments_done), *self._sequence.notes]))
@@ -115,12 +119,12 @@ class Execution(Generic[W]):
         assert segment
         self._segment, self._done_s = None, self._done_s + segment.trajectory.end_s
         if self._failure:
-            self.verdict = Verdict(False, f"{self._failure}; {end.whereabouts(segment.handled[0])}")
+            self.verdict = Verdict(False, f"{self._failure}; {end.situation(segment.handled[0])}")
             return
         faults = [self._knock(segment, name) for name in disturbed(segment, end)]
         faults += [f"{name} did not come to rest" for name in self._restless() if name in segment.handled]
         if fault := next(filter(None, faults), ""):
-            self.verdict = self._fail("; ".join([fault, *self._setbacks]), end, checkpoint)
+            self.verdict = self._fail(", and then ".join([*self._setbacks[-1:], fault]), end, checkpoint)
             return
         strayed = segment.handled[:1] if any(self._has_strayed(segment, world) for world in trace) else ()
         moved = [
@@ -133,7 +137,7 @@ class Execution(Generic[W]):
         ]
         is_gesture = isinstance(self._worked_on[-1], acts.Shown)
         missed = _missed_milestone(segment, trace) if is_gesture else ""
-        if setback := ", and ".join(moved) or segment.fault(end) or missed:
+        if setback := ", and ".join(moved) or self._mishap(segment, end) or missed:
             self._setbacks.append(setback)
         else:
             self._segments_done.append(segment)
@@ -158,7 +162,7 @@ class Execution(Generic[W]):
         self._segments_run += 1
         try:
             if len(self._setbacks) > MAX_SETBACKS or self._segments_run > SEGMENTS_A_GOAL * len(goals):
-                raise RefusedError(f"the arm gave up, and {goal.fault(world)}")
+                raise RefusedError("the arm gave up" + f": {goal.fault(world)}" * bool(goal.subject))
             index = next(index for index, each in enumerate(goals) if each is goal)
             while self._rehearsed and any(self._rehearsed[0][0] is each for each in goals[:index]):
                 self._rehearsed.popleft()
@@ -170,8 +174,7 @@ class Execution(Generic[W]):
                     return None
             self._segment, _ = next_segment(sequence.motions, world, sequence.aims[index], checkpoint)
         except RefusedError as error:
-            setbacks = "; ".join(dict.fromkeys(self._setbacks))
-            return self._fail(f"{setbacks}{', and then ' * bool(setbacks)}{error}", world, checkpoint)
+            return self._fail(", and then ".join([*self._setbacks[-1:], str(error)]), world, checkpoint)
         return None
 
     def _fail(self, reason: str, world: W, checkpoint: Callable[[], None]) -> Verdict | None:
@@ -185,6 +188,13 @@ class Execution(Generic[W]):
                     self._rehearsed.clear()
                     return None
         return Verdict(False, reason)
+
+    def _mishap(self, segment: Segment, end: W) -> str:
+        """It is told when the task is over, so it must not say where a thing is now."""
+        fault, goal = segment.fault(end), self._worked_on[-1]
+        astray = [name for name in segment.handled if end.whereabouts(name) in fault]
+        astray += [goal.subject or "the arm"] * bool(fault and fault == goal.fault(end))
+        return f"{astray[0]} did not end where it should" if astray else fault
 
     def _restless(self) -> list[str]:
         return [name for name in self._watch.moving if not self._trace[-1].holder(name)]

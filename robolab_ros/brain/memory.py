@@ -33,6 +33,12 @@ class Movement(BaseModel):
     planner: str
     stored_at: str
     plan: Plan
+    summary: str = ""
+
+    @property
+    def done(self) -> str:
+        """What a replay does, which a command such as "put it back" does not say."""
+        return self.summary or self.plan.movement_plan or self.command
 
 
 class _MemoryFile(BaseModel):
@@ -89,11 +95,16 @@ class Memory:
                 return movement
         raise RefusedError(f"no movement has the id {movement_id[:40]!r}")
 
-    def add(self, command: str, planner: str, plan: Plan) -> None:
+    def add(self, command: str, planner: str, plan: Plan, summary: str = "") -> None:
         """Store a movement, in place of an earlier one with the same command and steps."""
         stored_at = datetime.now(UTC).isoformat(timespec="seconds")
         new = Movement(
-            id=uuid.uuid4().hex[:8], command=command, planner=planner, stored_at=stored_at, plan=plan
+            id=uuid.uuid4().hex[:8],
+            command=command,
+            planner=planner,
+            stored_at=stored_at,
+            plan=plan,
+            summary=summary,
         )
         with self._locked():
             kept = [old for old in self._read() if _deed(old) != _deed(new)]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from robolab_ros.brain import skills as skill
 from robolab_ros.brain.documents import MeasuredPlace
 from robolab_ros.brain.language.lexicon import name_words
-from robolab_ros.brain.sentences import spoken
+from robolab_ros.brain.sentences import counted, spoken
 from robolab_ros.brain.sequence import MotionSequence, standing_goals
 from robolab_ros.brain.skills import Plan, objects_named
 from robolab_ros.manipulation import acts
@@ -46,26 +46,18 @@ def account(
 ) -> str:
     """Of a task that succeeded, from the world as it was measured at the end. `worked_on` are the goals that
     took a motion."""
-    standing, deeds, already = standing_goals(sequence.goals), list[_Deed](), list[Goal]()
-    for _, aims in groupby((aim for aim in sequence.aims if aim.step), lambda aim: id(aim.step)):
-        step, goals = (group := list(aims))[0].step, [aim.goal for aim in group]
-        if not any(goal in worked_on for goal in goals):
-            already += [goal for goal in goals if goal in standing]
-            continue
-        deeds.append(deed := _deed(step, goals, world))
-        errors_m = (goal.error_m(world) for goal in goals if goal in standing)
-        deed.errors_m = [error_m for error_m in errors_m if error_m is not None]
-    if not deeds:
+    if not (deeds := _deeds(sequence, world, worked_on)):
+        already = standing_goals([aim.goal for aim in sequence.aims if aim.step])
         fact = f"{already[0].subject or 'the arm'} is {already[0].wanted()}" if len(already) == 1 else ""
         return f"nothing had to move: {fact or 'all is as asked'} already"
-    said = [_phrase(list(alike), sequence.chosen) for _, alike in groupby(deeds, _Deed.likeness)]
-    if len(said) > _MOST_TOLD:
-        names = tuple(name for deed in deeds for name in deed.names)
-        whole = _Deed(f"took {len(deeds)} steps" + " with" * bool(names), names)
-        said = [_phrase([whole], sequence.chosen)]
     if len(notes) > _MOST_TOLD:
         notes = [notes[0], f"{len(notes) - 1} more such things are in the result's notes"]
-    return "; ".join([", then ".join(said), *notes])
+    return "; ".join([_told(deeds, sequence.chosen), *notes])
+
+
+def summary(sequence: MotionSequence[Any], world: Relations, worked_on: Collection[Goal]) -> str:
+    """The part of the account that would be true of a replay too."""
+    return _told([replace(deed, errors_m=()) for deed in _deeds(sequence, world, worked_on)], ())
 
 
 def measurements(goals: Sequence[Goal], world: Relations) -> list[MeasuredPlace]:
@@ -99,7 +91,30 @@ class _Deed:
 
     def likeness(self) -> object:
         """Steps that do the same with other objects are told as one."""
-        return (self.verb, self.how * (self.verb != "moved")) if len(self.names) == 1 else id(self)
+        return (
+            (self.verb, self.how * (self.verb not in ("moved", "pushed")))
+            if len(self.names) == 1
+            else id(self)
+        )
+
+
+def _deeds(sequence: MotionSequence[Any], world: Relations, worked_on: Collection[Goal]) -> list[_Deed]:
+    standing, deeds = standing_goals(sequence.goals), []
+    for _, aims in groupby((aim for aim in sequence.aims if aim.step), lambda aim: id(aim.step)):
+        step, goals = (group := list(aims))[0].step, [aim.goal for aim in group]
+        if any(goal in worked_on for goal in goals):
+            deeds.append(deed := _deed(step, goals, world))
+            errors_m = (goal.error_m(world) for goal in goals if goal in standing)
+            deed.errors_m = [error_m for error_m in errors_m if error_m is not None]
+    return deeds
+
+
+def _told(deeds: Sequence[_Deed], chosen: Collection[str]) -> str:
+    said = [_phrase(list(alike), chosen) for _, alike in groupby(deeds, _Deed.likeness)]
+    if len(said) <= _MOST_TOLD:
+        return ", then ".join(said)
+    names = tuple(name for deed in deeds for name in deed.names)
+    return _phrase([_Deed(f"took {len(deeds)} steps" + " with" * bool(names), names)], chosen)
 
 
 def _deed(step: skill.Skill | None, goals: Sequence[Goal], world: Relations) -> _Deed:
@@ -125,8 +140,8 @@ def _deed(step: skill.Skill | None, goals: Sequence[Goal], world: Relations) -> 
             return _Deed("opened", (last.subject,), "part of the way" * (fraction < 1))
         case skill.Close(), _:
             return _Deed("closed", (last.subject,))
-        case skill.Push(), _:
-            return _Deed("pushed", names)
+        case _, acts.Pushed():
+            return _Deed("pushed", names, f"to {point_text(last.place_m, 3)}")
         case skill.Tower() | skill.Row() | skill.Wall() | skill.Pyramid(), _:
             verb = {"stack": "stacked", "row": "lined up"}.get(step.skill, f"built a {step.skill} of")
             return _Deed(verb, names)
@@ -134,14 +149,16 @@ def _deed(step: skill.Skill | None, goals: Sequence[Goal], world: Relations) -> 
             return _Deed("set", names, f"at {point_text(last.place_m, 3)}, turned as asked")
         case skill.ObjectSkill(), At():
             return _Deed("moved", names, f"to {point_text(last.place_m, 3)}")
-        case skill.ObjectSkill(), Resting():
+        case _, Resting():
             where = f"on the {world.ground}" if isinstance(last, Free) else last.wanted()
-            return _Deed("put", names, where, last.anchors)
+            return _Deed("put", (last.subject,), where, last.anchors)
         case skill.MoveTo(), acts.ToolAt():
             return _Deed("moved the gripper", (), f"to {point_text(last.point_m, 3)}")
         case skill.Grip(closed=closed), acts.Fingers(side=side):
             whose = "both grippers" if len(goals) > 1 else world.arm_text(side, "gripper")
             return _Deed("closed" if closed else "opened", (), whose)
+        case skill.Grip(closed=closed), acts.Shown():
+            return _Deed("closed the jaws" if closed else "opened the jaws")
         case skill.Home(), _:
             return _Deed("went home")
         case _, acts.Shown() if last.name in _GESTURES:
@@ -152,8 +169,7 @@ def _deed(step: skill.Skill | None, goals: Sequence[Goal], world: Relations) -> 
 def _phrase(deeds: Sequence[_Deed], chosen: Collection[str]) -> str:
     first, names = deeds[0], list(dict.fromkeys(name for deed in deeds for name in deed.names))
     nouns = {name_words(name.rstrip("0123456789"))[-1:] for name in names}
-    noun = "".join(nouns.pop()) if len(nouns) == 1 else ""
-    many = f"{len(names)} {noun + 'e' * noun.endswith(('x', 's', 'h')) if noun else 'object'}s"
+    many = counted(len(names), "".join(nouns.pop() if len(nouns) == 1 else ()) or "object")
     words = [first.verb, many if len(names) > _MOST_TOLD else listed(map(spoken, names)) if names else ""]
     choice = "(the arm's choice)"
     words += [choice] * any(name in chosen for name in names)

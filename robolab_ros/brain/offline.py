@@ -20,10 +20,17 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.acts import Held
 from robolab_ros.manipulation.goals import Goal
 
+_ANSWER = "[no] [,] [i (mean|meant)|use|it is] <what:thing>|(any|either|whichever) [1|of them]|you choose"
+
 
 def is_stop(text: str) -> bool:
     """Whether a command only asks the arm to stop. That must not wait for a planner."""
     return bool(Text(text[:200], Vocabulary()).whole(f"(hey|ARM|,|;)* ({STOP}) ({STOP}|,|;|then)*"))
+
+
+def is_never_mind(text: str) -> bool:
+    words = "never mind|nevermind|forget [about] (it|that)|(neither|none) [of (them|those)]|neither 1"
+    return bool(Text(text[:200], Vocabulary()).whole(f"(no|oh|actually|,|;)* ({words}) [then] (,|;)*"))
 
 
 def ends_in_stop(speech: str) -> bool:
@@ -42,15 +49,18 @@ class OfflinePlanner:
     label = "offline"
 
     def plan(self, request: Request, try_out: TryOut) -> Answer | None:
-        reader = request.reader()
+        reader, conversation = request.reader(), request.conversation
         text, reader.choices = _with_answer(request.text, reader)
-        earlier = [turn.text for turn in request.conversation.turns if turn.was_run]
+        earlier = [turn.text for turn in conversation.turns if turn.was_run]
         try:
             clauses = clauses_of(text, earlier, reader)
             if any(clause.asks for clause in clauses):
                 if not all(clause.asks for clause in clauses):
                     raise RefusedError("that holds a question and a command; give them one at a time")
-                return Answer("; ".join(str(_carry_out(reader, clause)) for clause in clauses), reader.topic)
+                answer = "; ".join(str(_carry_out(reader, clause)) for clause in clauses)
+                conversation.unclear = None if reader.choices else conversation.unclear
+                return Answer(answer, reader.topic)
+            conversation.unclear = None
             for clause in clauses:
                 pace = (Speed(fraction=0.5), Speed(fraction=1.0)) if clause.slowly else ()
                 reader.before_clauses.append(
@@ -60,9 +70,11 @@ class OfflinePlanner:
                 _carry_out(reader, clause)
                 reader.add(*pace[1:])
         except NotUnderstoodError:
+            if unclear := conversation.unclear:
+                raise AmbiguousError(explanation(text, reader), unclear.words, unclear.names) from None
             raise RefusedError(explanation(text, reader)) from None
         except AmbiguousError as error:
-            error.unclear = Unclear(text, error.words, error.names, tuple(reader.choices))
+            conversation.unclear = Unclear(text, error.words, error.names, tuple(reader.choices))
             raise
         request.text = text
         try_out(narrated(reader.sequence, reader.lesson()), reader.sequence)
@@ -83,18 +95,18 @@ def _carry_out(reader: Reader, clause: Clause) -> object:
 
 def _with_answer(text: str, reader: Reader) -> tuple[str, Sequence[tuple[str, str]]]:
     """The command, or if it only says which object was meant, the earlier one that it completes."""
-    turns = reader.conversation.turns
-    if not (unclear := turns[-1].unclear if turns else None):
+    if not (unclear := reader.conversation.unclear):
         return text, ()
-    answers = Text(text, reader.vocabulary).whole("[i (mean|meant)|use|it is] <what:thing>")
-    for roles in answers[:1]:
+    for roles in Text(text, reader.vocabulary).whole(_ANSWER)[:1]:
+        what, reason = roles.get("what", Described(quantifier="any")), "that is not one of those"
         try:
-            if (name := reader.find(roles["what"], among=unclear.names)) not in unclear.names:
-                raise AmbiguousError(f"{name} is not one of those. Which do you mean?", "", unclear.names)
+            if (name := reader.find(what, among=unclear.names)) in unclear.names:
+                return unclear.text, (*unclear.choices, (unclear.words, name))
         except AmbiguousError as error:
-            error.unclear = unclear
-            raise
-        return unclear.text, (*unclear.choices, (unclear.words, name))
+            reason = reason if set(error.names).isdisjoint(unclear.names) else "that still fits several"
+        except RefusedError:
+            pass
+        raise AmbiguousError(reason, unclear.words, unclear.names)
     return text, ()
 
 

@@ -1,7 +1,11 @@
 """Messages are written with objects' own names. This makes a sentence of one, as a person would say it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+from robolab_ros.text import listed
+
+MOST_LISTED = 8
 
 # A name such as `orange` or `can` is also an ordinary word, and is taken for the object only after these.
 _BEFORE_A_NAME = re.compile(
@@ -17,6 +21,16 @@ def spoken(name: str) -> str:
     """ "the red block", but "crate 4"."""
     words = name.replace("_", " ")
     return words if words.rpartition(" ")[2].isdecimal() else f"the {words}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" + ("es" if noun.endswith(("x", "s", "ch", "sh")) else "s") * (count != 1)
+
+
+def which_of(names: Sequence[str]) -> str:
+    if len(names) > MOST_LISTED:
+        return f'Which do you mean? Name one, as in "{spoken(names[2])}"'
+    return f"Which do you mean: {listed(names, 'or')}?"
 
 
 def sentence(message: str, names: Iterable[str]) -> str:

@@ -193,19 +193,21 @@ class Relations:
     def arm_text(self, side: Side, part: str = "arm") -> str:
         return f"the {side} {part}" if len(self.held) > 1 else f"the {part}"
 
-    def whereabouts(self, name: str) -> str:
-        centre_m = self.position(name)
+    def situation(self, name: str) -> str:
+        rests = "stands" if self.body(name).posture == "upright" else "lies"
         if side := self.holder(name):
-            return f"{name} is held by {self.arm_text(side, 'gripper')} at {point_text(centre_m, 3)}"
+            return f"{name} is held by {self.arm_text(side, 'gripper')}"
         if self.has_fallen(name):
-            where = f"has fallen off the {self.ground}, and is"
-        elif supports := self.supports(name):
-            where = f"stands on {' and '.join(supports)}"
-        elif container := self.container_of(name):
-            where = f"is in {container}"
-        else:
-            where = f"stands on the {self.ground}"
-        return f"{name} {where} at {point_text(centre_m[:2], 3)}"
+            return f"{name} has fallen off the {self.ground}, and is on the floor"
+        if supports := self.supports(name):
+            return f"{name} {rests} on {' and '.join(supports)}"
+        if container := self.container_of(name):
+            return f"{name} is in {container}"
+        return f"{name} {rests} on the {self.ground}"
+
+    def whereabouts(self, name: str) -> str:
+        at_m = self.position(name) if self.holder(name) else self.position(name)[:2]
+        return f"{self.situation(name)} at {point_text(at_m, 3)}"
 
     @cached_property
     def _supports(self) -> dict[str, tuple[str, ...]]:

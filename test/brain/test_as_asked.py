@@ -95,6 +95,23 @@ def test_beside_is_where_the_other_crate_ends():
         assert math.dist(*(end.position(f"crate_{number}") for number in pair)) < 0.65
 
 
+def test_results_and_memory_say_what_was_done_and_not_what_was_said(session):
+    texts = ("pick up crate 1", "put it back", "go home", "turn left 45 degrees", "bow")
+    results = [session.do(text).message for text in texts]
+    rows = [movement.done for movement in reversed(session.brain.memory.movements())]
+    put_back = re.fullmatch(
+        r"(Moved crate 1 to \(1\.\d+, -?0\.\d+\)), within \d mm of its target\.", results[1]
+    )
+    assert rows == [
+        "Picked up crate 1.",
+        f"{put_back[1]}.",
+        "Went home.",
+        "Turned the base to 45°.",
+        "Bowed.",
+    ]
+    assert results[2:] == rows[2:]
+
+
 def test_undo_takes_back_the_last_clause_only():
     assert astray(after("put 1 on 2, then put 3 on 4, then undo that")) == ["crate_1"]
 

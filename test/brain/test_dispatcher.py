@@ -203,6 +203,16 @@ def test_speech_that_ends_in_stop_halts_the_arm_past_a_full_queue(bench, speech,
     )
 
 
+def test_never_mind_stops_a_motion_and_otherwise_leaves_the_arm_alone(bench):
+    bench.send("idle", "never mind")
+    bench.look()
+    assert bench.states() == [("idle", "succeeded")] and not bench.goals
+    bench.send("a", TURN)
+    bench.start()
+    bench.send("b", "never mind")
+    assert ("a", "cancelled") in bench.states() and bench.goals[-1][1] is None
+
+
 def test_a_reset_clears_the_results_and_the_plan(bench):
     bench.send("a", TURN)
     bench.carry_out()

@@ -209,13 +209,37 @@ def test_a_name_is_spoken_only_where_it_means_the_object(message, said):
 def test_a_question_back_is_answered_by_the_next_command_and_the_whole_is_remembered(session):
     asked = session.do("point at the block")
     assert not asked.ok and len(asked.details["choices"]) == 4 and "Which do you mean" in asked.message
-    assert "not one of those" in session.do("the tray").message
+    for wrong in ("the tray", "the blue one", "banana"):
+        again = session.do(wrong)
+        assert again.details["choices"] == asked.details["choices"] and "Which do you mean" in again.message
+    assert session.do("what are you holding?").message == "Nothing is held."
     assert session.do("the yellow one").ok
     world = session.rig.world()
     assert math.dist(world.tools["right"].position_m[:2], world.position("yellow_block")[:2]) < 0.002
     stored = session.brain.memory.movements()[0]
-    assert stored.command == "point at the block"
+    assert stored.command == "point at the block" and stored.done.startswith("Moved the gripper to (")
     assert session.brain.consider(stored, world).plan.model_dump() == stored.plan.model_dump()
+
+
+@pytest.mark.parametrize("words", ["never mind", "Oh, forget it.", "neither", "cancel"])
+def test_a_question_back_can_be_dropped(session, words):
+    session.do("pick up the block")
+    dropped = session.do(words)
+    assert dropped.ok and not dropped.details["moved"]
+    assert "does not understand" in session.do("the red one").message
+
+
+def test_a_question_back_can_be_left_to_the_arm(session):
+    session.do("pick up the block")
+    assert re.fullmatch(r"Picked up the \w+ block \(the arm's choice\)\.", session.do("either").message)
+
+
+def test_what_no_grasp_can_lift_is_pushed_to_its_place(tmp_path):
+    slab = {"shape": "box", "size_m": [0.15, 0.15, 0.02], "mass_kg": 0.1, "position_m": [-0.1, 0.0]}
+    with opened(tmp_path, "", 1, WorldSpec(objects={"slab": slab})) as session:
+        outcome = session.run_skills([{"skill": "place", "object": "slab", "x_m": -0.1, "y_m": 0.06}])
+        assert outcome.ok and outcome.message.endswith("the slab could not be lifted, so it was pushed.")
+        assert session.rig.simulation.pose("slab")[0][:2] == pytest.approx((-0.1, 0.06), abs=0.005)
 
 
 @pytest.mark.parametrize(

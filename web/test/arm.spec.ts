@@ -107,11 +107,11 @@ test("each queued command keeps its result, and a double click deletes one movem
 
   await openTab(page, "Memory");
   const stored = items(page, "Stored movements");
-  await expect(stored.first()).toHaveText("turn right 8 degrees");
+  await expect(stored.first()).toHaveText(/^Turned the base to /);
   const before = await stored.allInnerTexts();
   // The second half of the double click comes once the next row has taken the first one's place.
   await page.getByRole("button", { name: "Delete: turn right 8 degrees" }).click();
-  await expect(stored.first()).toHaveText("turn left 8 degrees");
+  await expect(stored.first()).toHaveText(before[1]!);
   await page.mouse.down({ clickCount: 2 });
   await page.mouse.up({ clickCount: 2 });
   await expect(page.getByRole("button", { name: "Undo" })).toBeInViewport();

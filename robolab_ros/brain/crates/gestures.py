@@ -94,6 +94,24 @@ _FIGURES = {
 }
 
 
+_DONE = {
+    "bow": "bowed", "dance": "danced", "stretch": "stretched", "look around": "looked around",
+    "circle": "drew a circle", "wait": "waited", "draw in": "drew in", "point up": "pointed up",
+    "point down": "pointed down",
+}  # fmt: skip
+
+
+def done(gesture: Keyframes) -> str:
+    """A model names its gestures as it likes, and only the keyframes are checked."""
+    first, *others = gesture.keyframes
+    if gesture.name in _DONE:
+        return _DONE[gesture.name]
+    match list(first.joints.items()):
+        case [(joint, float(angle_rad))] | [("base" as joint, float(angle_rad)), *_] if not others:
+            return f"turned the {joint.replace('_', ' ')} to {round(math.degrees(angle_rad))}°"
+    return f'passed every keyframe of "{gesture.name}"'
+
+
 def gesture_note(name: str) -> str:
     return _FIGURES[name].note if name in _FIGURES else ""
 

@@ -41,8 +41,7 @@ class Gestured(acts.Shown):
     figure: Keyframes
 
     def found(self, world: Relations) -> str:
-        at = point_text(world.tools["right"].position_m)
-        return f"the arm passed every keyframe, and the gripper is at {at}"
+        return gestures.done(self.figure)
 
 
 class CrateRig(Rig[CrateWorld]):

@@ -20,7 +20,6 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.joints import measured_joints
 from robolab_ros.text import listed
 
-_MOST_LISTED = 8
 _SIZES = ("biggest", "smallest", "longest", "shortest", "tallest")
 
 
@@ -414,12 +413,7 @@ class Finder(ABC, Generic[W]):
             return (answered or names)[0]
         if not names:
             raise NoSuchObjectError(f"there is no other {self._noun(thing)}")
-        ask = f"Which do you mean: {listed(names, 'or')}?"
-        if len(names) > _MOST_LISTED:
-            ask = f'Which do you mean? Name one, as in "{sentences.spoken(names[2])}"'
-        raise AmbiguousError(
-            f"the command does not say which {self._noun(thing)}. {ask}", thing.words, tuple(names)
-        )
+        raise AmbiguousError(f"the command does not say which {self._noun(thing)}", thing.words, tuple(names))
 
     def which_ones(self) -> RefusedError:
         example = listed(map(sentences.spoken, self.names[:3]))

@@ -1,6 +1,7 @@
 """Questions about the measured world. Each function gives the answer, and nothing moves."""
 
 import math
+from collections.abc import Sized
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +10,7 @@ from robolab_ros.brain.language.grammar import Chart, Roles, Vocabulary, phrase
 from robolab_ros.brain.language.lexicon import Text
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.language.reader import Patterns, Reader, meaning
+from robolab_ros.brain.sentences import MOST_LISTED, counted
 from robolab_ros.manipulation.joints import measured_joints
 from robolab_ros.manipulation.opening import Opened
 from robolab_ros.text import listed, point_text
@@ -77,7 +79,7 @@ def _where_gripper(reader: Reader, roles: Roles) -> str:
     "is GRIPPER empty",
 )
 def _held(reader: Reader, roles: Roles) -> str:
-    return "; ".join(map(reader.world.whereabouts, _about(reader, reader.held))) or "nothing is held"
+    return listed([*map(reader.world.situation, _about(reader, reader.held))] or ["nothing is held"])
 
 
 @question(
@@ -88,10 +90,7 @@ def _held(reader: Reader, roles: Roles) -> str:
 def _moved(reader: Reader, roles: Roles) -> str:
     if not (names := _about(reader, reader.last_moved())):
         return "nothing has been moved yet"
-    return (
-        f"{listed(names)} {'was' if len(names) == 1 else 'were'} moved last; "
-        f"{'; '.join(map(reader.world.whereabouts, names))}"
-    )
+    return f"{listed(names)} {'was' if len(names) == 1 else 'were'} moved last"
 
 
 @question(
@@ -99,7 +98,12 @@ def _moved(reader: Reader, roles: Roles) -> str:
     "(list|describe|name) ([all] <traits>|everything|scene|world|GROUND)",
 )
 def _everything(reader: Reader, roles: Roles) -> str:
-    return "; ".join(map(reader.world.whereabouts, _fitting(reader, roles))) or "there is nothing"
+    names = _fitting(reader, roles)
+    return f"{_there_are(names, reader.noun)}: {listed(names)}"
+
+
+def _there_are(things: Sized, noun: str) -> str:
+    return f"there {'is' if len(things) == 1 else 'are'} {counted(len(things), noun)}"
 
 
 @question(
@@ -120,7 +124,7 @@ def _is_at(reader: Reader, name: str, place: PlacePhrase) -> bool:
 
 @question(f"{_ASK} what is <what:thing> (on|in|standing on|resting on)")
 def _what_under(reader: Reader, roles: Roles) -> str:
-    return _where(reader, roles)
+    return reader.world.situation(*_about(reader, [reader.find(roles["what"])]))
 
 
 @question(
@@ -133,32 +137,27 @@ def _how_many(reader: Reader, roles: Roles) -> str:
         names = [name for name in _fitting(reader, roles) if not place or _is_at(reader, name, place)]
     except NoSuchObjectError:
         names = []
-    noun = " ".join(roles["traits"][0])
-    noun += ("es" if noun.endswith(("x", "s")) else "s") * (len(names) != 1)
     where = f" {reader.place_text(place)}" if place else ""
-    return f"there {'is' if len(names) == 1 else 'are'} {len(names)} {noun}{where}" + (
-        f": {listed(names)}" if 0 < len(names) <= 8 else ""
-    )
+    which = f": {listed(names)}" if 0 < len(names) <= MOST_LISTED else ""
+    return _there_are(names, " ".join(roles["traits"][0])) + where + which
 
 
 @question("how (tall|high) is [tallest|highest] stack", "how many stacks [are there] +stacks")
 def _stacks(reader: Reader, roles: Roles) -> str:
     piles = reader.piles() if "stacks" in roles else [reader.tower()]
     each = "".join(f"; {len(pile)} high: {listed(pile)}, bottom first" for pile in piles)
-    return (
-        f"there {'is 1 stack' if len(piles) == 1 else f'are {len(piles)} stacks'}{each}"
-        if "stacks" in roles
-        else f"the stack is {each[2:]}"
-    )
+    return _there_are(piles, "stack") + each if "stacks" in roles else f"the stack is {each[2:]}"
 
 
 @question("is <what:thing> <where>")
 def _whether(reader: Reader, roles: Roles) -> str:
     (name,) = _about(reader, [reader.find(roles["what"])])
-    return (
-        f"{'yes' if _is_at(reader, name, reader.located(roles['where'], [name])) else 'no'}: "
-        f"{reader.world.whereabouts(name)}"
-    )
+    place = reader.located(roles["where"], [name])
+    if _is_at(reader, name, place):
+        return f"yes: {name} is {reader.place_text(place)}"
+    if place.kind in ("beside", "between"):
+        return f"no: {name} is not {reader.place_text(place)}"
+    return f"no: {reader.world.situation(name)}"
 
 
 @question("is <what:thing> (state= open|closed|shut)", "is <what:thing> open or (closed|shut)")

@@ -2,6 +2,7 @@
 the earlier ones leave."""
 
 import math
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -56,6 +57,10 @@ def place_step(name: str, place_m: Floats, within_m: float = 0.0) -> skill.Place
     return skill.Place(object=name, x_m=x_m, y_m=y_m, within_m=within_m)
 
 
+def _takes_things(body: MeasuredObject) -> bool:
+    return body.is_container and body.opens_upwards
+
+
 def _within_reach(point_m: Iterable[float]) -> list[float]:
     if max(map(abs, point_m)) > 50:
         raise RefusedError(f"{point_text(point_m)} is out of reach")
@@ -66,7 +71,7 @@ class Reader(Finder[W]):
     """A scene fills in what differs: its words, its sizes, and where it has room."""
 
     examples: tuple[str, ...]
-    """Commands that it understands. {a} and {b} are two of its objects, and {c} a container."""
+    """Commands that it understands. {a} and {b} are two of its objects. `sayings` has the other keys."""
     shapes: tuple[str, ...]
     """What it can build."""
     patterns: Sequence[tuple[str, Deed]] = ()
@@ -106,10 +111,18 @@ class Reader(Finder[W]):
     def sayings(self, about: Sequence[str] = ()) -> list[str]:
         """The examples, with these objects in them as far as they go."""
         others = [name for name in self.names if self.is_loose(name) and name not in about]
-        containers = [*filter(self.is_container, self.names)]
-        names = [*[*about, *others, "it", "it"][:2], *containers[:1]]
-        words = {key: name if name == "it" else spoken(name) for key, name in zip("abc", names, strict=False)}
-        return [each.format(**words) for each in self.examples if containers or "{c}" not in each]
+        others.sort(key=lambda name: self.world.body(name).kind != "box")
+        kinds: dict[str, Callable[[str], object]] = {
+            "empty": lambda name: _takes_things(self.world.body(name)) and not self.world.contents(name),
+            "container": self.is_container,
+            "full": lambda name: self.is_loose(name) and self.world.contents(name),
+            "fallen": lambda name: self.world.body(name).posture != "upright",
+            "opens": self.opens,
+        }
+        words = dict(zip("ab", [*map(spoken, [*about, *others]), "it", "it"], strict=False))
+        words |= {key: spoken(name) for key, fits in kinds.items() for name in self.names[::-1] if fits(name)}
+        possible = (each for each in self.examples if words.keys() >= set(re.findall(r"{(\w+)}", each)))
+        return [each.format(**words) for each in possible]
 
     def last_opened(self) -> str | None:
         """The drawer or lid that "close it" means: one that was just used, unless the gripper was since."""

@@ -2,8 +2,10 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
+from robolab_ros.arrays import Floats
 from robolab_ros.brain import skills as skill
 from robolab_ros.brain.designs import Design, check_members, design_of, sides_of, with_openings
 from robolab_ros.brain.sequence import Aim
@@ -11,10 +13,11 @@ from robolab_ros.brain.table import structures
 from robolab_ros.brain.table.rehearsal import Rehearsal
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import acts
-from robolab_ros.manipulation.goals import Midway
-from robolab_ros.manipulation.grasps import prepare_grasps
+from robolab_ros.manipulation.goals import PLACED_WITHIN_M, At, Beside, Between, Goal, Midway, Resting
+from robolab_ros.manipulation.grasps import Purpose, prepare_grasps
 from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.planner import offers
+from robolab_ros.manipulation.reach import ArmReach
 from robolab_ros.manipulation.segments import Segment
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
@@ -52,13 +55,33 @@ class TableMotions:
             case skill.Home():
                 yield Design(tuple(map(acts.AtHome, world.cell.arms)))
             case _:
-                yield from with_openings(world, design_of(world, step))
+                yield from with_openings(world, design := design_of(world, step))
+                with suppress(RefusedError):
+                    yield from self._by_pushing(world, design.goals[-1])
 
     def segments(self, world: Snapshot, aim: Aim, checkpoint: Callable[[], None]) -> Iterator[Segment]:
         return offers(Moves(world, self._models, aim.speed, aim.reserved, checkpoint), aim.goal)
 
     def rehearse(self, world: Snapshot, segment: Segment, checkpoint: Callable[[], None]) -> Snapshot:
         return self._rehearsal.run(world, segment, checkpoint)
+
+    def _by_pushing(self, world: Snapshot, goal: Goal) -> Iterator[Design]:
+        """For a tray, and for what the fingers cannot get round, such as a flat plate."""
+        if not (isinstance(goal, At | Beside | Between) and world.is_on_table(name := goal.subject)):
+            return
+        reach, body = ArmReach(world, "right", self._models), world.body(name)
+        with suppress(RefusedError):
+            if body.kind != "container" and any(reach.grasps(body, Purpose(carried=False), alone=True)):
+                return
+        for place_m in push_targets(world, goal):
+            pushed = acts.Pushed(name, place_m, PLACED_WITHIN_M)
+            yield Design((pushed, goal), remark=f"{name} could not be lifted, so it was pushed")
+
+
+def push_targets(world: Snapshot, goal: Resting) -> Iterator[Floats]:
+    """A goal's poses come in fours, which differ only in their yaw."""
+    poses = goal.poses(world, world.body(goal.subject), ())
+    return (placed.centre_m[:2] for placed in itertools.islice(poses, 0, 16, 4))
 
 
 def _courses(step: skill.Row | skill.Wall | skill.Pyramid) -> list[tuple[str, ...]]:

@@ -17,6 +17,7 @@ from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.language.reader import Reader, place_step
 from robolab_ros.brain.sequence import MotionSequence
 from robolab_ros.brain.table.household import HOUSEHOLD
+from robolab_ros.brain.table.motions import push_targets
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import placements
 from robolab_ros.manipulation.bodies import MeasuredObject
@@ -77,14 +78,15 @@ class TableReader(Reader[Snapshot]):
     patterns = HOUSEHOLD
     examples = (
         "pick up {a}",
-        "put {a} in {c}",
+        "put {a} in {container}",
         "put {a} on {b}",
         "put {a} to the left of {b}",
         "move {a} 5 cm to the right",
         "push {a} a bit to the left",
         "turn {a} 45 degrees clockwise",
-        "stand {a} up",
-        "pour {a} into {c}",
+        "stand {fallen} up",
+        "pour {full} into {empty}",
+        "open {opens}",
         "put it down",
         "put everything back",
         "build a tower",
@@ -242,8 +244,7 @@ class TableReader(Reader[Snapshot]):
             elif isinstance(step, skill.PlaceBeside | skill.PlaceBetween):
                 (goal,) = design_of(world, step).goals
                 assert isinstance(goal, Resting)
-                for placed in islice(goal.poses(world, body, ()), 0, 16, 4):
-                    yield (placed.centre_m - body.centre_m)[:2]
+                yield from (place_m - body.centre_m[:2] for place_m in push_targets(world, goal))
 
     def arrange(self, shape: str, names: list[str], place: PlacePhrase | None, detail: str) -> None:
         if place and place.kind != "floor":

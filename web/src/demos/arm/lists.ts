@@ -58,12 +58,12 @@ export function addMemoryPanel({ bridge, layout }: Shell, tab?: string): void {
     setText(remark, notice || (movements.length ? "" : "Movements that succeed are kept here."));
     remark.className = notice ? "bad" : "muted";
     remark.hidden = !remark.textContent;
-    const items = movements.map(({ id, command, planner }) => {
+    const items = movements.map(({ id, command, planner, done }) => {
       const act = (verb: string, topic: string, icon: typeof Play) =>
         forControl(
           button(`${verb}: ${command}`, () => sendText(bridge, topic, id), { icon, compact: true, kind: "quiet" }),
         );
-      const words = h("span", { class: "grow", title: `Planned by: ${planner}` }, command);
+      const words = h("span", { class: "grow", title: `“${command}”, planned by ${planner}` }, done || command);
       return h("li", {}, words, act("Replay", "arm/memory/replay", Play), act("Delete", "arm/memory/delete", Trash2));
     });
     list.replaceChildren(...items);
@@ -71,7 +71,7 @@ export function addMemoryPanel({ bridge, layout }: Shell, tab?: string): void {
     undo.hidden = !last;
     if (last)
       undo.replaceChildren(
-        h("span", { class: "grow muted", title: last.command }, `Deleted “${last.command}”`),
+        h("span", { class: "grow muted", title: last.command }, `Deleted “${last.done || last.command}”`),
         button("Undo", () => sendText(bridge, "arm/memory/restore", last.id), { icon: Undo2 }),
       );
   });

@@ -203,7 +203,7 @@ class MeasuredObject:
             return self.kind == "sphere" or (self.kind == "cylinder" and not self.is_round)
         corners_m = self.geometry.hull_m - self.geometry.mass_centre_m
         heights_m = np.array(
-            [tilted_heights_m(corners_m, self.rotation[2], turn) for turn in (0, 0.25, 0.5, 0.75, 1.0)]
+            [tilted_heights_m(corners_m, self.rotation[2], turn, 360) for turn in (0, 0.25, 0.5, 0.75, 1.0)]
         )
         is_even = np.ptp(heights_m, axis=0) < 0.08 * heights_m[0]
         return bool(is_even.reshape(2, -1).all(axis=0).any())

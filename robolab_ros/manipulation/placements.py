@@ -12,6 +12,7 @@ from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.lowering import landings_m, surface_heights_m
 from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.snapshot import Snapshot
+from robolab_ros.physics.hulls import directions
 from robolab_ros.text import point_text
 
 LEAST_GAP_M = 0.0015
@@ -20,6 +21,7 @@ LEAST_GAP_M = 0.0015
 EASY_REACH = 0.27, 0.66
 _GRID, _SPOTS_ACROSS = 45, 15
 _COMPASS = np.vstack([np.eye(3)[:2], -np.eye(3)[:2]])
+_ALL_ROUND = directions(30)
 _SUNK_M, _WALL_GAP_M = 0.002, 0.0045
 
 
@@ -86,16 +88,20 @@ def free_spots(
 
 def upon(world: Snapshot, ways: Sequence[MeasuredObject], base: MeasuredObject) -> Iterator[MeasuredObject]:
     """In a hollow or on a wide top: the best spot for each way of turning it, then the next best of each."""
-    ranked = sorted(
-        filter(None, (_spots(world, way, base) for way in ways)), key=lambda each: round(each[0], 2)
-    )
-    return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*(spots for _, spots in ranked))))
+    # A block is the same shape after a half turn, and has the same spots.
+    shapes = [way.radii_m(_ALL_ROUND).round(5).tobytes() for way in ways]
+    spots = {shape: _spots(world, way, base) for shape, way in dict(zip(shapes, ways, strict=True)).items()}
+
+    def placings(way: MeasuredObject, spots_m: Floats) -> Iterator[MeasuredObject]:
+        return (way.standing(spot_m, spot_m[2]) for spot_m in spread(spots_m, 0.5 * way.width_m))
+
+    ranked = sorted(zip(ways, shapes, strict=True), key=lambda each: round(spots[each[1]][0], 2))
+    turns = itertools.zip_longest(*(placings(way, spots[shape][1]) for way, shape in ranked))
+    return filter(None, itertools.chain.from_iterable(turns))
 
 
-def _spots(
-    world: Snapshot, body: MeasuredObject, base: MeasuredObject
-) -> tuple[float, Iterator[MeasuredObject]] | None:
-    """The cost of the best, and all in order: low before piled, roomy before tight, and then outermost."""
+def _spots(world: Snapshot, body: MeasuredObject, base: MeasuredObject) -> tuple[float, Floats]:
+    """The least cost, and each x, y and level: low before piled, roomy before tight, and then outermost."""
     hollow, sides, room_m = base.hollow if base.opens_upwards else None, base.sides, finger_room_m(world)
     middle_m = hollow.rim_m if hollow else base.centre_m
     walls_m = ((hollow.room_m - middle_m) @ sides.T).max(axis=0) if hollow else base.radii_m(sides)
@@ -122,7 +128,7 @@ def _spots(
         fits &= hollow.holds(np.column_stack([weights_m, np.minimum(feet_m, bottoms_m + _SUNK_M * 5)]))
         fits &= (feet_m < hollow.rim_m[2]) | (levels_m[:, 0] < bottoms_m - _SUNK_M)
     if not fits.any():
-        return None
+        return math.inf, np.empty((0, 3))
     places_m, bottoms_m = places_m[fits], bottoms_m[fits]
     overhangs_m = (bottoms_m - surface_heights_m(weights_m[fits], [base, *near]).clip(base.bottom_m)).clip(0)
 
@@ -137,8 +143,7 @@ def _spots(
     outwards = base.is_container and base.length_m > 1.8 * body.width_m
     costs_m = lack_m + (-0.01 if outwards else 0.01) * np.linalg.norm(places_m - middle_m[:2], axis=1)
     costs_m += 1.5 * (bottoms_m - base.bottom_m) + overhangs_m
-    spots_m = np.column_stack([places_m, bottoms_m])[np.argsort(costs_m.round(5), kind="stable")]
-    return costs_m.min(), (body.standing(each, each[2]) for each in spread(spots_m, 0.5 * body.width_m))
+    return costs_m.min(), np.column_stack([places_m, bottoms_m])[np.argsort(costs_m.round(5), kind="stable")]
 
 
 def _wall_room_m(body: MeasuredObject, sides: Floats, free_m: Floats, room_m: float) -> Floats:
@@ -147,7 +152,7 @@ def _wall_room_m(body: MeasuredObject, sides: Floats, free_m: Floats, room_m: fl
     Where space is short, that is only across the body's width, and no more than a full row would leave.
     """
     plays_m, spans_m = free_m[:2] + free_m[2:], body.radii_m(sides).reshape(2, 2).sum(axis=0)
-    if plays_m.min() > body.width_m + 2.4 * room_m:
+    if plays_m.min() > body.width_m + 0.7 * room_m + 3 * _WALL_GAP_M:
         return np.full(4, 0.7 * room_m)
     spares_m = (plays_m - 2 * _WALL_GAP_M).clip(0) % (spans_m + 2 * _WALL_GAP_M)
     is_across = np.arange(2) == int(spans_m[1] < spans_m[0] + 1e-3)

@@ -16,7 +16,6 @@ WOOD_KG_M3 = 600.0
 _PRISM_SIDES = 24
 _SURFACE_POINTS = 3000
 _BURIED_M = 0.002
-_RING = np.array([(math.cos(a), math.sin(a)) for a in np.linspace(0, math.tau, 12, endpoint=False)])
 _NUDGE_RAD = math.radians(10)
 _SAME_REST = math.cos(math.radians(25))
 
@@ -132,9 +131,9 @@ def scattered(triangles_m: Floats, count: int) -> tuple[Floats, Floats]:
     return points_m, areas[faces] / sizes_m2[faces, None]
 
 
-def tilted_heights_m(corners_m: Floats, up: Floats, tilt_rad: float) -> Floats:
-    """How high the origin is over the lowest corner, tilted by that much in each of 12 directions."""
-    ups = math.cos(tilt_rad) * up + math.sin(tilt_rad) * _RING @ hulls.frame_about(up)[:2]
+def tilted_heights_m(corners_m: Floats, up: Floats, tilt_rad: float, count: int = 12) -> Floats:
+    """How high the origin is over the lowest corner, tilted by that much in each of `count` directions."""
+    ups = math.cos(tilt_rad) * up + math.sin(tilt_rad) * _ring(up, count)
     heights_m: Floats = -(corners_m @ ups.T).min(axis=0)
     return heights_m
 
@@ -159,12 +158,19 @@ def _up(corners_m: Floats, ups: Floats) -> Floats:
     for up, span_m in zip(ups, spans_m.tolist(), strict=True):
         height_m = -(corners_m @ up).min()
         is_firm = tilted_heights_m(corners_m, up, _NUDGE_RAD).min() > 1.003 * height_m
-        widths_m = np.ptp(corners_m @ (_RING @ hulls.frame_about(up)[:2]).T, axis=0)
+        widths_m = np.ptp(corners_m @ _ring(up, 12).T, axis=0)
         if is_firm and span_m > max(0.9 * spans_m.max(), 1.15 * spans_m[0], 0.85 * widths_m.max()):
             is_slab = widths_m.max() > 1.6 * widths_m.min() and abs(height_m / span_m - 0.5) < 0.03
             return np.array(ups[ups[:, 2].argmax()] if is_slab and ups[:, 2].max() > _SAME_REST else up)
     lowest: Floats = ups[0] if ups[0, 2] > -_SAME_REST else ups[ups[:, 2].argmax()]
     return lowest
+
+
+def _ring(axis: Floats, count: int) -> Floats:
+    """Unit vectors all round it."""
+    turns = np.linspace(0, math.tau, count, endpoint=False)
+    ring: Floats = np.column_stack([np.cos(turns), np.sin(turns)]) @ hulls.frame_about(axis)[:2]
+    return ring
 
 
 def _prism_m(size_m: Floats, sides: int, widening: float) -> Floats:

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from geometry_msgs.msg import TransformStamped
@@ -19,16 +20,22 @@ from robolab_ros.graph import arm_topics, common
 from robolab_ros.graph import teleop_topics as topics
 from robolab_ros.graph.messages import read_joint_state
 from robolab_ros.graph.pose_messages import pose_message, read_pose, read_wrench
+from robolab_ros.graph.robot_options import ROBOT_OPTIONS, chosen_cell
+from robolab_ros.graph.scene import scene_from_markers
 from robolab_ros.graph.specs import Topic
 from robolab_ros.graph.world_topics import SCENE_STATUS, SEED, SET_POSE
 from robolab_ros.models.dual_arms import SIDES, Side
 from robolab_ros.models.scene import Quaternion
+from robolab_ros.models.world_file import WorldSpec
 from robolab_ros.motion.goals import GoalStatus, new_goal_id
 from robolab_ros.motion.interfaces import Compliance
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.teleop.modes import CommandKind, checked_command
 from robolab_ros.teleop.status import ArmDescription, ArmsDescription
+
+if TYPE_CHECKING:
+    from robolab_ros.manipulation import CollisionChecker
 
 _REACHED_M, _REACHED_RAD = 0.001, math.radians(1)
 
@@ -92,6 +99,19 @@ class Arm:
         link.publish(self._own(topics.COMPLIANCE), Float64MultiArray(data=list(map(float, numbers))))
         link.fresh(topics.ARMS, 0)
         link.wait(lambda: link.newest[topics.ARMS].of(self.side).compliance == compliance, "the compliance")
+
+    def collision_checker(self) -> "CollisionChecker":
+        """For a planner of your own: this arm, among the objects as they now are."""
+        # These load Numba, which no other call needs.
+        from robolab_ros.manipulation import CollisionChecker, Snapshot
+        from robolab_ros.robots import arm_models
+
+        link = self._link
+        cell = chosen_cell(*link.parameters("motor_controller", [each.name for each in ROBOT_OPTIONS]))
+        models, spec = arm_models(cell), WorldSpec.model_validate_json(link.fresh(SCENE_STATUS, 0).world)
+        objects = scene_from_markers(link.fresh(common.SCENE))
+        joints = read_joint_state(link.fresh(common.JOINT_STATES))
+        return CollisionChecker.of(Snapshot.measured(cell, spec, models, joints, objects), models, self.side)
 
     def send(self, target: Pose, opening: float | None = None) -> None:
         """Set the target without waiting: for a stream of poses, or to move both arms at once."""

@@ -1,5 +1,5 @@
-from .obstacles import is_clear
+from .checker import CollisionChecker
 from .relations import RestWatch
 from .snapshot import Snapshot
 
-__all__ = ["RestWatch", "Snapshot", "is_clear"]
+__all__ = ["CollisionChecker", "RestWatch", "Snapshot"]

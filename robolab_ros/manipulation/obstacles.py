@@ -11,15 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robolab_ros.arrays import Bools, Floats, Ints
+from robolab_ros.arrays import Floats, Ints
 from robolab_ros.compiled import compiled, jitable
-from robolab_ros.config import suggestion
-from robolab_ros.errors import RefusedError
-from robolab_ros.manipulation.bodies import UP, MeasuredObject, measured_objects
+from robolab_ros.manipulation.bodies import UP, MeasuredObject
 from robolab_ros.manipulation.loads import Load
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
-from robolab_ros.models.scene import SceneObject
-from robolab_ros.motion.pose import Pose
 from robolab_ros.physics.hulls import box_corners
 from robolab_ros.robots.convex import separation
 from robolab_ros.robots.distances import require_finite
@@ -30,7 +26,6 @@ from robolab_ros.robots.model import ArmModel
 _SKIN_M = 0.002
 # The fingers' corners are worked out at this many steps of the opening, and interpolated between them.
 _OPENINGS = 12
-_TOUCHING_M = 1e-4
 _FRAME, _START, _STOP, _OWNER = range(4)
 
 
@@ -91,32 +86,6 @@ class Surroundings:
 
     def _measure(self, rows: Floats, first: PackedShapes, second: PackedShapes, gaps_m: Floats) -> None:
         _gaps(self._model.chain, np.array(rows, float, order="C"), *first, *second, gaps_m)
-
-
-def is_clear(
-    model: ArmModel,
-    rows: Floats,
-    objects: Iterable[SceneObject],
-    margin_m: float = 0.005,
-    opening: float | None = None,
-    held: tuple[str, Pose] | None = None,
-    other: Floats | None = None,
-) -> Bools:
-    """For each row of angles, whether the arm is `margin_m` from the objects, the table and itself.
-
-    The fingers are at `opening`, or else fill their whole travel. `held` is an object's name and the tool's
-    present pose: that object goes with the tool. `other` is the angles of the other arm.
-    """
-    rows, bodies = np.atleast_2d(rows), measured_objects({item.name: item for item in objects}, set(), {})
-    if held and held[0] not in bodies:
-        raise RefusedError(f"there is no object {held[0][:60]!r}; {suggestion(held[0], bodies)}")
-    if opening is not None and not 0 <= opening <= 1:
-        raise RefusedError(f"a gripper's opening is from 0 (closed) to 1 (open), not {opening}")
-    clear = model.is_clear(rows, other, margin_m)
-    load = Load.of(bodies[held[0]], held[1]) if held else None
-    around = Surroundings(model, left_behind(bodies.values(), load), opening, load)
-    gaps_m = around.all_gaps_m(rows, margin_m + _TOUCHING_M).min(axis=1, initial=math.inf)
-    return np.asarray(clear & (gaps_m > margin_m))
 
 
 def left_behind(bodies: Iterable[MeasuredObject], load: Load | None) -> list[MeasuredObject]:

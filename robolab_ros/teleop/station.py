@@ -8,6 +8,7 @@ from typing import Self
 from numpy.typing import ArrayLike
 
 from robolab_ros.arrays import Floats
+from robolab_ros.manipulation.checker import CollisionChecker
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import Side
@@ -99,6 +100,10 @@ class Station:
     def set_compliance(self, side: Side, compliance: Compliance | None) -> None:
         """With None the arm is stiff again, and holds where it is."""
         self._drive.set_compliance(side, compliance)
+
+    def collision_checker(self, side: Side) -> CollisionChecker:
+        """For a planner of your own: that arm, among the objects as they now are."""
+        return CollisionChecker.of(self.snapshot(), self.controller.models, side)
 
     def move_to(self, side: Side, target: Pose) -> bool:
         """Whether the tool was then measured within 1 mm and 1°. If not, `controller.status` may say why."""

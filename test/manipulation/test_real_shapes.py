@@ -9,7 +9,7 @@ import pytest
 
 from harness import vessels
 from harness.vessels import item, scene
-from robolab_ros.manipulation import is_clear, routes
+from robolab_ros.manipulation import CollisionChecker, routes
 from robolab_ros.manipulation.goals import In, On
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.models.world_file import ObjectSpec, WorldSpec
@@ -130,7 +130,7 @@ def test_a_finger_enters_a_bowl_for_the_controller_and_for_a_planner_of_ones_own
         inside, in_the_wall = (Pose((-0.1, y_m, TABLE_HEIGHT_M + 0.035)) for y_m in (0.0, 0.068))
         rows = np.array([routes.solve(model, pose) for pose in (inside, in_the_wall)])
         assert model.is_clear(rows, None, 0.002).all()
-        assert is_clear(model, rows, objects, 0.002, opening=0.0).tolist() == [True, False]
+        assert CollisionChecker(model, objects, 0.0).is_clear(rows, 0.002).tolist() == [True, False]
         assert station.move_to("right", inside)
         assert math.dist(station.snapshot().position("bowl")[:2], (-0.1, 0.0)) < 1e-4
 
@@ -141,5 +141,15 @@ def test_what_is_held_goes_with_the_tool_in_a_check():
     tool = Pose((-0.1, 0.0, 1.0))
     rod, wall = item("rod", (0.01, 0.01, 0.15), -0.1, 0.0, 0.06), item("wall", (0.1, 0.02, 0.1), -0.1, 0.1)
     rows = np.array([routes.solve(model, tool.moved((0, y_m, 0))) for y_m in (0.0, 0.1)])
-    assert is_clear(model, rows, [wall]).all()
-    assert is_clear(model, rows, [rod, wall], held=("rod", tool)).tolist() == [True, False]
+    assert CollisionChecker(model, [wall]).is_clear(rows).all()
+    assert CollisionChecker(model, [rod, wall], held=("rod", tool)).is_clear(rows).tolist() == [True, False]
+
+
+def test_a_path_is_checked_between_its_rows():
+    wall = ObjectSpec(shape="box", size_m=(0.1, 0.002, 0.2), position_m=(-0.1, 0.0), fixed=True)
+    with Station(arms=1, world=WorldSpec(objects={"wall": wall}), engine="mujoco") as station:
+        checker = station.collision_checker("right")
+    places_m = (-0.1, -0.2, 0.9), (-0.1, -0.2, 1.1), (-0.1, 0.2, 1.1), (-0.1, 0.2, 0.9)
+    rows = np.array([routes.solve(checker.model, Pose(place_m)) for place_m in places_m])
+    assert checker.is_clear(rows).all()
+    assert checker.is_path_clear(rows) and not checker.is_path_clear(rows[[0, -1]], 0.0)

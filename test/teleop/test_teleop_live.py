@@ -71,7 +71,10 @@ def test_a_held_block_outlasts_bad_input_the_controller_and_the_teleop_node(grap
     block = Pose(arms.objects["red_block"].position_m)
     arms.left.move_to(block)
     arms.left.grip(0.0)
+    down = arms.left.angles_rad
     arms.left.move_to(block.moved((0, 0, 0.1)))
+    clear = arms.left.collision_checker().is_clear(np.array([arms.left.angles_rad, down]), 0.002)
+    assert clear.tolist() == [True, False], "the held block would be on the table"
 
     target = topics.TARGET_POSE["left"]
     elsewhere, broken, unturned = (pose_message(Pose((0, 0, 1))) for _ in range(3))

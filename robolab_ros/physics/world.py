@@ -45,7 +45,7 @@ _RENEWAL_STEPS = 12
 _GEAR_EFFORT = 1000.0
 _OVERLAP_M, _START_ROOM_M = 0.002, 0.03
 _FARTHEST_M = 10.0
-_AT_REST_M_S = 0.01
+_AT_REST_M_S, _SLEEP_SPEED = 0.01, 0.005
 
 
 class Measurement(NamedTuple):
@@ -297,7 +297,7 @@ class World(RobotSimulation):
         (x_m, y_m, z_m), _ = relative(self.pose(container), *self.pose(name))
         spec, touching = self._things[container].spec, self.touching(name)
         if spec.shape != "container" or not spec.size_m:
-            raise RefusedError(f"{container} is not a container")
+            raise RefusedError(f"{container} is no `container` shape: ask `snapshot().is_in`")
         depth_m, width_m, height_m = spec.size_m
         inside = abs(x_m) < depth_m / 2 - spec.wall_m and abs(y_m) < width_m / 2 - spec.wall_m
         low = 0 < z_m < height_m - spec.wall_m / 2 + max(self._things[name].parts[0].size_m) / 2 - _OVERLAP_M
@@ -383,7 +383,10 @@ class World(RobotSimulation):
         return make_things(spec.objects, self.cell, load_engine(self.engine_name).hull_skin_m)
 
     def _assemble(self) -> None:
-        cell, solver = self.cell, Solver(self._iterations(), contact_gain=_CONTACT_GAIN)
+        # Each of a mesh's pieces has contacts of its own, so at rest it costs ten times what a block does.
+        has_meshes = any(thing.hull_m is not None for thing in self._things.values())
+        solver = Solver(self._iterations(), contact_gain=_CONTACT_GAIN, sleep_speed=_SLEEP_SPEED * has_meshes)
+        cell = self.cell
         self.rigid_specs: dict[str, ObjectSpec] = {name: each.spec for name, each in self._things.items()}
         """Of each object, and of each link that a joint carries."""
         self._rows = {name: row for row, name in enumerate(self._things, len(cell.arms))}

@@ -20,6 +20,7 @@ from robolab_ros.models.scene import Quaternion
 from robolab_ros.models.shapes import GRAVITY_M_S2, Cylinder
 from robolab_ros.physics.engine.bullet_client import ROOT, LoadedUrdf, bullet, load_urdf, make_shape
 from robolab_ros.physics.engine.bullet_springs import Springs, set_asleep
+from robolab_ros.physics.engine.bullet_sweep import SMALL_M, shorten_step
 from robolab_ros.physics.engine.forms import Form, Hulls
 from robolab_ros.physics.engine.frames import ORIGIN, UPRIGHT
 from robolab_ros.physics.engine.protocol import (
@@ -86,6 +87,7 @@ class BulletEngine:
         self._listed = self._steps = 0
         self._shapes: dict[Form, int] = {}
         self._forms: dict[str, Form] = {}
+        self._small_radii_m: dict[int, float] = {}
         self._links: dict[str, tuple[int, int]] = {}
         self._names: dict[tuple[int, int], str] = {}
         self._joints: dict[str, tuple[int, int]] = {}
@@ -157,6 +159,11 @@ class BulletEngine:
             )
         name = name or f"body {next(self._numbers)}"
         self._links[name], self._names[body, ROOT], self._forms[name] = (body, ROOT), name, form
+        if mass_kg and not rough and (sides_m := np.ptp(self.bounds_m(name), axis=0)).max() < SMALL_M:
+            self._small_radii_m[body] = sides_m.min() / 2
+        if mass_kg and self._solver.sleep_speed:
+            self._change(body, activationState=bullet.ACTIVATION_STATE_ENABLE_SLEEPING)
+            self._change(body, sleepThreshold=self._solver.sleep_speed**2)
         return name
 
     @_noted
@@ -286,6 +293,8 @@ class BulletEngine:
         with self._turn:
             if BulletEngine._margin_in_force_m != self._solver.margin_m:
                 self._set_margin()
+            for body, radius_m in self._small_radii_m.items():
+                shorten_step(self.client, body, radius_m, self._step_s)
             bullet.stepSimulation(self.client)
         self._steps, self._contacts, self._states = self._steps + 1, None, None
         if self._springs.links:
@@ -308,6 +317,7 @@ class BulletEngine:
         for name, position in positions.items():
             bullet.resetJointState(*self._joints[name], position, velocities.get(name, 0.0), self.client)
         self._states = None
+        self._wake_all()
         self._renewed_at = self.joints()[0]
         robots = {self._joints[name][0] for name in positions}
         for body, link in self._names if self._steps else ():
@@ -317,12 +327,14 @@ class BulletEngine:
     @_noted
     def place(self, name: str, position_m: Vector3, orientation: Quaternion) -> None:
         bullet.resetBasePositionAndOrientation(self._links[name][0], position_m, orientation, self.client)
+        self._wake_all()
         if self._steps:
             self._forget_contacts(*self._links[name])
 
     @_noted
     def set_velocity(self, name: str, linear_m_s: Sequence[float], angular_rad_s: Sequence[float]) -> None:
         bullet.resetBaseVelocity(self._links[name][0], linear_m_s, angular_rad_s, self.client)
+        self._wake_all()
 
     def get_state(self) -> list[_Call]:
         if self._made_after is None:
@@ -431,6 +443,7 @@ class BulletEngine:
     def remove(self, name: str) -> None:
         place = self._links.pop(name)
         del self._names[place], self._forms[name]
+        self._small_radii_m.pop(place[0], None)
         bullet.removeBody(place[0], self.client)
 
     def velocity(self, name: str) -> tuple[Vector3, Vector3]:
@@ -494,6 +507,11 @@ class BulletEngine:
         if iterations != self._iterations:
             self._iterations = iterations
             bullet.setPhysicsEngineParameter(numSolverIterations=iterations, physicsClientId=self.client)
+
+    def _wake_all(self) -> None:
+        """A body that slept on would hang in the air once its support had been put elsewhere."""
+        for name in self._forms if self._solver.sleep_speed else ():
+            self.set_asleep(name, False)
 
     def _renew_contacts(self, setpoint: Floats) -> None:
         is_due = self._renewed and not self._steps % self._renewal_steps

@@ -13,7 +13,7 @@ from robolab_ros.quiet import silenced
 with silenced():
     import pybullet as bullet
 
-__all__ = ["ROOT", "LoadedUrdf", "bullet", "decompose", "load_urdf", "make_shape"]
+__all__ = ["ROOT", "LoadedUrdf", "bullet", "load_urdf", "make_shape"]
 
 ROOT = -1
 _MAX_PARTS = 16
@@ -72,22 +72,6 @@ def make_shape(client: int, form: Form) -> int:
             }
     shape: int = make(kind, physicsClientId=client, **arguments)
     return shape
-
-
-def decompose(obj: Path) -> Hulls:
-    """Convex pieces that together are about the mesh, by V-HACD. It writes beside the file."""
-    pieces = obj.with_suffix(".pieces.obj")
-    with silenced():
-        bullet.vhacd(
-            str(obj),
-            str(pieces),
-            str(obj.with_suffix(".log")),
-            resolution=100_000,
-            planeDownsampling=8,
-            convexhullDownsampling=8,
-            maxNumVerticesPerCH=32,
-        )
-    return Hulls(pieces)
 
 
 def _halves_m(box: object) -> list[float]:

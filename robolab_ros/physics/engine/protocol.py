@@ -44,6 +44,8 @@ class Solver:
     Two links see each other coming from twice this far, and stop at their true surfaces. Robots that are at
     rest may sleep there. MuJoCo has no friction there: it lifts a contact that slides.
     """
+    sleep_speed: float = 0.0
+    """A loose body that stays slower than this, in m/s and rad/s, may sleep until something comes near."""
 
 
 @dataclass(frozen=True)

@@ -24,25 +24,29 @@ _MAP = re.compile(
 )
 _DAE_IMAGE = re.compile(r"<init_from>([^<]+)</init_from>")
 _PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".tga", ".tif", ".tiff", ".webp")
+_COMPRESSED = re.compile(rb'"extensionsRequired"\s*:\s*\[[^]]*"\w+_(draco_mesh|meshopt)_compression"')
+_Y_TO_Z = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+# As many as a binary STL of the largest size holds.
+_MOST_TRIANGLES = mesh_store.MAX_MESH_BYTES // 50
 
 
 def read_mesh(path: Path) -> Any:
-    """One trimesh mesh, in metres where the file states its unit."""
+    """One trimesh mesh, in metres where the file states its unit. A GLB's y, which is up, becomes z."""
     try:
         import trimesh
     except ImportError:
         raise MissingDependencyError("meshes need trimesh: pip install 'robolab_ros[robots]'") from None
     mesh_store.check_expansion(path, saved := mesh_store.read_mesh_file(path))
-    data = io.BytesIO(_tidied(saved, path.suffix.lower()))
+    if _COMPRESSED.search(saved):
+        raise InputError(f"{path} is compressed: export it again, with mesh compression turned off")
     try:
-        scene = trimesh.load_scene(data, file_type=path.suffix[1:].lower(), skip_materials=True)
-        whole = (scene.convert_units("meters") if scene.units else scene).to_mesh()
+        whole = _scene(_tidied(saved, suffix := path.suffix.lower()), suffix, skip_materials=True).to_mesh()
         mesh = trimesh.Trimesh(whole.vertices, whole.faces)
     # Each format's reader fails in its own way.
     except Exception as error:
         raise InputError(f"{path} cannot be read as a mesh: {error}") from None
     if not len(mesh.faces):
-        raise InputError(f"{path} holds no triangles, or is cut short")
+        raise InputError(f"{path} holds no triangles: it is empty, cut short, or a cloud of points")
     return mesh
 
 
@@ -57,10 +61,10 @@ def read_painted(path: Path) -> list[tuple[Any, Any, Any]]:
     import trimesh
 
     files = material_files(path)
-    data = io.BytesIO(saved if suffix == ".dae" else _tidied(saved, suffix))
     with suppress(Exception):
-        scene = trimesh.load_scene(data, file_type=suffix[1:], resolver=files)
-        for mesh in (scene.convert_units("meters") if scene.units else scene).dump():
+        for mesh in _scene(
+            saved if suffix == ".dae" else _tidied(saved, suffix), suffix, resolver=files
+        ).dump():
             if isinstance(mesh, trimesh.Trimesh) and len(mesh.faces):
                 parts.append((mesh, *_paint(mesh.visual)))
     return parts if sum(len(mesh.faces) for mesh, _, _ in parts) == count else []
@@ -69,7 +73,7 @@ def read_painted(path: Path) -> list[tuple[Any, Any, Any]]:
 def material_files(path: Path) -> dict[str, bytes]:
     """The material libraries and the pictures that a mesh names, by those names. Any may be missing."""
     suffix, files = path.suffix.lower(), {}
-    text = "" if suffix == ".stl" else decode_text(mesh_store.read_mesh_file(path))
+    text = decode_text(mesh_store.read_mesh_file(path)) if suffix in (".obj", ".dae") else ""
     pictures = _DAE_IMAGE.findall(text)
     for name in _LIBRARY.findall(text) if suffix == ".obj" else ():
         library = decode_text(_beside(path, name, (".mtl",)))
@@ -77,6 +81,19 @@ def material_files(path: Path) -> dict[str, bytes]:
         files[name] = _MAP.sub(r"map_Kd \1", library).encode()
     files |= {name: _beside(path, name, _PICTURES) for name in pictures}
     return {name: data for name, data in files.items() if data}
+
+
+def _scene(data: bytes, suffix: str, **options: Any) -> Any:
+    import trimesh
+
+    scene: Any = trimesh.load_scene(io.BytesIO(data), file_type=suffix[1:], **options)
+    # A small file may place one part a great many times.
+    parts = (scene.geometry[scene.graph[node][1]] for node in scene.graph.nodes_geometry)
+    if (count := sum(len(getattr(part, "faces", ())) for part in parts)) > _MOST_TRIANGLES:
+        raise ValueError(f"it has {count:,} triangles, and the limit is {_MOST_TRIANGLES:,}")
+    if suffix == ".glb":
+        return scene.apply_transform(_Y_TO_Z)
+    return scene.convert_units("meters") if scene.units else scene
 
 
 def _beside(mesh: Path, name: str, suffixes: tuple[str, ...]) -> bytes:
@@ -111,6 +128,8 @@ def stl_bytes(triangles: Floats) -> bytes:
 
 
 def _tidied(saved: bytes, suffix: str) -> bytes:
+    if suffix in (".glb", ".ply"):
+        return saved
     if suffix == ".dae":
         # The DAE reader silently drops any part whose material it cannot make sense of.
         return _DAE_PAINT.sub(b"", saved)

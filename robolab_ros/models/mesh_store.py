@@ -31,7 +31,8 @@ _PREFIX = f"package://{PACKAGE}/"
 _MEMBER = r"([0-9a-f]{20})/([A-Za-z0-9_-]{1,64}\.(?:stl|obj|dae|mtl|npz))"
 _URI = re.compile(re.escape(_PREFIX) + _MEMBER)
 _URI_BYTES = re.compile(_URI.pattern.encode())
-_SUFFIXES = (".stl", ".obj", ".dae")
+_VIEWED = (".stl", ".obj", ".dae")
+_SUFFIXES = (*_VIEWED, ".glb", ".ply")
 
 
 def prefix_dir() -> Path:
@@ -42,17 +43,20 @@ def prefix_dir() -> Path:
 def read_mesh_file(path: Path) -> bytes:
     """Raises InputError."""
     if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"{path} is not a mesh that the lab reads: those are STL, OBJ and DAE files")
+        raise InputError(f"{path} is not a mesh that the lab reads: those are STL, OBJ, DAE, GLB and PLY")
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"the mesh {path} is not a file")
         if path.stat().st_size > MAX_MESH_BYTES:
             raise InputError(f"{path} is larger than the {MAX_MESH_BYTES // 1024**2} MiB limit for a mesh")
-        # Some exporters leave zeros and scraps after a DAE file's end, which ROS's readers pass over.
-        whole, end, rest = path.read_bytes().partition(b"</COLLADA>")
-        return whole + end + rest * rest.isspace()
+        data = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read the mesh {path}: {error.strerror}") from None
+    if data.startswith(b"version https://git-lfs"):
+        raise InputError(f"the mesh {path} is only a Git LFS pointer: run `git lfs pull` in its repository")
+    # Some exporters leave zeros and scraps after a DAE file's end, which ROS's readers pass over.
+    whole, end, rest = data.partition(b"</COLLADA>")
+    return whole + end + rest * rest.isspace()
 
 
 def check_expansion(path: Path, data: bytes) -> None:
@@ -82,6 +86,8 @@ def check_expansion(path: Path, data: bytes) -> None:
 def share_file(path: Path) -> str:
     """The name that viewers can fetch this mesh by. Raises InputError."""
     data, beside = read_mesh_file(path), {}
+    if path.suffix.lower() not in _VIEWED:
+        raise InputError(f"{path} cannot be shown as a part of a robot: save it as STL, OBJ or DAE")
     check_expansion(path, data)
     if path.suffix.lower() == ".obj" and (library := re.search(rb"^mtllib +(.+\.mtl)\s*$", data, re.M)):
         # Only from the mesh's own folder, or a mesh could have any such file published.

@@ -24,6 +24,7 @@ TOLERANCE_M = 0.0015
 MOST_PIECES = 200
 
 # A guard stands half as far off in a narrow hollow, so that its whole width is kept within the tolerance.
+# If the pieces allow, it stands a quarter as far off, and a peg fits a bore that is 1 mm wider.
 _GUARD_M, _NARROW_M = 0.00135, 0.032
 _PLANE_SHARE = 0.85
 """How far a region's plane is from the surface, as a share of how far its guard is."""
@@ -52,11 +53,16 @@ def decompose(triangles_m: Floats, voxels: Voxels, progress: Callable[[float], o
     points_m, normals = _outer_surface(triangles_m, voxels)
     hull = hulls.hull_planes(hull_corners(triangles_m.reshape(-1, 3)))
     # A coarse grid cannot tell a nearer guard from the surface.
-    guard_m, regions = max(_GUARD_M, voxels.cell_m), None
+    guard_m, is_narrow = max(_GUARD_M, voxels.cell_m), _are_narrow(points_m, normals, voxels)
+    narrow_m, regions = guard_m / (4 if is_narrow.any() else 2), None
     while regions is None:
-        guards = _guards(points_m, normals, guard_m, hull, voxels)
-        regions, guard_m = _cover(points_m, guards, progress), 1.6 * guard_m
-    return [_piece(triangles_m, planes) for planes in _tightened(regions, points_m)]
+        guards = _guards(points_m, normals, np.where(is_narrow, narrow_m, guard_m), hull)
+        regions = _cover(points_m, guards, progress)
+        guard_m *= 1.0 if narrow_m < guard_m / 2 else 1.6
+        narrow_m = guard_m / 2
+    # A region may hold points that are just outside it, and none of the surface.
+    surfaces_m = (_surface_within(triangles_m, planes) for planes in _tightened(regions, points_m))
+    return [thickened(corners_m) for corners_m in surfaces_m if len(corners_m)]
 
 
 def worst_fault(pieces_m: list[Floats], voxels: Voxels) -> Fault:
@@ -86,12 +92,15 @@ def _outer_surface(triangles_m: Floats, voxels: Voxels) -> tuple[Floats, Floats]
     return points_m[order], normals[order]
 
 
-def _guards(points_m: Floats, normals: Floats, guard_m: float, hull: Floats, voxels: Voxels) -> _Guards:
-    """No piece leaves the mesh's own hull, so there are none outside it."""
+def _are_narrow(points_m: Floats, normals: Floats, voxels: Voxels) -> Bools:
     is_narrow = np.zeros(len(points_m), bool)
     for reach_m in np.arange(3 * voxels.cell_m, _NARROW_M, voxels.cell_m):
         is_narrow |= ~voxels.are_outside(points_m + reach_m * normals)
-    distances_m = np.where(is_narrow, guard_m / 2, guard_m)
+    return is_narrow
+
+
+def _guards(points_m: Floats, normals: Floats, distances_m: Floats, hull: Floats) -> _Guards:
+    """No piece leaves the mesh's own hull, so there are none outside it."""
     guards_m = points_m + distances_m[:, None] * normals
     needed = _inside(hull, guards_m, 0.0)
     return _Guards(guards_m[needed], normals[needed], distances_m[needed])
@@ -168,19 +177,19 @@ def _tightened(regions: list[Floats], points_m: Floats) -> list[Floats]:
     for planes in regions:
         had = _inside(planes, points_m, _SHORT_M)
         outside_m = points_m[had & (counts == 1)] @ planes[:, :3].T + planes[:, 3]
-        planes[:, 3] += (-outside_m.max(axis=0, initial=-math.inf)).clip(0, planes[:, 4])
+        planes[:, 3] += (_SHORT_M / 2 - outside_m.max(axis=0, initial=-math.inf)).clip(0, planes[:, 4])
         counts -= had & ~_inside(planes, points_m, _SHORT_M)
     return regions
 
 
-def _piece(triangles_m: Floats, planes: Floats) -> Floats:
-    """The hull of all the surface in a region."""
+def _surface_within(triangles_m: Floats, planes: Floats) -> Floats:
+    """The corners of all the surface in a region."""
     cut: Any = load_object("trimesh.intersections:slice_faces_plane")
 
     corners_m, faces = triangles_m.reshape(-1, 3), np.arange(3 * len(triangles_m)).reshape(-1, 3)
     for plane in planes:
         corners_m, faces = cut(corners_m, faces, -plane[:3], (2e-5 - plane[3]) * plane[:3])[:2]
-    return thickened(corners_m)
+    return corners_m
 
 
 def thickened(points_m: Floats) -> Floats:

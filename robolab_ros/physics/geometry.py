@@ -1,6 +1,7 @@
 """An object's shape in its own frame, at the middle of its bounding box, and what follows from it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -101,11 +102,16 @@ def plain_geometry(kind: str, sides_m: tuple[float, ...], wall_m: float = 0.0) -
 
 
 def mesh_geometry(
-    triangles_m: Floats, pieces_m: list[Floats], hull_m: Floats, volume_m3: float, mass_centre_m: Floats
+    triangles_m: Floats,
+    pieces_m: list[Floats],
+    hull_m: Floats,
+    volume_m3: float,
+    mass_centre_m: Floats,
+    are_outside: Callable[[Floats], Bools],
 ) -> Geometry:
     """A file's z may be anything. So a vessel is upright when it opens upwards, and the rest by `_up`."""
     ups = _resting_ups(hull_m - mass_centre_m)
-    hollow = find_hollow(pieces_m, ups)
+    hollow = find_hollow(pieces_m, ups, are_outside)
     up = _up(hull_m - mass_centre_m, ups)
     # A hole through a bottle's handle says nothing of which way up it goes.
     if hollow and hollow.is_through and abs(hollow.axis @ up) < _SAME_REST:

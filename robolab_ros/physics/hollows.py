@@ -4,7 +4,7 @@ The solid is cut into slices across a trial axis. What cannot be reached from th
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,8 +17,9 @@ _CELLS = 56
 _AROUND = np.array([(math.cos(a), math.sin(a), 0.0) for a in np.linspace(0, math.tau, 48, endpoint=False)])
 _Z = np.array([0.0, 0.0, 1.0])
 _LEAST_DEPTH_M, _LEAST_OPENING_M = 0.003, 0.005
-# A hollow is a good share of the solid's bounding box, or a bore. Anything less is a dent.
-_LEAST_SHARE, _BORE_DEPTH = 0.06, 0.5
+# A hollow is a good share of the solid's bounding box, or a bore that is deep against both its own width and
+# the solid. Anything less is a dent.
+_LEAST_SHARE, _BORE_DEPTH, _BORE_SHARE = 0.06, 0.5, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,16 +77,20 @@ def box_hollow(size_m: Floats, wall_m: float) -> Hollow:
     return Hollow(rim_m - inner_m * _Z, rim_m, lip_m, room_m, planes, float(inner_m.prod()))
 
 
-def find_hollow(pieces_m: Sequence[Floats], resting_ups: Floats) -> Hollow | None:
-    """The largest that opens along an axis of the frame, or up or down as the solid rests."""
+def find_hollow(
+    pieces_m: Sequence[Floats], resting_ups: Floats, are_outside: Callable[[Floats], Bools]
+) -> Hollow | None:
+    """The largest that opens along an axis of the frame, or up or down as the solid rests.
+
+    Pieces cover a mesh's surface, and may leave a void deep inside it. `are_outside` tells that from air.
+    """
     planes, axes = [hull_planes(each) for each in pieces_m], list[Floats]()
     for axis in (*np.eye(3)[::-1], *resting_ups):
         if all(abs(axis @ other) < 0.999 for other in axes):
             axes.append(axis)
     found = []
     for frame in (frame_about(sign * axis) for axis in axes for sign in (1, -1)):
-        turned = [np.column_stack([each[:, :3] @ frame.T, each[:, 3]]) for each in planes]
-        if hollow := _opening_upwards([each @ frame.T for each in pieces_m], turned):
+        if hollow := _opening_along(frame, pieces_m, planes, are_outside):
             # Volumes are rough, and a vessel is made to stand.
             stands = (resting_ups @ frame[2]).max() > 0.999
             found.append((hollow.volume_m3 * (1.15 if stands else 1.0), hollow.moved(frame.T, 0 * _Z)))
@@ -93,9 +98,17 @@ def find_hollow(pieces_m: Sequence[Floats], resting_ups: Floats) -> Hollow | Non
     return next((hollow for volume_m3, hollow in found if volume_m3 > 0.98 * largest_m3), None)
 
 
-def _opening_upwards(pieces_m: Sequence[Floats], planes: Sequence[Floats]) -> Hollow | None:
+def _opening_along(
+    frame: Floats,
+    pieces_m: Sequence[Floats],
+    planes: Sequence[Floats],
+    are_outside: Callable[[Floats], Bools],
+) -> Hollow | None:
+    """In that frame, towards its z."""
     from scipy import ndimage
 
+    pieces_m = [each @ frame.T for each in pieces_m]
+    planes = [np.column_stack([each[:, :3] @ frame.T, each[:, 3]]) for each in planes]
     low_m, high_m = np.min(corners_m := np.vstack(pieces_m), axis=0), np.max(corners_m, axis=0)
     cell_m = (high_m - low_m) / _CELLS
     centres_m = low_m + (np.arange(_CELLS)[:, None] + 0.5) * cell_m
@@ -103,9 +116,10 @@ def _opening_upwards(pieces_m: Sequence[Floats], planes: Sequence[Floats]) -> Ho
     in_slice = ndimage.generate_binary_structure(3, 1) & (np.arange(3) == 1)
     slices = ndimage.label(empty, in_slice)[0]
     regions, count = ndimage.label((empty & (slices != slices[0, 0]))[1:-1, 1:-1])
-    if not count:
+    is_air = are_outside((low_m + (np.argwhere(regions) + 0.5) * cell_m) @ frame)
+    sizes = np.bincount(regions[regions > 0][is_air], minlength=count + 1)[1:]
+    if not sizes.any():
         return None
-    sizes = np.bincount(regions.ravel())[1:]
     main = regions == sizes.argmax() + 1
     top = int(np.flatnonzero(main.any(axis=(0, 1)))[-1])
     # The top slice may graze an uneven rim.
@@ -135,7 +149,8 @@ def _opening_upwards(pieces_m: Sequence[Floats], planes: Sequence[Floats]) -> Ho
         float(ndimage.binary_dilation(cells, in_slice).sum() + cells.sum()) / 2 * float(cell_m.prod()),
         below_m == math.inf,
     )
-    is_roomy = cells.mean() > _LEAST_SHARE or hollow.depth_m > _BORE_DEPTH * hollow.opening_m
+    is_bore = hollow.depth_m > max(_BORE_DEPTH * hollow.opening_m, _BORE_SHARE * (high_m[2] - low_m[2]))
+    is_roomy = cells.mean() > _LEAST_SHARE or is_bore
     return (
         hollow
         if is_roomy and hollow.depth_m > _LEAST_DEPTH_M and hollow.opening_m > _LEAST_OPENING_M

@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,7 +24,10 @@ from robolab_ros.physics.hollows import Hollow
 from robolab_ros.physics.hulls import hull_triangles, inset, outline
 from robolab_ros.text import point_text, printable
 
-_VERSION = 2
+if TYPE_CHECKING:
+    from robolab_ros.physics.voxels import Voxels
+
+_VERSION = 5
 # In shares of a gripper's widest gap, along the tool's z. What lies behind them grips nothing.
 _SLICE_LEVELS = np.arange(-1.25, 1.0, 1 / 6)
 _THINNEST_SLICE_M = 0.001
@@ -87,7 +90,7 @@ def prepare_pieces(name: str, pieces_m: Sequence[Floats], triangles_m: Floats | 
 
         solid_m = np.concatenate([hull_triangles(each) for each in pieces_m])
         look_m = solid_m if triangles_m is None else triangles_m
-        return _assembled(name, look_m, pieces_m, *Voxels(solid_m).volume(look_m))
+        return _assembled(name, look_m, pieces_m, Voxels(solid_m), look_m)
 
     data = np.vstack(pieces_m).tobytes() + (b"" if triangles_m is None else triangles_m.tobytes())
     return _prepared(_cache_path(".npz", data, name, [len(each) for each in pieces_m]), make)
@@ -142,21 +145,26 @@ def _from_file(path: Path, scale: float) -> PreparedMesh:
     from robolab_ros.physics.voxels import Voxels, patches_m
 
     mesh, name = read_mesh(path).apply_scale(scale), printable(path.name)
-    if not _SMALLEST_M <= mesh.extents.min() <= mesh.extents.max() <= _LARGEST_M:
-        raise InputError(
-            f"{path} measures {' × '.join(f'{side:.3g}' for side in mesh.extents)} m, and each side must be "
-            f"from {_SMALLEST_M} to {_LARGEST_M:g} m. For a file in millimetres, give `scale: 0.001`"
-        )
+    _check_size(path, mesh.extents, scale)
+
+    done = -1.0
 
     def progress(share: float) -> None:
-        print(f"Cutting {name} into convex pieces, once: {share:.0%}", file=sys.stderr, flush=True)
+        nonlocal done
+        # A second try, with a wider tolerance, starts again from nothing.
+        if share > done:
+            print(f"Cutting {name} into convex pieces, once: {share:.0%}", file=sys.stderr, flush=True)
+            done = share
 
     progress(0)
     triangles_m = np.array(mesh.triangles[:, :: -1 if mesh.is_watertight and mesh.volume < 0 else 1])
     is_rim = np.bincount(mesh.edges_unique_inverse)[mesh.edges_unique_inverse] == 1
     closed_m = np.concatenate([triangles_m, patches_m(mesh.vertices, mesh.edges[is_rim], mesh.area)])
-    pieces_m = decomposition.decompose(closed_m, voxels := Voxels(closed_m), progress)
-    made = _assembled(path.stem, triangles_m, pieces_m, *voxels.volume(closed_m))
+    pieces_m = decomposition.decompose(
+        closed_m, voxels := Voxels(closed_m), lambda share: progress(0.7 * share)
+    )
+    progress(0.7)
+    made = _assembled(path.stem, triangles_m, pieces_m, voxels, closed_m)
     depth_m, place_m = decomposition.worst_fault(pieces_m, voxels)
     progress(1)
     fault = (
@@ -166,8 +174,24 @@ def _from_file(path: Path, scale: float) -> PreparedMesh:
     return dataclasses.replace(made, fault=fault * (depth_m > decomposition.TOLERANCE_M))
 
 
+def _check_size(path: Path, size_m: Floats, scale: float) -> None:
+    if size_m.max() > _LARGEST_M:
+        advice = "Give `scale: 0.001` for a file in millimetres, 0.01 for centimetres, or 0.0254 for inches"
+    elif size_m.min() < _SMALLEST_M:
+        is_shrunk = scale < 1 and size_m.max() < _SMALLEST_M
+        advice = (
+            "If the file is in metres, leave out `scale`" if is_shrunk else "Make it thicker, or use a box"
+        )
+    else:
+        return
+    raise InputError(
+        f"{path} measures {' × '.join(f'{side:.3g}' for side in size_m)} m, and each side must be "
+        f"from {_SMALLEST_M} to {_LARGEST_M:g} m. {advice}"
+    )
+
+
 def _assembled(
-    name: str, triangles_m: Floats, pieces_m: Sequence[Floats], volume_m3: float, mass_centre_m: Floats
+    name: str, triangles_m: Floats, pieces_m: Sequence[Floats], voxels: "Voxels", closed_m: Floats
 ) -> PreparedMesh:
     from robolab_ros.robots.solids import hull_corners
 
@@ -175,7 +199,15 @@ def _assembled(
     middle_m, size_m = (low_m + high_m) / 2, high_m - low_m
     triangles_m, pieces_m = triangles_m - middle_m, [each - middle_m for each in pieces_m]
     hull_m = hull_corners(np.vstack(pieces_m))
-    geometry = mesh_geometry(triangles_m, pieces_m, hull_m, volume_m3, mass_centre_m - middle_m)
+    volume_m3, mass_centre_m = voxels.volume(closed_m)
+    geometry = mesh_geometry(
+        triangles_m,
+        pieces_m,
+        hull_m,
+        volume_m3,
+        mass_centre_m - middle_m,
+        lambda points_m: voxels.are_outside(points_m + middle_m),
+    )
     uri = mesh_store.share(f"{name}.stl", stl_bytes(triangles_m / size_m))
     return PreparedMesh(uri, _vector(size_m), _vector(middle_m), geometry)
 

@@ -15,7 +15,6 @@ from scipy.spatial.transform import Rotation
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import InputError
 from robolab_ros.models.mesh_file import read_mesh
-from robolab_ros.models.mesh_store import read_mesh_file
 from robolab_ros.quiet import silenced
 from robolab_ros.robots.tree import (
     MOMENTS,
@@ -82,14 +81,16 @@ def hull_corners(points_m: Floats) -> Floats:
         points_m = (points_m[:, None] + _SPECK_M).reshape(-1, 3)
     axes = np.linalg.svd(points_m - points_m.mean(axis=0), full_matrices=False)[2]
     chosen = np.unique((points_m @ (_DIRECTIONS @ axes).T).argmax(axis=0))
+    left = np.arange(len(points_m))
     while True:
         hull = ConvexHull(points_m[chosen], qhull_options="QJ")
-        heights_m = points_m @ hull.equations[:, :3].T + hull.equations[:, 3]
-        outside = np.setdiff1d(heights_m.argmax(axis=0)[heights_m.max(axis=0) > _TOLERANCE_M], chosen)
+        heights_m = hull.equations @ np.column_stack([points_m[left], np.ones(len(left))]).T
+        outside = np.setdiff1d(left[heights_m.argmax(axis=1)[heights_m.max(axis=1) > _TOLERANCE_M]], chosen)
         if not len(outside):
             corners: Floats = points_m[chosen[np.sort(hull.vertices)]]
             return corners
-        chosen = np.union1d(chosen, outside)
+        # The hull only grows, so a point that is in it need not be measured again.
+        chosen, left = np.union1d(chosen, outside), left[heights_m.max(axis=0) > 0]
 
 
 def give_inertia(tree: Tree, name: str, hulls: list[Floats]) -> bool:
@@ -178,8 +179,6 @@ def _points(part: Element, link: str) -> Floats:
 @lru_cache(maxsize=256)
 def _mesh_points(path: Path, _changed_ns: int) -> Floats:
     """In metres, if a DAE file names its unit. Its up axis is ignored, as ROS ignores it."""
-    if read_mesh_file(path).startswith(b"version https://git-lfs"):
-        raise InputError(f"the mesh {path} is only a Git LFS pointer: run `git lfs pull` in its repository")
     with silenced():
         points = np.asarray(read_mesh(path).vertices, dtype=float)
     try:

@@ -321,7 +321,7 @@ def test_an_object_can_be_put_anywhere_that_is_free(engine):
         ("{shape: sphere, radius_m: .02, position_m: [0, 0, [0.79, 0.8]]}", "inside the table"),
         ("{shape: container, size_m: [.1, .1, .1], wall_m: .05, position_m: [0, 0]}", "leave no room"),
         ("{shape: mesh, file: gone.stl, position_m: [0, 0]}", "cannot read the mesh .*gone.stl"),
-        ("{shape: mesh, file: world.yaml, position_m: [0, 0]}", "STL, OBJ and DAE"),
+        ("{shape: mesh, file: world.yaml, position_m: [0, 0]}", "STL, OBJ, DAE, GLB and PLY"),
     ],
 )
 def test_a_faulty_world_is_refused_with_the_cause(tmp_path, line, reason, engine):

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+import numpy as np
+
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.bodies import UP, MeasuredObject
@@ -60,7 +62,7 @@ def taking(
         Load.of(body, grasp.pose, reach.world.contents(body.name), grasp.width_m),
         retreating(reach, angles, body),
     )
-    rise = _rise(reach, retreat, body) if carried else angles[None]
+    rise = _rise(reach, retreat, body, _hanging_m(reach, load)) if carried else angles[None]
     there = {**stances, reach.side: Stance(angles, grasp.opening)}
     try:
         reach.check(retreat, there, CLOSE_M, [body.name])
@@ -148,12 +150,22 @@ def _as_it_can(reach: ArmReach, body: MeasuredObject, grasp: Grasp) -> Grasp:
     return replace(fitted, cost=grasp.cost)
 
 
-def _rise(reach: ArmReach, retreat: Floats, body: MeasuredObject) -> Floats:
+def _hanging_m(reach: ArmReach, load: Load) -> float:
+    """How high to lift it so that it is off the ground even if it swings down between the pads."""
+    if not load.may_swing:
+        return 0.0
+    body = load.body
+    corners_m = body.geometry.hull_m @ load.rotation.T + load.centre_m
+    above_m = load.tool_for(body).position_m[2] - body.bottom_m
+    return float(np.linalg.norm(corners_m[:, 1:], axis=1).max()) - above_m + HOVER_M * reach.scale / 3
+
+
+def _rise(reach: ArmReach, retreat: Floats, body: MeasuredObject, least_m: float = 0.0) -> Floats:
     """To a hover, or as near to one as the arm can. From above, that is the retreat."""
     at_m, rotation, _ = reach.model.jacobian(retreat[0])
-    if -rotation[2, 2] > _PLUMB:
+    if -rotation[2, 2] > _PLUMB and least_m < HOVER_M * reach.scale:
         return retreat
-    rows = reach.line(retreat[0], HOVER_M * reach.scale * UP, exact=False)
+    rows = reach.line(retreat[0], max(least_m, HOVER_M * reach.scale) * UP, exact=False)
     if reach.model.jacobian(rows[-1])[0][2] < at_m[2] + HOVER_M * reach.scale / 3:
         raise RefusedError(f"{reach.name} cannot lift {body.name} there")
     return rows

@@ -15,7 +15,7 @@ from robolab_ros.manipulation.obstacles import in_the_world, packed
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.motion.pose import Pose
 from robolab_ros.physics.hulls import box_corners
-from robolab_ros.robots.model import MARGIN_M, ArmModel
+from robolab_ros.robots.model import MARGIN_M, TABLE_GAP_M, ArmModel
 
 JAW_CLEARANCE_M = 0.002
 ROOM = 0.12
@@ -26,9 +26,11 @@ DEPTH = 0.4
 # The least room beside an object, and the gaps to keep from it and from its neighbours on the way in.
 _TIGHT_M, _BRUSHING_M, _BESIDE_M = 0.003, 0.0004, 0.0013
 # The fingertips keep the first from what an object lies on, or for a thin object as little as the second.
-_CLEARANCES_M = MARGIN_M + 0.002, MARGIN_M / 2 + 0.001
-# How much of the pads a firm grip takes, as a share of the fingertips; and the least that any does.
-_FIRM, _LEAST_BITE_M = 0.7, 0.0012
+_CLEARANCES_M = MARGIN_M + 0.002, TABLE_GAP_M + 0.0011
+# A pinch is thin as it gets lower, from the second of these heights to the first.
+_THIN_M = 0.006, 0.01
+# How much of the fingertips a firm grip takes, of any object and of a thin one; and the least that any does.
+_FIRM, _LEAST_BITE_M = (0.7, 0.4), 0.0012
 _OPENINGS = 12
 
 
@@ -64,11 +66,22 @@ class GripperShape:
         """Points around it, wherever its fingers are."""
         tip_m, corners_m = self.gripper.fingertip_m, self._steps[0].corners_m
         half_m = float(np.abs(corners_m[corners_m[:, 2] > corners_m[:, 2].max() - tip_m, 1]).max())
-        self._pad, self._firm_pad = (
+        self._pad, *self._firm_pads = (
             CastShapes.of(
-                packed([(0, np.array([(0, y, z) for y in (-half_m, half_m) for z in ends_m]), 0.0, 0)])
+                packed(
+                    [
+                        (
+                            0,
+                            np.array(
+                                [(0, y, z) for y in (-half_m, half_m) for z in (-tip_m, tip_m - bite_m)]
+                            ),
+                            0.0,
+                            0,
+                        )
+                    ]
+                )
             )
-            for ends_m in ((-tip_m, tip_m - _LEAST_BITE_M), (-tip_m, (1 - _FIRM) * tip_m))
+            for bite_m in (_LEAST_BITE_M, *np.multiply(_FIRM, tip_m))
         )
 
     def fitted(
@@ -78,14 +91,12 @@ class GripperShape:
 
         `around` is what else it must not touch.
         """
-        gripper, way, solid = self.gripper, frame[:3, 2], solid_of(body)
+        gripper, solid = self.gripper, solid_of(body)
         low_m = min(body.height_m / 2, frame[2, 3] - body.bottom_m)
-        clearance_m = min(_CLEARANCES_M[0], max(_CLEARANCES_M[1], 0.7 * low_m))
-        lowest_m = frame[2, 3] + float((self.swept_m @ frame[2, :3]).min())
-        sunk_m = TABLE_HEIGHT_M + clearance_m - lowest_m
-        if sunk_m > max(-way[2], 0.0) * 2 * DEPTH * gripper.widest_m:
+        clearance_m = float(np.interp(low_m, _THIN_M, _CLEARANCES_M[::-1]))
+        if (back_m := float(self.back_from_table_m(frame[None], clearance_m)[0])) == math.inf:
             return None
-        frame = _shifted(frame, 2, sunk_m / way[2]) if sunk_m > 0 else frame
+        frame, firm = _shifted(frame, 2, -back_m), self._firm_pads[bool(low_m < _THIN_M[1])]
         low_x_m, high_x_m = opposite_faces(frame[None], gripper.widest_m, self._pad, solid)[0, :, 0].tolist()
         if not (width_m := high_x_m - low_x_m) < gripper.widest_m - JAW_CLEARANCE_M:
             return None
@@ -97,11 +108,19 @@ class GripperShape:
             aside_m = 0.0 if jaw_m is None else math.copysign(width_m / 2 + beside_m, jaw_m) - jaw_m
             tool, opening = _shifted(frame, 0, aside_m), gripper.opening_for(width_m + 2 * room_m)
             short_m = self._short_m(tool, opening, clearance_m, (solid, _BRUSHING_M), (around, _BESIDE_M))
-            grasp = self._closed(solid, _shifted(tool, 2, -short_m), opening, -aside_m)
+            grasp = self._closed(solid, _shifted(tool, 2, -short_m), opening, -aside_m, firm)
             if grasp and not grasp.is_shallow:
                 return grasp
             found = found or grasp
         return found
+
+    def back_from_table_m(self, frames: Floats, clearance_m: float = _CLEARANCES_M[1]) -> Floats:
+        """How far it must back off along each frame's z to clear the table. Infinite if that is no use."""
+        sunk_m = (
+            TABLE_HEIGHT_M + clearance_m - frames[:, 2, 3] - (frames[:, 2, :3] @ self.swept_m.T).min(axis=1)
+        )
+        back_m = sunk_m.clip(0) / (-frames[:, 2, 2]).clip(1e-9)
+        return np.where(back_m > 2 * DEPTH * self.gripper.widest_m, math.inf, back_m)
 
     def openings_round(self, load: Load, room: float = ROOM) -> Iterator[float]:
         """Those that let go of an object, the widest first, and do not press on another part of it."""
@@ -137,7 +156,9 @@ class GripperShape:
         )
         return max(run_m - min(frees_m), 0.0)
 
-    def _closed(self, solid: CastShapes, tool: Floats, opening: float, middle_m: float) -> Grasp | None:
+    def _closed(
+        self, solid: CastShapes, tool: Floats, opening: float, middle_m: float, firm: CastShapes
+    ) -> Grasp | None:
         """Where the pads meet the object as they close. Its middle was expected at that x."""
         pads_m, x = self._pads_m(opening), tool[:3, 0]
         gap_m, faces_m, slant_rad, is_shallow = pads_m[1] - pads_m[0], [], 0.0, False
@@ -146,7 +167,7 @@ class GripperShape:
             gone_m, normal = cast(start, way, gap_m, _BRUSHING_M / 2, self._pad, solid)
             if not 0 < gone_m < gap_m:
                 return None
-            is_shallow |= cast(start, way, gap_m, _BRUSHING_M / 2, self._firm_pad, solid)[0] > gone_m + 0.002
+            is_shallow |= cast(start, way, gap_m, _BRUSHING_M / 2, firm, solid)[0] > gone_m + 0.002
             slant_rad = max(slant_rad, math.acos(min(1.0, -sign * float(x @ normal))))
             faces_m.append(pad_m + sign * (gone_m + _BRUSHING_M / 2))
         pose, at_m = Pose.from_matrix(tool[:3, 3], tool[:3, :3]), sum(faces_m) / 2

@@ -34,6 +34,7 @@ _APART, _APPROACH_ALIKE, _CLOSING_ALIKE = 0.2, math.cos(math.radians(20)), math.
 # Costs. A radian of tilt or of turn, a pinch as wide as the gripper, a grip by the very tips, and lengths in
 # widest gaps: from the centre of mass, from the wanted point, and off centre between the fingers.
 _TILT, _TURN, _WIDTH, _SHALLOW, _LEVER, _NEAR, _OFF_CENTRE = 0.6, 0.01, 0.3, 0.5, 1.0, 2.0, 4.0
+_POINTED = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ def grasps(
     widest_m, name = shape.gripper.widest_m, body.name
     if body.fixed and purpose.carried:
         raise RefusedError(f"{name} is fixed in place")
-    found = pinches(body.geometry, widest_m)
+    found = pinches(body, widest_m)
     if not len(found.axes):
         raise RefusedError(
             f"{name} cannot be grasped: it has no opposite sides less than the gripper's "
@@ -128,7 +129,9 @@ class _Search:
         around = solid_of(*neighbours) if neighbours else None
         waiting: list[tuple[float, int, Grasp]] = []
         given: list[Floats] = []
-        for index in itertools.chain(np.argsort(estimates, kind="stable")[:_MOST_FITTED].tolist(), [-1]):
+        order = np.argsort(estimates, kind="stable")
+        order = order[np.isfinite(self._shape.back_from_table_m(frames))[order]]
+        for index in itertools.chain(order[:_MOST_FITTED].tolist(), [-1]):
             while waiting and (index < 0 or waiting[0][0] < estimates[index] + 0.005):
                 _, first, grasp = heapq.heappop(waiting)
                 frame = frames[first].copy()
@@ -167,7 +170,8 @@ class _Search:
         frames = np.zeros((len(at), 4, 4))
         frames[:, :3] = np.stack([axes, np.cross(ways, axes), ways, centres_m[at]], axis=2)
         costs = self._reaching_costs(ways) + _TURN * np.arccos((axes @ now.rotation[:, 0]).clip(-1, 1))
-        return frames, costs + _WIDTH * found.widths_m[rows[at]] / self._widest_m, found.slants_rad[rows[at]]
+        own = _WIDTH * found.widths_m / self._widest_m + _POINTED * (1 - found.flatness)
+        return frames, costs + own[rows[at]], found.slants_rad[rows[at]]
 
     def _across(self) -> Floats:
         """For pinches that lie along the wanted approach: the object's own axis that is most square to it."""

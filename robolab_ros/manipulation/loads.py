@@ -27,6 +27,11 @@ class Load:
         centre_m = inverse @ (body.centre_m - tool.position_m)
         return Load(body, centre_m, inverse @ body.rotation, tuple(riders), width_m)
 
+    @property
+    def may_swing(self) -> bool:
+        """The pads may meet a mesh at two points only, or far from its centre of mass."""
+        return bool(self.body.mesh)
+
     def tool_for(self, placed: MeasuredObject) -> Pose:
         rotation = placed.rotation @ self.rotation.T
         return Pose.from_matrix(placed.centre_m - rotation @ self.centre_m, rotation)

@@ -57,6 +57,7 @@ class Moves:
         self._reserved, self._effort, self._round = list(reserved), Effort.FROM_HOME, 0
         self._grasps: dict[tuple[Side, MeasuredObject, Purpose], Iterator[Grasp]] = {}
         self._freed: set[str] = set()
+        self._offered: list[tuple[Side, Pose]] = []
 
     @contextmanager
     def trying(self) -> Iterator[None]:
@@ -174,6 +175,11 @@ class Moves:
             yield from self.aside(held, "to free the gripper", [approach.load.body, hand])
             return
 
+        # More is asked for only if a pick has failed, and it would fail again with the hand the other way round.
+        tool = approach.load.tool_for(approach.load.body)
+        if any(side == each and _is_mirrored(tool, other) for each, other in self._offered):
+            return
+
         def fault(world: Relations) -> str:
             lifted = world.body(name).bottom_m > approach.load.body.bottom_m + 0.005
             is_held = lifted and world.held[side] == name
@@ -181,6 +187,7 @@ class Moves:
 
         with self.trying():
             script = self.scripted(side, lambda on: on.take(self.reaches[side], approach))
+            self._offered.append((side, tool))
             yield script.segment([name, *riders], fault)
 
     def leaving(self, side: Side, load: Load, placed: MeasuredObject, goal: Goal) -> Approach | None:
@@ -368,6 +375,10 @@ class Moves:
         reach = self.reaches["right"]
         can_lean = len(reach.model.lower) >= 6
         return can_lean and body.kind == "box" and body.length_m > _LONG_ENOUGH * reach.gripper.widest_m
+
+
+def _is_mirrored(tool: Pose, other: Pose) -> bool:
+    return tool.is_near(other.moved(turn_rad=math.pi * other.rotation[:, 2]), 0.001, 0.05)
 
 
 def _spilt(world: Relations, load: Load) -> str:

@@ -18,7 +18,7 @@ from robolab_ros.manipulation.routes import CLOSE_M, OBSTACLE_NAMES, ROUTE_MARGI
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.pose import Pose, rotation_vector
-from robolab_ros.robots.model import MARGIN_M, ArmModel
+from robolab_ros.robots.model import TABLE_GAP_M, ArmModel
 
 _STRAIGHT_RAD = 0.03
 
@@ -105,7 +105,7 @@ class ArmReach:
         found = self.model.obstacle(rows, other, ROUTE_MARGIN_M, leaving=gap_m > CLOSE_M)
         if found == "table" and gap_m <= CLOSE_M:
             # To take a thin object, the fingertips go as near to the table as the controller lets them.
-            found = self.model.obstacle(rows, other, MARGIN_M / 2 + 1e-4)
+            found = self.model.obstacle(rows, other, TABLE_GAP_M + 1e-4)
         if found:
             raise RefusedError(f"{self.name} would hit {OBSTACLE_NAMES[found]}")
         around = self._around(stances, ignoring)

@@ -96,7 +96,8 @@ class Script:
         least_s: float = 0.0,
     ) -> None:
         load = self.stances[side].load
-        quickest_s, braking_s = routes.timed(self._models[side], path, speed_m_s, bool(load and load.riders))
+        gently = bool(load and (load.riders or load.may_swing))
+        quickest_s, braking_s = routes.timed(self._models[side], path, speed_m_s, gently)
         gripping_s = 0.0 if opening is None else self._grip_s(side, opening)
         duration_s = max(quickest_s, gripping_s, least_s, 2 * _KEYFRAME_S) / self._speed
         rows = routes.eased(path, math.ceil(duration_s / _KEYFRAME_S))
@@ -128,7 +129,7 @@ class Script:
             route = reach.route({**self.stances, side: wider}, way[-1])
         except RefusedError:
             route = reach.route({**self.stances, side: replace(wider, opening=approach.opening)}, way[-1])
-        over, down = ("over", "down") if approach.rise is way else ("to", "in")
+        over, down = ("over", "down") if reach.model.tool_pose(way[0]).rotation[2, 2] < -0.7 else ("to", "in")
         self.travel(side, route, f"Move {over} {name}", approach.opening)
         self.follow(side, way[::-1], f"Come {down} around {name}", CAREFUL_M_S)
         self.grip(side, 0.0, f"Close on {name}")

@@ -18,6 +18,8 @@ from robolab_ros.robots.linkage import Linkage
 
 MARGIN_M = 0.005
 """What goals and routes keep clear."""
+TABLE_GAP_M = 0.0004
+"""The nearest that an arm may be driven to the table, so that its fingertips can take a thin object."""
 
 Reason = Obstacle | Literal["reach", "orientation", "joint_limit", "object"]
 """What keeps an arm from a pose."""

@@ -21,7 +21,7 @@ from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.robots import arm_models
-from robolab_ros.robots.model import MARGIN_M, ArmModel, Reason
+from robolab_ros.robots.model import MARGIN_M, TABLE_GAP_M, ArmModel, Reason
 from robolab_ros.teleop.pilot import Pilot, PilotStatus
 from robolab_ros.teleop.profile import PAST_A_LIMIT, STILL, TICK_S, Course, Profile, sampled, spliced
 from robolab_ros.teleop.tracking import prepare_tracking
@@ -284,7 +284,10 @@ class ArmController:
                 rows = course.positions[:, columns[pilot.group]]
                 other = course.positions[:, columns[pilot.other.group]] if pilot.other else None
                 # An arm that starts inside the margin may move as long as it gets no nearer.
-                if found := pilot.model.obstacle(rows, other, _LEAST_GAP_M, leaving=True):
+                found = pilot.model.obstacle(rows, other, _LEAST_GAP_M, leaving=True)
+                if found == "table":
+                    found = pilot.model.obstacle(rows, other, TABLE_GAP_M, leaving=True)
+                if found:
                     return found
         return ""
 

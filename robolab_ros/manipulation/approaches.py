@@ -66,8 +66,9 @@ def taking(
     there = {**stances, reach.side: Stance(angles, grasp.opening)}
     try:
         reach.check(retreat, there, CLOSE_M, [body.name])
-        if rise is not retreat:
-            reach.check(rise, there, CLOSE_M, [body.name, *load.riders])
+        # An open finger may be beyond a wall, which it would meet as it closes.
+        holding = {**stances, reach.side: Stance(angles, reach.gripper.opening_for(load.width_m))}
+        reach.check(angles[None] if rise is retreat else rise, holding, CLOSE_M, [body.name, *load.riders])
     except RefusedError as error:
         message = f"to grasp {body.name}, {error}"
         raise (
@@ -98,12 +99,12 @@ def leaving(
         angles = _solve(reach, pose.moved(drop_m * UP), what, effort)
         retreat = retreating(reach, angles, placed)
         rise = _rise(reach, retreat, placed)
+        holding = {**stances, reach.side: Stance(angles, reach.gripper.opening_for(load.width_m), load)}
         for opening in reach.shape.openings_round(load, room):
             try:
-                reach.check(rise, {**stances, reach.side: Stance(angles, opening, load)}, CLOSE_M)
-                if rise is not retreat:
-                    there = {**stances, reach.side: Stance(angles, opening)}
-                    reach.check(retreat, there, CLOSE_M, [placed.name, *load.riders])
+                opened = {**stances, reach.side: Stance(angles, opening)}
+                reach.check(retreat, opened, CLOSE_M, [placed.name, *load.riders])
+                reach.check(rise, holding, CLOSE_M)
                 return Approach(rise, retreat, opening, load)
             except RefusedError as found:
                 error = found

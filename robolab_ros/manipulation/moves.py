@@ -175,7 +175,7 @@ class Moves:
             yield from self.aside(held, "to free the gripper", [approach.load.body, hand])
             return
 
-        # More is asked for only if a pick has failed, and it would fail again with the hand the other way round.
+        # More is asked for only if a pick has failed, and with the hand turned round it would fail again.
         tool = approach.load.tool_for(approach.load.body)
         if any(side == each and _is_mirrored(tool, other) for each, other in self._offered):
             return

@@ -3,42 +3,47 @@
 Each row is `robolab evaluate` on the layouts from `--first-seed`. The time is the mean until the goal is met.
 In each engine after the first, the last columns compare it with the first, over the layouts in which both
 succeeded: in how many every object ended within 5 mm of the same place, and the widest difference.
-`--policy idle` and `--policy random` show that no task is done by chance.
+`--policy idle` and `--policy random` show that no task is done by chance. Why a layout failed goes to stderr.
 """
 
 import argparse
 import itertools
+import sys
 from statistics import fmean
 
+import joblib
 import numpy as np
 
-from robolab_ros.learning.rollouts import Setup, workers
-from robolab_ros.tasks import TASKS
-from robolab_ros.tasks.features import ENVIRONMENT
+from robolab_ros.learning.rollouts import Setup, Worker
+from robolab_ros.tasks import TASKS, Grade
 
 SAME_PLACE_M = 0.005
+FAILURES_TOLD = 10
 HEADINGS = "task, robot, engine, successes, mean time, drops, collisions, failed seeds, within 5 mm, widest"
+
+
+def attempt(setup: Setup, seed: int) -> tuple[Grade, np.ndarray]:
+    """Its grade, and where the objects ended."""
+    worker = Worker.of(setup)
+    grade = worker.attempt(seed).grade
+    return grade, np.array([body.centre_m for body in worker.env.snapshot.bodies.values()])
 
 
 def measure(setup: Setup, seeds: range, jobs: int) -> tuple[list[str], dict[int, np.ndarray]]:
     """The row's figures, and where the objects ended in each episode that succeeded."""
-    with workers(setup, jobs, "") as attempts:
-        ends = {
-            each.episode.seed: (each.grade, each.episode.vectors[ENVIRONMENT][-1]) for each in attempts(seeds)
-        }
-    grades = [grade for grade, _ in ends.values()]
-    failed = [seed for seed, (grade, _) in ends.items() if not grade.success]
+    ends = joblib.Parallel(jobs)(joblib.delayed(attempt)(setup, seed) for seed in seeds)
+    grades = [grade for grade, _ in ends]
+    failed = {seed: grade for seed, grade in zip(seeds, grades, strict=True) if not grade.success}
+    for seed, grade in list(failed.items())[:FAILURES_TOLD]:
+        print(f"{setup.task}, {setup.robot}, {setup.engine}, seed {seed}: {grade.reason}", file=sys.stderr)
     figures = [
         f"{len(seeds) - len(failed)} of {len(seeds)}",
         f"{fmean(grade.time_s for grade in grades):.1f} s",
         str(sum(grade.drops for grade in grades)),
         str(sum(grade.collisions for grade in grades)),
-        str(failed[:10]) if len(failed) < len(seeds) else "all",
+        str(list(failed)[:FAILURES_TOLD]) if len(failed) < len(seeds) else "all",
     ]
-    tools = setup.arms or TASKS[setup.task].arms
-    # The last frame has x, y, z and yaw of each tool, and then of each object as the last tool sees it.
-    rows_m = {seed: last.reshape(-1, 4)[:, :3] for seed, (_, last) in ends.items() if seed not in failed}
-    return figures, {seed: each[tools:] + each[tools - 1] for seed, each in rows_m.items()}
+    return figures, {seed: at_m for seed, (_, at_m) in zip(seeds, ends, strict=True) if seed not in failed}
 
 
 def compare(first: dict[int, np.ndarray], second: dict[int, np.ndarray]) -> list[str]:

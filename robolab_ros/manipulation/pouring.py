@@ -7,7 +7,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -20,25 +20,31 @@ from robolab_ros.manipulation.grasps import Purpose
 from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.obstacles import Surroundings
+from robolab_ros.manipulation.pinches import unit
 from robolab_ros.manipulation.reach import ArmReach, Stance, stances_in
 from robolab_ros.manipulation.relations import Relations
-from robolab_ros.manipulation.routes import CLOSE_M
+from robolab_ros.manipulation.routes import CLOSE_M, line
 from robolab_ros.manipulation.segments import CAREFUL_M_S, FAST_M_S, Script, Segment
-from robolab_ros.manipulation.turning import Stood, require_axes, solve_nearly, turn
+from robolab_ros.manipulation.turning import Stood, require_axes, turn
 from robolab_ros.models.dual_arms import Side
-from robolab_ros.motion.pose import rotation_matrix
+from robolab_ros.motion.pose import Pose, rotation_matrix, rotation_vector
 
 # From the target's rim to the lowest point of the container, on an arm of the built-in size.
 _CLEARANCES_M = (0.01, 0.035, 0.07)
-# Of the stream, from the direction away from the arm's base.
+# Of the tool, from the direction away from the arm's base.
 _HEADINGS_RAD = np.radians(np.arange(0, 360, 45))
 # The stream leaves with some speed, so the lip is this share of the target's opening short of its middle.
 _SHORT = 0.2
 # How far the wall is tilted past the slope at which its contents begin to slide or roll.
 _BEYOND_RAD, _MOST_TILT_RAD = math.radians(12), math.radians(170)
 _STEP_RAD, _WITHIN_RAD = math.radians(8), 0.15
+# A joint that goes farther than this in a step makes up for another's limit, and the lip would stray.
+_MOST_STEP_RAD = 0.15
 _TILT_S, _DRAIN_S = 2.0, 0.5
 _WAYS_TRIED = 16
+# Costs, beside 1 for a tool that points straight up: of a grip that can pivot, and of a radian's swing.
+_PIVOTING, _SWINGING = 1.0, 0.2
+_LEAN_RAD, _PLUMB = math.radians(60), math.cos(math.radians(10))
 # The stream takes this much of the lip to each side of its middle.
 _STREAM = math.cos(math.radians(25))
 # Where its contents pass the lip, in their own widths: outwards, and out of the mouth.
@@ -119,21 +125,25 @@ def pour(moves: Moves, goal: Poured) -> Iterator[Segment]:
 def _grasps_to_pour(
     moves: Moves, body: MeasuredObject, target: MeasuredObject
 ) -> Iterator[tuple[Side, Approach]]:
-    """A tool that starts leaning one way and ends leaning the other is never far from pointing down."""
+    """Best from the side, which leaves the mouth free, and lets a roll of the wrist tip it."""
+    outwards = {
+        side: level_axis(arm.bearing_rad(body.centre_m)) for side, arm in moves.world.cell.arms.items()
+    }
     purposes = {
-        side: Purpose(along=(level_axis(reach.model.arm.bearing_rad(body.centre_m)) - UP) / math.sqrt(2))
-        for side, reach in moves.reaches.items()
+        side: Purpose(along=math.sin(_LEAN_RAD) * outward - math.cos(_LEAN_RAD) * UP)
+        for side, outward in outwards.items()
     }
     for _ in moves.rounds():
         for side in moves.nearest_first(target.centre_m):
             for approach in moves.takings(side, body, purposes[side]):
-                if any(map(len, _tilts(moves, side, approach.load, approach.opening, target))):
+                lifted = Stance(approach.rise[-1], approach.opening, approach.load)
+                if any(map(len, _tilts(moves, side, lifted, target))):
                     yield side, approach
 
 
 def _pour_held(moves: Moves, side: Side, goal: Poured) -> Iterator[Segment]:
     world, reach, name = moves.world, moves.reaches[side], goal.subject
-    load = stances_in(world)[side].load
+    load = (stance := stances_in(world)[side]).load
     assert load
 
     def fault(after: Relations) -> str:
@@ -149,24 +159,33 @@ def _pour_held(moves: Moves, side: Side, goal: Poured) -> Iterator[Segment]:
         script.stances[side] = replace(script.stances[side], load=replace(load, riders=()))
         script.follow(side, rows[::-1], f"Turn {name} upright", FAST_M_S)
 
-    for rows in _tilts(moves, side, load, world.openings[side], world.body(goal.target)):
+    for rows in _tilts(moves, side, stance, world.body(goal.target)):
         with moves.trying():
             yield moves.scripted(side, partial(write, rows)).segment([name, *load.riders], fault)
 
 
-def _tilts(moves: Moves, side: Side, load: Load, opening: float, target: MeasuredObject) -> Iterator[Floats]:
+def _tilts(moves: Moves, side: Side, held: Stance, target: MeasuredObject) -> Iterator[Floats]:
     """Paths from upright to tipped, the lowest over the target first."""
-    reach, mouth = moves.reaches[side], target.hollow
-    assert mouth
-    stances = {**moves.alone, side: Stance(reach.world.angles[side], opening, load)}
-    ways = _ways_to_tilt(reach, load, opening, target)
+    reach, mouth, load = moves.reaches[side], target.hollow, held.load
+    assert mouth and load
+    stances, start = {**moves.alone, side: held}, reach.model.tool_pose(held.angles)
+    ways = _ways_to_tilt(reach, load, held.opening, target, start)
     for clearance_m, way in itertools.product(_CLEARANCES_M, ways):
         over_m = mouth.rim_m - _SHORT * mouth.opening_m * way.stream
         level_m = target.top_m + clearance_m * reach.scale
-        first, *later = (load.tool_for(each) for each in way.poses(over_m, level_m))
+        poses = map(load.tool_for, way.poses(over_m, level_m))
         with moves.trying():
-            angles = solve_nearly(reach, first, f"the place to pour into {target.name}")
-            rows = reach.through(angles, later, _WITHIN_RAD)
+            # On from the angles that it has. To change to another configuration, it would tip the container.
+            shift_m = np.subtract((first := next(poses)).position_m, start.position_m)
+            turn_rad = rotation_vector(first.rotation @ start.rotation.T)
+            carried, errors = line(reach.model, held.angles, shift_m, turn_rad)
+            if (errors[-1] > (CLOSE_M, _WITHIN_RAD)).any():
+                raise RefusedError(f"the place to pour into {target.name} is out of {reach.name}'s reach")
+            rows = reach.through(carried[-1], poses, _WITHIN_RAD)
+            if np.abs(np.diff(rows, axis=0)).max() > _MOST_STEP_RAD:
+                raise RefusedError(
+                    f"to tilt {load.body.name}, {reach.name}'s wrist is at the end of its reach"
+                )
             reach.check(rows, stances, 2 * CLOSE_M)
             yield rows
 
@@ -174,54 +193,87 @@ def _tilts(moves: Moves, side: Side, load: Load, opening: float, target: Measure
 @dataclass(frozen=True, eq=False)
 class _Tilt:
     upright: MeasuredObject
-    stream: Floats
-    """The level direction in which its contents leave."""
-    lip_m: Floats
-    """Where they do, in its own frame."""
-    angle_rad: float
+    turn_rad: Floats
+    """The rotation vector that tips it."""
+
+    @cached_property
+    def stream(self) -> Floats:
+        """The level direction in which its contents leave."""
+        x, y, _ = self.rotation(1.0) @ self.upright.geometry.up
+        return level_axis(math.atan2(y, x))
+
+    @cached_property
+    def out(self) -> Floats:
+        """While it is upright, the direction of the side that ends lowest."""
+        x, y, _ = -UP @ rotation_matrix(self.turn_rad)
+        return level_axis(math.atan2(y, x))
+
+    def lip_m(self) -> Floats:
+        """The points of the upright lip that the stream passes, its middle first."""
+        mouth = self.upright.hollow
+        assert mouth
+        facing = unit(mouth.lip_m - mouth.rim_m) @ self.out
+        return mouth.lip_m[np.argsort(-facing)[: max(np.count_nonzero(facing > _STREAM), 1)]]
 
     def poses(self, over_m: Floats, level_m: float) -> Iterator[MeasuredObject]:
         """With the lip over that point all the way, and the lowest point at that height."""
-        for angle_rad in np.linspace(0, self.angle_rad, math.ceil(self.angle_rad / _STEP_RAD) + 1):
-            rotation = self.rotation(angle_rad)
-            yield replace(self.upright, rotation=rotation).standing(over_m - rotation @ self.lip_m, level_m)
+        own_m = (self.lip_m()[0] - self.upright.centre_m) @ self.upright.rotation
+        for share in np.linspace(0, 1, math.ceil(math.hypot(*self.turn_rad) / _STEP_RAD) + 1):
+            rotation = self.rotation(share)
+            yield replace(self.upright, rotation=rotation).standing(over_m - rotation @ own_m, level_m)
 
-    def rotation(self, angle_rad: float) -> Floats:
-        return rotation_matrix(angle_rad * np.cross(UP, self.stream)) @ self.upright.rotation
+    def rotation(self, share: float) -> Floats:
+        return rotation_matrix(share * self.turn_rad) @ self.upright.rotation
+
+    def turned(self, by_rad: float) -> "_Tilt":
+        return _Tilt(self.upright.turned(by_rad), rotation_matrix((0, 0, by_rad)) @ self.turn_rad)
 
 
-def _ways_to_tilt(reach: ArmReach, load: Load, opening: float, target: MeasuredObject) -> list[_Tilt]:
-    """Over each side of the lip that the fingers leave free, in each heading, the least awkward first."""
-    body, bearing_rad = load.body.stood(), reach.model.arm.bearing_rad(target.centre_m)
-    tool, mouth, found = load.tool_for(body), body.hollow, []
-    assert mouth
-    x, y, _ = tool.rotation[:, int(abs(tool.rotation[2, 0]) > 0.7)]
-    for side_rad in math.atan2(y, x) + np.arange(4) * math.pi / 2:
-        offsets_m, out = mouth.lip_m - mouth.rim_m, level_axis(side_rad)
-        facing = offsets_m @ out / np.linalg.norm(offsets_m, axis=1)
-        if not _is_in_the_stream(reach, load, opening, body, mouth.lip_m[facing > _STREAM][::2], out):
-            own_m = (mouth.lip_m[facing.argmax()] - body.centre_m) @ body.rotation
-            angle_rad = _tilt_rad(reach.world, load, body, out)
-            found += [
-                _Tilt(body.turned(heading_rad - side_rad), level_axis(heading_rad), own_m, angle_rad)
-                for heading_rad in bearing_rad + _HEADINGS_RAD
-            ]
+def _ways_to_tilt(
+    reach: ArmReach, load: Load, opening: float, target: MeasuredObject, start: Pose
+) -> list[_Tilt]:
+    """Those that the hand is not in the way of, in each heading, the least awkward first."""
+    body, outward = load.body.stood(), level_axis(reach.model.arm.bearing_rad(target.centre_m))
+    tool = load.tool_for(body).rotation
+    x, y, _ = tool[:, 2 if abs(tool[2, 2]) < _PLUMB else 0]
+    heading_rad, found = math.atan2(y, x), list[_Tilt]()
+    for way in _tippings(reach.world, load, body, heading_rad):
+        if not _is_in_the_stream(reach, load, opening, way):
+            found += map(way.turned, math.atan2(outward[1], outward[0]) - heading_rad + _HEADINGS_RAD)
+    approaches = {way: np.array([way.rotation(at) @ load.rotation[2] for at in (0, 0.5, 1)]) for way in found}
+    if len(reach.model.lower) < 6:
+        # The tool of such an arm stays in the upright plane through its base.
+        found = [way for way in found if np.abs(approaches[way] @ np.cross(UP, outward)).max() < _WITHIN_RAD]
 
     def awkwardness(way: _Tilt) -> float:
-        ends = np.array([way.rotation(each) @ load.rotation[2] for each in (0.0, way.angle_rad)])
-        return float((ends[:, 2] - 0.5 * np.minimum(ends @ level_axis(bearing_rad), 0)).max())
+        up_or_back = (approaches[way][:, 2] - 0.5 * np.minimum(approaches[way] @ outward, 0)).max()
+        first = load.tool_for(way.upright)
+        # Tipped about the line between the pads, it may swing back like a bucket on its handle.
+        pivots = abs(first.rotation[:, 0] @ unit(way.turn_rad[None])[0])
+        return float(up_or_back + _PIVOTING * pivots + _SWINGING * start.distance_to(first)[1])
 
     return sorted(found, key=awkwardness)[:_WAYS_TRIED]
 
 
-def _is_in_the_stream(
-    reach: ArmReach, load: Load, opening: float, upright: MeasuredObject, lip_m: Floats, out: Floats
-) -> bool:
-    """Whether the hand would stop the contents, each taken as a ball, as they leave over those points."""
+def _tippings(world: Relations, load: Load, upright: MeasuredObject, heading_rad: float) -> Iterator[_Tilt]:
+    """To four sides about a level axis, and to two by rolling the wrist, if the tool is level enough."""
+    approach = load.tool_for(upright).rotation[:, 2]
+    for quarter in range(4):
+        out = level_axis(heading_rad + quarter * math.pi / 2)
+        tilt_rad, axis = _tilt_rad(world, load, upright, out), np.cross(UP, out)
+        yield _Tilt(upright, tilt_rad * axis)
+        # About an axis that rises by z, the top goes round a cone: cos tilt = z² + (1 − z²) · cos roll.
+        if quarter % 2 and math.cos(tilt_rad) > 2 * (rise := approach[2] ** 2) - 1:
+            roll_rad = math.acos((math.cos(tilt_rad) - rise) / (1 - rise))
+            yield _Tilt(upright, math.copysign(roll_rad, approach @ axis) * approach)
+
+
+def _is_in_the_stream(reach: ArmReach, load: Load, opening: float, way: _Tilt) -> bool:
+    """Whether the hand would stop the contents, each taken as a ball, as they leave."""
     width_m = max(float(np.median(reach.world.body(name).size_m)) for name in load.riders)
-    points_m = (lip_m[:, None] + width_m * _OUTFLOW @ np.array([out, UP])).reshape(-1, 3)
+    points_m = (way.lip_m()[:, None] + width_m * _OUTFLOW @ np.array([way.out, UP])).reshape(-1, 3)
     # The hand has the same shape in any pose, so the stream is brought to where it is now.
-    then, now = load.tool_for(upright), reach.world.tools[reach.side]
+    then, now = load.tool_for(way.upright), reach.world.tools[reach.side]
     points_m = (points_m - then.position_m) @ then.rotation @ now.rotation.T + now.position_m
     balls = [MeasuredObject("", "sphere", "", np.full(3, width_m), at_m, np.eye(3)) for at_m in points_m]
     gaps_m = Surroundings(reach.model, balls, opening).gaps_m(reach.world.angles[reach.side][None], CLOSE_M)

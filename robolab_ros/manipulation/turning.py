@@ -168,10 +168,11 @@ def turn(moves: Moves, goal: Turned) -> Iterator[Segment]:
 
 
 def require_axes(moves: Moves, what: str) -> None:
-    """After a search has failed: raises RefusedError if too few axes are the likely cause."""
+    """After a search has failed: raises RefusedError, with that cause, for an arm with few axes."""
     reach = moves.reaches["right"]
-    if (axes := len(reach.model.lower)) < 6 and (moves.error is None or "reach" in str(moves.error)):
-        raise RefusedError(f"with only {axes} axes, {reach.name} cannot {what}")
+    if (axes := len(reach.model.lower)) < 6:
+        nearest = f": {moves.error}" if moves.error else ""
+        raise RefusedError(f"with only {axes} axes, {reach.name} finds no way to {what}{nearest}")
 
 
 def solve_nearly(reach: ArmReach, pose: Pose, what: str) -> Floats:

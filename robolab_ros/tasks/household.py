@@ -60,8 +60,9 @@ class Pour(Task):
             "relative_to": "cup",
         }
         return {
-            "cup": self.thing("cup", (0.38, 0.5), (0.08, 0.24)),
-            "bowl": self.thing("bowl", (0.38, 0.46), (-0.2, -0.08)),
+            # Farther out than the blocks, since a hand that pours is nearly level.
+            "cup": self.thing("cup", (0.5, 0.6), (0.08, 0.24)),
+            "bowl": self.thing("bowl", (0.52, 0.6), (-0.2, -0.08)),
         } | {
             name: ObjectSpec.model_validate(
                 marble | {"color": name.split("_")[0], "position_m": (x_m * scale, 0, -0.0265 * scale)}

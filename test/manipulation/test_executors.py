@@ -64,6 +64,11 @@ def test_the_bar_neither_droops_nor_is_lost_in_a_handover(robot, engine, seed):
     assert (grade.success, grade.drops, failure) == (True, 0, "") and end.body("red_bar").tilt_rad < 0.05
 
 
+def test_the_bar_does_not_pivot_in_an_so101s_jaws_so_the_engines_agree():
+    ends = [demonstrated("Handover", 103, robot="so101", engine=each)[2] for each in ("mujoco", "pybullet")]
+    assert ends[0].position("red_bar") == pytest.approx(ends[1].position("red_bar"), abs=0.002)
+
+
 def test_slow_fingers_have_let_go_before_the_arm_lifts(tmp_path):
     def slow(palm):
         return urdfs.sliding_fingers(palm).replace('velocity="0.1"', 'velocity="0.015"')

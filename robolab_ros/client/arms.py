@@ -190,6 +190,7 @@ class Arms(Commanded):
         *topics.WRENCH.values(),
         common.SCENE,
         SCENE_STATUS,
+        common.PHYSICS_STATE,
         arm_topics.RESULT,
         arm_topics.STATUS,
     )
@@ -210,11 +211,21 @@ class Arms(Commanded):
         self._link.expect_goal(self._link.call(topics.HOME).split()[-1]).result(self._link.timeout_s)
 
     def reset_scene(self, seed: int | None = None) -> None:
-        """Put the objects in the layout of `seed`, or else back in the last one. The arms stay put."""
+        """Put the objects in the layout of `seed`, or else back in the last one. Arms in the way go home."""
         if seed is None:
             self._link.call(topics.RESET)
         else:
             self._link.set_parameter("physics_sim", SEED.name, SEED.check(operator.index(seed)))
+        newest = self._link.newest
+        self._link.fresh(common.JOINT_STATES)
+        self._link.wait(
+            lambda: (
+                newest[common.CONTROLLER_STATE].ready
+                and newest[common.CONTROLLER_STATE].session
+                == self._link.fresh(common.PHYSICS_STATE, 0).controller
+            ),
+            "the arms to start anew",
+        )
 
     def set_object_pose(
         self, name: str, position_m: Vector3, orientation: Quaternion = (0.0, 0.0, 0.0, 1.0)

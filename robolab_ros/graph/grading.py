@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from robolab_ros.graph import common
 from robolab_ros.graph.demos import teleop
-from robolab_ros.graph.learning_topics import TASK
+from robolab_ros.graph.learning_topics import CAMERAS, TASK
 from robolab_ros.graph.specs import LATCHED, Parameter, Plugin, Topic
 from robolab_ros.graph.world_topics import SCENE_STATUS
 from robolab_ros.records import Record
@@ -42,6 +42,8 @@ DEMO = replace(
         "robolab_ros.nodes.table.graded:GradedArms", (*teleop.DEMO.controller.parameters, TASK, REAL_TIME)
     ),
     diagnostics=None,
+    # There is no page to preview the cameras for.
+    nodes=tuple(replace(each, when=CAMERAS.name) for each in teleop.DEMO.nodes if each.name == "cameras"),
     options=(*teleop.DEMO.options, PROGRESS, REAL_TIME),
     prepare="",
 )

@@ -36,6 +36,8 @@ class HandTrackerStatus(Record):
     """What the hand recording is showing."""
     shared: bool = False
     """Whether visitors and recordings get the picture of the tracker's own camera."""
+    own_device: bool = False
+    """Whether the tracker has a camera of this computer open."""
 
 
 class VoiceStatus(Record):
@@ -44,6 +46,8 @@ class VoiceStatus(Record):
     heard: str
     holder: str = ""
     """The page whose microphone is in use."""
+    own_device: bool = False
+    """Whether the node has this computer's microphone open."""
 
 
 class DeviceRelease(Record):
@@ -62,6 +66,7 @@ class BrowserTopics:
     private: Topic
     shared: Topic
     release: Topic[DeviceRelease]
+    turn_off: Topic
 
     @classmethod
     def of(cls, device: str, kind: str, description: str, qos: Qos) -> "BrowserTopics":
@@ -72,11 +77,12 @@ class BrowserTopics:
             document_topic(
                 f"browser/{device}/release", _RELEASE, f"A page lets go of the {device}.", Qos(10)
             ),
+            Topic(f"{device}/turn_off", "std_msgs/msg/Empty", f"Close the node's own {device}.", Qos(10)),
         )
 
     @property
     def all(self) -> tuple[Topic, ...]:
-        return self.private, self.shared, self.release
+        return self.private, self.shared, self.release, self.turn_off
 
 
 BROWSER_CAMERA = BrowserTopics.of(

@@ -1,7 +1,7 @@
 """The options, topics and services of episodes, simulated cameras and a live policy."""
 
 from robolab_ros.graph.documents import Document
-from robolab_ros.graph.specs import STRING, Parameter, Qos, Service, Topic, document_topic
+from robolab_ros.graph.specs import NEWEST, STRING, Parameter, Qos, Service, Topic, document_topic
 from robolab_ros.records import Record
 from robolab_ros.tasks import TASKS
 from robolab_ros.tasks.episodes import EpisodeEvent, EpisodeFrame, EpisodeStatus
@@ -83,8 +83,18 @@ CAMERA_LABELS = document_topic(
     Document("camera_labels", CameraLabels),
     "The name that each value of a `segmentation` picture stands for.",
 )
+CAMERA_PREVIEW = Topic(
+    "cameras/preview",
+    "sensor_msgs/msg/Image",
+    "Without `cameras`: each usual camera in turn, named as the frame, while a page shows them.",
+    NEWEST,
+    personal=True,
+)
 
-START = Service("episode/start", "Put the arms at home, lay the task out anew, and begin an episode.")
+START = Service(
+    "episode/start",
+    "Put the arms at home, lay the task out anew, and begin an episode. The table comes back after.",
+)
 KEEP = Service("episode/keep", "End the episode, and mark it for `robolab export`.")
 REDO = Service("episode/redo", "Drop the episode, and begin again from the same layout.")
 DROP = Service("episode/drop", "End the episode, and leave it out.")

@@ -84,5 +84,5 @@ LEROBOT_REPLIES = document_topic(
 )
 
 HOME = Service("arms/home", "Open the grippers and take the arms to their first angles.")
-RESET = Service("scene/reset", "Put the blocks and the tray back where they started.")
+RESET = Service("scene/reset", "Put the objects back. Arms that are in the way, or moving, are put at home.")
 CLUTCH = Service("teleop/clutch", "With true, hands move nothing until this is called with false.", SET_BOOL)

@@ -38,6 +38,8 @@ class SceneStatus(Record):
     time_s: float | None = None
     placed: tuple[str, ...] = ()
     """The objects that were put somewhere at that time, by a reset or by `scene/set_pose`."""
+    usual: bool = True
+    """Whether these are the usual blocks and tray in their usual places, as the bundled recording needs."""
 
 
 SCENE_STATUS = document_topic(

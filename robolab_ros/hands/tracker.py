@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -68,7 +69,8 @@ class Tracker:
         self._era, self._borrowed = 0, False
         self._caption = ""
         self._arrived, self._emitting = threading.Condition(), threading.Lock()
-        self._closed = threading.Event()
+        self._closed, self._camera_off = threading.Event(), threading.Event()
+        self.has_camera_open = False
         self._playing: threading.Event | None = None
         self._recent: deque[tuple[float, float]] = deque(maxlen=30)
         self._hands = 0
@@ -116,6 +118,10 @@ class Tracker:
     def watch_camera(self, device: int | str) -> None:
         self._source(lambda: self._read_camera(device))
 
+    def turn_camera_off(self) -> None:
+        """Its own, for good. A borrowed one goes on."""
+        self._camera_off.set()
+
     def play_video(self, path: Path, loop: bool) -> None:
         self._source(lambda: self._read_video(path, loop))
 
@@ -140,6 +146,7 @@ class Tracker:
 
     def close(self) -> None:
         self._closed.set()
+        self.turn_camera_off()
         self.stop_recording()
         with self._arrived:
             self._arrived.notify()
@@ -165,15 +172,17 @@ class Tracker:
 
     def _read_camera(self, device: int | str) -> None:
         seen = False
-        while not self._closed.is_set():
-            for picture in camera_pictures(device):
-                if self._closed.is_set():
-                    return
-                seen, self._own_said = True, ("tracking", "tracking")
+        while not self._camera_off.is_set():
+            for picture in takewhile(lambda _: not self._camera_off.is_set(), camera_pictures(device)):
+                seen = self.has_camera_open = True
+                self._own_said = "tracking", "tracking"
                 self.offer(picture, time.time())
-            fault = "was unplugged" if seen else "is not there, or is in use"
-            self.say("no_camera", f'camera {device} {fault}: for your browser\'s, press "Use my camera"')
-            self._closed.wait(_RETRY_S)
+            self.has_camera_open = False
+            if not self._camera_off.is_set():
+                fault = "was unplugged" if seen else "is not there, or is in use"
+                self.say("no_camera", f'camera {device} {fault}: for your browser\'s, press "Use my camera"')
+                self._camera_off.wait(_RETRY_S)
+        self.say("off", f"camera {device} was turned off")
 
     def _read_video(self, path: Path, loop: bool) -> None:
         # The first picture makes the worker load the model, and the film waits for that.

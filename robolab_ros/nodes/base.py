@@ -54,9 +54,12 @@ class Publisher:
 
     @property
     def listeners(self) -> int:
-        return int(self._publisher.get_subscription_count()) + (
-            self._private.listeners if self._private else 0
-        )
+        return int(self._publisher.get_subscription_count()) + self.private_listeners
+
+    @property
+    def private_listeners(self) -> int:
+        """On a personal topic: the user's own viewers, which no recorder is."""
+        return self._private.listeners if self._private else 0
 
     @property
     def topic_name(self) -> str:

@@ -62,6 +62,7 @@ class HandTracker(LabNode):
         self.serve(inputs.PLAY_DEMO, self._play_demo)
         self.serve(inputs.STOP_DEMO, self._tracker.stop_recording)
         self.serve(inputs.TRACKER_TIME, lambda: f"{time.time():.6f}")
+        self.subscribe(inputs.BROWSER_CAMERA.turn_off, lambda _: self._tracker.turn_camera_off())
         self.subscribe(inputs.CUE_READY, lambda _: self._scene_set.set())
         self.every(_STATUS_S, self._report)
 
@@ -170,7 +171,10 @@ class HandTracker(LabNode):
         now, before = self._tracker.status, self._reported
         texts: dict[str, Any] = {"message": printable(now.message), "caption": printable(now.caption)}
         status = HandTrackerStatus(
-            **asdict(now) | texts, holder=self._browser.holder, shared=self.parameters[inputs.SHARE_PICTURE]
+            **asdict(now) | texts,
+            holder=self._browser.holder,
+            shared=self.parameters[inputs.SHARE_PICTURE],
+            own_device=self._tracker.has_camera_open,
         )
         if status == before:
             return

@@ -111,7 +111,7 @@ class MotorController(LabNode):
             if state.session == self._physics_session:
                 ending = Ending("controller_restarted", "motor_controller fell silent, and was restarted")
             else:
-                ending = Ending("world_changed", "the simulation was reset, or physics_sim was restarted")
+                ending = Ending("world_changed", "the simulation was reset")
             self._answered = self._goal_watch.results()
             self.goals.abandon(ending)
             self._begin_session()

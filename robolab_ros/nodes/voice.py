@@ -1,5 +1,7 @@
 """Publishes what is said at the microphone, a page's or in an audio file, as transcripts."""
 
+from dataclasses import asdict
+
 from std_msgs.msg import String, UInt8MultiArray
 
 from robolab_ros.graph import inputs
@@ -39,6 +41,7 @@ class Voice(LabNode):
             report=self._report,
             clock=playback_clock(self),
         )
+        self.subscribe(inputs.BROWSER_MICROPHONE.turn_off, lambda _: self._listener.turn_microphone_off())
         if microphone == "default":
             self._listener.listen(None)
         # After a restart, the file's commands would be carried out twice.
@@ -63,8 +66,6 @@ class Voice(LabNode):
         message, before, self._reported = printable(status.message), self._reported, status
         if status.message != before.message:
             self.get_logger().info(message)
-        shown = inputs.VoiceStatus(
-            state=status.state, message=message, heard=status.heard, holder=self._browser.holder
-        )
+        shown = inputs.VoiceStatus(**asdict(status) | {"message": message}, holder=self._browser.holder)
         self._status_out.confide(shown, shown.model_copy(update={"heard": self._command}))
         self.set_status("ok", message)

@@ -259,6 +259,10 @@ class World(RobotSimulation):
         pressed = [other for link, other in self.contacts() if link in fingers]
         return next((name for name in self._things if pressed.count(name) > 1), None)
 
+    def is_arm_near_objects(self, room_m: float) -> bool:
+        links = self._link_names - {"table"}
+        return any(links.intersection(self.engine.distances_m(name, room_m)) for name in self._things)
+
     def collisions(self) -> set[tuple[str, str]]:
         """The pairs of links, the table among them, that touched in the last step."""
         loose = {"floor", *self._things}
@@ -409,11 +413,10 @@ class World(RobotSimulation):
         if not self._models:
             return
         home = dict(zip(self._limits, self.cell.home_positions, strict=True))
-        links, room_m = self._link_names - {"table"}, _START_ROOM_M * self.cell.scale
         for spread in (1.0, 0.5, 0.0):
             start = home | draw_start(self._models, generator(self.seed or 0, "start"), spread)
             self.place_joints(positions := np.array(list(start.values())))
-            if all(links.isdisjoint(self.engine.distances_m(name, room_m)) for name in self._things):
+            if not self.is_arm_near_objects(_START_ROOM_M * self.cell.scale):
                 break
         self._servos = self._new_servos(np.array([positions, positions]))
 

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -38,6 +38,7 @@ class ListenerStatus:
     state: State = "off"
     message: str = "no microphone is in use"
     heard: str = ""
+    own_device: bool = False
 
 
 class _Loan:
@@ -90,7 +91,7 @@ class Listener:
         self._emit, self._report, self._clock = emit, report, clock
         self._recogniser: Recogniser | None = None
         self._status = ListenerStatus()
-        self._closed = threading.Event()
+        self._closed, self._microphone_off = threading.Event(), threading.Event()
         self._loan: _Loan | None = None
         self._own_said: tuple[State, str] = self._status.state, self._status.message
         self._loading, self._saying = threading.Lock(), threading.RLock()
@@ -118,13 +119,21 @@ class Listener:
         if loan:
             loan.end()
 
+    def turn_microphone_off(self) -> None:
+        """Its own, for good. A borrowed one goes on."""
+        self._microphone_off.set()
+
     def close(self) -> None:
         self._closed.set()
+        self.turn_microphone_off()
         self.give_back("")
 
-    def _show(self, state: State, message: str, **more: str) -> None:
+    def _show(self, state: State, message: str) -> None:
+        self._note(state=state, message=message)
+
+    def _note(self, **news: Any) -> None:
         with self._saying:
-            if (status := replace(self._status, state=state, message=message, **more)) != self._status:
+            if (status := replace(self._status, **news)) != self._status:
                 self._status = status
                 if not self._closed.is_set():
                     self._report(status)
@@ -148,14 +157,22 @@ class Listener:
             self._say("unavailable", str(error))
 
     def _hear_microphone(self) -> None:
-        while not self._closed.is_set():
+        while not self._microphone_off.is_set():
             try:
                 # Tried first, so that a machine with no microphone downloads nothing.
                 next(microphone_sound())
-                self._hear_own(microphone_sound(), "the microphone")
+                self._hear_own(self._own_sound(), "the microphone")
             except NoMicrophoneError as error:
                 self._say("no_microphone", f'{error}; for your browser\'s, press "Use my microphone"')
-            self._closed.wait(_RETRY_S)
+            self._microphone_off.wait(_RETRY_S)
+        self._say("off", "the microphone was turned off")
+
+    def _own_sound(self) -> Iterator[Samples]:
+        self._note(own_device=True)
+        try:
+            yield from itertools.takewhile(lambda _: not self._microphone_off.is_set(), microphone_sound())
+        finally:
+            self._note(own_device=False)
 
     def _hear_own(self, sound: Iterator[Samples], source: str) -> None:
         recogniser = self._load(self._say)
@@ -193,8 +210,7 @@ class Listener:
         for text in transcripts(until_closed, recogniser.transcribe, self._grammar):
             if text and not self._closed.is_set():
                 self._emit(text)
-                with self._saying:
-                    self._show(self._status.state, self._status.message, heard=text)
+                self._note(heard=text)
 
     def _paced(self, sound: Iterator[Samples]) -> Iterator[Samples]:
         pieces, same = itertools.tee(sound)

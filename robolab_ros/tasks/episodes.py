@@ -124,6 +124,7 @@ class EpisodeStatus(Record):
 class Episodes:
     """Each episode gets a new `world`, which starts as the environment's does with the same seed.
 
+    Unless the table was set for a task, its own world waits meanwhile, and comes back as it was left.
     `announce` hears each event, after the world has been replaced. A request out of turn raises RefusedError.
     After `restarts` of its process it cannot know which seeds were used, so it begins far past them.
     """
@@ -138,6 +139,7 @@ class Episodes:
     ) -> None:
         self._fps = fps
         self.world, self._announce, self._cameras = world, announce, world.spec.cameras
+        self._table = None if own else world
         known = TASKS | ({own.name: own} if own else {})
         self._tasks = {name: task for name, task in known.items() if task.arms <= len(world.cell.arms)}
         self._chosen = own or TASKS["PickPlace"]
@@ -176,10 +178,8 @@ class Episodes:
     def start(self) -> str:
         self._require_idle()
         seed, task = self.next_seed, self._chosen(self.world.cell)
-        world = type(self.world)(task.cell, task.spec, seed, engine=self.world.engine_name)
-        world.set_clock(self.world.time_s)
-        self.world.close()
-        self.world, self.next_seed, self._start_s = world, (seed + 1) % (MAX_SEED + 1), world.time_s
+        self._change_to(world := type(self.world)(task.cell, task.spec, seed, engine=self.world.engine_name))
+        self.next_seed, self._start_s = (seed + 1) % (MAX_SEED + 1), world.time_s
         self._features, self._referee, self._good_looks = Features(task), Referee(task), 0
         self._frames, self._has_moved = 0, False
         self._home = self._features.pack(tuple(task.cell.limits), world.setpoint)
@@ -212,8 +212,17 @@ class Episodes:
 
     def redo(self) -> str:
         """Drop it, and start again from the same layout."""
-        self.next_seed = self._end("dropped").seed
+        self.next_seed = self._end("dropped", is_last=False).seed
         return self.start()
+
+    def restart(self, seed: int | None = None) -> str:
+        """For a reset, which is not meant as a verdict: as `redo`, but a success is kept."""
+        verdict: Verdict = "kept" if self._referee.success and self._has_moved else "dropped"
+        ended = self._end(verdict, is_last=False)
+        self.next_seed = ended.seed if seed is None else seed
+        self.start()
+        how = "had succeeded, so it is kept" if verdict == "kept" else "was not done, and is dropped"
+        return f"the episode {how}; another has begun"
 
     def advance(self, steps: int) -> list[EpisodeFrame]:
         """Step the world. Returns the frames that fell due, each at the step that is nearest its time.
@@ -269,7 +278,13 @@ class Episodes:
             grade=self._referee.grade(with_reason=False),
         )
 
-    def _end(self, verdict: Verdict) -> EpisodeEvent:
+    def _change_to(self, world: "World") -> None:
+        world.set_clock(self.world.time_s)
+        if self.world is not self._table:
+            self.world.close()
+        self.world = world
+
+    def _end(self, verdict: Verdict, is_last: bool = True) -> EpisodeEvent:
         if not self._running:
             raise RefusedError("no episode is running: start one first")
         grade = self._referee.grade(with_reason=False)
@@ -279,6 +294,8 @@ class Episodes:
         outcome = {"verdict": verdict, "frames": self._frames, "grade": grade}
         ended, self._running = self._running.model_copy(update=outcome), None
         self._kept += [self._referee.success] * (verdict == "kept")
+        if self._table and is_last:
+            self._change_to(self._table)
         self._announce(ended)
         return ended
 

@@ -123,6 +123,10 @@ def test_an_unplugged_camera_is_reported_and_picked_up_again(tmp_path):
             finally:
                 unplugged.set()
             wait_until(lambda: tracker.status.state == "no_camera", "the news")
+        threading.Thread(target=stream, args=(threading.Event(),), daemon=True).start()
+        wait_until(lambda: tracker.has_camera_open, "the camera")
+        tracker.turn_camera_off()
+        wait_until(lambda: "turned off" in tracker.status.message and not tracker.has_camera_open, "its end")
 
 
 def test_the_real_video_moves_the_sandboxs_pointer(shared):

@@ -76,6 +76,28 @@ def test_episodes_take_turns_and_start_as_the_environment_does():
     assert (episodes.status(False).kept, episodes.status(False).kept_successes) == (1, 0)
 
 
+def test_the_table_comes_back_as_it_was_left_and_a_reset_keeps_only_a_success():
+    events = []
+    with World(builtin_cell(1)) as table:
+        table.set_pose("red_block", moved_m := (-0.2, 0.3, 0.9))
+        episodes = Episodes(table, None, events.append, fps=10)
+        episodes.choose("Reach")
+        episodes.start()
+        episodes.advance(20)
+        assert "dropped" in episodes.restart()
+        world, task = episodes.world, episodes.task
+        expert = Expert(task, arm_models(task.cell), lambda: Snapshot.of(world))
+        while not episodes.status(False).success:
+            world.feed(Features(task).goal(expert(), world.time_s))
+            episodes.advance(20)
+        assert "kept" in episodes.restart() and episodes.world is not table
+        now_s = episodes.world.time_s
+        episodes.drop()
+        assert [each.verdict for each in events[1::2]] == ["dropped", "kept", "dropped"]
+        assert episodes.world is table and table.time_s == now_s
+        assert table.pose("red_block")[0] == pytest.approx(moved_m)
+
+
 def test_seeds_do_not_repeat_after_a_restart():
     with World(builtin_cell(1), seed=4) as world:
         assert [Episodes(world, None, print, restarts).next_seed for restarts in range(3)] == [

@@ -2,12 +2,14 @@
 
 import math
 import sys
+import time
 
 import numpy as np
 import pytest
 from rosbags.rosbag2 import Reader
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
+from trajectory_msgs.msg import JointTrajectory
 
 from harness.claude_mock import KEY, ClaudeMock, tool_call
 from harness.live import Live
@@ -172,6 +174,16 @@ def a_jog_ends_with_its_messages(graph):
     assert assert_still(graph, began_s)[[0, 4, 5]] == pytest.approx([0.21, 0.24, -0.24], abs=0.005)
 
 
+def a_stop_ends_a_jog_that_is_still_held(graph):
+    jog, before_rad = JointState(name=["base"], velocity=[1.0]), assert_still(graph)[0]
+    for count in range(30):
+        graph.publish(arm.JOG, jog)
+        if count == 1:
+            graph.publish(common.JOINT_TRAJECTORY, JointTrajectory())
+        time.sleep(0.02)
+    assert assert_still(graph)[0] - before_rad < 0.5
+
+
 def the_tutorials_node_picks_up_a_crate(graph, client, repository):
     assert graph.spawn(sys.executable, repository / "examples/pick_a_crate.py").wait(4 * TIMEOUT_S) == 0
     assert graph.output.count(" succeeded: ") == 4
@@ -203,6 +215,7 @@ def test_smoke(graph, repository):
     a_stop_ends_the_queue(graph)
     bad_input_is_refused(graph)
     a_jog_ends_with_its_messages(graph)
+    a_stop_ends_a_jog_that_is_still_held(graph)
     with CrateArm(graph.domain, timeout_s=TIMEOUT_S) as client:
         client.reset()
         the_tutorials_node_picks_up_a_crate(graph, client, repository)

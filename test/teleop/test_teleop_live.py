@@ -65,6 +65,21 @@ def test_recorded_hands_the_example_and_the_client_drive_the_arms(graph, arms, r
     graph.wait_for(topics.STATUS, lambda status: status["clutch"])
 
 
+def test_a_reset_leaves_an_arm_alone_unless_it_is_in_the_way(arms):
+    arms.home()
+    arms.reset_scene()
+    home, block_m = arms.left.pose, arms.objects["red_block"].position_m
+    arms.left.move_to(above := Pose(block_m).moved((0, 0, 0.15)))
+    arms.reset_scene()
+    assert arms.left.pose.is_near(above, 0.002, 0.02)
+    arms.set_object_pose("red_block", (0.0, 0.0, 0.85))
+    assert arms.left.move_to(Pose(block_m), opening=0.0).reached
+    arms.reset_scene()
+    assert arms.left.pose.is_near(home, 0.002, 0.02)
+    arms.home()
+    assert arms.objects["red_block"].position_m == pytest.approx(block_m, abs=1e-3)
+
+
 def test_a_held_block_outlasts_bad_input_the_controller_and_the_teleop_node(graph, arms):
     arms.home()
     arms.reset_scene()

@@ -4,7 +4,9 @@ import type { Mesh } from "three";
 import { demoTest, expect, open, readout } from "./harness";
 import { dragHandle, nearestHandleToGripper } from "./teleop-probes";
 
-const heightM = async (page: Page) => parseFloat((await readout(page, "Right position").textContent())!.split(",")[2]!);
+const position = async (page: Page) =>
+  (await readout(page, "Right position").textContent())!.split(",").map(parseFloat);
+const heightM = async (page: Page) => (await position(page))[2]!;
 
 /** The share of the free picture that the arms and objects span, and whether they are all inside it. */
 function framed(page: Page) {
@@ -52,5 +54,21 @@ for (const [robot, arms] of [
     await page.keyboard.press("g");
     await expect(readout(page, "Right opening")).toHaveText(/^[0-2]%$/);
     await page.screenshot({ path: info.outputPath(`${robot}.png`) });
+    if (robot !== "so101") return;
+
+    await test.step("at the edge of its reach, no key is dead", async () => {
+      await page.evaluate(() => void (window.robolab.stage.invalidate = () => {}));
+      const hold = async (key: string, until: () => Promise<unknown>) => {
+        await page.keyboard.down(key);
+        await until();
+        await page.keyboard.up(key);
+      };
+      await hold("e", () => expect.poll(() => heightM(page)).toBeGreaterThan(beforeM + 0.15));
+      await hold("s", () => expect(readout(page, "Right reason")).toContainText(/out of reach|at its limit/));
+      const [x, , z] = await position(page);
+      await hold("w", () => expect.poll(async () => (await position(page))[0]).toBeGreaterThan(x! + 0.03));
+      await hold("q", () => expect.poll(() => heightM(page)).toBeLessThan(z! - 0.03));
+      await expect(readout(page, "Right off target")).toHaveText(/^0\.\d mm/);
+    });
   });
 }

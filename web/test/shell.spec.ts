@@ -107,6 +107,19 @@ test.describe("under a finger", () => {
     await expect.poll(() => bridge.values("/piano_planner.tempo").slice(1)).toEqual([expect.closeTo(0.5, 0.5)]);
   });
 
+  test("the computer's own camera and microphone are shown in any tab, and a tap stops each", async ({
+    page,
+    standIn,
+  }) => {
+    const bridge = await standIn({ demo: "teleop" });
+    for (const topic of ["/hands/status", "/voice/status"])
+      bridge.publish(topic, { state: "off", message: "", own_device: true });
+    await expect(button(page, "Microphone on · Stop")).toBeVisible();
+    await expectUsableAtEverySize(page);
+    for (const device of ["Camera", "Microphone"]) await button(page, `${device} on · Stop`).tap();
+    expect(await flushed(page, bridge)).toEqual(["/camera/turn_off", "/microphone/turn_off"]);
+  });
+
   test("a second finger on Stop ends the jog that the first one holds", async ({ page, standIn }) => {
     const bridge = await standIn({ demo: "arm" }, ["/stop"]);
     await openTab(page, "Joints");

@@ -41,6 +41,19 @@ test("keys, handles and recorded hands move the arms, and a ghost shows a limit"
     await expect(readout(page, "Right opening")).toHaveText("40%");
   });
 
+  await test.step("a joint is plotted with its target, and the wrench", async () => {
+    await openTab(page, "Drive", "Plots and numbers");
+    await page.getByLabel("Plotted joint").selectOption({ index: 1 });
+    const legend = async (name: string) => {
+      const words = await page.getByRole("img", { name, exact: true }).getAttribute("aria-description");
+      return Object.fromEntries(words!.split(", ").map((each) => each.split(" ") as [string, string]));
+    };
+    await page.getByRole("img", { name: "Joint", exact: true }).scrollIntoViewIfNeeded();
+    // At home, that is 0.3 rad.
+    await expect.poll(() => legend("Joint")).toEqual({ measured: "17.19", target: "17.19" });
+    expect(await legend("Force")).toEqual({ x: "0.00", y: "0.00", z: "0.00" });
+  });
+
   await test.step("the handles stand clear of the gripper, and each moves it its own way", async () => {
     expect(await nearestHandleToGripper(page, "left")).toBeGreaterThan(0.005);
     const [x, y] = await position(page, "Left");
@@ -69,6 +82,10 @@ test("keys, handles and recorded hands move the arms, and a ghost shows a limit"
     await expect(readout(page, "Left state")).toHaveText("As near as it can get");
     await expect(readout(page, "Left reason")).toContainText("The table is in the way");
     expect(await isShown(page, "left_ghost")).toBe(true);
+    const spot = () =>
+      page.evaluate(() => window.robolab.stage.scene.getObjectByName("right_spot")!.position.toArray());
+    const [x, y] = await position(page, "Right");
+    expect(await spot()).toEqual([x!, y!, 0.805].map((metres) => expect.closeTo(metres, 1.7)));
     await expect(page.getByRole("button", { name: "Operator" })).toHaveAttribute("aria-pressed", "true");
   });
 
@@ -115,7 +132,7 @@ test("the command box asks which block, shows the plan, and remembers", async ({
   await answer.dblclick();
   await expect(status).toContainText("Done: Moved the gripper to");
   await expect(readout(page, "Plan")).toContainText("Set the gripper at");
-  await expect(page.locator(".arm-memory li")).toHaveText(["point at the block"]);
+  await expect(page.locator(".arm-memory li")).toHaveText([/^Moved the gripper/]);
   await expect(page.locator(".arm-history li").first()).toContainText("Done");
   await box.fill("how many blocks are there?");
   await box.press("Enter");

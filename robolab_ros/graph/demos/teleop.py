@@ -141,9 +141,8 @@ DEMO = Demo(
         NodeSpec(
             "cameras",
             "robolab_ros.nodes.table.cameras:SimulatedCameras",
-            "Publishes `cameras/NAME/image_raw`, `depth`, `segmentation` and `camera_info`, for a listener.",
+            "Draws `cameras/NAME/image_raw`, `depth` and `segmentation`, or the preview, for a listener.",
             (*_TABLE, learning.CAMERA_FPS),
-            when=learning.CAMERAS.name,
         ),
         NodeSpec(
             "policy",
@@ -186,6 +185,7 @@ DEMO = Demo(
         learning.EPISODE_EVENTS,
         learning.EPISODE_FRAMES,
         learning.CAMERA_LABELS,
+        learning.CAMERA_PREVIEW,
         *inputs.HAND_TOPICS,
         *brain.BRAIN_TOPICS,
         *inputs.VOICE_TOPICS,

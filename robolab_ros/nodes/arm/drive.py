@@ -1,5 +1,8 @@
 """The arm's part of `motor_controller`: its springs, and the jog pad. Neither needs the brain."""
 
+import math
+import time
+
 from sensor_msgs.msg import JointState
 
 from robolab_ros.brain.documents import ArmGoal
@@ -11,7 +14,7 @@ from robolab_ros.motion.arrival import Rest
 from robolab_ros.motion.goals import new_goal_id
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.nodes.motor_controller import ControllerPlugin, MotorController
-from robolab_ros.robots.crate_arm.controller import CrateArmController, CrateArmDrive
+from robolab_ros.robots.crate_arm.controller import JOG_S, CrateArmController, CrateArmDrive
 
 
 class ArmDrive(ControllerPlugin, CrateArmDrive):
@@ -20,8 +23,13 @@ class ArmDrive(ControllerPlugin, CrateArmDrive):
         self.controller = CrateArmController(on_accept=self._announce)
         self._goals_out = node.publisher(arm.GOAL)
         self._brain_pid, self._jogging = 0, False
+        self._jogged_s, self._jog_was_stopped = -math.inf, False
         node.subscribe(arm.JOG, self._on_jog)
         node.receive(common.HEALTH, self._on_health)
+
+    def stop(self) -> None:
+        super().stop()
+        self._jog_was_stopped = True
 
     def _announce(self, goal: Trajectory) -> None:
         self._jogging = False
@@ -30,7 +38,12 @@ class ArmDrive(ControllerPlugin, CrateArmDrive):
     def _on_jog(self, message: JointState) -> None:
         if len(message.name) != len(message.velocity):
             raise RefusedError("a jog needs one velocity for each name")
-        goals = self.node.goals
+        goals, now_s = self.node.goals, time.monotonic()
+        # Whoever holds the jog may not be who said stop. It counts again once it has been let go.
+        self._jog_was_stopped &= now_s - self._jogged_s < JOG_S
+        self._jogged_s = now_s if any(message.velocity) else -math.inf
+        if self._jog_was_stopped:
+            return
         if any(message.velocity):
             self.controller.jog(dict(zip(message.name, message.velocity, strict=True)), self.node.measured())
             self._jogging = True

@@ -7,8 +7,10 @@ from std_srvs.srv import Trigger
 
 from robolab_ros.graph import teleop_topics as topics
 from robolab_ros.graph.inputs import CUE, CUE_READY
+from robolab_ros.graph.learning_topics import EPISODE_STATUS
 from robolab_ros.motion.goals import GoalStatus
 from robolab_ros.nodes.base import LabNode
+from robolab_ros.tasks.episodes import EpisodeStatus
 
 
 class TableSetter:
@@ -18,7 +20,8 @@ class TableSetter:
             node.create_client(Trigger, each.name) for each in (topics.HOME, topics.RESET)
         )
         self._ready_out = node.publisher(CUE_READY)
-        self._homing = False
+        self._homing = self._is_in_episode = False
+        node.receive(EPISODE_STATUS, self._on_episode)
         node.subscribe(CUE, self._on_cue)
 
     def on_goal(self, goal: GoalStatus) -> None:
@@ -28,16 +31,23 @@ class TableSetter:
         if goal.state == "succeeded":
             self._reset.call_async(Trigger.Request()).add_done_callback(self._on_reset)
         else:
-            # The clutch stays pressed: from anywhere else, the recording would sweep the table.
-            self._node.refuse(
-                CUE.name, f"the arms did not get home ({goal.reason}), so the recording moves nothing"
-            )
-            self._ready_out.publish(Empty())
+            self._give_up(f"the arms did not get home ({goal.reason})")
+
+    def _on_episode(self, status: EpisodeStatus) -> None:
+        self._is_in_episode = status.running
 
     def _on_cue(self, _: Empty) -> None:
-        self._homing = True
         self._set_clutch(True)
+        if self._is_in_episode:
+            self._give_up("an episode is running")
+            return
+        self._homing = True
         self._home.call_async(Trigger.Request())
+
+    def _give_up(self, reason: str) -> None:
+        """The clutch stays pressed: the recording would sweep a table that is not set for it."""
+        self._node.refuse(CUE.name, f"{reason}, so the recording moves nothing")
+        self._ready_out.publish(Empty())
 
     def _on_reset(self, _: object) -> None:
         self._set_clutch(False)

@@ -24,6 +24,8 @@ from robolab_ros.tasks.task import blaming
 from robolab_ros.tasks.views import views_of, with_views
 
 _PUBLISH_S = 0.02
+# An arm that is nearer to where an object belongs, or has a faster joint, is in the way of a reset.
+_ROOM_M, _STILL_RAD_S = 0.002, 0.05
 
 
 class TableWorld(WorldPlugin):
@@ -35,6 +37,7 @@ class TableWorld(WorldPlugin):
         super().__init__(node)
         cell, spec, self.task = chosen_table(lambda option: node.parameters[option])
         self.simulation = World(cell, spec, node.parameters[SEED], engine=node.parameters[ENGINE])
+        self._usual = None if spec else self.simulation
         views = views_of(node.parameters[learning.CAMERAS])
         specs = camera_specs(cell, with_views(cell, spec, views))
         self._urdf = self.simulation.urdf = with_optical_frames(
@@ -89,6 +92,7 @@ class TableWorld(WorldPlugin):
                 layouts=self._layouts,
                 world=world,
                 engine=self.simulation.engine_name,
+                usual=self.simulation is self._usual and seed is None,
                 time_s=self.simulation.time_s,
                 placed=() if refusal else (only,) if only else tuple(self.simulation.spec.objects),
             )
@@ -101,7 +105,7 @@ class TeleopWorld(TableWorld):
     def __init__(self, node: PhysicsSim) -> None:
         super().__init__(node)
         task = self.task
-        node.serve(topics.RESET, self._reset)
+        node.serve(topics.RESET, self._set_out)
         node.subscribe(SET_POSE, self._on_set_pose)
         node.parameters.watch(SEED, self._on_seed)
         own = type(task) if task else None
@@ -131,10 +135,21 @@ class TeleopWorld(TableWorld):
             self.node.refuse(learning.TASK.name, f"the episode is dropped: {error}")
         self.publish()
 
-    def _set_out(self, seed: int | None = None) -> None:
-        self.simulation.reset_objects(seed)
+    def _set_out(self, seed: int | None = None) -> str:
+        if self._episodes.running:
+            return self._episodes.restart(None if seed is None else max(seed, 0))
+        world, now_s = self.simulation, self.simulation.time_s
+        is_busy = (
+            any(map(world.held, world.cell.arms)) or abs(world.joint_sample().velocities).max() > _STILL_RAD_S
+        )
+        world.reset_objects(seed)
+        if is_in_the_way := is_busy or world.is_arm_near_objects(_ROOM_M):
+            world.reset(seed)
+            world.set_clock(now_s)
+            self.node.world_changed()
         self._layouts += 1
         self.announce()
+        return "the objects are back in their places" + ", and the arms at home" * bool(is_in_the_way)
 
     def _publish_episode_status(self) -> None:
         if (status := self._episodes.status(self._is_recorded)) != self._episode_status:
@@ -152,24 +167,15 @@ class TeleopWorld(TableWorld):
             self.node.world_changed()
             self._layouts += 1
             self.announce()
+        if self._episodes.running:
             self.set_task(self._episodes.task)
         else:
             self.simulation.keeps_trace = False
         self._events_out.publish(event)
         self._publish_episode_status()
 
-    def _reset(self) -> str:
-        if self._episodes.running:
-            return self._episodes.redo()
-        self._set_out()
-        return "the objects are back in their places"
-
     def _on_seed(self, seed: int) -> None:
         self._episodes.next_seed = max(seed, 0)
-        if self._episodes.running:
-            self._episodes.drop()
-            self._episodes.start()
-            return
         self._set_out(seed)
 
     def _on_set_pose(self, message: TransformStamped) -> None:

@@ -31,7 +31,7 @@ _GROUPS = (
 
 _JOG_AXES = (*JOINTS[:4], "gripper")
 _JOG_SPEEDS_RAD_S = np.array([0.7, 0.4, 0.5, 0.8, 0.8, -0.8])
-_JOG_S = 0.3
+JOG_S = 0.3
 # A joint this far behind its setpoint is pushing against something.
 _BLOCKED_RAD = 0.15
 
@@ -76,7 +76,7 @@ class CrateArmController(SpringController):
         if (blocked := behind * np.sign(speeds) > _BLOCKED_RAD).any():
             raise RefusedError(f"the {JOINTS[blocked.argmax()]} joint is blocked")
         target = self._goal.at(np.array([self._time_s]))
-        self.accept(Trajectory(JOINTS, np.array([self._time_s + _JOG_S]), target + speeds * _JOG_S))
+        self.accept(Trajectory(JOINTS, np.array([self._time_s + JOG_S]), target + speeds * JOG_S))
 
 
 class CrateArmDrive(Drive):

@@ -34,6 +34,7 @@ interface NodeStatus {
   holder?: string;
   frames_per_s?: number;
   shared?: boolean;
+  own_device?: boolean;
 }
 
 const RESUMED_NOTE_MS = 8000;
@@ -72,7 +73,7 @@ export class Device {
 
   readonly #button = button("", () => (this.#wanted ? this.#stop("stopped") : this.#start()));
   /** In the bar, so that no tab can hide that the device is on. */
-  readonly #sign = button("", () => this.#stop("stopped"), { kind: "chip" });
+  readonly #sign = button("", () => this.#turnOff(), { kind: "chip" });
   readonly #devices: HTMLSelectElement;
   readonly #share;
   readonly #privacy = h("p", { class: "muted small" });
@@ -112,6 +113,16 @@ export class Device {
     addEventListener("pagehide", () => this.#stop("closed"));
     navigator.mediaDevices?.addEventListener("devicechange", () => this.#stream && void this.#listDevices());
     this.#show();
+  }
+
+  /** Whether the node has one of its own computer's open, as it does unless told not to. */
+  get #ownIsOn(): boolean {
+    return this.#reachable && this.shell.canControl && Boolean(this.#status?.own_device);
+  }
+
+  #turnOff(): void {
+    if (this.#ownIsOn) this.shell.bridge.publish(`${this.kind.name}/turn_off`, "std_msgs/msg/Empty", {});
+    this.#stop("stopped");
   }
 
   get #reachable(): boolean {
@@ -242,7 +253,7 @@ export class Device {
     relabel(this.#button, `${on ? "Stop" : "Use"} my ${name}`, { icon: on ? Square : icon });
     this.#button.classList.toggle("live", on);
     relabel(this.#sign, `${capital(name)} on · Stop`, { icon });
-    if (!on) this.#sign.remove();
+    if (!on && !this.#ownIsOn) this.#sign.remove();
     else if (!this.#sign.isConnected) this.shell.layout.devices.append(this.#sign);
     this.#button.disabled = !on && (this.#heldElsewhere || !this.#reachable);
     const shared = this.#switchesOwn ? !!this.#status?.shared : this.#shared;

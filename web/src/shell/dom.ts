@@ -22,6 +22,15 @@ export function setText(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** Call `start` whenever `element` comes into view, and what that returns when it leaves. */
+export function whileSeen(element: Element, start: () => (() => void)[]): void {
+  let stops: (() => void)[] = [];
+  new IntersectionObserver((changes) => {
+    for (const stop of stops) stop();
+    stops = changes.at(-1)?.isIntersecting ? start() : [];
+  }).observe(element);
+}
+
 /** Whether a key press goes to a field that takes text. */
 export function isTyping({ target }: KeyboardEvent): boolean {
   const fields = "textarea, select, input:not([type=range], [type=checkbox], [type=radio])";

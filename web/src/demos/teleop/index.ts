@@ -2,7 +2,7 @@ import "./teleop.css";
 
 import { House, RotateCcw } from "lucide";
 
-import { button, choice, controls, type Demo, h, relabel, row, type Shell } from "../../shell";
+import { button, capital, choice, controls, type Demo, h, relabel, row, type Shell } from "../../shell";
 import { addCommands } from "../arm/command";
 import { addMemoryPanel } from "../arm/lists";
 import { Arm, TINTS } from "./arm";
@@ -57,7 +57,6 @@ function mount(shell: Shell): void {
   cell.onChange.add(() => {
     const { name = "", builtin = true } = cell.description ?? {};
     const pair = SIDES.every((side) => cell.has(side));
-    document.body.classList.toggle("teleop-no-demo", !builtin || !pair);
     layout.setTitle(builtin ? (pair ? "Two arms" : "One arm") : `${name}${pair ? " × 2" : ""}`);
   });
 
@@ -71,19 +70,24 @@ function mount(shell: Shell): void {
   const call = (service: string) => {
     layout.onKeysLost.emit();
     for (const arm of arms) arm.forgetTarget();
-    return shell.canControl && bridge.call(service);
+    return shell.canControl ? bridge.call(service) : undefined;
   };
 
+  const reset = async () => {
+    // Its answer says what became of the arms, or of an episode.
+    const reply = await call("scene/reset");
+    if (reply?.success) layout.toast(`${capital(reply.message)}.`);
+  };
   const tidy = () =>
     controls(
       row(
         button("Home", () => call("arms/home"), { icon: House }),
-        button("Reset objects", () => call("scene/reset"), { icon: RotateCcw }),
+        button("Reset objects", reset, { icon: RotateCcw }),
       ),
     );
 
   addDrivePanel(arms, cell, shell, tidy());
-  addHandsPanel(shell);
+  addHandsPanel(cell, shell);
   addMeasurements(arms, cell, shell);
   const { box, result } = addCommands(shell, EXAMPLES, tidy());
   addMemoryPanel(shell, "Command");

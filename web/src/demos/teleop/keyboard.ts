@@ -45,9 +45,9 @@ export function addKeyboard(chosen: () => Arm, cell: Cell, { layout, bridge, can
     if (!driven?.isFree || driven !== chosen()) return release();
     const { target, measured } = driven;
     const share = fine ? STEP.fine : 1;
-    const position = target.position.clone().addScaledVector(sum(SHIFTS), share * cell.scale * STEP.metres);
-    if (position.distanceTo(measured.position) <= Math.max(cell.scale * LEASH.metres, driven.errorM))
-      target.position.copy(position);
+    // Drawn in, and not refused: at the end of its leash a target must still be able to go sideways and back.
+    target.position.addScaledVector(sum(SHIFTS), share * cell.scale * STEP.metres).sub(measured.position);
+    target.position.clampLength(0, cell.scale * LEASH.metres).add(measured.position);
     const axis = sum(TURNS).normalize();
     const turn = new Quaternion().setFromAxisAngle(axis, axis.length() * share * STEP.radians);
     turn.multiply(target.quaternion).normalize();
@@ -61,6 +61,8 @@ export function addKeyboard(chosen: () => Arm, cell: Cell, { layout, bridge, can
     event.preventDefault();
     if (event.repeat) return;
     down.add(event.code);
+    // A new key moves the gripper at once, and does not first have to take up the slack.
+    if (chosen().isBlocked) chosen().target.position.copy(chosen().measured.position);
     driven ??= Object.assign(chosen(), { held: true });
     timer ??= window.setInterval(step, STEP.ms);
     step();

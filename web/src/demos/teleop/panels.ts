@@ -1,4 +1,4 @@
-import type { HandEngagement, HandTrackerStatus, TeleopStatus } from "../../documents.gen";
+import type { HandEngagement, HandTrackerStatus, SceneStatus, TeleopStatus } from "../../documents.gen";
 import { bound, capital, controls, h, setText, type Shell, slider, toggle } from "../../shell";
 import { handPreview } from "../sandbox/handPreview";
 import { type Arm, TINTS } from "./arm";
@@ -71,7 +71,7 @@ export function addDrivePanel(arms: Arm[], cell: Cell, shell: Shell, buttons: HT
 }
 
 /** Folded until hands are in use, so that whoever has no webcam is not met by its complaint. */
-export function addHandsPanel(shell: Shell): void {
+export function addHandsPanel(cell: Cell, shell: Shell): void {
   const { bridge, layout } = shell;
   let clutched = false;
   const setClutch = (data: boolean) => bridge.call("teleop/clutch", { data });
@@ -93,6 +93,14 @@ export function addHandsPanel(shell: Shell): void {
       bound(bridge, "teleop.motion_scale", scale),
     ),
   );
+  // The recording hands one of the usual blocks between the two built-in arms. On any other table it would mime.
+  let usual = true;
+  const offerDemo = () => {
+    const fits = usual && cell.has("left") && cell.description?.builtin !== false;
+    body.querySelector<HTMLElement>(".hand-demo")!.hidden = !fits;
+  };
+  cell.onChange.add(offerDemo);
+  bridge.subscribe<SceneStatus>("scene/status", (status) => ((usual = status.usual !== false), offerDemo()));
   let inUse = false;
   bridge.subscribe<HandTrackerStatus>("hands/status", ({ state }) => {
     if (inUse !== (inUse = state === "tracking" || state === "playing") && inUse) body.closest("details")!.open = true;

@@ -1,3 +1,5 @@
+import { fileURLToPath } from "node:url";
+
 import type { Page } from "@playwright/test";
 import type { Mesh } from "three";
 
@@ -34,6 +36,8 @@ for (const [robot, arms] of [
   ["ur5", 2],
 ] as const) {
   const options = ["--robot", robot, "--arms", `${arms}`, "--without", "hand_tracker,teleop,voice,brain_planner"];
+  if (robot === "panda")
+    options.push("--world", fileURLToPath(new URL("../../examples/kitchen.yaml", import.meta.url)));
   const test = demoTest(["teleop", ...options]);
   const title = `${arms} ${robot}: drawn from its meshes, framed, and moved by its handles`;
 

@@ -53,10 +53,10 @@ export function plainPage(name: string): Demo {
       const joints = new JointReadouts(shell);
       const scenes = [shell.markers];
       const reframe = frameTheScene(shell, scenes);
-      shell.markers.onAdd.add(reframe);
+      shell.markers.onShape.add(reframe);
       const onJoints = (state: JointState) => joints.add(state) && reframe();
       if (name) shell.bridge.subscribe("joint_states", onJoints);
-      else followForeignGraph(shell, onJoints, (markers) => scenes.push(markers) && markers.onAdd.add(reframe));
+      else followForeignGraph(shell, onJoints, (markers) => scenes.push(markers) && markers.onShape.add(reframe));
       explainEmptiness(shell, () => scenes.some(({ meshes }) => meshes.size > 0));
       if (shell.canControl) addCommands(shell);
       addTopics(shell);

@@ -42,6 +42,8 @@ export class Markers {
   readonly meshes = new Map<string, MarkerMesh>();
   /** A chance to restyle a new mesh. Its geometry is shared and of unit size. */
   readonly onAdd = new Signal<{ mesh: MarkerMesh; marker: Marker }>();
+  /** A mesh has its shape, which for one from a file is a while after it was added. */
+  readonly onShape = new Signal();
 
   readonly #stage: Stage;
   readonly #files: Meshes;
@@ -94,8 +96,9 @@ export class Markers {
     this.meshes.set(name, mesh);
     this.group.add(mesh);
     this.#paint(mesh, marker);
-    if (marker.type === MESH) void this.#fill(mesh, marker);
     this.onAdd.emit({ mesh, marker });
+    if (marker.type === MESH) void this.#fill(mesh, marker);
+    else this.onShape.emit();
     return mesh;
   }
 
@@ -103,6 +106,7 @@ export class Markers {
     const pieces = await this.#files.load(uri);
     // A box of the marker's size stands in for a mesh that cannot be had.
     mesh.geometry = pieces?.length ? smoothed(pieces, scale) : UNIT_SOLIDS[1]!.clone();
+    this.onShape.emit();
     this.#stage.invalidate();
   }
 

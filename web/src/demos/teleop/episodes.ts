@@ -1,4 +1,4 @@
-import { Check, Circle, Redo2, Trash2 } from "lucide";
+import { Check, Circle, RotateCcw, Trash2 } from "lucide";
 
 import type { EpisodeStatus } from "../../documents.gen";
 import { button, controls, h, row, setText, type Shell, singleClicks } from "../../shell";
@@ -6,7 +6,7 @@ import { button, controls, h, row, setText, type Shell, singleClicks } from "../
 const ACTIONS = [
   { label: "Start", key: "n", does: "start an episode, in a new layout", icon: Circle, kind: "primary" },
   { label: "Keep", key: "m", does: "keep the episode", icon: Check, kind: "primary" },
-  { label: "Redo", key: "b", does: "redo it, from the same layout", icon: Redo2, compact: true },
+  { label: "Redo", key: "b", does: "redo it, from the same layout", icon: RotateCcw, compact: true },
   { label: "Drop", key: "x", does: "drop it", icon: Trash2, compact: true },
 ] as const;
 const ABOUT =

@@ -57,7 +57,7 @@ function mount(shell: Shell): void {
   cell.onChange.add(() => {
     const { name = "", builtin = true } = cell.description ?? {};
     const pair = SIDES.every((side) => cell.has(side));
-    layout.setTitle(builtin ? (pair ? "Two arms" : "One arm") : `${name}${pair ? " × 2" : ""}`);
+    layout.setTitle(builtin ? (pair ? "Two arms" : "One arm") : `${capital(name)}${pair ? " × 2" : ""}`);
   });
 
   const { chosen, choose, grip } = armChooser(arms, cell, shell);

@@ -12,7 +12,7 @@ const KEYS = {
   "W A S D": "over the table",
   "Q E": "down and up",
   G: "grip or let go",
-  "1 2": "left or right arm",
+
   "?": "every key",
 };
 

@@ -7,8 +7,10 @@ import type { Cell } from "./cell";
 
 const DOWN = new Vector3(0, 0, -1);
 // For an arm of the built-in size.
-const SPOT = { innerM: 0.008, outerM: 0.015, edgeM: 0.002 };
+const SPOT = { innerM: 0.011, outerM: 0.018, edgeM: 0.002 };
 const LIFT_M = 0.001;
+// The worktop is drawn with such an offset too.
+const IN_FRONT = { polygonOffset: true, polygonOffsetFactor: -2, polygonOffsetUnits: -8 };
 
 /** A plumb line from the gripper to a ring on whatever is under it. One picture does not tell depth from height. */
 export function addSpot(arm: Arm, cell: Cell, { layout, markers, stage }: Shell): void {
@@ -16,7 +18,7 @@ export function addSpot(arm: Arm, cell: Cell, { layout, markers, stage }: Shell)
   const ring = (grownM: number, tint: number) =>
     new Mesh(
       new RingGeometry(SPOT.innerM - grownM, SPOT.outerM + grownM, 32).translate(0, 0, grownM ? LIFT_M / 2 : LIFT_M),
-      new MeshBasicMaterial({ color: tint, toneMapped: false }),
+      new MeshBasicMaterial({ color: tint, toneMapped: false, ...IN_FRONT }),
     );
   const plumb = new BufferGeometry().setFromPoints([new Vector3(), new Vector3(0, 0, 1)]);
   const line = new Line(plumb, new LineBasicMaterial({ color, toneMapped: false }));

@@ -30,7 +30,7 @@ export function setStage(cell: Cell, { bridge, markers, robot, stage }: Shell): 
   stage.scene.visible = false;
   let [posed, stale] = [false, true];
   bridge.subscribe("joint_states", () => (posed = true));
-  for (const signal of [cell.onChange, markers.onAdd]) signal.add(() => (stale = true));
+  for (const signal of [cell.onChange, markers.onShape]) signal.add(() => (stale = true));
   // The picture runs a little behind the news that the objects were set out anew.
   let setOutS = Infinity;
   bridge.subscribe<SceneStatus>("scene/status", ({ time_s }) => (setOutS = time_s ?? Infinity));

@@ -1,7 +1,5 @@
 """Publishes what is said at the microphone, a page's or in an audio file, as transcripts."""
 
-from dataclasses import asdict
-
 from std_msgs.msg import String, UInt8MultiArray
 
 from robolab_ros.graph import inputs
@@ -66,6 +64,12 @@ class Voice(LabNode):
         message, before, self._reported = printable(status.message), self._reported, status
         if status.message != before.message:
             self.get_logger().info(message)
-        shown = inputs.VoiceStatus(**asdict(status) | {"message": message}, holder=self._browser.holder)
+        shown = inputs.VoiceStatus(
+            state=status.state,
+            message=message,
+            heard=status.heard,
+            holder=self._browser.holder,
+            own_device=status.own_device,
+        )
         self._status_out.confide(shown, shown.model_copy(update={"heard": self._command}))
         self.set_status("ok", message)

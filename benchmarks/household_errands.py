@@ -45,8 +45,11 @@ class Seen:
         """Its middle is between the walls, and it reaches below the rim."""
         offset_m = (self.at(name) - self.at(container)) @ self.axes(container)
         halves_m = np.divide(self.objects[container]["size"], 2)
-        reach_m = min(self.objects[name]["size"]) / 2
-        is_low = offset_m[2] - reach_m < halves_m[2] and self.objects[name]["held_by"] is None
+        size_m = self.objects[name]["size"]
+        reach_m = min(size_m) / 2
+        # However it lies, it reaches down at least as far as the ellipsoid within its box.
+        down_m = np.linalg.norm(self.axes(name)[2] * size_m) / 2
+        is_low = offset_m[2] - down_m < halves_m[2] and self.objects[name]["held_by"] is None
         return is_low and bool((np.abs(offset_m[:2]) < halves_m[:2] - reach_m).all())
 
     def sorting(self) -> dict[str, str]:
@@ -63,7 +66,7 @@ class Seen:
 @dataclass(frozen=True)
 class Errand:
     skills: list[dict]
-    passed: Callable[[Seen], bool]
+    checks: Callable[[Seen], dict[str, bool]]
     also_moves: tuple[str, ...] = ()
 
 
@@ -71,41 +74,44 @@ def set_a_place(before: Seen) -> Errand:
     """The plate comes 5 cm nearer, with the fork on its left and the mug beyond it."""
     place_m = before.at("plate")[:2] - (0.05, 0.0)
 
-    def passed(now: Seen) -> bool:
+    def checks(now: Seen) -> dict[str, bool]:
         radius_m = now.objects["plate"]["size"][0] / 2
         fork_m, mug_m = ((now.at(name) - now.at("plate"))[:2] for name in ("fork", "mug"))
-        return (
-            all(map(now.stands, ("plate", "mug", "fork")))
-            and math.dist(now.at("plate")[:2], place_m) <= 0.005
-            and abs(fork_m[0]) < 0.02
-            and radius_m < fork_m[1] < radius_m + 0.07
-            and abs(now.axes("fork")[0, 0]) > 0.99
-            and abs(mug_m[1]) < 0.03
-            and radius_m < mug_m[0] < radius_m + 0.11
-        )
+        return {
+            **{f"the {name} stands": now.stands(name) for name in ("plate", "mug", "fork")},
+            "the plate is in its place": math.dist(now.at("plate")[:2], place_m) <= 0.005,
+            "the fork is on its left": abs(fork_m[0]) < 0.02 and radius_m < fork_m[1] < radius_m + 0.07,
+            "the fork lies straight": abs(now.axes("fork")[0, 0]) > 0.99,
+            "the mug is beyond it": abs(mug_m[1]) < 0.03 and radius_m < mug_m[0] < radius_m + 0.11,
+        }
 
     skills = [
         {"skill": "place", "object": "plate", "x_m": place_m[0], "y_m": place_m[1]},
         {"skill": "place_beside", "object": "fork", "beside": "plate", "side": "left"},
         {"skill": "place_beside", "object": "mug", "beside": "plate", "side": "behind"},
     ]
-    return Errand(skills, passed)
+    return Errand(skills, checks)
 
 
 def sort_by_colour(before: Seen) -> Errand:
     bins = before.sorting()
     skills = [{"skill": "place_in", "object": name, "container": into} for name, into in bins.items()]
-    return Errand(skills, lambda now: all(now.inside(*pair) for pair in bins.items()))
+    return Errand(
+        skills, lambda now: {f"{name} is in {into}": now.inside(name, into) for name, into in bins.items()}
+    )
 
 
 def stand_the_bottle(before: Seen) -> Errand:
-    return Errand([{"skill": "stand", "object": "bottle"}], lambda now: now.stands("bottle"))
+    return Errand([{"skill": "stand", "object": "bottle"}], lambda now: {"it stands": now.stands("bottle")})
 
 
 def pour_the_marble(before: Seen) -> Errand:
     return Errand(
         [{"skill": "pour", "object": "cup", "into": "bowl"}],
-        lambda now: now.inside("marble", "bowl") and now.stands("cup") and now.stands("bowl"),
+        lambda now: {
+            "the marble is in the bowl": now.inside("marble", "bowl"),
+            "the cup and the bowl stand": now.stands("cup") and now.stands("bowl"),
+        },
         ("marble",),
     )
 
@@ -116,7 +122,7 @@ ERRANDS = (stand_the_bottle, pour_the_marble, sort_by_colour, set_a_place)
 async def fault_in(client: Client, plan: Callable[[Seen], Errand]) -> str:
     before = Seen((await client.call_tool("observe")).structured_content)
     errand = plan(before)
-    assert not errand.passed(before), f"{plan.__name__} is done before it begins"
+    assert not all(errand.checks(before).values()), f"{plan.__name__} is done before it begins"
     result = (await client.call_tool("run_skills", {"skills": errand.skills})).structured_content
     print(f"    {result['message']}", flush=True)
     now = Seen((await client.call_tool("observe")).structured_content)
@@ -125,7 +131,8 @@ async def fault_in(client: Client, plan: Callable[[Seen], Errand]) -> str:
         told = name.replace("_", " ") in " ".join(result["notes"] or ())
         if math.dist(before.at(name), now.at(name)) > 0.01 and not told:
             return f"{name} moved"
-    return result["state"] if not result["ok"] else "" if errand.passed(now) else "it did not end as asked"
+    unmet = [f"it is not so that {check}" for check, is_met in errand.checks(now).items() if not is_met]
+    return "; ".join(unmet) if result["ok"] else result["state"]
 
 
 async def score(given: argparse.Namespace, engine: str, folder: str) -> bool:

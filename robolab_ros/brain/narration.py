@@ -63,7 +63,8 @@ def summary(sequence: MotionSequence[Any], world: Relations, worked_on: Collecti
 def measurements(goals: Sequence[Goal], world: Relations) -> list[MeasuredPlace]:
     """Of each object that the task was about, and of a gripper that was sent to a point."""
     errors_m = {goal.subject: goal.error_m(world) for goal in standing_goals(goals)}
-    places_m = {goal.subject: world.position(goal.subject) for goal in goals if goal.subject}
+    poured = (name for goal in goals if isinstance(goal, Poured) for name in goal.contents)
+    places_m = {name: world.position(name) for name in (*(goal.subject for goal in goals), *poured) if name}
     for goal in standing_goals(goals):
         if isinstance(goal, acts.ToolAt):
             side = min(goal.sides, key=lambda side: math.dist(world.tools[side].position_m, goal.point_m))

@@ -106,6 +106,7 @@ class Cameras:
         joints: JointSample,
         objects: Sequence[SceneObject],
         segment: bool = False,
+        hide_robot: bool = False,
     ) -> Picture:
         """What a camera, named or not, sees with the joints and the objects as measured.
 
@@ -114,6 +115,9 @@ class Cameras:
         camera = self.spec(name) if isinstance(name, str) else name
         frames = self._frames(joints)
         (solids, labels), pose = self._scene.placed(frames, objects), _in_world(camera, frames)
+        if hide_robot:
+            links = set(self._scene.links) - {"table"}
+            solids = [solid for solid in solids if labels[solid.label] not in links]
         rgb, depth_m, segmentation = self._renderer.render(solids, self._light, camera, pose, segment)
         # Noise goes by the clock, so a restored state gives the same picture.
         moment = f"noise/{name if isinstance(name, str) else ''}/{joints.time_s:.4f}"

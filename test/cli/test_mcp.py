@@ -66,6 +66,11 @@ def test_an_agent_builds_a_tower_is_refused_an_unsafe_move_and_stops_a_motion(tm
             start = await places(client)
             assert set(start) == {"red_block", "green_block", "yellow_block", "purple_block", "tray"}
 
+            from_above = np.array(await picture(client, camera="top", width=160))
+            aside = {"skill": "move_to", "x_m": -0.03, "y_m": 0.05, "z_m": 0.86}
+            assert not (await client.call_tool("run_skills", {"skills": [aside]})).is_error
+            assert np.array_equal(await picture(client, camera="top", width=160), from_above)
+
             built = await client.call_tool("run_skills", {"skills": TOWER})
             assert not built.is_error and (await places(client))["yellow_block"]["on"] == ["green_block"]
             assert (await picture(client)).size == (640, 480)

@@ -163,21 +163,12 @@ def _whether(reader: Reader, roles: Roles) -> str:
 @question("is <what:thing> (state= open|closed|shut)", "is <what:thing> open or (closed|shut)")
 def _whether_open(reader: Reader, roles: Roles) -> str:
     (name,) = _about(reader, [reader.find(roles["what"], prefer=reader.opens)])
-    if not (
-        shares := {joint.link: joint.share for joint in measured_joints(reader.world, name) if joint.ends}
-    ):
+    world = reader.world
+    shut = [Opened.of(world, joint.link, 0.0) for joint in measured_joints(world, name) if joint.ends]
+    if not shut:
         return f"{name} has nothing that opens"
-    states = {
-        link: "closed"
-        if Opened.of(reader.world, link, 0.0).holds(reader.world)
-        else f"{min(share, 1):.0%} open"
-        for link, share in shares.items()
-    }
-    facts = listed(f"{link} is {state}" for link, state in states.items())
-    is_open = set(states.values()) != {"closed"}
-    return (
-        f"{'yes' if is_open == (roles['state'] == 'open') else 'no'}: {facts}" if "state" in roles else facts
-    )
+    is_so = all(goal.holds(world) for goal in shut) != (roles.get("state") == "open")
+    return f"{'yes' if is_so else 'no'}: " * ("state" in roles) + listed(goal.found(world) for goal in shut)
 
 
 @question(

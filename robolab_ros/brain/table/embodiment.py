@@ -165,7 +165,7 @@ Only friction holds an object, and a gripper holds one at a time.
 They work out grasps, inverse kinematics and paths that touch nothing, and choose the arm. A skill that sets \
 an object down picks it up first. They also do the chores: what covers an object, or is in the gripper \
 already, is set aside, a drawer is opened to reach into it, and an object is handed over when only the other \
-arm reaches its place. A container is carried upright, with its contents. Prefer a skill that names objects \
-to one with coordinates: it follows an object that someone moves meanwhile. "A bit" is about an object's \
-width. To put an object back, use place with its earlier position and yaw or orientation, or place_on if it \
-stood on another."""
+arm reaches its place. A container is carried upright, with its contents, and what the fingers cannot get \
+round is pushed. Prefer a skill that names objects to one with coordinates: it follows an object that \
+someone moves meanwhile. "A bit" is about an object's width. To put an object back, use place with its \
+earlier position and yaw or orientation, or place_on if it stood on another."""

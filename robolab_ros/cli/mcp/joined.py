@@ -9,7 +9,6 @@ from robolab_ros.brain.crates.embodiment import Crates
 from robolab_ros.brain.documents import ArmResult
 from robolab_ros.brain.embodiment import Embodiment
 from robolab_ros.cli.mcp.lab import Outcome, Underway
-from robolab_ros.cli.mcp.views import view
 from robolab_ros.client import Arms, Client, CrateArm, Handle
 from robolab_ros.graph import arm_topics as topics
 from robolab_ros.graph import common
@@ -20,7 +19,7 @@ from robolab_ros.graph.world_topics import SCENE_STATUS
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.models.world_file import WorldSpec
 from robolab_ros.motion.trajectory import JointSample
-from robolab_ros.physics.cameras import Cameras, Picture
+from robolab_ros.physics.cameras import Cameras
 
 
 def running_scene(domain: int, namespace: str, timeout_s: float) -> str | None:
@@ -55,18 +54,13 @@ class JoinedDemo:
             self._follow_world()
 
     @cached_property
-    def _cameras(self) -> Cameras:
+    def cameras(self) -> Cameras:
         return self.embodiment.cameras()
 
     def measure(self) -> tuple[JointSample, Sequence[SceneObject]]:
         joints = read_joint_state(self._link.fresh(common.JOINT_STATES, 4))
         self._follow_world()
         return joints, scene_from_markers(self._link.fresh(common.SCENE, 0))
-
-    def picture(self, camera: str, width: int, height: int) -> Picture:
-        joints, objects = self.measure()
-        spec = view(self.embodiment, self._cameras, camera, width, height)
-        return self._cameras.render(spec, joints, objects)
 
     def start(self, skills: list[dict[str, Any]]) -> None:
         self._handle = self._client.run_skills(skills)
@@ -105,5 +99,5 @@ class JoinedDemo:
             self._world = status.world
             self.embodiment.set_out(WorldSpec.model_validate_json(status.world), status.seed)
             # Another world has other cameras.
-            if cameras := vars(self).pop("_cameras", None):
+            if cameras := vars(self).pop("cameras", None):
                 cameras.close()

@@ -13,11 +13,10 @@ from robolab_ros.brain.embodiment import Embodiment
 from robolab_ros.brain.memory import Memory, memory_path
 from robolab_ros.brain.offline import OfflinePlanner
 from robolab_ros.brain.session import Session
-from robolab_ros.cli.mcp.views import view
 from robolab_ros.errors import CancelledError
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.motion.trajectory import JointSample
-from robolab_ros.physics.cameras import Cameras, Picture
+from robolab_ros.physics.cameras import Cameras
 
 POLL_S = 0.05
 
@@ -45,7 +44,8 @@ class Lab(Protocol):
 
     def measure(self) -> tuple[JointSample, Sequence[SceneObject]]: ...
 
-    def picture(self, camera: str, width: int, height: int) -> Picture: ...
+    @property
+    def cameras(self) -> Cameras: ...
 
     def start(self, skills: list[dict[str, Any]]) -> None: ...
 
@@ -77,17 +77,13 @@ class OwnSimulation:
         self._clocks_s = 0.0, 0.0
 
     @cached_property
-    def _cameras(self) -> Cameras:
+    def cameras(self) -> Cameras:
         return self.embodiment.cameras()
 
     def measure(self) -> tuple[JointSample, Sequence[SceneObject]]:
         with self._engine:
             rig = self._session.rig
             return rig.simulation.joint_sample(), list(rig.world().objects.values())
-
-    def picture(self, camera: str, width: int, height: int) -> Picture:
-        spec = view(self.embodiment, self._cameras, camera, width, height)
-        return self._cameras.render(spec, *self.measure())
 
     def start(self, skills: list[dict[str, Any]]) -> None:
         self._stopping.clear()

@@ -20,6 +20,7 @@ from robolab_ros import __version__
 from robolab_ros.brain.prompt import briefing, compact_json
 from robolab_ros.brain.skills import MAX_STEPS, any_of
 from robolab_ros.cli.mcp.lab import Lab, Outcome
+from robolab_ros.cli.mcp.views import view
 from robolab_ros.errors import RobolabError
 
 _T = TypeVar("_T")
@@ -47,6 +48,12 @@ def make_server(lab: Lab) -> MCPServer[Any]:
     def scene() -> dict[str, Any]:
         return embodiment.describe(embodiment.measured(*lab.measure()))
 
+    def picture(camera: str, width: int, height: int) -> Pillow.Image:
+        # A demo that has gone to another world has other cameras, which measuring finds out.
+        joints, objects = lab.measure()
+        spec = view(embodiment, lab.cameras, camera, width, height)
+        return Pillow.fromarray(lab.cameras.render(spec, joints, objects, hide_robot=camera == "top").rgb)
+
     @server.tool(annotations=_READS)
     async def observe() -> CallToolResult:
         """List every object by name, with its measured position in metres, and say what the robot holds.
@@ -61,11 +68,11 @@ def make_server(lab: Lab) -> MCPServer[Any]:
         height: Annotated[int, Field(ge=16, le=1080)] | None = None,
     ) -> Image:
         """Take a picture, of that size in pixels, which is 4:3 if no height is given. `scene` shows
-        everything from the user's side, and `top` from above, with +x up and +y to the left. The table also
-        has `wrist`."""
+        everything from the user's side, and `top` from above, with +x up, +y to the left and the robot
+        left out. The table also has `wrist`."""
         height = height or min(max(3 * width // 4, 16), 1080)
         file = io.BytesIO()
-        Pillow.fromarray((await on_lab(lab.picture, camera, width, height)).rgb).save(file, "PNG")
+        (await on_lab(picture, camera, width, height)).save(file, "PNG")
         return Image(data=file.getvalue(), format="png")
 
     async def run_skills(skills: list[Any], context: Context[Any, Any]) -> CallToolResult:

@@ -226,9 +226,11 @@ class In(Resting):
             if best := list(itertools.islice(placements.upon(world, ways, base), _POSES_IN)):
                 break
         yield from best[:12]
-        # Where the hand does not fit in, it lets go from higher up.
-        for share in (0.4, 0.8):
-            for placed in best[:2]:
+        # Where the hand does not fit in, it lets go from higher up, and then further from the walls.
+        middle_m = np.mean([placed.centre_m for placed in best] or [base.centre_m], axis=0)
+        inner = sorted(best, key=lambda placed: math.dist(placed.centre_m, middle_m))
+        for spots, share in ((best, 0.4), (best, 0.8), (inner, 0.8), (inner, 1.2)):
+            for placed in spots[:2]:
                 drop_m = share * (base.hollow.rim_m[2] - placed.bottom_m)
                 yield placed.standing(placed.centre_m, placed.bottom_m + drop_m)
         yield from best[12:]

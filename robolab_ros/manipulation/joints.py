@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from robolab_ros.arrays import Floats
+from robolab_ros.manipulation.bodies import MeasuredObject
 from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.motion.pose import rotation_matrix
@@ -78,3 +79,11 @@ def measured_joints(world: Relations, name: str) -> list[MeasuredJoint]:
 def joint_positions(world: Relations, name: str) -> dict[str, float]:
     """By the joints' names. A rigid object has none."""
     return {joint.name: joint.position for joint in measured_joints(world, name)}
+
+
+def moved_by(world: Relations, joint: MeasuredJoint) -> list[MeasuredObject]:
+    """Its link, and the links that that one carries."""
+    names = [joint.link]
+    for each in measured_joints(world, joint.spec.owner):
+        names += [each.link] * (each.spec.parent in names)
+    return [world.bodies[name] for name in names]

@@ -1,7 +1,7 @@
 """Opening and closing a drawer, a door or a lid: by its handle, or by pushing.
 
-The handle is what stands out furthest on the side that leads as it opens. The joint leaves each point of the
-link one path, a line or an arc, and the tool follows the point that it grips or pushes.
+The joint leaves each point of the link one path, a line or an arc, and the tool follows the point that it
+grips or pushes.
 """
 
 import itertools
@@ -9,27 +9,28 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
-from robolab_ros.manipulation.approaches import HOVER_M, Approach, retreating
+from robolab_ros.manipulation.approaches import HOVER_M, Approach, Effort, retreating, taking
 from robolab_ros.manipulation.bodies import UP, MeasuredObject
 from robolab_ros.manipulation.goals import Goal
-from robolab_ros.manipulation.grasps import Purpose
-from robolab_ros.manipulation.joints import MeasuredJoint, measured_joints
+from robolab_ros.manipulation.handles import FACING, handle_grasps, handle_of, surface_of
+from robolab_ros.manipulation.joints import MeasuredJoint, measured_joints, moved_by
 from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.obstacles import Surroundings
 from robolab_ros.manipulation.pinches import unit
-from robolab_ros.manipulation.reach import ArmReach, Stance
+from robolab_ros.manipulation.reach import ArmReach, InTheWayError, Stance
 from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.routes import CLOSE_M
 from robolab_ros.manipulation.segments import CAREFUL_M_S, Script, Segment
-from robolab_ros.manipulation.snapshot import Snapshot
+from robolab_ros.models.shapes import GRAVITY_M_S2
 from robolab_ros.motion.pose import Pose
 from robolab_ros.physics.jointed import PassiveJoint
+from robolab_ros.physics.things import assembly_of
 from robolab_ros.text import listed
 
 _CLOSED_WITHIN_M, _CLOSED_WITHIN_RAD = 0.003, math.radians(2)
@@ -40,13 +41,11 @@ _OPEN_RAD = math.radians(80)
 _STEPS = 16
 # The tool's top speeds, on an arm of the built-in size. What is pushed any faster runs on by itself.
 _PULL_M_S, _PUSH_M_S = 0.25, 0.12
-# A handle is as deep as this. Of two that stand out alike, the one further from a hinge is preferred.
-_HANDLE_M, _LEVERAGE = 0.008, 0.1
 # Pads can swivel on a handle about the line between them. So a tool need not turn all the way with a lid.
-_SWIVELS, _PARALLEL = (1.0, 0.5, 0.0), math.cos(math.radians(15))
+_SWIVELS, _PARALLEL = (0.5, 0.0), math.cos(math.radians(15))
 _SLACK_RAD = 0.1
 """A handle lets the tool turn this far from its way, as it must on an arm with few axes."""
-_PUSHES_TRIED, _SLANTS, _SQUARE = 6, (0.0, 1.0, 9.0), math.cos(math.radians(20))
+_GRASPS_TRIED, _PUSHES_TRIED, _SLANTS = 32, 6, (0.0, 1.0, 9.0)
 _RUN_UP_M, _ADVANCES = 0.008, 5
 
 
@@ -114,8 +113,14 @@ class Opened(Goal):
 
 def move_joint(moves: Moves, goal: Opened) -> Iterator[Segment]:
     """Strokes that meet the goal come first, and then those that go only part of the way."""
-    swing, world = _Swing(moves, goal), moves.world
-    if other := swing.blocker():
+    swing, world, joint = _Swing(moves, goal), moves.world, goal.spec
+    if not swing.stays(_STEPS):
+        raise RefusedError(
+            f"{goal.subject} would not stay {goal.wanted()}: its joint has too little friction"
+        )
+    if (other := swing.blocker()) in world.contents(goal.subject):
+        raise RefusedError(f"{goal.subject} cannot be {goal.wanted()}: {other} sticks out of it")
+    if other:
         if world.bodies[other].fixed:
             raise RefusedError(f"{goal.subject} cannot be {goal.wanted()}: {other} is in the way")
         yield from moves.aside(other, f"to make room for {goal.subject}", swing.room())
@@ -125,7 +130,7 @@ def move_joint(moves: Moves, goal: Opened) -> Iterator[Segment]:
         yield from moves.aside(held, "to free the gripper", swing.room())
         return
     reaches = [moves.reaches[side] for side in sides if not world.held[side]]
-    searches = (itertools.chain(*map(swing.pulls, reaches)) for _ in moves.rounds())
+    searches = (swing.pulls(reach, effort) for effort in Effort for reach in reaches)
     short: list[_Stroke] = []
     for search in itertools.chain(searches, map(swing.pushes, reaches)):
         found = []
@@ -141,20 +146,11 @@ def move_joint(moves: Moves, goal: Opened) -> Iterator[Segment]:
                 short.append(stroke)
     for stroke in sorted(short, key=lambda stroke: -stroke.steps):
         yield from swing.segment(stroke)
+    if isinstance(error := moves.error, InTheWayError) and error.name not in {*world.fixed, joint.owner}:
+        with moves.trying():
+            room = [*swing.room(), world.bodies[error.name]]
+            yield from moves.aside(error.name, f"to reach {goal.subject}", room)
     raise moves.error or RefusedError(f"{goal.subject} has no handle that the gripper can get at")
-
-
-def handle_of(world: Snapshot, joint: MeasuredJoint) -> tuple[MeasuredObject, Floats]:
-    """The link that has the handle, which may be one that this joint's link carries, and a point in it."""
-    assert joint.ends
-    way = math.copysign(1, joint.ends[1] - joint.ends[0]) * joint.velocity_m(world.position(joint.link))
-    way /= max(math.hypot(*way), 1e-9)
-    found = []
-    for body in _moved_by(world, joint):
-        points_m, _ = _surface(body)
-        scores_m = points_m @ way + _LEVERAGE * np.linalg.norm(joint.velocity_m(points_m), axis=-1)
-        found.append((scores_m.max(), body, points_m[scores_m > scores_m.max() - _HANDLE_M].mean(axis=0)))
-    return max(found, key=lambda each: float(each[0]))[1:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,45 +172,66 @@ class _Swing:
         self._moves, self._goal, self._world = moves, goal, moves.world
         self.joint = goal.measured(moves.world)
         self.travels = np.linspace(0, goal.target - self.joint.position, _STEPS + 1)
-        self._links = _moved_by(moves.world, self.joint)
+        self._links = moved_by(moves.world, self.joint)
         self._names = [name for link in self._links for name in (link.name, *moves.world.contents(link.name))]
-        self._holder, self._handle_m = handle_of(moves.world, self.joint)
-        self._purpose = Purpose(near_m=self._handle_m, carried=False)
+        self._holder, handle_m = handle_of(moves.world, self.joint)
+        turn = self.joint.motion(self.travels[-1])[0]
+        self._grasps = cache(partial(handle_grasps, link=self._holder, handle_m=handle_m, turn=turn))
 
     def room(self) -> list[MeasuredObject]:
         return [self._moved(self._links[0], by) for by in self.travels[:: _STEPS // 4]]
 
     def blocker(self) -> str | None:
-        """An object that it would strike. The links of one object pass through each other."""
+        """An object that it would strike, or one in it that would strike its case.
+
+        The links of one object pass through each other.
+        """
         world, owner = self._world, self.joint.spec.owner
         own = {owner, *(each.link for each in measured_joints(world, owner))}
         others = [body for name, body in world.standing.items() if name not in {*own, *self._names}]
-        for by, link, other in itertools.product(self.travels[1:], self._links, others):
-            moved = self._moved(link, by)
-            if 2 * math.dist(moved.centre_m, other.centre_m) < math.hypot(*link.size_m) + math.hypot(
-                *other.size_m
-            ):
-                points_m = (_surface(moved)[0] - other.centre_m) @ other.rotation
-                if other.geometry.contains(points_m, -CLOSE_M).any():
-                    return other.name
+        case = [world.bodies[name] for name in own - {*self._names}]
+        riders = [world.bodies[name] for name in self._names if name not in own]
+        pairs = [*itertools.product(self._links, others), *itertools.product(riders, case)]
+        for by, (moving, still) in itertools.product(self.travels[1:], pairs):
+            if _overlaps(self._moved(moving, by), still):
+                return still.name if moving.name in own else moving.name
         return None
 
-    def pulls(self, reach: ArmReach) -> Iterator[_Stroke]:
-        for approach in self._moves.takings(reach.side, self._holder, self._purpose):
-            tool = reach.model.tool_pose(approach.retreat[0])
-            swivels = (
-                self.joint.kind != "prismatic" and abs(tool.rotation[:, 0] @ self.joint.axis) > _PARALLEL
-            )
-            for turning in _SWIVELS if swivels else _SWIVELS[:1]:
-                with self._moves.trying():
-                    yield self._stroke(reach, approach, approach.retreat[::-1], turning)
+    def stays(self, steps: int) -> bool:
+        """Whether friction holds it once it is let go there, or its weight takes it on to the stop."""
+        world, owner = self._world, self.joint.spec.owner
+        assembly = assembly_of(owner, spec := world.specs[owner], world.cell)
+        assert assembly
+        links = {link.name: link for link in assembly.weighing(spec.mass_kg or assembly.mass_kg).links}
+        pull = 0.0
+        for body in (self._moved(each, self.travels[steps]) for each in self._links):
+            mass_centre_m = body.centre_m + body.rotation @ links[body.name].mass_centre_m
+            pull -= links[body.name].mass_kg * GRAVITY_M_S2 * self.joint.velocity_m(mass_centre_m)[2]
+        runs_on = pull * self.travels[-1] > 0 and self._goal.share in (0, 1)
+        return bool(runs_on or abs(pull) <= links[self.joint.link].friction)
+
+    def pulls(self, reach: ArmReach, effort: Effort) -> Iterator[_Stroke]:
+        """A handle that swivels between the pads may work its way out, so that is tried last."""
+        swivelling = []
+        for grasp in self._grasps(reach)[:_GRASPS_TRIED]:
+            with self._moves.trying():
+                approach = taking(reach, self._moves.alone, self._holder, grasp, effort, carried=False)
+                if (
+                    self.joint.kind != "prismatic"
+                    and abs(grasp.pose.rotation[:, 0] @ self.joint.axis) > _PARALLEL
+                ):
+                    swivelling.append(approach)
+                yield self._stroke(reach, approach, approach.retreat[::-1], 1.0)
+        for turning, approach in itertools.product(_SWIVELS, swivelling):
+            with self._moves.trying():
+                yield self._stroke(reach, approach, approach.retreat[::-1], turning)
 
     def pushes(self, reach: ArmReach) -> Iterator[_Stroke]:
         """With closed fingers, on a face that is square to its way: from above, at a slant, or head on."""
-        points_m, normals = _surface(self._links[0])
+        points_m, normals = surface_of(self._links[0])
         ways_m = np.sign(self.travels[-1]) * np.broadcast_to(self.joint.velocity_m(points_m), points_m.shape)
         levers_m = np.linalg.norm(ways_m, axis=1)
-        is_square = (ways_m * normals).sum(axis=1) < -_SQUARE * levers_m
+        is_square = (ways_m * normals).sum(axis=1) < -FACING * levers_m
         usable = np.flatnonzero(is_square & (levers_m > levers_m.max() / 2))
         # The hindmost first, and of those the highest: the least is in the way there.
         usable = usable[np.argsort(-(points_m * (normals + 0.1 * UP)).sum(axis=1)[usable])]
@@ -265,7 +282,7 @@ class _Swing:
                 paths.append(rows[1:])
         except RefusedError as found:
             error = RefusedError(f"to move {name}, {found}")
-        for steps in range(len(paths) - 1, 1, -1):
+        for steps in filter(self.stays, range(len(paths) - 1, 1, -1)):
             with suppress(RefusedError):
                 rows = np.vstack(paths[: steps + 1])
                 back = rows[-1:]
@@ -317,14 +334,8 @@ class _Swing:
         return replace(body, centre_m=turn @ body.centre_m + shift_m, rotation=turn @ body.rotation)
 
 
-def _moved_by(world: Snapshot, joint: MeasuredJoint) -> list[MeasuredObject]:
-    """Its link, and the links that that one carries."""
-    names = [joint.link]
-    for each in measured_joints(world, joint.spec.owner):
-        names += [each.link] * (each.spec.parent in names)
-    return [world.bodies[name] for name in names]
-
-
-def _surface(body: MeasuredObject) -> tuple[Floats, Floats]:
-    points_m, normals = body.geometry.surface
-    return points_m @ body.rotation.T + body.centre_m, normals @ body.rotation.T
+def _overlaps(body: MeasuredObject, other: MeasuredObject) -> bool:
+    if 2 * math.dist(body.centre_m, other.centre_m) > math.hypot(*body.size_m) + math.hypot(*other.size_m):
+        return False
+    points_m = (surface_of(body)[0] - other.centre_m) @ other.rotation
+    return bool(other.geometry.contains(points_m, -CLOSE_M).any())

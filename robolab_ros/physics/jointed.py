@@ -16,6 +16,7 @@ from robolab_ros.arrays import Floats
 from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError
 from robolab_ros.models.cell import Mimic
+from robolab_ros.models.shapes import GRAVITY_M_S2
 from robolab_ros.motion.pose import Pose, rotation_matrix
 from robolab_ros.physics.meshes import PreparedMesh
 from robolab_ros.physics.robot_simulation import STEP_S
@@ -23,6 +24,8 @@ from robolab_ros.robots.tree import MOMENTS, fixed_joint, set_origin, spell, tra
 
 # A start may be written to fewer places than its limit, as 1.571 is for π/2.
 _ROUNDED = 0.001
+_LEAST_FRICTION = 0.02
+"""Of a link's weight. Many files give a joint none, and a drawer would then drift for ever."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +89,19 @@ class RigidLink:
     def origin_m(self) -> Floats:
         """Where an engine has its frame: on its joint, or for the base at its centre of mass."""
         return -self.joint.middle_m if self.joint else self.mass_centre_m
+
+    @property
+    def lever_m(self) -> float:
+        """How far its centre of mass moves, for each metre or radian of its joint."""
+        assert self.joint
+        arm_m = np.cross(self.joint.axis, self.mass_centre_m - self.origin_m)
+        return 1.0 if self.joint.kind == "prismatic" else math.hypot(*arm_m)
+
+    @property
+    def friction(self) -> float:
+        """That of its joint, in N or N·m."""
+        assert self.joint
+        return max(self.joint.friction, _LEAST_FRICTION * self.mass_kg * GRAVITY_M_S2 * self.lever_m)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,12 +188,12 @@ class Assembly:
         """For an engine. Each joint has the name of its link, which no other in the world has."""
         origins_m = {link.name: link.origin_m for link in self.links}
         elements = [_link_element(link, skin_m) for link in self.links]
-        for joint in self.joints:
+        for link, joint in zip(self.links[1:], self.joints, strict=True):
             origin = transform(-origins_m[joint.parent], np.eye(3)) @ joint.origin
             elements.append(element := fixed_joint(joint.link, joint.parent, joint.link, origin))
             element.set("type", joint.kind)
             SubElement(element, "axis", xyz=spell(joint.axis))
-            SubElement(element, "dynamics", damping=spell([joint.damping]), friction=spell([joint.friction]))
+            SubElement(element, "dynamics", damping=spell([joint.damping]), friction=spell([link.friction]))
             if joint.kind != "continuous":
                 stops = {"lower": spell([joint.lower]), "upper": spell([joint.upper])}
                 SubElement(element, "limit", stops, effort="0", velocity="0")
@@ -193,8 +209,7 @@ def _link_element(link: RigidLink, skin_m: float) -> Element:
     elif joint.kind == "prismatic":
         mass_kg = max(mass_kg, joint.damping * STEP_S)
     else:
-        arm_m = np.cross(joint.axis, link.mass_centre_m - link.origin_m)
-        about_axis = float(joint.axis @ tensor @ joint.axis + mass_kg * arm_m @ arm_m)
+        about_axis = float(joint.axis @ tensor @ joint.axis) + mass_kg * link.lever_m**2
         tensor = tensor + max(joint.damping * STEP_S - about_axis, 0.0) * np.eye(3)
     element = Element("link", name=link.name)
     inertial, collision = SubElement(element, "inertial"), SubElement(element, "collision")

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from robolab_ros.arrays import Floats
 from robolab_ros.manipulation.goals import In
-from robolab_ros.manipulation.opening import Opened, handle_of
+from robolab_ros.manipulation.handles import handle_of
+from robolab_ros.manipulation.opening import Opened
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.household import household_scale
 from robolab_ros.models.world_file import ObjectSpec
@@ -24,9 +25,10 @@ class Drawer(Task):
     def objects(self) -> dict[str, ObjectSpec]:
         block = self.block("red", left=(0.12, 0.26))
         assert block.size_m
-        place = self.tray((0.56, 0.6), (-0.2, -0.12)).position_m
         scale = max(1.0, block.size_m[2] / (_TALLEST_M * household_scale(self.cell)))
-        chest = ObjectSpec(shape="chest", scale=scale, position_m=place, rpy_deg=(0, 0, (0, 30)), fixed=True)
+        chest = self.thing(
+            "chest", (0.56, 0.6), (-0.2, -0.12), scale=scale, rpy_deg=(0, 0, (0, 30)), fixed=True
+        )
         return {_BLOCK: block, "chest": chest}
 
     def is_done(self, now: Snapshot, before: Sequence[Snapshot]) -> bool:
@@ -37,7 +39,7 @@ class Drawer(Task):
         """From -1 to 0. It rises as the drawer opens, the block goes to it, and it closes again."""
         goal, tool_m = Opened.of(now, _DRAWER), now.tools["right"].position_m
         joint, is_held = goal.measured(now), now.held["right"] == _BLOCK
-        at_handle = self.nearness(tool_m, handle_of(now, joint)[1].tolist())
+        at_handle = self.nearness(tool_m, handle_of(now, joint)[1])
         if now.is_in(_BLOCK, _DRAWER) and not is_held:
             return 0.1 * (at_handle - 1) * (joint.share > 0.05) - 0.2 * max(joint.share, 0.0)
         if not goal.holds(now):

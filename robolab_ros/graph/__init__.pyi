@@ -1,6 +1,7 @@
 from .demo import Demo, Timing
 from .demos import load_demo
 from .documents import Document, Record
+from .scene import scene_from_markers
 from .specs import NodeSpec, Parameter, Plugin, Service, Topic, document_topic
 
 __all__ = [
@@ -15,4 +16,5 @@ __all__ = [
     "Topic",
     "document_topic",
     "load_demo",
+    "scene_from_markers",
 ]

@@ -45,6 +45,8 @@ class Snapshot(Relations):
     specs: Mapping[str, ObjectSpec] = field(default_factory=dict, repr=False)
     steps: Sequence[Floats] = field(default=(), repr=False)
     """The world's own list of rows for `traces`, if it keeps one. It goes on past this instant."""
+    seed: int | None = None
+    """Of the layout, for a task that draws more by it."""
 
     @classmethod
     def of(cls, world: "World") -> Self:
@@ -72,6 +74,7 @@ class Snapshot(Relations):
             measured.positions,
             specs,
             world.trace,
+            world.seed,
         )
         at = dict(zip(cell.limits, measured.positions.tolist(), strict=True))
         for (side, arm), frame in zip(cell.arms.items(), measured.frames.tolist(), strict=False):

@@ -97,7 +97,7 @@ class Task:
             for name in touched
             if name not in now.fixed
         ]
-        return "the goal is not met: " + ("; ".join(told) or "no arm has touched a loose object")
+        return "the goal is not met: " + ("; ".join(told) or self._nearest_miss([*before, now]))
 
     def nearness(self, first_m: Sequence[float] | Floats, second_m: Sequence[float] | Floats) -> float:
         """For `reward`: 1 where two points meet, a half at 10 cm × `cell.scale`, and 0 far apart."""
@@ -135,6 +135,17 @@ class Task:
         """As `block`, for one of the household set, such as "cup"."""
         pose = {"position_m": self._position_m(ahead, left), "rpy_deg": (0, 0, (-180, 180))}
         return ObjectSpec.model_validate({"shape": shape} | pose | other)
+
+    def _nearest_miss(self, seen: Sequence[Snapshot]) -> str:
+        text = "no arm has touched a loose object"
+        for name in [name for name in self.spec.objects if name not in seen[0].fixed][:1]:
+            gaps_m = (
+                math.dist(tool.position_m, then.position(name))
+                for then in seen
+                for tool in then.tools.values()
+            )
+            text += f", or come nearer than {1000 * min(gaps_m):.0f} mm to the middle of {name}"
+        return text
 
     def _placed(self, name: str, ahead: Span, left: Span, changes: dict[str, Any]) -> ObjectSpec:
         usual = default_world(self.cell, drawn=True).objects[name].model_dump()

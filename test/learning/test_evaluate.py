@@ -54,7 +54,7 @@ def test_it_scores_and_films(evaluate):
     ("policy", "task", "reason"),
     [
         ("mine:still", "Reach", "mm from the point above red_block"),
-        ("mine:eager", "Lift", "no arm has touched a loose object; 20 of 20 actions were past a limit"),
+        ("mine:eager", "Lift", "mm to the middle of red_block; 20 of 20 actions were past a limit"),
         ("expert", "Stack", "red_block is held by the gripper"),
     ],
 )

@@ -125,7 +125,7 @@ def video() -> None:
 
 def record(name: str, *options: str) -> None:
     """Two episodes, by lerobot-record, of a leader that swings every joint."""
-    from servo_bus import ServoBus
+    from servo_bus import PATIENT_DRIVER, ServoBus
 
     def hand(reading: int) -> list[float]:
         return (np.add([0, -20, 10, 50, 0, 40], 30 * np.sin(reading / 10 + np.arange(6)))).tolist()
@@ -143,7 +143,7 @@ def record(name: str, *options: str) -> None:
         words += follower.options("robot", "so101_follower", Path.cwd())
         words += leader.options("teleop", "so101_leader", Path.cwd())
         words += [f"--dataset.{key}={value}" for key, value in data.items()]
-        run(shlex.join(["lerobot/bin/python", "-c", RECORD, *words]))
+        run(shlex.join(["lerobot/bin/python", "-c", PATIENT_DRIVER + RECORD, *words]))
 
 
 def train_and_run(data: str, units: str) -> None:

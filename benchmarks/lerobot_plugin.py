@@ -29,7 +29,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pyarrow.parquet as pq
-from servo_bus import NAMES, ServoBus
+from servo_bus import NAMES, PATIENT_DRIVER, ServoBus
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 
@@ -44,7 +44,8 @@ AT_REST = (5, -95, 92, 70, -20, 2)
 SETTINGS = Path(__file__).resolve().parents[1] / "examples/act_from_state.yaml"
 NO_HANDS = ("--camera", "none", "--without", "hand_tracker,teleop")
 COMMAND = "put the red block in the tray"
-WATCHED_RECORD = """
+TELEOPERATE = f"{PATIENT_DRIVER}from lerobot.scripts.lerobot_teleoperate import main; main()"
+WATCHED_RECORD = f"""{PATIENT_DRIVER}
 import os, time, zlib, psutil
 from lerobot.datasets import LeRobotDataset
 from lerobot.scripts.lerobot_record import main
@@ -183,7 +184,7 @@ def lead() -> None:
         options = (*bus.options("robot", "so101_follower", Path.cwd()), *lab("teleop", live))
         live.start("teleop", "--robot", "so101", "--camera", "demo", "--loop", "--page-wait", "0")
         motors = live.wait_for(LEROBOT_DESCRIPTION)["degrees"]["motors"]
-        with lerobot("lerobot-teleoperate", *options) as process:
+        with lerobot("python", "-c", TELEOPERATE, *options) as process:
             mark("start-up")
             live.until(lambda: bus.log and bus.log[-1][0] - bus.log[0][0] > 5)
             mark("the recorded hands")

@@ -27,6 +27,11 @@ HIGHEST = np.array([3390, 3231, 3151, 3208, 4095, 3400])
 _ZEROS = np.append((LOWEST + HIGHEST)[:5] / 2, LOWEST[5])
 _TICKS_PER_UNIT = np.append([4095 / 360] * 5, (HIGHEST - LOWEST)[5] / 100)
 _LAG_S = 0.05
+PATIENT_DRIVER = """
+from lerobot.motors.feetech import feetech
+feetech.patch_setPacketTimeout = lambda port, _: port.setPacketTimeoutMillis(2000)
+"""
+"""For LeRobot to run first. Its driver waits 50 ms for a servo, and on a busy machine these take longer."""
 
 
 class ServoBus:

@@ -12,12 +12,12 @@ from robolab_ros.arrays import Vector3
 from robolab_ros.config import suggestion
 from robolab_ros.errors import RefusedError, RobolabError
 from robolab_ros.manipulation.snapshot import Snapshot
-from robolab_ros.models.cell import Cell
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.scene import Quaternion, SceneObject
 from robolab_ros.models.world_file import MAX_SEED, CameraSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample
+from robolab_ros.physics.things import rigid_specs
 from robolab_ros.records import Record
 from robolab_ros.tasks.features import DATA_FPS, ENVIRONMENT, FPS, STATE, Features, Observation, is_judged
 from robolab_ros.tasks.motors import Motors, motors_of
@@ -95,7 +95,8 @@ class EpisodeFrame(Record):
         positions = np.array(list(self.joints.values()))
         return JointSample(self.time_s, tuple(self.joints), positions, 0 * positions, 0 * positions)
 
-    def snapshot(self, cell: Cell) -> Snapshot:
+    def snapshot(self, task: Task) -> Snapshot:
+        cell, specs = task.cell, rigid_specs(task.spec.objects, task.cell)
         tools: dict[Side, MeasuredTool] = {side: self.tools[side] for side in cell.arms}
         return Snapshot(
             self.time_s,
@@ -104,6 +105,10 @@ class EpisodeFrame(Record):
             {side: Pose(tool.position_m, tool.orientation) for side, tool in tools.items()},
             {side: tool.held for side, tool in tools.items()},
             {item.name: item for item in self.objects},
+            fixed={name for name, item in specs.items() if item.fixed},
+            cell=cell,
+            joints=np.array([self.joints[name] for name in cell.limits]),
+            specs=specs,
         )
 
 

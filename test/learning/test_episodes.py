@@ -25,7 +25,7 @@ from robolab_ros.models.cell import builtin_cell
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.physics.world import World
-from robolab_ros.robots import arm_models
+from robolab_ros.robots import arm_models, load_robot
 from robolab_ros.tasks import TASKS, Expert, Features, Snapshot
 from robolab_ros.tasks.episodes import EpisodeEvent, EpisodeFrame, Episodes
 
@@ -38,6 +38,17 @@ cameras:
 def nudge(world):
     goal = np.array([world.cell.home_positions]) - 0.02
     world.feed(Trajectory(tuple(world.cell.limits), np.array([world.time_s + 0.05]), goal))
+
+
+def test_a_frames_snapshot_knows_the_robot_and_what_is_fixed():
+    """The live expert plans from it."""
+    task = TASKS["Drawer"](load_robot("so101"))
+    episodes = Episodes(World(task.cell, task.spec, seed=1), type(task), lambda event: None)
+    episodes.start()
+    with closing(episodes.world) as world:
+        told, measured = episodes.advance(0)[0].snapshot(task), Snapshot.of(world)
+    assert told.cell is task.cell and told.fixed == measured.fixed != set()
+    assert told.specs.keys() == measured.specs.keys() and told.joints == pytest.approx(measured.joints)
 
 
 def test_episodes_take_turns_and_start_as_the_environment_does():

@@ -65,9 +65,7 @@ class PolicyNode(LabNode):
         self._features.goal(self._features.lower, 0.0)
         try:
             if name == "expert":
-                expert = Expert(
-                    task, arm_models(task.cell), lambda: self._frame.snapshot(task.cell), self._fps
-                )
+                expert = Expert(task, arm_models(task.cell), lambda: self._frame.snapshot(task), self._fps)
                 self._policy = Policy(expert)
             else:
                 self._policy = load_policy(name, python, task.instruction, cell=task.cell, units=units)

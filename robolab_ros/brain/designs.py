@@ -76,7 +76,8 @@ def with_openings(world: Relations, design: Design) -> Iterator[Design]:
         yield design
     if shut := [link for link, share in shares.items() if share < _WIDE_OPEN]:
         first = tuple(Opened.of(world, link) for link in shut)
-        yield replace(design, goals=first + design.goals, remark=f"{listed(shut)} was opened first")
+        remarks = filter(None, (f"{listed(shut)} was opened first", design.remark))
+        yield replace(design, goals=first + design.goals, remark="; ".join(remarks))
 
 
 def _turned(orientation: Sequence[float]) -> Pose:

@@ -18,8 +18,8 @@ _AS_IT_IS = r"""(?<!\w)("[^"]*"|'[^']*'|choose from .*)"""
 
 
 def spoken(name: str) -> str:
-    """ "the red block", but "crate 4"."""
-    words = name.replace("_", " ")
+    """ "the red block", but "crate 4". The link `drawer` of an object `drawer` is just "the drawer"."""
+    words = re.sub(r"\b([^\W\d]+) \1$", r"\1", name.replace("_", " "))
     return words if words.rpartition(" ")[2].isdecimal() else f"the {words}"
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from harness import furniture
-from robolab_ros.brain import Memory, Session, Table
+from harness.claude_mock import MODELS, ClaudeMock, tool_call
+from robolab_ros.brain import Memory, Session, Table, choose_planner
 from robolab_ros.brain.offline import OfflinePlanner
 from robolab_ros.brain.planner import Request
 from robolab_ros.brain.sequence import MotionSequence
@@ -95,8 +96,16 @@ def test_the_plain_words_are_read_and_the_questions_answered(session):
 def test_a_part_is_called_by_how_it_moves_whatever_its_name(tmp_path, urdf, part):
     with closing(Table("", 1, furniture.furnished(tmp_path, urdf))) as table:
         assert meaning(f"shut the {part}", table, table.start()) == "close thing_b"
-        with pytest.raises(RefusedError):
+        with pytest.raises(RefusedError, match="there is no drawer"):
             meaning("shut the drawer", table, table.start())
+
+
+def test_of_two_drawers_one_is_the_top_one(tmp_path):
+    with closing(Table("", 1, furniture.furnished(tmp_path, furniture.two_drawers()))) as table:
+        assert meaning("open the top drawer", table, table.start()) == "open thing_c 1.0"
+        assert meaning("shut the lower drawer", table, table.start()) == "close thing_b"
+        with pytest.raises(RefusedError, match="thing_b or thing_c"):
+            meaning("open the drawer", table, table.start())
 
 
 def test_an_agent_is_told_what_is_fallen_inside_and_open(session):
@@ -137,6 +146,7 @@ def test_a_models_tool_has_every_skill_in_no_more_entries_than_twenty():
     names = [name for entry in entries for name in entry.get("enum") or [entry["const"]]]
     assert sorted(names) == sorted(skill.model_fields["skill"].default for skill in Table.skills)
     assert len(schema["properties"]["skills"]["items"]["anyOf"]) == len(entries) <= 20
+    assert json.dumps(schema).count('"anyOf"') <= 16, "the API takes no more unions in a strict tool"
     assert "stand: Stand an object upright" in json.dumps(schema)
     call = dict.fromkeys(("movement_plan", "educational_note", "success_criteria"), "")
     assert (
@@ -164,6 +174,27 @@ def test_what_was_poured_goes_back_into_its_cup(session):
     assert world.touching("marble") == {"bowl"}
     done(session, "put it back")
     assert world.touching("marble") == {"cup"}
+
+
+@pytest.mark.slow
+def test_what_the_fingers_cannot_reach_in_a_cup_is_poured(session):
+    assert done(session, "put the marble in the bowl").endswith("so it was poured.")
+    assert session.rig.simulation.touching("marble") == {"bowl"}
+
+
+@pytest.mark.slow
+def test_a_model_can_call_the_household_skills_under_the_apis_strict_rules(session, monkeypatch):
+    answer = tool_call(
+        [{"skill": "open", "object": "chest", "fraction": 1}, {"skill": "stand", "object": "bottle"}]
+    )
+    del answer["content"][1]["input"]["keyframes"]
+    with ClaudeMock() as api:
+        for name, value in api.env.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(session.brain, "planner", choose_planner("auto", MODELS[0], 60))
+        api.answers.append(answer)
+        assert done(session, "tidy up") == "Opened the chest drawer, then stood the bottle upright."
+    assert not api.violations and [request["tools"][0]["strict"] for request in api.requests] == [True]
 
 
 @pytest.mark.slow

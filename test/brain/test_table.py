@@ -192,6 +192,7 @@ def test_a_result_is_one_sentence_that_is_true_and_its_numbers_are_in_its_fields
     [
         ("can cannot rest on orange", "The can cannot rest on the orange."),
         ("cup is orange", "The cup is orange."),
+        ("opened lid_lid", "Opened the lid."),
         (
             "there is no red cup: the objects are cup and bin_2",
             "There is no red cup: the objects are the cup and bin 2.",
@@ -203,7 +204,7 @@ def test_a_result_is_one_sentence_that_is_true_and_its_numbers_are_in_its_fields
     ],
 )
 def test_a_name_is_spoken_only_where_it_means_the_object(message, said):
-    assert sentence(message, ["can", "orange", "cup", "bin_2"]) == said
+    assert sentence(message, ["can", "orange", "cup", "bin_2", "lid_lid"]) == said
 
 
 def test_a_question_back_is_answered_by_the_next_command_and_the_whole_is_remembered(session):

@@ -373,7 +373,7 @@ class Finder(ABC, Generic[W]):
         return f"{words} {listed(place.names)}" if place.names else words + " another" * (place.kind == "on")
 
     def _extreme(self, thing: Described, names: list[str], besides: Collection[str]) -> str:
-        if thing.extreme in ("top", "bottom") and thing.rank is None:
+        if thing.extreme in ("top", "bottom") and thing.rank is None and not all(map(self.opens, names)):
             piles = [
                 pile
                 for pile in self.piles()

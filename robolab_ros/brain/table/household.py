@@ -8,6 +8,7 @@ from robolab_ros.brain.language.finder import NoSuchObjectError
 from robolab_ros.brain.language.grammar import Roles
 from robolab_ros.brain.language.phrases import Described, PlacePhrase
 from robolab_ros.brain.language.reader import Patterns, Reader, meaning
+from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.joints import measured_joints
 
 HOUSEHOLD: Patterns = []
@@ -29,9 +30,12 @@ def _stand(reader: Reader, roles: Roles) -> None:
 
 @verb(
     "(pour|tip|empty) [out] [contents of] <what:things> [out] [(from|out of) <source:thing>] "
-    "(in|into|on|to) <into:thing>"
+    "(in|into|on|to) <into:thing>",
+    "(pour|tip) [out] <what:things> [out]",
 )
 def _pour(reader: Reader, roles: Roles) -> None:
+    if "into" not in roles:
+        raise RefusedError(f'say where to: "{roles["typed"]} into ..."')
     world, what = reader.world, roles["what"]
     into = reader.find(roles["into"], prefer=reader.is_container)
     if "source" in roles:

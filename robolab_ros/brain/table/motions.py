@@ -13,10 +13,11 @@ from robolab_ros.brain.table import structures
 from robolab_ros.brain.table.rehearsal import Rehearsal
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import acts
-from robolab_ros.manipulation.goals import PLACED_WITHIN_M, At, Beside, Between, Goal, Midway, Resting
+from robolab_ros.manipulation.goals import PLACED_WITHIN_M, At, Beside, Between, Goal, In, Midway, Resting
 from robolab_ros.manipulation.grasps import Purpose, prepare_grasps
 from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.planner import offers
+from robolab_ros.manipulation.pouring import Poured
 from robolab_ros.manipulation.reach import ArmReach
 from robolab_ros.manipulation.segments import Segment
 from robolab_ros.manipulation.snapshot import Snapshot
@@ -58,6 +59,7 @@ class TableMotions:
                 yield from with_openings(world, design := design_of(world, step))
                 with suppress(RefusedError):
                     yield from self._by_pushing(world, design.goals[-1])
+                    yield from _by_pouring(world, design.goals[-1])
 
     def segments(self, world: Snapshot, aim: Aim, checkpoint: Callable[[], None]) -> Iterator[Segment]:
         return offers(Moves(world, self._models, aim.speed, aim.reserved, checkpoint), aim.goal)
@@ -76,6 +78,15 @@ class TableMotions:
         for place_m in push_targets(world, goal):
             pushed = acts.Pushed(name, place_m, PLACED_WITHIN_M)
             yield Design((pushed, goal), remark=f"{name} could not be lifted, so it was pushed")
+
+
+def _by_pouring(world: Snapshot, goal: Goal) -> Iterator[Design]:
+    """For what lies alone in a cup, out of the fingers' reach."""
+    if not (isinstance(goal, In) and (source := world.container_of(name := goal.subject))):
+        return
+    if world.contents(source) == [name] and world.body(source).kind == "mesh":
+        remark = f"{name} could not be lifted out of {source}, so it was poured"
+        yield from with_openings(world, Design((Poured.of(world, source, goal.container), goal), (), remark))
 
 
 def push_targets(world: Snapshot, goal: Resting) -> Iterator[Floats]:

@@ -36,7 +36,8 @@ _KINDS = {
 }
 _ADJECTIVES = frozenset((*COLORS, "round", "square", "cylindrical", "rectangular", "fallen"))
 _ANYTHING, _LONG = ("object", "thing", "item"), ("bar", "beam", "plank", "rod", "stick", "rectangular")
-_NOUNS = frozenset((*" ".join(_KINDS.values()).split(), *_ANYTHING, *_LONG)) - _ADJECTIVES
+_PARTS = ("drawer", "door", "lid")
+_NOUNS = frozenset((*" ".join(_KINDS.values()).split(), *_ANYTHING, *_LONG, *_PARTS)) - _ADJECTIVES
 # How many of its widths an object goes when only a direction is given: the first that there is room for.
 _SHIFTS, _SLIGHT_SHIFTS = (2.4, 1.6, 3.5, 1.0, 5.0), (0.9, 0.5)
 

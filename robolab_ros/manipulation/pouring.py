@@ -13,21 +13,22 @@ import numpy as np
 
 from robolab_ros.arrays import Floats
 from robolab_ros.errors import RefusedError
-from robolab_ros.manipulation.approaches import Approach
+from robolab_ros.manipulation.approaches import Approach, Effort
 from robolab_ros.manipulation.bodies import UP, MeasuredObject, level_axis
-from robolab_ros.manipulation.goals import Goal
+from robolab_ros.manipulation.goals import PLACED_WITHIN_M, Free, Goal
 from robolab_ros.manipulation.grasps import Purpose
 from robolab_ros.manipulation.loads import Load
 from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.obstacles import Surroundings
 from robolab_ros.manipulation.pinches import unit
+from robolab_ros.manipulation.placements import free_spots
 from robolab_ros.manipulation.reach import ArmReach, Stance, stances_in
 from robolab_ros.manipulation.relations import Relations
 from robolab_ros.manipulation.routes import CLOSE_M, line
 from robolab_ros.manipulation.segments import CAREFUL_M_S, FAST_M_S, Script, Segment
-from robolab_ros.manipulation.turning import Stood, require_axes, turn
+from robolab_ros.manipulation.turning import Stood, level_reach_m, require_axes, turn
 from robolab_ros.models.dual_arms import Side
-from robolab_ros.motion.pose import Pose, rotation_matrix, rotation_vector
+from robolab_ros.motion.pose import rotation_matrix, rotation_vector
 
 # From the target's rim to the lowest point of the container, on an arm of the built-in size.
 _CLEARANCES_M = (0.01, 0.035, 0.07)
@@ -41,9 +42,9 @@ _STEP_RAD, _WITHIN_RAD = math.radians(8), 0.15
 # A joint that goes farther than this in a step makes up for another's limit, and the lip would stray.
 _MOST_STEP_RAD = 0.15
 _TILT_S, _DRAIN_S = 2.0, 0.5
-_WAYS_TRIED = 16
-# Costs, beside 1 for a tool that points straight up: of a grip that can pivot, and of a radian's swing.
-_PIVOTING, _SWINGING = 1.0, 0.2
+_WAYS_TRIED, _SPOTS_TRIED = 16, 3
+# What it costs to swing the tool round by a radian, where one that points straight up costs 1.
+_SWINGING = 0.2
 _LEAN_RAD, _PLUMB = math.radians(60), math.cos(math.radians(10))
 # The stream takes this much of the lip to each side of its middle.
 _STREAM = math.cos(math.radians(25))
@@ -110,20 +111,35 @@ def pour(moves: Moves, goal: Poured) -> Iterator[Segment]:
         raise RefusedError(f"{target.name} is {target.posture}, so nothing can be poured into it")
     if world.holder(target.name):
         yield from moves.aside(target.name, "to be poured into")
-    elif side := world.holder(name):
-        yield from _pour_held(moves, side, goal)
-        if any(_grasps_to_pour(moves, body.stood().standing(goal.back_m, world.ground_m), target)):
-            yield from moves.aside(name, "to be grasped another way")
-    elif cover := moves.cover(name):
+    elif not world.holder(name) and (cover := moves.cover(name)):
         yield from moves.aside(cover, f"to uncover {name}", [body])
     else:
-        for side, approach in _grasps_to_pour(moves, body, target):
-            yield from moves.pick(side, approach)
+        for pivoting in (False, True):
+            if side := world.holder(name):
+                yield from _pour_held(moves, side, goal, pivoting)
+            else:
+                for side, approach in _grasps_to_pour(moves, body, target, pivoting):
+                    yield from moves.pick(side, approach)
+            yield from _move_into_the_open(moves, body, target, pivoting)
     require_axes(moves, f"tilt {name} over {target.name}")
 
 
+def _move_into_the_open(
+    moves: Moves, body: MeasuredObject, target: MeasuredObject, pivoting: bool
+) -> Iterator[Segment]:
+    """Among other things, or near the arm's base, a container can only be grasped from above."""
+    world, upright = moves.world, body.stood()
+    for place_m in itertools.islice(
+        free_spots(world, upright, level_reach_m(world, body.name, body.centre_m)), _SPOTS_TRIED
+    ):
+        if any(_grasps_to_pour(moves, upright.standing(place_m, world.ground_m), target, pivoting)):
+            remark = f"{body.name} was moved to where it could be grasped for pouring"
+            with moves.trying():
+                yield from moves.put(Free(body.name, place_m, PLACED_WITHIN_M), remark)
+
+
 def _grasps_to_pour(
-    moves: Moves, body: MeasuredObject, target: MeasuredObject
+    moves: Moves, body: MeasuredObject, target: MeasuredObject, pivoting: bool
 ) -> Iterator[tuple[Side, Approach]]:
     """Best from the side, which leaves the mouth free, and lets a roll of the wrist tip it."""
     outwards = {
@@ -133,15 +149,18 @@ def _grasps_to_pour(
         side: Purpose(along=math.sin(_LEAN_RAD) * outward - math.cos(_LEAN_RAD) * UP)
         for side, outward in outwards.items()
     }
-    for _ in moves.rounds():
+    for _, effort in zip(moves.rounds(), itertools.cycle(Effort)):
+        # A grasp that is not quite square holds a container upright, but not tipped.
+        if effort is Effort.LEANING and len(moves.reaches["right"].model.lower) >= 6:
+            continue
         for side in moves.nearest_first(target.centre_m):
             for approach in moves.takings(side, body, purposes[side]):
                 lifted = Stance(approach.rise[-1], approach.opening, approach.load)
-                if any(map(len, _tilts(moves, side, lifted, target))):
+                if any(map(len, _tilts(moves, side, lifted, target, pivoting))):
                     yield side, approach
 
 
-def _pour_held(moves: Moves, side: Side, goal: Poured) -> Iterator[Segment]:
+def _pour_held(moves: Moves, side: Side, goal: Poured, pivoting: bool) -> Iterator[Segment]:
     world, reach, name = moves.world, moves.reaches[side], goal.subject
     load = (stance := stances_in(world)[side]).load
     assert load
@@ -159,17 +178,22 @@ def _pour_held(moves: Moves, side: Side, goal: Poured) -> Iterator[Segment]:
         script.stances[side] = replace(script.stances[side], load=replace(load, riders=()))
         script.follow(side, rows[::-1], f"Turn {name} upright", FAST_M_S)
 
-    for rows in _tilts(moves, side, stance, world.body(goal.target)):
+    for rows in _tilts(moves, side, stance, world.body(goal.target), pivoting):
         with moves.trying():
             yield moves.scripted(side, partial(write, rows)).segment([name, *load.riders], fault)
 
 
-def _tilts(moves: Moves, side: Side, held: Stance, target: MeasuredObject) -> Iterator[Floats]:
-    """Paths from upright to tipped, the lowest over the target first."""
+def _tilts(
+    moves: Moves, side: Side, held: Stance, target: MeasuredObject, pivoting: bool
+) -> Iterator[Floats]:
+    """Paths from upright to tipped, the lowest over the target first.
+
+    A `pivoting` one is about the line between the pads, so the container may swing back like a bucket.
+    """
     reach, mouth, load = moves.reaches[side], target.hollow, held.load
     assert mouth and load
     stances, start = {**moves.alone, side: held}, reach.model.tool_pose(held.angles)
-    ways = _ways_to_tilt(reach, load, held.opening, target, start)
+    ways = _ways_to_tilt(reach, held, target, pivoting)
     for clearance_m, way in itertools.product(_CLEARANCES_M, ways):
         over_m = mouth.rim_m - _SHORT * mouth.opening_m * way.stream
         level_m = target.top_m + clearance_m * reach.scale
@@ -229,16 +253,17 @@ class _Tilt:
         return _Tilt(self.upright.turned(by_rad), rotation_matrix((0, 0, by_rad)) @ self.turn_rad)
 
 
-def _ways_to_tilt(
-    reach: ArmReach, load: Load, opening: float, target: MeasuredObject, start: Pose
-) -> list[_Tilt]:
+def _ways_to_tilt(reach: ArmReach, held: Stance, target: MeasuredObject, pivoting: bool) -> list[_Tilt]:
     """Those that the hand is not in the way of, in each heading, the least awkward first."""
+    load, start = held.load, reach.model.tool_pose(held.angles)
+    assert load
     body, outward = load.body.stood(), level_axis(reach.model.arm.bearing_rad(target.centre_m))
     tool = load.tool_for(body).rotation
     x, y, _ = tool[:, 2 if abs(tool[2, 2]) < _PLUMB else 0]
     heading_rad, found = math.atan2(y, x), list[_Tilt]()
     for way in _tippings(reach.world, load, body, heading_rad):
-        if not _is_in_the_stream(reach, load, opening, way):
+        pivots = abs(tool[:, 0] @ way.turn_rad) > math.hypot(*way.turn_rad) / 2
+        if pivots == pivoting and not _is_in_the_stream(reach, load, held.opening, way):
             found += map(way.turned, math.atan2(outward[1], outward[0]) - heading_rad + _HEADINGS_RAD)
     approaches = {way: np.array([way.rotation(at) @ load.rotation[2] for at in (0, 0.5, 1)]) for way in found}
     if len(reach.model.lower) < 6:
@@ -247,10 +272,7 @@ def _ways_to_tilt(
 
     def awkwardness(way: _Tilt) -> float:
         up_or_back = (approaches[way][:, 2] - 0.5 * np.minimum(approaches[way] @ outward, 0)).max()
-        first = load.tool_for(way.upright)
-        # Tipped about the line between the pads, it may swing back like a bucket on its handle.
-        pivots = abs(first.rotation[:, 0] @ unit(way.turn_rad[None])[0])
-        return float(up_or_back + _PIVOTING * pivots + _SWINGING * start.distance_to(first)[1])
+        return float(up_or_back + _SWINGING * start.distance_to(load.tool_for(way.upright))[1])
 
     return sorted(found, key=awkwardness)[:_WAYS_TRIED]
 

@@ -26,7 +26,7 @@ _YAWS_RAD = np.radians((0, 180, 45, -45, 90, -90, 135, -135)).tolist()
 # An object may settle this far from the orientation that was asked for, as a tapered cup does on its side.
 _SETTLING_RAD = math.radians(20)
 _TOUCHING_M = 0.001
-# A tool that ends level needs room for the hand between the base and the object. A share of the arm's reach.
+# A share of the arm's reach.
 _LEVEL_REACH = 0.75
 _RESTS_TRIED = 4
 _AROUND = np.array([level_axis(heading) for heading in np.linspace(0, math.tau, 24, endpoint=False)])
@@ -67,8 +67,7 @@ class Stood(Turned):
     ) -> Iterator[MeasuredObject]:
         body = tipped(body, self.up(body))
         near_m = body.centre_m if self.near_m is None else self.near_m
-        arm = _arm_for(world, body.name, near_m)
-        far_m = arm.mount_m + _LEVEL_REACH * world.cell.reach_m * level_axis(arm.bearing_rad(near_m))
+        far_m = level_reach_m(world, body.name, near_m)
         spots = (placements.free_spots(world, body, each_m, reserved) for each_m in (near_m, far_m))
         for place_m in itertools.chain.from_iterable(zip(*spots, strict=False)):
             ways = [body.turned(_outwards_rad(world, body, place_m) + yaw_rad) for yaw_rad in _YAWS_RAD]
@@ -200,6 +199,12 @@ def _outwards_rad(world: Snapshot, placed: MeasuredObject, place_m: Floats) -> f
     x, y, _ = placed.rotation @ world.body(placed.name).rotation.T @ approach
     bearing_rad = _arm_for(world, placed.name, place_m).bearing_rad(place_m)
     return bearing_rad - math.atan2(y, x) if math.hypot(x, y) > 0.1 else 0.0
+
+
+def level_reach_m(world: Snapshot, name: str, place_m: Floats) -> Floats:
+    """Beyond a place, where there is room for a level hand between the arm's base and the object."""
+    arm = _arm_for(world, name, place_m)
+    return np.asarray(arm.mount_m + _LEVEL_REACH * world.cell.reach_m * level_axis(arm.bearing_rad(place_m)))
 
 
 def _arm_for(world: Snapshot, name: str, place_m: Floats) -> MountedArm:

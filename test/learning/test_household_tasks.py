@@ -58,3 +58,12 @@ def test_a_policy_that_stops_on_the_way_fails_and_is_told_why(task, reason):
 def test_no_task_is_done_by_chance(task, policy):
     with workers(Setup(task, "ur5", policy=policy), 1, "") as attempts:
         assert [each.grade.success for each in attempts(range(2))] == [False, False]
+
+
+def test_a_cup_too_near_the_base_is_moved_out_before_it_is_poured():
+    with TaskEnv("Pour", "so101") as env:
+        env.reset(seed=5)
+        expert = env.expert()
+        assert any(env.step(expert())[2] for _ in range(300)) and not expert.failure
+        holds = [bool(then.holders("cup")) for then in env.referee.seen]
+    assert np.count_nonzero(np.diff(holds)) == 4

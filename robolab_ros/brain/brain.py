@@ -175,6 +175,10 @@ class Brain:
         # A shell hands on bytes that are not UTF-8 as lone surrogates, which no JSON writer takes.
         if not (text := " ".join(command.encode(errors="replace").decode().split())):
             raise RefusedError("the command is empty")
+        if is_never_mind(text):
+            self.drop_question()
+            self.conversation.add(PastCommand(text, True, "nothing more will be done"))
+            return Answer("all right, nothing more will be done")
         request.checkpoint()
         request.text, request.similar = text, self._recalled(text)
         return self._planned(planner or self.planner)
@@ -226,7 +230,7 @@ class Brain:
             passed.append(self._prepared(request.text, planner.label, plan, rehearsed))
 
         try:
-            answer = self._dropped() if is_never_mind(text) else planner.plan(request, try_out)
+            answer = planner.plan(request, try_out)
         except CancelledError:
             raise
         except RobolabError as error:
@@ -235,10 +239,6 @@ class Brain:
         if answer:
             self.conversation.add(PastCommand(text, True, answer.text, answer.about))
         return answer or passed[-1]
-
-    def _dropped(self) -> Answer:
-        self.drop_question()
-        return Answer("all right, nothing more will be done about it")
 
     def _prepared(
         self, text: str, planner: str, plan: Plan, sequence: MotionSequence[Any] | None = None

@@ -1,7 +1,7 @@
 """All that the brain says of a task: beforehand its steps and its lesson, and afterwards its result."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
@@ -12,7 +12,7 @@ from robolab_ros.brain import skills as skill
 from robolab_ros.brain.documents import MeasuredPlace
 from robolab_ros.brain.language.lexicon import name_words
 from robolab_ros.brain.sentences import counted, spoken
-from robolab_ros.brain.sequence import MotionSequence, standing_goals
+from robolab_ros.brain.sequence import Aim, MotionSequence, standing_goals
 from robolab_ros.brain.skills import Plan, objects_named
 from robolab_ros.manipulation import acts
 from robolab_ros.manipulation.goals import Across, At, Free, Goal, On, Resting
@@ -29,10 +29,19 @@ _GESTURES = {"wave": "waved", "nod": "nodded", "shake": "shook the gripper", "cl
 
 def narrated(sequence: MotionSequence[Any], lesson: str = "") -> Plan:
     """`lesson` is the scene's own, if it has one for this task."""
-    steps = (_said(aim.goal) + " slowly" * (aim.speed < 1) for aim in sequence.aims if aim.step)
+    steps, ends, standing = [], [], standing_goals(sequence.goals)
+    for step, aims in _by_step(sequence):
+        goals, pace = [aim.goal for aim in aims], " slowly" * (aims[0].speed < 1)
+        if isinstance(step, skill.Row | skill.Wall | skill.Pyramid):
+            steps.append(f"arrange {listed(step.objects)} in a {step.skill}{pace}")
+            if all(goal in standing for goal in goals):
+                ends.append(f"{listed(step.objects)} form a {step.skill}")
+                standing = [goal for goal in standing if goal not in goals]
+        else:
+            steps += [_said(goal) + pace for goal in goals]
     said = ", then ".join(steps) or "stay still"
     on_the_way = "".join(f" On the way, {remark.replace(' was ', ' is ')}." for remark in sequence.remarks)
-    ends = [f"{goal.subject or 'the gripper'} is {goal.wanted()}" for goal in standing_goals(sequence.goals)]
+    ends += [f"{goal.subject or 'the gripper'} is {goal.wanted()}" for goal in standing]
     return Plan(
         movement_plan=f"{said[0].upper()}{said[1:]}.{on_the_way}",
         steps=sequence.steps,
@@ -99,10 +108,16 @@ class _Deed:
         )
 
 
+def _by_step(sequence: MotionSequence[Any]) -> Iterator[tuple[skill.Skill, list[Aim]]]:
+    for step in sequence.steps:
+        if aims := [aim for aim in sequence.aims if aim.step is step]:
+            yield step, aims
+
+
 def _deeds(sequence: MotionSequence[Any], world: Relations, worked_on: Collection[Goal]) -> list[_Deed]:
     standing, deeds = standing_goals(sequence.goals), []
-    for _, aims in groupby((aim for aim in sequence.aims if aim.step), lambda aim: id(aim.step)):
-        step, goals = (group := list(aims))[0].step, [aim.goal for aim in group]
+    for step, aims in _by_step(sequence):
+        goals = [aim.goal for aim in aims]
         if any(goal in worked_on for goal in goals):
             deeds.append(deed := _deed(step, goals, world))
             errors_m = (goal.error_m(world) for goal in goals if goal in standing)
@@ -118,9 +133,9 @@ def _told(deeds: Sequence[_Deed], chosen: Collection[str]) -> str:
     return _phrase([_Deed(f"took {len(deeds)} steps" + " with" * bool(names), names)], chosen)
 
 
-def _deed(step: skill.Skill | None, goals: Sequence[Goal], world: Relations) -> _Deed:
+def _deed(step: skill.Skill, goals: Sequence[Goal], world: Relations) -> _Deed:
     last = goals[-1]
-    names = objects_named([step] if step else [])
+    names = objects_named([step])
     match step, last:
         case skill.Pick(), acts.Held(side=side):
             return _Deed("picked up", names, f"with the {side} arm" * bool(side and len(world.held) > 1))

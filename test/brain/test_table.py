@@ -183,6 +183,9 @@ def test_a_result_is_one_sentence_that_is_true_and_its_numbers_are_in_its_fields
     )
     assert session.do("put it on the green block").message.startswith("Nothing had to move: ")
     row = session.do("line up the blocks")
+    assert re.fullmatch(
+        r"Arrange (the \w+ block(, | and | ))+in a row\..*", row.details["plan"]["movement_plan"]
+    )
     worst_mm = max(math.ceil(each["error_m"] * 1000) for each in row.details["measured"])
     assert row.message.startswith(f"Lined up 4 blocks, each within {worst_mm} mm")
 

@@ -218,7 +218,7 @@ IMPOSSIBLE = (
         Task,
         (
             "pick up the blue block",
-            "pick up the tray",
+            "open the tray",
             "pick up the {a} and the {b}",
             "put the {a} on the {a}",
             "put the {a} in the {b}",

@@ -174,7 +174,9 @@ class Execution(Generic[W]):
                     return None
             self._segment, _ = next_segment(sequence.motions, world, sequence.aims[index], checkpoint)
         except RefusedError as error:
-            return self._fail(", and then ".join([*self._setbacks[-1:], str(error)]), world, checkpoint)
+            begun = ["the task was begun"] * bool(self._segments_done)
+            reason = ", and then ".join([*(self._setbacks[-1:] or begun), str(error)])
+            return self._fail(reason, world, checkpoint)
         return None
 
     def _fail(self, reason: str, world: W, checkpoint: Callable[[], None]) -> Verdict | None:

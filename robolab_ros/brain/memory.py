@@ -38,7 +38,7 @@ class Movement(BaseModel):
     @property
     def done(self) -> str:
         """What a replay does, which a command such as "put it back" does not say."""
-        return self.summary or self.plan.movement_plan or self.command
+        return self.summary or self.plan.movement_plan.replace("_", " ") or self.command
 
 
 class _MemoryFile(BaseModel):

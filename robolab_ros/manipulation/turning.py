@@ -69,7 +69,8 @@ class Stood(Turned):
         near_m = body.centre_m if self.near_m is None else self.near_m
         far_m = level_reach_m(world, body.name, near_m)
         spots = (placements.free_spots(world, body, each_m, reserved) for each_m in (near_m, far_m))
-        for place_m in itertools.chain.from_iterable(zip(*spots, strict=False)):
+        given_m = [] if self.near_m is None else [self.near_m]
+        for place_m in itertools.chain(given_m, itertools.chain.from_iterable(zip(*spots, strict=False))):
             ways = [body.turned(_outwards_rad(world, body, place_m) + yaw_rad) for yaw_rad in _YAWS_RAD]
             yield from with_room(world, (placements.grounded(world, way, place_m) for way in ways))
 

@@ -17,11 +17,14 @@ from robolab_ros.manipulation.axes import closing_s, stroke_s
 from robolab_ros.manipulation.bodies import UP, MeasuredObject
 from robolab_ros.manipulation.goals import Free, Goal, In, On, Resting
 from robolab_ros.manipulation.grasps import Purpose, no_grasp
+from robolab_ros.manipulation.inserting import Inserted
 from robolab_ros.manipulation.moves import Moves
 from robolab_ros.manipulation.planner import SEGMENTS_A_GOAL, no_way, offers
+from robolab_ros.manipulation.pouring import Poured
 from robolab_ros.manipulation.reach import ArmReach, Stance, stances_in
 from robolab_ros.manipulation.relations import RestWatch
 from robolab_ros.manipulation.snapshot import Snapshot
+from robolab_ros.manipulation.turning import Stood
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.motion.arrival import STALL_S, Stillness
 from robolab_ros.motion.pose import Pose, rotation_vector
@@ -126,6 +129,18 @@ class Expert:
             turn_rad = arm.bearing_rad(under.centre_m) - arm.bearing_rad(body.centre_m)
             middle = body.turned(turn_rad).standing(under.centre_m, self.now.heights_m(base)[1])
             yield from self._set_down((In if under.is_container else On)(name, base), side, [middle])
+
+    def stand(self, name: str) -> Iterator[Floats]:
+        """Set it upright on the table."""
+        yield from self.achieve(Stood(name))
+
+    def pour(self, source: str, target: str) -> Iterator[Floats]:
+        """Tip all that is in one container into another, and stand it back."""
+        yield from self.achieve(Poured.of(self.now, source, target))
+
+    def insert(self, name: str, socket: str) -> Iterator[Floats]:
+        """Lower it to the bottom of a hole that it only just fits."""
+        yield from self.achieve(Inserted(name, socket))
 
     def carry(self, target: Pose, side: Side = "right", within_m: float = _EXACT_M) -> Iterator[Floats]:
         """Take what is held to the position and the yaw of `target`."""

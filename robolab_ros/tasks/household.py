@@ -43,7 +43,7 @@ class Upright(Task):
         return f"{now.whereabouts('bottle')}, {lean_deg:.0f}° from upright"
 
     def demonstrate(self, expert: Expert) -> Iterator[Floats]:
-        yield from expert.achieve(Stood("bottle"))
+        yield from expert.stand("bottle")
 
 
 class Pour(Task):
@@ -90,7 +90,7 @@ class Pour(Task):
         return self._goal(now).found(now)
 
     def demonstrate(self, expert: Expert) -> Iterator[Floats]:
-        yield from expert.achieve(self._goal(expert.now))
+        yield from expert.pour("cup", "bowl")
 
     def _goal(self, now: Snapshot) -> Poured:
         return Poured("cup", "bowl", _MARBLES, now.position("cup")[:2])
@@ -127,7 +127,7 @@ class Insert(Task):
         return f"{now.whereabouts('peg')}, with its lower end {away_mm:.0f} mm from the hole"
 
     def demonstrate(self, expert: Expert) -> Iterator[Floats]:
-        yield from expert.achieve(self._goal)
+        yield from expert.insert("peg", "hole")
 
 
 def _tip_m(now: Snapshot) -> Floats:

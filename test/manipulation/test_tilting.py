@@ -95,9 +95,11 @@ def test_a_jar_is_tipped_until_a_marble_clears_its_shoulder(tmp_path):
         jar=saved(vessels.revolved(JAR), tmp_path / "jar.obj"),
         marble={"shape": "sphere", "radius_m": 0.008, "mass_kg": 0.02, "position_m": (*HERE, 0.815)},
         bin={"shape": "container", "size_m": (0.16, 0.16, 0.06), "position_m": THERE, "fixed": True},
+        neighbour=BOX | {"size_m": (0.03, 0.03, 0.02), "position_m": (HERE[0] - 0.07, HERE[1])},
     )
     assert not failure and end.container_of("marble") == "bin"
     assert end.is_on_table("jar") and end.body("jar").posture == "upright"
+    assert end.position("jar")[:2] == pytest.approx(HERE, abs=0.005)
 
 
 def test_a_square_peg_is_turned_to_its_hole_and_a_wider_one_is_refused(tmp_path):

@@ -4,10 +4,8 @@ import type { Page } from "@playwright/test";
 import type { Mesh } from "three";
 
 import { demoTest, expect, open, readout } from "./harness";
-import { dragHandle, nearestHandleToGripper } from "./teleop-probes";
+import { dragHandle, nearestHandleToGripper, position } from "./teleop-probes";
 
-const position = async (page: Page) =>
-  (await readout(page, "Right position").textContent())!.split(",").map(parseFloat);
 const heightM = async (page: Page) => (await position(page))[2]!;
 
 /** The share of the free picture that the arms and objects span, and whether they are all inside it. */

@@ -137,6 +137,7 @@ test.describe("under a finger", () => {
 
 test("a deliberate restart names no node, and a crash does", async ({ page, standIn }) => {
   const bridge = await standIn({ demo: "crane" });
+  bridge.publish("/robot_description", { data: CRANE });
   const say = async (status: object, text: string) => {
     bridge.publish("/bridge/status", { starting: [], down: [], ...status });
     await expect(page.getByRole("alert")).toHaveText(text);
@@ -209,7 +210,7 @@ const CRANE = `<robot name="crane">
 
 test("a foreign graph's robot, markers and joints are found, framed and read out", async ({ page, standIn }) => {
   const bridge = await standIn({ demo: "" });
-  await expect(page.getByRole("status", { name: "Stage" })).toContainText("Nothing to draw yet");
+  await expect(page.getByRole("alert")).toContainText("Nothing to draw yet");
   const header = (sec: number, frame_id = "") => ({ stamp: { sec, nanosec: 0 }, frame_id });
   const joints = "sensor_msgs/msg/JointState";
   bridge.publish("/yard/robot_description", { data: CRANE }, "std_msgs/msg/String");
@@ -226,7 +227,7 @@ test("a foreign graph's robot, markers and joints are found, framed and read out
 
   await expect(readout(page, "slew")).toHaveText("90.0°");
   await expect(readout(page, "<b>trolley")).toHaveText("4000.0 mm");
-  await expect(page.getByRole("status", { name: "Stage" })).toHaveText("");
+  await expect(page.getByRole("alert")).toHaveText("");
   const drawn = () =>
     page.evaluate(() => {
       const { stage, layout } = window.robolab;

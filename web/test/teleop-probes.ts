@@ -1,6 +1,11 @@
 import { expect, type Page } from "@playwright/test";
 import type { Mesh, Vector3, Vector3Tuple } from "three";
 
+import { readout } from "./harness";
+
+export const position = async (page: Page, arm = "Right") =>
+  (await readout(page, `${arm} position`).textContent())!.split(",").map(parseFloat);
+
 /** Take a handle such as "left_move_ring" with the mouse, and drag it over this many metres of the world. */
 export async function dragHandle(page: Page, name: string, byM: Vector3Tuple): Promise<void> {
   const shown = (named: string) => window.robolab.stage.scene.getObjectByName(named)?.visible;

@@ -3,12 +3,9 @@ import type { Page } from "@playwright/test";
 import type { TeleopStatus } from "../src/documents.gen";
 import { demoTest, expect, open, readout } from "./harness";
 import { expectUsableAtEverySize, openTab, PHONE } from "./layouts";
-import { dragHandle, nearestHandleToGripper } from "./teleop-probes";
+import { dragHandle, nearestHandleToGripper, position } from "./teleop-probes";
 
 const test = demoTest(["teleop", "--camera", "none"]);
-
-const position = async (page: Page, arm: string) =>
-  ((await readout(page, `${arm} position`).textContent()) ?? "").split(",").map(parseFloat);
 
 const isShown = (page: Page, name: string) =>
   page.evaluate((named) => window.robolab.stage.scene.getObjectByName(named)?.visible, name);

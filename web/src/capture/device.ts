@@ -95,9 +95,9 @@ export class Device {
     const { bridge } = shell;
     this.#devices = h("select", { "aria-label": `Which ${kind.name}`, onchange: () => this.#start() });
     this.#share = toggle(kind.privacy.choice, false, (on) => this.#setShared(on));
-    this.message = h("p", { class: "capture-message", role: "status", "aria-label": capital(kind.name) });
+    this.message = h("p", { role: "status", "aria-label": capital(kind.name) });
     this.controls = controls(
-      h("div", { class: "capture" }, this.#button, meter, this.#devices, this.#share.element, this.#privacy),
+      h("div", { class: "capture row" }, this.#button, meter, this.#devices, this.#share.element, this.#privacy),
     );
 
     bridge.subscribe<NodeStatus>(kind.statusTopic, (status) => this.#onStatus(status));
@@ -263,7 +263,7 @@ export class Device {
     setText(this.#privacy, shared ? privacy.shared : privacy.kept);
     const [text, tone] = this.#words();
     setText(this.message, text);
-    this.message.className = `capture-message ${tone}`;
+    this.message.className = tone;
   }
 
   #words(): [string, "muted" | "good" | "bad"] {

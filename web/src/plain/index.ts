@@ -1,6 +1,6 @@
 import "./plain.css";
 
-import { button, capital, type Demo, h, type JointState, row, setText, type Shell } from "../shell";
+import { button, capital, type Demo, h, type JointState, row, type Shell } from "../shell";
 import { followForeignGraph } from "./foreign";
 import { JointReadouts } from "./joints";
 import { frameTheScene } from "./views";
@@ -26,23 +26,20 @@ function addCommands({ bridge, layout }: Shell): void {
 }
 
 function addTopics({ bridge, layout }: Shell): void {
-  const list = h("ul", { class: "plain-topics", "aria-label": "Topics" });
+  const list = h("ul", { class: "list small", "aria-label": "Topics" });
   layout.panel({ title: "Topics" }, list);
   bridge.onAdvertise.add(() => {
     const topics = [...bridge.topics].sort(([a], [b]) => a.localeCompare(b));
-    list.replaceChildren(...topics.map(([name, type]) => h("li", {}, name, h("span", { class: "muted" }, type))));
+    list.replaceChildren(
+      ...topics.map(([name, type]) => h("li", {}, h("p", {}, name, h("br"), h("span", { class: "muted" }, type)))),
+    );
   });
 }
 
 /** An empty stage says what would fill it. */
 function explainEmptiness({ layout, robot, stage }: Shell, hasObjects: () => boolean): void {
-  const hint = h("p", { class: "plain-hint muted", role: "status", "aria-label": "Stage" });
-  layout.overlay.append(hint);
-  layout.onResize.add(({ x, width }) => (hint.style.left = `${x + width / 2}px`));
-  stage.onFrame.add(() => {
-    const wanted = "a URDF on robot_description, positions on joint_states, or markers on any topic";
-    setText(hint, robot.model || hasObjects() ? "" : `Nothing to draw yet. Waiting for ${wanted}.`);
-  });
+  const hint = "Nothing to draw yet. Waiting for a URDF on robot_description, or markers on any topic.";
+  stage.onFrame.add(() => layout.state("stage", robot.model || hasObjects() ? "" : hint, "info"));
 }
 
 /** For a demo that has no folder under demos/, and for a graph that is no demo at all. */

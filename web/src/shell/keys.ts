@@ -43,7 +43,10 @@ export class Keys {
 
   constructor() {
     const close = button("Close", () => this.#dialog.close());
-    this.#dialog.append(h("header", {}, h("h2", {}, "Keyboard shortcuts"), close), this.#list);
+    this.#dialog.append(
+      h("header", { class: "row" }, h("h2", { class: "grow" }, "Keyboard shortcuts"), close),
+      this.#list,
+    );
     document.body.append(this.#dialog);
     dropFocusAfterClicks();
     // The document hears a key before the window does, where every demo listens.

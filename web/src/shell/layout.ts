@@ -18,8 +18,8 @@ export class Layout {
   readonly canvas = h("canvas", { class: "stage", tabindex: 0, role: "img", "aria-label": "The robot, in 3D" });
   /** Over the picture and under the panels, for labels. It takes no clicks. */
   readonly overlay = h("div", { class: "overlay" });
-  readonly badge = h("span", { class: "badge", role: "status", "aria-label": "Connection" });
-  readonly cameraSlot = h("div", { class: "cameras" });
+  readonly badge = h("span", { class: "badge card muted small", role: "status", "aria-label": "Connection" });
+  readonly cameraSlot = h("div", { class: "cameras card" });
   readonly tools = h("div", { class: "tools card" });
   /** In the bar, for each camera or microphone that is on. */
   readonly devices = h("div", { class: "devices" });
@@ -29,8 +29,8 @@ export class Layout {
   readonly #keys = new Keys();
   readonly #foot = h("div", { class: "foot card stack" });
   readonly #title = h("span", { class: "demo-title" });
-  readonly #statements = h("div", { class: "stack", role: "alert" });
-  readonly #toasts = h("div", { class: "stack", role: "log", "aria-label": "Messages" });
+  readonly #statements = h("div", { role: "alert" });
+  readonly #toasts = h("div", { role: "log", "aria-label": "Messages" });
   readonly #caption = h("p", { class: "caption", role: "status", "aria-label": "Caption" });
   readonly #clear = h(
     "div",
@@ -114,18 +114,13 @@ export class Layout {
     const shown = this.#statements.querySelector(`[data-subject="${subject}"]`);
     if (!text) return shown?.remove();
     const statement = shown ?? this.#statements.appendChild(h("p", { "data-subject": subject }));
-    statement.className = `notice ${kind}`;
+    statement.className = `notice card ${kind}`;
     setText(statement, text);
   }
 
-  /** A message that passes, with a button if there is something to do about it. */
-  toast(text: string, kind: "info" | "error" = "info", action?: { label: string; run: () => unknown }): void {
-    const toast: HTMLElement = h(
-      "p",
-      { class: `notice ${kind}`, onclick: () => toast.remove() },
-      text,
-      action && button(action.label, action.run),
-    );
+  /** A message that passes. */
+  toast(text: string, kind: "info" | "error" = "info"): void {
+    const toast: HTMLElement = h("p", { class: `notice card ${kind}`, onclick: () => toast.remove() }, text);
     for (const other of [...this.#toasts.children]) if (other.textContent === toast.textContent) other.remove();
     if (this.#toasts.childElementCount >= MOST_TOASTS) this.#toasts.firstElementChild?.remove();
     this.#toasts.append(toast);

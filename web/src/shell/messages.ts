@@ -62,11 +62,6 @@ export interface MarkerArray {
   markers: Marker[];
 }
 
-export interface DiagnosticArray {
-  header: Header;
-  status: { level: number; name: string; message: string; values: { key: string; value: string }[] }[];
-}
-
 export function seconds({ sec, nanosec }: Stamp): number {
   return sec + nanosec * 1e-9;
 }

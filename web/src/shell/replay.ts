@@ -25,10 +25,7 @@ export class Replay {
     const position = slider("Recording", { min: 0, max: 1, step: 0.001, value: 0, format }, (share) =>
       bridge.setParameter("replay.position_s", share * this.#status.duration_s),
     );
-    const [state, time] = [
-      h("span", { class: "replay-state", "data-readout": "Replay" }),
-      h("span", { class: "value" }),
-    ];
+    const [state, time] = [h("b", { "data-readout": "Replay" }), h("span", { class: "value" })];
     const bar = progress("Recording");
     bar.element.classList.add("grow");
 
@@ -38,7 +35,7 @@ export class Replay {
       const rates = RATES.map((rate): [number, string] => [rate, `${rate}×`]);
       const rate = bound(bridge, "replay.rate", choice("Replay speed", rates));
       const options = row(rate, bound(bridge, "replay.loop", toggle("Loop")));
-      options.classList.add("replay-options", "spare");
+      options.classList.add("spare");
       layout.foot("Replay", row(play, state, position.element, options)).classList.add("needs-connection");
       layout.shortcut(" ", "Play or pause the recording", () => this.#playOrPause());
     }

@@ -14,7 +14,7 @@ const PHONE = matchMedia("(width <= 560px), (width <= 980px) and (orientation: p
 
 /** The tabs, and the sheet that holds the chosen one's panels: beside the picture or, on a phone, under it. */
 export class Tabs {
-  readonly nav = h("nav", { class: "tabs card", "aria-label": "Panels" });
+  readonly nav = h("nav", { class: "tabs choice card", "aria-label": "Panels" });
   readonly sheet = h("div", { class: "sheet card" });
   /** With the chosen tab's name. A tab stays chosen while the sheet is shut. */
   readonly onChange = new Signal<string>();

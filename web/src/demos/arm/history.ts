@@ -85,9 +85,7 @@ export class CommandHistory {
     // A status comes ten times a second, and new rows would undo a selection of their text.
     if (this.#shown !== (this.#shown = JSON.stringify(rows)))
       this.element.replaceChildren(
-        ...rows.map(([text, words, tone]) =>
-          h("li", {}, h("b", { title: text }, text), h("span", { class: tone }, words)),
-        ),
+        ...rows.map(([text, words, tone]) => h("li", {}, h("b", {}, text), h("p", { class: tone }, words))),
       );
     this.onChange.emit();
   }

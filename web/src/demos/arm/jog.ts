@@ -48,7 +48,7 @@ export function addJogPanel(shell: Shell): void {
 
   const wayButton = (axis: string, label: string, [key, word]: readonly [string, string], rate: number) => {
     const attributes = { type: "button", class: "button needs-control", "aria-label": `${label} ${word}` };
-    const element = h("button", attributes, word, h("kbd", {}, key));
+    const element = h("button", attributes, word, h("span", { class: "muted" }, key));
     const way = { axis, rate, element };
     byKey.set(`Key${key}`, way);
     element.onpointerdown = ({ pointerId, button }) => {
@@ -63,11 +63,11 @@ export function addJogPanel(shell: Shell): void {
   };
 
   const angles = new Map<string, HTMLElement>();
-  const grid = h("div", { class: "arm-joints" });
+  const grid = h("div", { class: "arm-joints small" });
   for (const [axis, label, positive, negative] of AXES) {
     angles.set(axis, h("span", { class: "value", "data-readout": label }, "–"));
-    const ways = h("span", {}, wayButton(axis, label, positive, 1), wayButton(axis, label, negative, -1));
-    grid.append(h("span", { class: "muted" }, label), angles.get(axis)!, ways);
+    const ways = [wayButton(axis, label, positive, 1), wayButton(axis, label, negative, -1)];
+    grid.append(h("span", { class: "muted" }, label), angles.get(axis)!, ...ways);
     layout.describeKeys(`${positive[0]} and ${negative[0]}`, `${label} ${positive[1]} and ${negative[1]}, while held`);
   }
   layout.panel({ title: "Joints" }, grid);

@@ -1,22 +1,17 @@
 import { Play, Trash2, Undo2 } from "lucide";
 
 import type { ArmMemory, ArmNearest } from "../../documents.gen";
-import { button, h, readout, setText, type Shell, singleClicks } from "../../shell";
+import { button, controls, h, readout, setText, type Shell, singleClicks } from "../../shell";
 import { coordinates, sendCommand, sendText, spoken } from "./documents";
-
-function forControl(element: HTMLElement): HTMLElement {
-  element.classList.add("needs-control");
-  return element;
-}
 
 /** The crates nearest to the gripper. Each keeps its row, so that a click lands on the crate it began on. */
 export function addCratesPanel({ bridge, layout }: Shell): void {
   const [gripper, held] = [readout("Gripper at"), readout("Holding")];
-  const heads = ["Crate", "Away", "x, y, z (m)"].map((text) => h("th", { scope: "col" }, text));
+  const heads = ["Crate", "Away", "x, y, z (m)"].map((text) => h("th", { scope: "col", class: "muted" }, text));
   const body = h("tbody");
   const table = h(
     "table",
-    { class: "arm-crates", "aria-label": "Nearest crates" },
+    { class: "arm-crates small", "aria-label": "Nearest crates" },
     h("thead", {}, h("tr", {}, ...heads)),
     body,
   );
@@ -25,13 +20,14 @@ export function addCratesPanel({ bridge, layout }: Shell): void {
   const rows = new Map<string, HTMLElement>();
   const rowFor = (name: string) => {
     // A button leaves nothing to interpret, so it needs no model, and works whatever the state of the key.
-    const pick = button("Pick up", () => sendCommand(bridge, { text: `Pick up ${spoken(name)}`, offline: true }));
-    pick.setAttribute("aria-label", `Pick up ${spoken(name)}`);
+    const text = `Pick up ${spoken(name)}`;
+    const pick = button("Pick up", () => sendCommand(bridge, { text, offline: true }), { kind: "chip" });
+    pick.ariaLabel = text;
     const cells = [
       h("th", { scope: "row" }, name.replace("crate_", "")),
       h("td", { class: "value" }),
       h("td", { class: "value muted" }),
-      forControl(h("td", {}, pick)),
+      h("td", { class: "needs-control" }, pick),
     ];
     return rows.set(name, h("tr", {}, ...cells)).get(name)!;
   };
@@ -51,7 +47,7 @@ export function addCratesPanel({ bridge, layout }: Shell): void {
 export function addMemoryPanel({ bridge, layout }: Shell, tab?: string): void {
   const remark = h("p", { class: "muted" });
   const list = h("ul", { class: "list arm-memory", "aria-label": "Stored movements" });
-  const undo = forControl(h("div", { class: "row arm-undo" }));
+  const undo = h("div", { class: "row arm-undo needs-control" });
   singleClicks(layout.panel({ title: "Memory", tab, collapsed: true }, remark, list, undo));
 
   bridge.subscribe<ArmMemory>("arm/memory", ({ notice, movements, deleted = [] }) => {
@@ -60,7 +56,7 @@ export function addMemoryPanel({ bridge, layout }: Shell, tab?: string): void {
     remark.hidden = !remark.textContent;
     const items = movements.map(({ id, command, planner, done }) => {
       const act = (verb: string, topic: string, icon: typeof Play) =>
-        forControl(
+        controls(
           button(`${verb}: ${command}`, () => sendText(bridge, topic, id), { icon, compact: true, kind: "quiet" }),
         );
       const words = h("span", { class: "grow", title: `“${command}”, planned by ${planner}` }, done || command);

@@ -39,7 +39,7 @@ function armCard(arm: Arm, cell: Cell, { layout }: Shell): HTMLElement {
   const grip = slider("Gripper", { min: 0, max: 1, step: 0.01, value: 1, format, continuous: true });
   grip.onChange = (opening) => arm.grip(opening);
   const range = Object.assign(grip.element.querySelector("input")!, { ariaLabel: `${name} gripper` });
-  const head = h("div", { class: "teleop-state" }, title, state);
+  const head = h("div", { class: "readout" }, title, state);
   // What comes and goes stands last, so that the slider never moves under a finger.
   const card = h("div", { class: "teleop-arm" }, head, controls(grip.element), reason, hand);
   card.style.setProperty("--accent", `#${TINTS[arm.side].toString(16)}`);

@@ -150,10 +150,11 @@ test("only crates in sight have labels, and no two labels overlap", async ({ pag
   await open(page, graph);
   await page.getByRole("button", { name: "Reset" }).click();
   const labels = page.locator(".arm-label:visible");
-  await page.getByRole("button", { name: "Above" }).click();
-  // From above, each of crates 22 to 25 hides the one under it.
-  await expect(labels.filter({ hasText: /^(14|15|18|19)$/ })).toHaveCount(0);
+  // From the room's corner, others hide crates 19 and 20. From above, nothing hides 20.
   await expect(labels.filter({ hasText: /^2[2-5]$/ })).toHaveCount(4);
+  await expect(labels.filter({ hasText: /^(19|20)$/ })).toHaveCount(0);
+  await page.getByRole("button", { name: "Above" }).click();
+  await expect(labels.filter({ hasText: "20" })).toHaveCount(1);
 
   await page.getByRole("button", { name: "Room" }).click();
   await page.setViewportSize(PHONE);

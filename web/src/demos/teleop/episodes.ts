@@ -25,7 +25,7 @@ export function addEpisodes({ bridge, layout }: Shell, call: (service: string) =
   const buttons = ACTIONS.map(({ label, key, does, ...look }) => {
     const element = button(label, () => call(`episode/${label.toLowerCase()}`), look);
     layout.shortcut(key, `In Record, ${does}`, () => element.offsetParent && element.click());
-    return element;
+    return Object.assign(element, { hidden: label !== "Start" });
   });
   const chooser = controls(h("label", { class: "row" }, "Task", tasks));
   layout.panel({ title: "Record" }, h("p", { class: "muted" }, ABOUT), chooser, count);

@@ -199,7 +199,10 @@ class Execution(Generic[W]):
         return f"{astray[0]} did not end where it should" if astray else fault
 
     def _restless(self) -> list[str]:
-        return [name for name in self._watch.moving if not self._trace[-1].holder(name)]
+        """What is carried may stir, as a marble does in a cup that is held a little askew."""
+        world = self._trace[-1]
+        carried = world.bodies.keys() - world.standing.keys()
+        return [name for name in self._watch.moving if name not in carried]
 
     def _has_strayed(self, segment: Segment, world: W) -> bool:
         """Whether the object is neither where it was, nor with a gripper, nor where it is to be."""

@@ -1,5 +1,6 @@
 """Standing, pouring, opening and closing, in the kitchen: what the words mean, and then what physics does."""
 
+import itertools
 import json
 import math
 from contextlib import closing
@@ -180,6 +181,20 @@ def test_what_was_poured_goes_back_into_its_cup(session):
 def test_what_the_fingers_cannot_reach_in_a_cup_is_poured(session):
     assert done(session, "put the marble in the bowl").endswith("so it was poured.")
     assert session.rig.simulation.touching("marble") == {"bowl"}
+
+
+def test_a_marble_need_not_lie_still_in_a_cup_that_is_held(session, monkeypatch):
+    world, run, ways = session.rig.simulation, session.rig.run, itertools.cycle((0.1, 0.1, -0.1, -0.1))
+
+    def stirred():
+        if world.pose("cup")[0][2] > 0.85:
+            world.engine.set_velocity("marble", (next(ways), 0, 0), (0, 0, 0))
+        return run()
+
+    monkeypatch.setattr(session.rig, "run", stirred)
+    outcome = session.do("pick up the cup")
+    assert outcome.ok, outcome.message
+    assert math.dist(*(each.position("marble") for each in session.trace[-3::2])) > 0.001
 
 
 @pytest.mark.slow

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from harness import furniture
@@ -194,7 +195,7 @@ def test_a_marble_need_not_lie_still_in_a_cup_that_is_held(session, monkeypatch)
     monkeypatch.setattr(session.rig, "run", stirred)
     outcome = session.do("pick up the cup")
     assert outcome.ok, outcome.message
-    assert math.dist(*(each.position("marble") for each in session.trace[-3::2])) > 0.001
+    assert np.ptp([each.position("marble") for each in session.trace[-5:]], axis=0).max() > 0.001
 
 
 @pytest.mark.slow

@@ -2,7 +2,8 @@
 
 Whenever an object's lowest point rises, two fingers must be on it. The exceptions are those of physics: it
 rides on or against another object that the robot moves, or it flies as high as its speed allows. And no
-object may get further between two scenes than its speed, a fall or a blow could take it.
+object may get further between two scenes than its speed, a fall or a blow could take it, or slide
+off from rest untouched. Contact with a mesh is with its surface.
 """
 
 import math
@@ -16,7 +17,7 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.audit import solids
 from robolab_ros.audit.findings import Finding, GraspCounts
-from robolab_ros.audit.mechanism import Mechanism
+from robolab_ros.audit.mechanism import LinkSolid, Mechanism
 
 KINDS = ("rise_without_grip", "teleport")
 CONTACT_M = 0.003
@@ -29,7 +30,7 @@ BLIND_S = 0.25
 _GRAVITY_M_S2 = 9.81
 # A link that is this near at one sample may have struck between two, and sent the object off this fast.
 _NEAR_M, _STRUCK_M_S = 0.02, 2.0
-_STILL_M, _SLACK_M = 1e-5, 0.005
+_STILL_M, _LEVEL_M, _SLACK_M = 1e-5, 1e-4, 0.005
 _MOST_SAMPLES, _EXAMPLES, _SAME_FAULT_S = 8, 10, 1.0
 _WALLS = ("_far_wall", "_near_wall", "_left_wall", "_right_wall")
 
@@ -53,8 +54,11 @@ class _Body:
 
     poses: Floats
     sizes: Floats
+    parts: list[LinkSolid]
     lowest_m: float
     speed_m_s: float = 0.0
+    rest_m: Floats | None = None
+    """Where it last stood still, unless it has been struck or has gone up or down since."""
     ceilings_m: deque[float] = field(default_factory=lambda: deque(maxlen=3))
     """How high its motion could take it, by the last few scenes: one of them may straddle a bounce."""
 
@@ -74,6 +78,7 @@ class GraspAudit:
         self._fingers = [
             bodies[solid.link] if bodies[solid.link] in fingers else "" for solid in self._solids
         ]
+        self._parts: dict[tuple[object, ...], LinkSolid] = {}
         self._times_s: list[float] = []
         self._rows: list[list[float]] = []
         self._scenes: list[tuple[float, Sequence[SeenObject], Collection[str]]] = []
@@ -116,15 +121,19 @@ class GraspAudit:
                 parts[next((owner for owner in owners if owner in names), item.name)].append(item)
         bodies = {}
         for name, items in parts.items():
-            poses, sizes = (
-                np.array([_pose(item) for item in items]),
-                np.array([_size(item) for item in items]),
-            )
+            poses, own = np.array([_pose(item) for item in items]), [self._part(item) for item in items]
+            sizes = np.array([part.size for part in own])
             depths_m = solids.half_extents(poses, sizes)[:, 2]
-            if items[0].mesh:
-                depths_m = -(self._triangles(items[0].mesh) @ (poses[0, 2, :3] * items[0].size_m)).min()
-            bodies[name] = _Body(poses, sizes, float((poses[:, 2, 3] - depths_m).min()))
+            if (triangles_m := own[0].triangles_m) is not None:
+                depths_m = -(triangles_m.reshape(-1, 3) @ poses[0, 2, :3]).min()
+            bodies[name] = _Body(poses, sizes, own, float((poses[:, 2, 3] - depths_m).min()))
         return bodies
+
+    def _part(self, item: SeenObject) -> LinkSolid:
+        if (key := (item.mesh, item.shape, *item.size_m)) not in self._parts:
+            triangles_m = self._triangles(item.mesh) * item.size_m if item.mesh else None
+            self._parts[key] = LinkSolid("", np.eye(4), np.array(_size(item)), triangles_m)
+        return self._parts[key]
 
     def _judge(
         self,
@@ -152,8 +161,16 @@ class GraspAudit:
             if _is_too_far(shift_m, seconds, old.speed_m_s, is_struck):
                 self._add("teleport", name, span_s[1], f"jumped {1000 * math.hypot(*shift_m):.0f} mm")
                 continue
+            at_m = body.poses[0, :3, 3]
+            if name not in moved:
+                body.rest_m = at_m if seconds else old.rest_m
+            elif old.rest_m is not None and not is_struck and abs(at_m[2] - old.rest_m[2]) < _LEVEL_M:
+                body.rest_m = old.rest_m
+                if math.dist(at_m, old.rest_m) > _SLACK_M:
+                    self._add("teleport", name, span_s[1], "slid with nothing near it")
             body.speed_m_s = math.hypot(*shift_m) / seconds if name in moved and seconds else 0.0
-            flight_m = body.lowest_m + body.speed_m_s**2 / (2 * _GRAVITY_M_S2)
+            # What rolls has up to as much energy again in its spin.
+            flight_m = body.lowest_m + body.speed_m_s**2 / _GRAVITY_M_S2
             ceiling_m, body.ceilings_m = max(old.ceilings_m), old.ceilings_m
             if name in pushed and self._is_lifted(name, before, now, links):
                 body.ceilings_m.append(flight_m)
@@ -169,7 +186,12 @@ class GraspAudit:
         if any(len(self._fingers_on(body[name], links[:, at])) > 1 for body, at in ((now, -1), (before, 0))):
             self.counts.checked += rises
             return True
-        carried = _meets(name, now.keys(), now, CONTACT_M)
+        body, others = now[name], (other for each, other in now.items() if each != name)
+        carried = any(
+            _touches(body, pose, part)
+            for other in others
+            for pose, part in zip(other.poses, other.parts, strict=True)
+        )
         self.counts.carried += carried and rises
         return carried
 
@@ -187,18 +209,11 @@ class GraspAudit:
         )
 
     def _fingers_on(self, body: _Body, links: Floats) -> set[str]:
-        found = set()
+        found = {""}
         for row in np.flatnonzero(solids.within(links, self._sizes, body.poses, body.sizes, CONTACT_M)):
-            if not self._fingers[row] or self._fingers[row] in found:
-                continue
-            # A mesh's solid is only its bounding box.
-            if (surface_m := self._solids[row].surface_m) is not None:
-                points_m = surface_m @ links[row, :3, :3].T + links[row, :3, 3]
-                parts = zip(body.poses, body.sizes, strict=True)
-                if min(solids.distance_to_point(*part, points_m).min() for part in parts) > CONTACT_M:
-                    continue
-            found.add(self._fingers[row])
-        return found
+            if self._fingers[row] not in found and _touches(body, links[row], self._solids[row]):
+                found.add(self._fingers[row])
+        return found - {""}
 
     def _add(self, kind: str, name: str, time_s: float, what: str) -> None:
         """A fault that lasts is counted once."""
@@ -233,6 +248,24 @@ def _is_too_far(shift_m: Floats, seconds: float, speed_m_s: float, is_struck: bo
 def _meets(name: str, others: Collection[str], bodies: dict[str, _Body], within_m: float) -> bool:
     body, rest = bodies[name], [bodies[other] for other in others if other != name]
     return any(solids.within(each.poses, each.sizes, body.poses, body.sizes, within_m).any() for each in rest)
+
+
+def _touches(body: _Body, pose: Floats, solid: LinkSolid) -> bool:
+    """A mesh's solid is only its bounding box, so its surface has the last word."""
+    near = np.flatnonzero(solids.within(body.poses, body.sizes, pose[None], solid.size[None], CONTACT_M))
+    return any(_surfaces_meet(body.poses[row], body.parts[row], pose, solid) for row in near)
+
+
+def _surfaces_meet(pose: Floats, solid: LinkSolid, other_pose: Floats, other: LinkSolid) -> bool:
+    if not solid.surface:
+        return not other.surface or _surfaces_meet(other_pose, other, pose, solid)
+    other_in_own = np.linalg.solve(pose, other_pose)
+    rotation, centre_m = other_in_own[:3, :3], other_in_own[:3, 3]
+    points_m = (solid.surface.data - centre_m) @ rotation
+    points_m = points_m[(np.abs(points_m) < other.size[:3] + other.size[3:].sum() + CONTACT_M).all(axis=1)]
+    if other.surface:
+        return bool((other.surface.query(points_m, distance_upper_bound=CONTACT_M)[0] <= CONTACT_M).any())
+    return bool((solids.distance_to_point(np.eye(4), other.size, points_m) <= CONTACT_M).any())
 
 
 def _pose(item: SeenObject) -> Floats:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -26,16 +27,17 @@ class LinkSolid:
     """Of a mesh, in the solid's frame. The solid is then its bounding box."""
 
     @cached_property
-    def surface_m(self) -> Floats | None:
-        """Points all over a mesh, in the solid's frame."""
+    def surface(self) -> Any:
+        """A k-d tree of points all over a mesh, in the solid's frame. Only a mesh has one."""
         if self.triangles_m is None:
             return None
+        from scipy.spatial import KDTree
+
         first, second, third = self.triangles_m.swapaxes(0, 1)
         areas_m2 = np.linalg.norm(np.cross(second - first, third - first), axis=1) / 2 + 1e-18
         rng, count = np.random.default_rng(0), int(min(areas_m2.sum() / _POINT_SPACING_M**2, _MOST_POINTS))
         chosen = self.triangles_m[rng.choice(len(areas_m2), count + 1, p=areas_m2 / areas_m2.sum())]
-        points_m: Floats = np.einsum("pc,pca->pa", rng.dirichlet(np.ones(3), len(chosen)), chosen)
-        return points_m
+        return KDTree(np.einsum("pc,pca->pa", rng.dirichlet(np.ones(3), len(chosen)), chosen))
 
 
 @dataclass(frozen=True, eq=False)

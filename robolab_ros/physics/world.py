@@ -436,9 +436,8 @@ class World(RobotSimulation):
                 engine.couple(mimic.leader, name, mimic.multiplier, mimic.offset, effort)
         sliced = cell_urdf.sliced_fingers(cell)
         for finger in (name for arm in cell.arms.values() for name in arm.gripper.finger_links):
-            engine.set_surface(
-                finger, Surface(_PAD_FRICTION, renewal_steps=_RENEWAL_STEPS * (finger in sliced))
-            )
+            steps = _RENEWAL_STEPS * (finger in sliced)
+            engine.set_surface(finger, Surface(_PAD_FRICTION, renewal_steps=steps, yields=not steps))
         engine.add(Ground(), name="floor")
         for row, (name, thing) in enumerate(self._things.items(), 1):
             # Out of the way, so that the world as it is made owes nothing to its first layout.

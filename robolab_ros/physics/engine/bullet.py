@@ -38,6 +38,7 @@ from robolab_ros.physics.engine.protocol import (
 _RENEWAL_RAD = 0.03
 # A fresh contact is one point, about which what is held would pivot. This is the friction of a pad's patch.
 _PATCH_M = 0.002
+_PAD_N_M, _PAD_N_S_M = 1e5, 500.0
 # Rolling on its side, a cylinder or a hull would gain speed from the errors in Bullet's contacts.
 _ROLLING_DRAG = 0.04, 1.0
 # Bullet puts a body to sleep after 2 s below `STILL_SPEED`, though its drives move it, and it would stay so.
@@ -191,6 +192,8 @@ class BulletEngine:
         )
         if surface.rolling_friction_m and isinstance(self._forms.get(name), Cylinder | Hulls):
             self._change(*self._links[name], linearDamping=_ROLLING_DRAG[0], angularDamping=_ROLLING_DRAG[1])
+        if surface.yields:
+            self._change(*self._links[name], contactStiffness=_PAD_N_M, contactDamping=_PAD_N_S_M)
         if surface.renewal_steps:
             self._renewed.append(name)
             self._renewal_steps = surface.renewal_steps

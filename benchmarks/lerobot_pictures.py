@@ -12,7 +12,6 @@ time limit, and again with black pictures. The policy's settings were chosen on 
 import argparse
 import json
 import os
-import shlex
 import shutil
 from pathlib import Path
 
@@ -20,22 +19,6 @@ from lerobot_loop import ROBOLAB, install, run
 
 PLUG_IN = Path(__file__).resolve().parent / "keypoints"
 LIFT = "--task Lift --robot so101 --randomize"
-# lerobot-train, with the data set kept in memory. Seeking a frame is ten times the work of learning it.
-TRAIN = """
-import functools, av, numpy as np, torch
-from lerobot.datasets import dataset_reader, lerobot_dataset
-from lerobot.scripts.lerobot_train import main
-@functools.cache
-def whole(path):
-    with av.open(path) as video:
-        frames = [frame.to_ndarray(format="rgb24") for frame in video.decode(video=0)]
-    return torch.from_numpy(np.array(frames)).permute(0, 3, 1, 2)
-dataset_reader.decode_video_frames = lambda path, at_s, *_, **__: whole(path)[[round(10 * t) for t in at_s]]
-lerobot_dataset.LeRobotDataset.__getitem__ = functools.cache(lerobot_dataset.LeRobotDataset.__getitem__)
-torch.set_num_threads(1)
-torch.set_flush_denormal(True)
-main()
-"""
 
 
 def main() -> None:
@@ -53,7 +36,7 @@ def main() -> None:
         cameras = "--fps 10 --cameras scene:80x60,wrist:80x60"
         run(f"{ROBOLAB} collect {LIFT} {cameras} --episodes {arguments.episodes} --out lift --resume")
         run(
-            f"lerobot/bin/python -c {shlex.quote(TRAIN)} --dataset.repo_id=local/lift --dataset.root=lift "
+            f"lerobot/bin/python plug_in/train.py --dataset.repo_id=local/lift --dataset.root=lift "
             "--policy.type=keypoints --policy.device=cpu --policy.push_to_hub=false --output_dir=seeing "
             f"--steps={arguments.steps} --batch_size=64 --num_workers=0 --log_freq=1000"
         )

@@ -21,6 +21,7 @@ _SHADOW_PIXELS = 512
 _GEOM, _FLAG = mujoco.mjtGeom, mujoco.mjtRndFlag
 _KINDS = {"box": _GEOM.mjGEOM_BOX, "cylinder": _GEOM.mjGEOM_CYLINDER, "sphere": _GEOM.mjGEOM_SPHERE}
 _OPAQUE, _HALVES = 0.995, np.full(3, 0.5)
+_CORNERS = np.array([(-1, -1, 1), (-1, 1, 1), (1, -1, 1), (1, 1, 1)])
 
 
 class Renderer:
@@ -64,7 +65,7 @@ class Renderer:
             for index, solid in enumerate(solids):
                 self._set_geom(self._scene.geoms[index], solid)
             self._scene.ngeom = len(solids)
-            self._set_lights(light, pose)
+            self._set_lights(light, camera, pose)
             self._set_camera(camera, pose)
             rgb, nearness = self._draw(camera, False)
             rgb, labels = np.ascontiguousarray(rgb), None
@@ -99,17 +100,31 @@ class Renderer:
         geom.category = mujoco.mjtCatBit.mjCAT_DYNAMIC
         geom.specular, geom.shininess = 0.0 if solid.is_ground else 0.25, 0.3
 
-    def _set_lights(self, light: LightSpec, pose: Pose) -> None:
+    def _set_lights(self, light: LightSpec, camera: CameraSpec, pose: Pose) -> None:
         """The lamp casts shadows. The room's light has none, and is a little stronger from above the eye."""
         lamp, room = self._scene.lights[:2]
         towards, tint = np.array(light.direction), np.array(light.rgb)
-        lamp.pos, lamp.dir = self._centre_m + 4 * self._radius_m * towards, -towards
+        centre_m, self._context.shadowClip = self._shadowed(camera, pose, towards)
+        lamp.pos, lamp.dir = centre_m + 4 * self._radius_m * towards, -towards
         lamp.diffuse = lamp.specular = light.brightness * tint
         from_eye = pose.rotation[:, 2] - (0, 0, 0.5)
         room.dir, room.castshadow = from_eye / np.linalg.norm(from_eye), False
         room.ambient, room.diffuse = 0.65 * light.ambient * tint, 0.5 * light.ambient * tint
         lamp.type = room.type = mujoco.mjtLightType.mjLIGHT_DIRECTIONAL
         lamp.castshadow, self._scene.nlight = light.shadows, 2
+
+    def _shadowed(self, camera: CameraSpec, pose: Pose, towards: Floats) -> tuple[Floats, float]:
+        """The centre and the radius of the shadow map. It is spent on what a near camera sees of the table."""
+        down = math.tan(math.radians(camera.fov_deg) / 2)
+        rays = _CORNERS * (down * camera.width / camera.height, down, 1) @ pose.rotation.T
+        height_m = pose.position_m[2] - self._centre_m[2]
+        if height_m > 0 and rays[:, 2].max() < 0:
+            seen_m = pose.position_m + np.vstack([np.zeros(3), -height_m * rays / rays[:, 2:]])
+            centre_m = (seen_m.min(axis=0) + seen_m.max(axis=0)) / 2
+            radius_m = float(np.linalg.norm(np.cross(seen_m - centre_m, towards), axis=1).max())
+            if radius_m < self._radius_m:
+                return centre_m, radius_m
+        return self._centre_m, self._radius_m
 
     def _set_camera(self, camera: CameraSpec, pose: Pose) -> None:
         _, down, ahead = pose.rotation.T
@@ -139,7 +154,7 @@ class Renderer:
 
     def _model(self) -> Any:
         spec = mujoco.MjSpec()
-        quality, spec.stat.extent, spec.visual.map.shadowclip = spec.visual.quality, self._radius_m, 1.0
+        quality = spec.visual.quality
         quality.shadowsize, quality.offsamples = _SHADOW_PIXELS, 0
         quality.numquads, quality.numslices, quality.numstacks = 1, 24, 12
         spec.visual.global_.offwidth = spec.visual.global_.offheight = 16

@@ -5,11 +5,12 @@ import re
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, PlainSerializer, field_validator
 
 from robolab_ros.arrays import Vector3
 from robolab_ros.config import suggestion
 from robolab_ros.models.ranges import OR_RANGE, Ranged
+from robolab_ros.records import ABSENT, Record
 
 COLORS = {
     "red": (0.86, 0.16, 0.14),
@@ -78,7 +79,7 @@ class GroundSpec(Finish):
 
     NUMBERS = ("repeat_m",)
 
-    image: Path | None = None
+    image: Annotated[Path, AfterValidator(Path.absolute), PlainSerializer(str)] | None = None
     """A photograph, in place of the colour and the texture."""
     repeat_m: Annotated[float, Field(ge=0.01, le=20.0), OR_RANGE] | None = None
     """How far one copy of the texture or the image reaches."""
@@ -108,3 +109,13 @@ class LightSpec(Ranged):
     @property
     def rgb(self) -> Vector3:
         return 1 + 0.15 * self.warmth, 1.0, 1 - 0.25 * self.warmth
+
+
+class Scenery(Record):
+    """What is left out is as usual, or is randomised."""
+
+    light: LightSpec | None = ABSENT
+    table: GroundSpec | None = ABSENT
+    floor: GroundSpec | None = ABSENT
+    arm: Paint | None = ABSENT
+    """In place of the colour that most of the robot has."""

@@ -12,15 +12,14 @@ from robolab_ros.arrays import Floats
 from robolab_ros.config import load_settings, suggestion
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.models.ranges import OR_RANGE, Ranged
-from robolab_ros.models.scenery import Finish, GroundSpec, LightSpec, Paint
-from robolab_ros.records import ABSENT, Record
+from robolab_ros.models.scenery import Finish, Scenery
 
 MAX_OBJECTS = 64
 MAX_CAMERAS = 8
 MAX_SEED = 2**31 - 1
 NO_SEED = -1
 """Where a number is needed: the layout that a world has with no seed."""
-SCENERY = ("light", "table", "floor", "arm")
+SCENERY = tuple(Scenery.model_fields)
 """The keys of a world that, with `cameras`, change only its pictures."""
 WALLS = ("far_wall", "near_wall", "left_wall", "right_wall")
 """A container is listed as its floor, under its own name, and as NAME_WALL for each of these."""
@@ -172,7 +171,7 @@ class CameraSpec(Ranged):
         return self
 
 
-class WorldSpec(Record):
+class WorldSpec(Scenery):
     """The objects by name, in the order in which they are listed and drawn."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -183,11 +182,6 @@ class WorldSpec(Record):
     cameras: dict[str, CameraSpec] = Field(default_factory=dict)
     fit_to_robot: bool = False
     """The objects' places and sizes are for the built-in arm, and are scaled to suit any other."""
-    light: LightSpec | None = ABSENT
-    table: GroundSpec | None = ABSENT
-    floor: GroundSpec | None = ABSENT
-    arm: Paint | None = ABSENT
-    """In place of the colour that most of the robot has."""
 
     @field_validator("cameras")
     @classmethod

@@ -14,7 +14,8 @@ from robolab_ros.errors import RefusedError, RobolabError
 from robolab_ros.manipulation.snapshot import Snapshot
 from robolab_ros.models.dual_arms import Side
 from robolab_ros.models.scene import Quaternion, SceneObject
-from robolab_ros.models.world_file import MAX_SEED, CameraSpec
+from robolab_ros.models.scenery import Scenery
+from robolab_ros.models.world_file import MAX_SEED, SCENERY, CameraSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.physics.things import rigid_specs
@@ -52,6 +53,7 @@ class EpisodeEvent(Record):
     names: dict[str, list[str]]
     """The columns of each vector."""
     cameras: dict[str, CameraSpec]
+    scenery: Scenery = Scenery()
     engine: str = "pybullet"
     fps: int = Field(default=FPS, gt=0)
     motors: Motors | None = None
@@ -145,6 +147,7 @@ class Episodes:
         self._fps = fps
         self.world, self._announce, self._cameras = world, announce, world.spec.cameras
         self._table = None if own else world
+        self._scenery = Scenery(**{key: getattr(world.spec, key) for key in SCENERY})
         known = TASKS | ({own.name: own} if own else {})
         self._tasks = {name: task for name, task in known.items() if task.arms <= len(world.cell.arms)}
         self._chosen = own or TASKS["PickPlace"]
@@ -198,6 +201,7 @@ class Episodes:
             arms=len(task.cell.arms),
             names=self._features.names,
             cameras=task.spec.cameras | self._cameras,
+            scenery=self._scenery,
             engine=world.engine_name,
             fps=self._fps,
             motors=motors_of(task.cell),

@@ -3,9 +3,11 @@
 import json
 from contextlib import closing
 
+import av
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+from PIL import Image
 from rclpy.serialization import serialize_message
 from std_msgs.msg import String
 
@@ -22,6 +24,7 @@ from robolab_ros.graph.specs import Topic
 from robolab_ros.graph.transforms import Transforms
 from robolab_ros.learning import read_episode
 from robolab_ros.models.cell import builtin_cell
+from robolab_ros.models.world_file import WorldSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.trajectory import Trajectory
 from robolab_ros.physics.world import World
@@ -185,6 +188,25 @@ def test_an_export_at_another_rate_passes_through_the_recorded_frames(tmp_path, 
     )
     assert np.allclose(fast["action"][3], np.average(slow["action"][:2], 0, [2, 1]), atol=1e-4)
     assert "observation.environment_state" not in fast
+
+
+def test_an_export_has_the_table_that_the_demo_had_unless_its_photograph_is_lost(tmp_path, capsys, lifted):
+    Image.new("RGB", (8, 8), "blue").save(photograph := tmp_path / "table.png")
+    events, spec = [], WorldSpec(table={"image": photograph})
+    episodes = Episodes(World(builtin_cell(1), spec), TASKS["Lift"], events.append)
+    episodes.start()
+    episodes.world.close()
+    sent = [each.model_copy(update={"scenery": events[0].scenery}) for each in lifted]
+
+    def blueness(name, *options):
+        exported(tmp_path / name, sent, "--fps", "10", "--cameras", "top:32x24", *options)
+        with av.open(str(next((tmp_path / name).rglob("*.mp4")))) as video:
+            red, _, blue = np.median(next(video.decode()).to_ndarray(format="rgb24"), axis=(0, 1))
+        return blue - red
+
+    assert 100 < blueness("usual") != blueness("varied", "--randomize") > 100
+    photograph.unlink()
+    assert blueness("lost") < 0 and "table.png is missing" in capsys.readouterr().err
 
 
 def test_a_mistake_in_a_task_drops_the_episode_and_the_world_goes_on():

@@ -15,6 +15,7 @@ from robolab_ros.bags.reader import Bag
 from robolab_ros.errors import InputError
 from robolab_ros.learning import Episode
 from robolab_ros.models.cell import Cell
+from robolab_ros.models.scenery import GroundSpec
 from robolab_ros.models.world_file import WorldSpec
 from robolab_ros.motion.pose import Pose, rotation_vector
 from robolab_ros.physics.cameras import Cameras
@@ -22,6 +23,7 @@ from robolab_ros.tasks.episodes import IDLE, EpisodeEvent, EpisodeFrame
 from robolab_ros.tasks.features import ENVIRONMENT, IMAGES
 from robolab_ros.tasks.motors import Motors, Units, motors_of
 from robolab_ros.tasks.views import View, with_views
+from robolab_ros.text import printable
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def kept_episodes(
         with ExitStack() as stack:
             if cameras:
                 cell = cell_of(event)
-                spec = with_views(cell, WorldSpec(cameras=event.cameras), form.views)
+                spec = with_views(cell, _surroundings(bag, event), form.views)
                 lenses = stack.enter_context(closing(Cameras(cell, spec)))
                 lenses.vary(event.seed, form.randomize, frames[0].objects)
             for frame, after in itertools.pairwise(frames):
@@ -87,6 +89,16 @@ def kept_episodes(
             yield episode, motors.columns(names.get(ENVIRONMENT, [])), motors.robot_type
         else:
             yield episode, names, event.robot
+
+
+def _surroundings(bag: Bag, event: EpisodeEvent) -> WorldSpec:
+    """A recording names a photograph and does not hold it, so on another machine it may be missing."""
+    scenery = dict(event.scenery)
+    for key, part in event.scenery:
+        if isinstance(part, GroundSpec) and part.image and not part.image.is_file():
+            scenery[key] = None
+            bag.warnings.append(f"{printable(str(part.image))} is missing, so the {key} is drawn without it")
+    return WorldSpec(cameras=event.cameras, **scenery)
 
 
 def _motors(bag: Bag, event: EpisodeEvent, cell_of: Callable[[EpisodeEvent], Cell]) -> Motors | None:

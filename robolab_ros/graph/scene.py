@@ -74,6 +74,7 @@ def scene_from_bytes(data: bytes) -> tuple[SceneObject, ...]:
 
 
 def scene_from_markers(message: MarkerArray) -> tuple[SceneObject, ...]:
+    """The objects of a message on `scene`, as a collision checker takes them."""
     return scene_from_bytes(serialize_message(message))
 
 

@@ -114,7 +114,7 @@ class Renderer:
         lamp.castshadow, self._scene.nlight = light.shadows, 2
 
     def _shadowed(self, camera: CameraSpec, pose: Pose, towards: Floats) -> tuple[Floats, float]:
-        """The centre and the radius of the shadow map. It is spent on what a near camera sees of the table."""
+        """The centre and the radius of the shadow map. It covers what a near camera sees of the table."""
         down = math.tan(math.radians(camera.fov_deg) / 2)
         rays = _CORNERS * (down * camera.width / camera.height, down, 1) @ pose.rotation.T
         height_m = pose.position_m[2] - self._centre_m[2]

@@ -19,7 +19,7 @@ HOVER_M = 0.055
 """On an arm of the built-in size."""
 
 # An object may twist a little on the way. Pressed down on one corner, it would spin.
-_DROPS_M = (0.002, 0.0035, 0.005)
+_DROPS_M = (0.002, 0.0035, 0.005, 0.012)
 _FROM_ABOVE, _PLUMB = math.cos(math.radians(28)), math.cos(math.radians(2))
 _SQUARE = math.sin(math.radians(5))
 
@@ -94,7 +94,7 @@ def leaving(
         pose = load.upright_tool_for(placed)
     if effort is Effort.LEANING:
         pose = load.turned_tool_for(placed, _nearest_rotation(reach, pose, what))
-    # If the object has slid up in the fingers, they would reach the surface first.
+    # If the object has slid up or turned in the fingers, they would reach the surface first.
     for drop_m in _DROPS_M:
         angles = _solve(reach, pose.moved(drop_m * UP), what, effort)
         retreat = retreating(reach, angles, placed)

@@ -29,8 +29,8 @@ _TIGHT_M, _BRUSHING_M, _BESIDE_M = 0.003, 0.0004, 0.0013
 _CLEARANCES_M = MARGIN_M + 0.002, TABLE_GAP_M + 0.0011
 # A pinch is thin as it gets lower, from the second of these heights to the first.
 _THIN_M = 0.006, 0.01
-# How much of the fingertips a firm grip takes, of any object and of a thin one; and the least that any does.
-_FIRM, _LEAST_BITE_M = (0.7, 0.4), 0.0012
+# How much of the pads a firm grip takes, as a share of the fingertips; and the least that any does.
+_FIRM, _LEAST_BITE_M = 0.7, 0.0012
 _OPENINGS = 12
 
 
@@ -66,7 +66,7 @@ class GripperShape:
         """Points around it, wherever its fingers are."""
         tip_m, corners_m = self.gripper.fingertip_m, self._steps[0].corners_m
         half_m = float(np.abs(corners_m[corners_m[:, 2] > corners_m[:, 2].max() - tip_m, 1]).max())
-        self._pad, *self._firm_pads = (
+        self._pad, self._firm_pad = (
             CastShapes.of(
                 packed(
                     [
@@ -81,7 +81,7 @@ class GripperShape:
                     ]
                 )
             )
-            for bite_m in (_LEAST_BITE_M, *np.multiply(_FIRM, tip_m))
+            for bite_m in (_LEAST_BITE_M, _FIRM * tip_m)
         )
 
     def fitted(
@@ -96,7 +96,7 @@ class GripperShape:
         clearance_m = float(np.interp(low_m, _THIN_M, _CLEARANCES_M[::-1]))
         if (back_m := float(self.back_from_table_m(frame[None], clearance_m)[0])) == math.inf:
             return None
-        frame, firm = _shifted(frame, 2, -back_m), self._firm_pads[bool(low_m < _THIN_M[1])]
+        frame = _shifted(frame, 2, -back_m)
         low_x_m, high_x_m = opposite_faces(frame[None], gripper.widest_m, self._pad, solid)[0, :, 0].tolist()
         if not (width_m := high_x_m - low_x_m) < gripper.widest_m - JAW_CLEARANCE_M:
             return None
@@ -108,6 +108,8 @@ class GripperShape:
             aside_m = 0.0 if jaw_m is None else math.copysign(width_m / 2 + beside_m, jaw_m) - jaw_m
             tool, opening = _shifted(frame, 0, aside_m), gripper.opening_for(width_m + 2 * room_m)
             short_m = self._short_m(tool, opening, clearance_m, (solid, _BRUSHING_M), (around, _BESIDE_M))
+            # Of a thin object the fingers have all that there is, once they are down at the table.
+            firm = self._pad if low_m < _THIN_M[1] and short_m < _LEAST_BITE_M else self._firm_pad
             grasp = self._closed(solid, _shifted(tool, 2, -short_m), opening, -aside_m, firm)
             if grasp and not grasp.is_shallow:
                 return grasp

@@ -33,6 +33,7 @@ _POSES_TRIED, _POSES_TRIED_HARD = 32, 6
 _ROUNDS = ((8, 0.2), (20, math.inf), (48, math.inf))
 _UPRIGHT = math.cos(math.radians(15))
 _ASIDE_RAD = 0.8
+_TIPPED_RAD = np.radians((2.0, 40.0))
 _LEANS_RAD = np.radians((25.0, 40.0))
 # Shares of the gripper's widest gap: how long an object must be for two, and how far from its end each grips.
 _LONG_ENOUGH, _INSET = 1.5, 0.3
@@ -109,7 +110,9 @@ class Moves:
                 top, f"to make room for {name}", [world.bodies[top]] * (not world.holder(top))
             )
             return
-        poses = list(itertools.islice(goal.poses(world, body.levelled(), self._reserved), _POSES_TRIED))
+        ways = _ways_down(body) if holder else [body.levelled()]
+        each = _POSES_TRIED // len(ways)
+        poses = [at for way in ways for at in itertools.islice(goal.poses(world, way, self._reserved), each)]
         if not poses:
             raise RefusedError(f"there is no room for {name} {goal.wanted()}")
         turns_over = (poses[0].rotation[2] @ body.rotation[2]) < _UPRIGHT
@@ -375,6 +378,13 @@ class Moves:
         reach = self.reaches["right"]
         can_lean = len(reach.model.lower) >= 6
         return can_lean and body.kind == "box" and body.length_m > _LONG_ENOUGH * reach.gripper.widest_m
+
+
+def _ways_down(body: MeasuredObject) -> list[MeasuredObject]:
+    """A mesh that has tipped in the fingers is best righted, or it rocks off its place when it is let go."""
+    if body.mesh and _TIPPED_RAD[0] < body.tilt_rad < _TIPPED_RAD[1] and not body.rolls:
+        return [max(body.rests(), key=lambda rest: float(rest.rotation[2] @ body.rotation[2])), body]
+    return [body.levelled()]
 
 
 def _is_mirrored(tool: Pose, other: Pose) -> bool:

@@ -14,6 +14,7 @@ from robolab_ros.manipulation.goals import In, On
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.models.world_file import ObjectSpec, WorldSpec
 from robolab_ros.motion import Pose
+from robolab_ros.physics import ENGINES
 from robolab_ros.teleop import Station
 
 CUBE, DIE = (0.04, 0.04, 0.04), (0.012, 0.012, 0.012)
@@ -153,3 +154,24 @@ def test_a_path_is_checked_between_its_rows():
     rows = np.array([routes.solve(checker.model, Pose(place_m)) for place_m in places_m])
     assert checker.is_clear(rows).all()
     assert checker.is_path_clear(rows) and not checker.is_path_clear(rows[[0, -1]], 0.0)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_what_physics_has_settled_is_in_and_on_what_it_fell_onto(files, engine):
+    def mesh(name, *position_m, **more):
+        return ObjectSpec(shape="mesh", file=files[name], position_m=position_m, **more)
+
+    objects = {
+        "bowl": mesh("bowl", -0.3, 0.3),
+        "block": ObjectSpec(shape="box", size_m=CUBE, position_m=(-0.29, 0.3, 0.85)),
+        "plate": mesh("plate", -0.3, 0.0),
+        "cup": mesh("cup", -0.28, 0.0, 0.845),
+        "marble": ObjectSpec(shape="sphere", radius_m=0.008, mass_kg=0.02, position_m=(-0.28, 0.0, 0.84)),
+        "bottle": mesh("bottle", -0.3, -0.3, rpy_deg=(90, 0, 20)),
+    }
+    with Station(arms=1, world=WorldSpec(objects=objects), engine=engine) as station:
+        station.wait(0.6)
+        now = station.snapshot()
+    pairs = {pair for pair in itertools.permutations(objects, 2) if now.is_on(*pair)}
+    assert pairs == {("block", "bowl"), ("cup", "plate"), ("marble", "cup")}
+    assert [name for name in objects if now.body(name).posture != "upright"] == ["bottle"]

@@ -54,7 +54,8 @@ class Goal(ABC):
 
     def found(self, world: Relations) -> str:
         """What was measured."""
-        return world.whereabouts(self.subject)
+        is_touched = self.subject in world.touched and not world.holder(self.subject)
+        return world.whereabouts(self.subject) + ", touching an arm" * is_touched
 
     def fault(self, world: Relations) -> str:
         """Nothing, if it holds."""

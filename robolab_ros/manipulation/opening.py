@@ -150,7 +150,6 @@ def move_joint(moves: Moves, goal: Opened) -> Iterator[Segment]:
         with moves.trying():
             room = [*swing.room(), world.bodies[error.name]]
             yield from moves.aside(error.name, f"to reach {goal.subject}", room)
-    raise moves.error or RefusedError(f"{goal.subject} has no handle that the gripper can get at")
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,6 +212,9 @@ class _Swing:
     def pulls(self, reach: ArmReach, effort: Effort) -> Iterator[_Stroke]:
         """A handle that swivels between the pads may work its way out, so that is tried last."""
         swivelling = []
+        with self._moves.trying():
+            if not self._grasps(reach):
+                raise RefusedError(f"{self._goal.subject} has no handle that the gripper can get at")
         for grasp in self._grasps(reach)[:_GRASPS_TRIED]:
             with self._moves.trying():
                 approach = taking(reach, self._moves.alone, self._holder, grasp, effort, carried=False)

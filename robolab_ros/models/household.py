@@ -89,7 +89,7 @@ def utensil(shape: str, scale: float) -> Utensil:
 
 def chest() -> Robot:
     """For the built-in arm. Its drawer opens along x, and is low, so that a hand has room above it."""
-    wood, pine = Material("wood", (*COLORS["brown"], 1.0)), Material("pine", (0.8, 0.62, 0.38, 1.0))
+    wood, pine = Material("wood", (*COLORS["brown"], 1.0)), Material("pine", (0.68, 0.48, 0.28, 1.0))
 
     def board(x: tuple[int, int], y: tuple[int, int], z: tuple[int, int], paint: Material) -> Part:
         size_m, middle_m = _MM * np.ptp([x, y, z], axis=1), _MM * np.mean([x, y, z], axis=1)

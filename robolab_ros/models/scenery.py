@@ -28,6 +28,7 @@ COLORS = {
 }
 TextureName = Literal["plain", "wood", "cloth", "stone", "tiles", "patches"]
 
+_HUELESS = 0.25
 _Share = Annotated[float, Field(ge=0.0, le=1.0), OR_RANGE]
 _Strength = Annotated[float, Field(ge=0.0, le=2.0), OR_RANGE]
 # For the file's reader, which tells a decimal comma by it. A validator words the refusal.
@@ -50,9 +51,10 @@ class Paint(Ranged):
 
     @property
     def color_word(self) -> str:
-        """The nearest of `COLORS`."""
+        """The nearest of `COLORS`. Grey is near to all dull colours, so it is only for those with no hue."""
         rgb = self.rgba[:3]
-        return min(COLORS, key=lambda word: sum((a - b) ** 2 for a, b in zip(COLORS[word], rgb, strict=True)))
+        words = [word for word in COLORS if word != "grey" or max(rgb) - min(rgb) < _HUELESS]
+        return min(words, key=lambda word: sum((a - b) ** 2 for a, b in zip(COLORS[word], rgb, strict=True)))
 
     @field_validator("color")
     @classmethod

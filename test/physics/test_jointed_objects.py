@@ -60,6 +60,7 @@ def test_the_kitchen_suits_the_robot_and_stays_as_it_is_laid(name, engine):
         assert world.touching("marble") == {"cup"}
         cup = next(item for item in world.objects() if item.name == "cup")
         assert cup.size_m[0] == pytest.approx(0.75 * world.cell.arms["right"].gripper.widest_m, rel=0.05)
+        assert world.objects()[-1].color == "brown"
         assert (cup.color, world.joints("chest")) == ("yellow", {"drawer": pytest.approx(0, abs=1e-4)})
 
 

@@ -55,6 +55,11 @@ class OrbitCamera:
         seen_m = (points_m - self.position_m) @ self.axes.T
         return seen_m[..., :2] / np.maximum(seen_m[..., 2:], 1e-6) / self.span + 0.5, seen_m[..., 2]
 
+    def shows(self, point_m: Floats) -> bool:
+        """Clear of the screen's edges, and of its lowest fifth, which the page leaves out."""
+        (right, down), depth_m = self.project(point_m)
+        return bool(depth_m > 0 and 0.05 < right < 0.95 and 0.05 < down < 0.8)
+
     def orbited(self, right: float, down: float) -> "OrbitCamera":
         """After a drag across the screen: the scene turns with the hand."""
         gain = self.settings.orbit_sensitivity

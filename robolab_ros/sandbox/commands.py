@@ -13,7 +13,8 @@ from robolab_ros.speech.recogniser import Grammar
 MAX_CHARACTERS = 200
 NO_COMMAND = (
     'not a command: say "create", "make", "add" or "spawn", a colour if you like '
-    f'({", ".join(COLORS)}) and a shape ({", ".join(SHAPES)}); or "delete"; or "clear all"; or "undo"'
+    f'({", ".join(COLORS)}) and a shape ({", ".join(SHAPES)}); or "delete"; or "clear all"; or "undo"; '
+    'or "reset the view"'
 )
 
 # Synonyms, and words that sound exactly alike. Words that merely sound similar are never guessed at.
@@ -30,14 +31,16 @@ _DELETE = (
 )
 _CLEAR = r"clear (?:all(?: objects)?|everything)"
 _UNDO = r"undo(?: it| that| this)?|bring (?:it|that|them|everything) back"
+_VIEW = r"reset(?: the| my)? (?:view|camera)"
 _COMMAND = re.compile(
-    rf"{_OPENING}(?:{_CREATE}|(?P<delete>{_DELETE})|(?P<clear>{_CLEAR})|(?P<undo>{_UNDO})){_CLOSING}"
+    rf"{_OPENING}(?:{_CREATE}|(?P<delete>{_DELETE})|(?P<clear>{_CLEAR})|(?P<undo>{_UNDO})|(?P<view>{_VIEW}))"
+    + _CLOSING
 )
 
 
 @dataclass(frozen=True)
 class Command:
-    verb: Literal["create", "delete", "clear all", "undo"]
+    verb: Literal["create", "delete", "clear all", "undo", "reset view"]
     color: str | None = None
     shape: ShapeName | None = None
 
@@ -59,11 +62,13 @@ def parse_command(text: str) -> Command:
         raise RefusedError(NO_COMMAND)
     if match["shape"]:
         return Command("create", match["color"], _SHAPES[match["shape"]])
+    if match["view"]:
+        return Command("reset view")
     return Command("delete" if match["delete"] else "clear all" if match["clear"] else "undo")
 
 
 def command_in(text: str) -> str | None:
-    """The command as `create [COLOR] SHAPE`, `delete`, `clear all` or `undo`, or None for other text."""
+    """The command in its plainest words, such as `create red cube`, or None for other text."""
     try:
         return str(parse_command(text))
     except RefusedError:

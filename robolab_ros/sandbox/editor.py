@@ -73,7 +73,8 @@ class Editor:
         self._send = send
         self._awaited: list[_Awaited] = []
         self._answers: list[CommandReply] = []
-        self._removals: deque[tuple[str, list[Edit]]] = deque(maxlen=MAX_UNDOS)
+        self._history: deque[tuple[str, list[Edit]]] = deque(maxlen=MAX_UNDOS)
+        """Each command that made or removed something, and the edits that take it back."""
         self._commands = self._created = 0
 
     def observe(self, objects: Sequence[SceneObject]) -> None:
@@ -93,12 +94,12 @@ class Editor:
     @property
     def undoable(self) -> str | None:
         """The command that "undo" would take back."""
-        return self._removals[-1][0] if self._removals else None
+        return self._history[-1][0] if self._history else None
 
     def start_afresh(self) -> None:
         """The empty floor and first view that a hand recording expects. "undo" brings the objects back."""
         self.release()
-        self.camera = replace(OrbitCamera.initial(self.settings.camera), aspect=self.camera.aspect)
+        self._reset_view()
         self.pointer_m = np.zeros(3)
         if self._expected():
             self._clear("clear all")
@@ -123,6 +124,9 @@ class Editor:
                 self._delete(text)
             elif command.verb == "undo":
                 self._undo(text)
+            elif command.verb == "reset view":
+                self._reset_view()
+                self._answers.append(self._answer(text, True, "reset the view"))
             else:
                 self._clear(text)
         except RefusedError as error:
@@ -176,6 +180,9 @@ class Editor:
         if grab:
             self._send(grab.release(opened_s))
 
+    def _reset_view(self) -> None:
+        self.camera = replace(OrbitCamera.initial(self.settings.camera), aspect=self.camera.aspect)
+
     def _pick(self, device: Device, screen: Screen) -> SceneObject | None:
         # A mouse is exact, and needs the space between objects to orbit in.
         radius = self.settings.grab.screen_radius if device == "hand" else 0
@@ -211,12 +218,15 @@ class Editor:
         if len(names) >= MAX_OBJECTS:
             raise RefusedError(FULL)
         # After a restart the scene holds numbers that this process never gave out.
-        names |= {edit.name for _, edits in self._removals for edit in edits}
+        names |= {edit.name for _, edits in self._history for edit in edits}
         taken = (int(match[0]) for name in names if (match := re.search(r"\d{1,9}$", name)))
         self._created = max([self._created, *taken]) + 1
+        if not self.camera.shows(self.pointer_m):
+            self.pointer_m = np.zeros(3)
         name, (x, y, z) = f"{shape}_{self._created}", self.pointer_m.tolist()
         edit = Edit("create", name, (x, y, z + OBJECT_SIZE_M / 2 + _DROP_M), shape=shape, color=color)
         self._edit([edit], text, f"created {name} ({color})")
+        self._history.append((f"create {name}", [Edit("delete", name)]))
         self.selected = name
 
     def _delete(self, text: str) -> None:
@@ -236,16 +246,20 @@ class Editor:
         known |= {item.name: _restoring(item) for item in self.objects}
         # From the floor up, so that any whose place has been taken land in their old order.
         if edits := sorted((known[name] for name in names), key=lambda edit: (edit.position_m[2], edit.name)):
-            self._removals.append((command, edits))
+            self._history.append((command, edits))
 
     def _undo(self, text: str) -> None:
-        if not self._removals:
-            raise RefusedError('nothing to undo: "undo" brings back what "delete" or "clear all" removed')
-        names = self._expected()
-        edits = [edit for edit in self._removals[-1][1] if edit.name not in names]
+        if not self._history:
+            raise RefusedError('nothing to undo: "undo" takes back making, deleting or clearing')
+        names, edits = self._expected(), self._history[-1][1]
+        if edits[0].verb == "delete":
+            self._history.pop()
+            self._edit(edits, text, f"removed {edits[0].name}", frozenset([edits[0].name]))
+            return
+        edits = [edit for edit in edits if edit.name not in names]
         if len(names) + len(edits) > MAX_OBJECTS:
             raise RefusedError(f"there is no room for {_counted(len(edits))}: {FULL}")
-        self._removals.pop()
+        self._history.pop()
         self._edit(edits, text, f"brought back {edits[0].name if len(edits) == 1 else _counted(len(edits))}")
         if len(edits) == 1:
             self.selected = edits[0].name

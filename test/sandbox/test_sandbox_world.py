@@ -143,7 +143,7 @@ def test_undo_puts_back_what_was_removed_where_it_stood():
         assert sandbox.editor.undoable == "clear all"
         assert sandbox.command("Undo that.").message == "brought back 3 objects"
         assert sandbox.command("undo").message == "brought back pyramid_3"
-        assert len(sandbox.simulation.objects()) == 4 and sandbox.editor.undoable is None
+        assert len(sandbox.simulation.objects()) == 4 and sandbox.editor.undoable == "create pyramid_3"
         for item in sandbox.simulation.objects():
             old = before[item.name]
             assert (item.shape, item.color, item.size_m) == (old.shape, old.color, old.size_m)
@@ -152,10 +152,32 @@ def test_undo_puts_back_what_was_removed_where_it_stood():
             )
 
 
+def test_undo_takes_back_the_last_thing_made_before_it_brings_back_an_older_one():
+    with closing(OfflineSandbox()) as sandbox:
+        for text in ("add cube", "delete", "add sphere"):
+            sandbox.command(text)
+        answers = [sandbox.command("undo").message for _ in range(3)]
+        assert answers == ["removed sphere_2", "brought back cube_1", "removed cube_1"]
+        assert not sandbox.simulation.objects() and sandbox.editor.undoable is None
+
+
+@pytest.mark.parametrize("right", [0.3, 0.6, 1.0, 1.5, 2.5])
+def test_after_an_orbit_a_typed_object_lands_in_sight_and_the_view_can_be_reset(right):
+    with closing(OfflineSandbox()) as sandbox:
+        editor, first = sandbox.editor, sandbox.editor.camera
+        editor.aim("mouse", (0.9, 0.3))
+        editor.camera = first.orbited(right, 0.1).zoomed(1.5)
+        sandbox.command("add cube")
+        screen, depth_m = editor.camera.project(sandbox.simulation.objects()[0].position_m)
+        assert depth_m > 0 and all(0 < share < 0.8 for share in screen)
+        assert sandbox.command("Reset the view, please").ok and editor.camera == first
+
+
 def test_undo_drops_an_object_on_whatever_has_taken_its_place():
     with closing(OfflineSandbox()) as sandbox:
-        for text in ("add cube", "delete", "add cube", "undo"):
-            assert sandbox.command(text).ok
+        assert sandbox.command("add cube").ok and sandbox.command("delete").ok
+        sandbox.simulation.apply(Edit("create", "cube_2", (0, 0, 0.5)))
+        assert sandbox.command("undo").ok
         heights_m = {item.name: item.position_m[2] for item in sandbox.simulation.objects()}
         assert heights_m == pytest.approx({"cube_2": 0.5, "cube_1": 1.5}, abs=0.01)
 

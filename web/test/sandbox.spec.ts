@@ -75,6 +75,8 @@ test("the mouse and typed commands do all that hands and voice do", async ({ pag
   }
   await page.mouse.wheel(0, -200);
   await expect.poll(async () => (await cameraPosition(page))[2]).toBeCloseTo(8 / 1.21, 1);
+  await page.getByRole("button", { name: "Reset the view" }).click();
+  await expect.poll(async () => (await cameraPosition(page))[2]).toBeCloseTo(8, 1);
 
   await test.step("a visitor's phone shows the presenter's whole view, and no tile to press", async () => {
     await page.mouse.click(640, 470);

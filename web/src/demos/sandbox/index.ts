@@ -1,6 +1,6 @@
 import "./sandbox.css";
 
-import { Eraser, Trash2, Undo2 } from "lucide";
+import { Eraser, Focus, Trash2, Undo2 } from "lucide";
 
 import { microphone } from "../../capture/microphone";
 import type { HandTrackerStatus, SandboxAnswer } from "../../documents.gen";
@@ -42,7 +42,8 @@ const HELP: Record<string, [string, string][]> = {
     ["Shapes", "cube or box, sphere, cylinder, pyramid"],
     ["delete, remove", "The selected object"],
     ["clear all", "Every object"],
-    ["undo", "Bring back what was deleted or cleared"],
+    ["undo", "Take back the last of those"],
+    ["reset the view", "Look at the floor as at the start"],
   ],
   "Mouse and touch": [
     ["Drag", "Move or throw an object, or orbit"],
@@ -77,11 +78,12 @@ function addStatus({ bridge, layout, markers }: Shell, names: Names): void {
   });
 }
 
-/** Undo, Delete and Clear all. Each says its word, as the user could. */
+/** Each says its word, as the user could. */
 function editButtons(shell: Shell, names: Names): HTMLElement[] {
   const undo = button("Undo", () => say(shell, "undo"), { icon: Undo2 });
   const remove = button("Delete", () => say(shell, "delete"), { icon: Trash2 });
   const clear = button("Clear all", () => say(shell, "clear all"), { icon: Eraser });
+  const view = button("Reset the view", () => say(shell, "reset the view"), { icon: Focus, compact: true });
   undo.disabled = remove.disabled = clear.disabled = true;
   if (shell.canControl) {
     shell.layout.shortcut("Delete", "Delete the selected object", () => remove.click());
@@ -93,7 +95,7 @@ function editButtons(shell: Shell, names: Names): HTMLElement[] {
     remove.disabled = !state.selected;
     clear.disabled = state.objects === 0;
   });
-  return [undo, remove, clear];
+  return [undo, remove, clear, view];
 }
 
 function addCommands(shell: Shell, names: Names): void {

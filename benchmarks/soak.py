@@ -29,7 +29,7 @@ from robolab_ros.bags.reader import Bag
 from robolab_ros.graph.network import loopback_variables
 
 MAX_GROWTH = 0.05
-FAULTS = ("missed", "extra", "stuck")
+FAULTS = ("missed", "late", "extra", "stuck")
 
 
 async def come_and_go(port: int, rng: random.Random, visits: list[int]) -> None:

@@ -86,3 +86,4 @@ PAUSE = Service("piano/pause", "Hold the clock, and release the notes that sound
 RESTART = Service("piano/restart", "Lift the hands, and play from the start.")
 CANCEL = Service("piano/cancel", "Give up the planning in progress.")
 SHEET = Service("piano/score", "Answer with the piece as MusicXML, with its fingering.")
+PERFORMANCE = Service("piano/performance", "Answer likewise with what was last played live.")

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from robolab_ros.bags.format import Recorded
@@ -22,6 +22,7 @@ from robolab_ros.graph.specs import EVENTS, LATCHED, Topic
 from robolab_ros.graph.taps import ECHO_PREFIX, PARAMETER_EVENTS
 from robolab_ros.nodes.base import LabNode
 from robolab_ros.physics.midi_event import ALL_NOTES_OFF, CONTROL_CHANGE, SUSTAIN, MidiEvent
+from robolab_ros.piano.messages import LiveNotes
 from robolab_ros.text import printable
 
 _TICK_S = 0.01
@@ -77,10 +78,20 @@ class Player(LabNode):
         earlier = [self._bag.last_before(name, self._position_ns) for name in states]
         for message in sorted(filter(None, earlier), key=lambda message: message.received_ns):
             self._publish(message)
+        self._repeat_live_notes()
         self._stream = self._bag.messages(self._topics, self._position_ns)
         self._next = next(self._stream, None)
         if self.parameters[PAUSED]:
             self._set_scene()
+
+    def _repeat_live_notes(self) -> None:
+        """Live playing tells each note once, so those before a seek are told again."""
+        topic, name = piano_topics.LIVE_NOTES, self._bag.name_of(piano_topics.LIVE_NOTES)
+        if name in self._topics and self._bag.last_before(name, self._position_ns):
+            earlier = takewhile(lambda each: each.received_ns < self._position_ns, self._bag.messages({name}))
+            with suppress(ValueError):
+                news = [LiveNotes.model_validate_json(cdr.string_bytes(each.data)) for each in earlier]
+                self.publisher(topic).publish(LiveNotes.gathered(news[-1].plan, news))
 
     def _set_scene(self) -> None:
         """A recording begins before its nodes have spoken, so show the first of what they had to say."""

@@ -1,5 +1,6 @@
 """The documents on the piano's topics. A `*_clock_s` is on /clock, and other times on the file's axis."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -10,7 +11,7 @@ from robolab_ros.records import ABSENT, Record
 VERSION = 1
 Json = dict[str, Any]
 
-Result = Literal["played", "stuck", "missed", "wrong_pitch", "repeat_failure", "unchecked"]
+Result = Literal["played", "late", "stuck", "missed", "wrong_pitch", "repeat_failure", "unchecked"]
 Stray = Literal["extra", "wrong_pitch"]
 
 
@@ -100,6 +101,14 @@ class LiveNotes(Record):
     notes: list[NumberedNote]
     pedal_spans_s: list[tuple[float, float]]
 
+    @classmethod
+    def gathered(cls, plan: str, news: Iterable["LiveNotes"]) -> "LiveNotes":
+        """All that was told of one plan, as a single message."""
+        told = [each for each in news if each.plan == plan]
+        notes = {note.note: note for each in told for note in each.notes}
+        pedal_s = dict(span_s for each in told for span_s in each.pedal_spans_s)
+        return cls(plan=plan, notes=list(notes.values()), pedal_spans_s=list(pedal_s.items()))
+
 
 class PianoEdit(Record):
     """Changes to the loaded piece: pins, or else which tracks or channels to play. An empty list is all."""
@@ -130,6 +139,8 @@ class TransportState(Record):
     previous_take: Take | None
     answer: UploadAnswer | None
     live: bool = False
+    performance: Literal["", "latest", "earlier"] = ""
+    """Whether `piano/performance` has notes. While they are the latest music, `piano/score` gives them."""
 
     @property
     def takes(self) -> list[Take]:
@@ -175,6 +186,7 @@ class NoteCounts(Record):
     stuck: int
     dropped: int
     shortened: int
+    late: int = 0
 
 
 class OnsetErrors(Record):

@@ -27,7 +27,7 @@ from robolab_ros.piano.score.transforms import Settings
 
 PHRASE = reference_phrase()
 CLEAN = dict.fromkeys(
-    ["missed", "extra", "wrong_pitch", "repeat_failures", "stuck", "dropped", "shortened"], 0
+    ["missed", "extra", "wrong_pitch", "repeat_failures", "stuck", "dropped", "shortened", "late"], 0
 )
 
 
@@ -92,14 +92,17 @@ def test_a_perfect_take_fits_the_published_schemas():
         (PHRASE.notes[1:], {"missed": 1}, "melody"),
         ([*PHRASE.notes, replace(PHRASE.notes[12], pitch=69)], {"extra": 1}, "final_chord"),
         (changed(2, pitch=66), {"missed": 1, "extra": 1, "wrong_pitch": 1}, "melody"),
-        (changed(2, start_s=0.625 + 0.051), {"missed": 1, "extra": 1}, "melody"),
+        (changed(2, start_s=0.625 + 0.051), {"late": 1}, "melody"),
+        (changed(12, start_s=3.125 + 0.45), {"late": 1}, "final_chord"),
+        (changed(2, start_s=0.625 - 0.051), {"missed": 1, "extra": 1}, "melody"),
         (PHRASE.notes[:9] + PHRASE.notes[10:], {"missed": 1, "repeat_failures": 1}, "repeated_notes"),
         (changed(12, duration_s=2.0), {"stuck": 1}, "final_chord"),
     ],
 )
 def test_each_fault_is_counted_as_what_it_is_in_its_section(notes, faults, section):
     report = report_of(notes)
-    assert report["notes"] == CLEAN | faults | {"target": 13, "played": 13 - faults.get("missed", 0)}
+    played = 13 - faults.get("missed", 0) - faults.get("late", 0)
+    assert report["notes"] == CLEAN | faults | {"target": 13, "played": played}
     assert report["sections"][section]["notes"].items() >= faults.items()
 
 

@@ -423,3 +423,6 @@ def test_a_performance_outlasts_restart_seek_pause_and_switching_off(start):
     transport.play()
     assert_flawless(piano.verdict()["take"], 3)
     assert transport.fingering()[0] == THREE
+    transport.set_live(True)
+    piano.next_take()
+    assert piano.state.performance == "earlier" and transport.performance() == (score, played)

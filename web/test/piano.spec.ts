@@ -359,6 +359,14 @@ test("sheet music is dropped, pinned, thinned and saved, and then the hands copy
   );
   await page.getByRole("switch", { name: "Play live" }).click();
   await expect(readout(page, "State")).toHaveText("Listening");
+  for (const [semitones, first] of [
+    [2, "D4"],
+    [0, "C4"],
+  ] as const) {
+    await page.evaluate((by) => window.robolab.bridge.setParameter("piano_planner.transpose", by), semitones);
+    await expect(readout(page, "Keys")).toContainText(`play from ${first}`);
+  }
+  await expect(readout(page, "State")).toHaveText("Listening");
   await button(page, "Use a MIDI keyboard").click();
   await expect(readout(page, "MIDI keyboards")).toHaveText("Stage Piano");
   await page.keyboard.down("l");
@@ -371,5 +379,11 @@ test("sheet music is dropped, pinned, thinned and saved, and then the hands copy
   await expect.poll(() => down.size).toBe(0);
   await page.getByRole("switch", { name: "Play live" }).click();
   await expect(readout(page, "Piece")).toHaveText("duet.musicxml");
+  await playThrough(page, () => button(page, "Play").click());
+  const [performance] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Save what you played").click(),
+  ]);
+  expect(await readFile(await performance.path(), "utf8")).toMatch(/<step>D<.step>\s*<octave>5/);
   await page.evaluate(() => window.robolab.bridge.setParameter("piano_planner.keys", 0));
 });

@@ -163,9 +163,9 @@ DEMO = Demo(
         topics.MIDI_IN,
         topics.LIVE_NOTES,
     ),
-    services=(topics.PLAY, topics.PAUSE, topics.RESTART, topics.CANCEL, topics.SHEET),
+    services=(topics.PLAY, topics.PAUSE, topics.RESTART, topics.CANCEL, topics.SHEET, topics.PERFORMANCE),
     writable=(
-        *(topics.EDIT, topics.MIDI_IN, topics.SHEET, LIVE),
+        *(topics.EDIT, topics.MIDI_IN, topics.SHEET, topics.PERFORMANCE, LIVE),
         *(topics.UPLOAD, topics.COMMAND, topics.PLAY, topics.PAUSE, topics.RESTART, topics.CANCEL),
         *(PIECE, KEYS, TEMPO, TRANSPOSE, FOLD, HANDS, ADD_PEDAL, LOOP, POSITION, INSPECT_NOTE),
         *(common.TIME_SCALE, ACTUATION, DISABLED_FINGERS, MUTE, VOLUME),

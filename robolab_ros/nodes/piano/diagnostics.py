@@ -39,7 +39,7 @@ class PianoDiagnostics(DiagnosticsPlugin):
         counts = figures.notes
         values = dict(counts) | {f"onset_error_{rank}_ms": ms for rank, ms in figures.onset_error_ms}
         message = f"played {counts.played} of {counts.target} notes, {counts.extra} extra"
-        faulty = counts.missed + counts.extra + counts.stuck
+        faulty = counts.missed + counts.late + counts.extra + counts.stuck
         return [status_message("piano", "warning" if faulty else "ok", message, values)]
 
     def close(self) -> None:

@@ -1,7 +1,7 @@
 """Plans the piece, streams its motion to the controller, and answers the transport's controls."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +31,9 @@ from robolab_ros.piano.messages import (
 from robolab_ros.piano.planner import warm_up
 from robolab_ros.piano.playing.options import chosen_piece, chosen_score, chosen_settings
 from robolab_ros.piano.playing.transport import Transport
+from robolab_ros.piano.score.notes import Score
 from robolab_ros.piano.score.pieces import bundled_pieces, bundled_score
-from robolab_ros.piano.score.writer import fingered_sheet, write_fingered
+from robolab_ros.piano.score.writer import Played, fingered_sheet, write_fingered
 
 _TICK_S = 0.05
 _LIVE_TICK_S = 0.02
@@ -114,7 +115,8 @@ class PianoPlanner(LabNode):
         self._write_sheet()
 
     def _wire(self, transport: Transport) -> None:
-        self.serve(piano_topics.SHEET, self._sheet)
+        self.serve(piano_topics.SHEET, lambda: self._sheet(*transport.fingering()))
+        self.serve(piano_topics.PERFORMANCE, lambda: self._sheet(*transport.performance()))
         self.subscribe(piano_topics.MIDI_IN, self._on_midi)
         self.parameters.watch(piano.LIVE, transport.set_live)
         self.serve(piano_topics.PLAY, self._then_tick(transport.play))
@@ -134,9 +136,9 @@ class PianoPlanner(LabNode):
         self.receive(common.CONTROLLER_STATE, self._then_tick(transport.link.hear_controller))
         self.receive(common.GOALS, self._then_tick(transport.hear_goal))
 
-    def _sheet(self) -> str:
+    def _sheet(self, score: Score, played: Sequence[Played]) -> str:
         with self.long_job():
-            return fingered_sheet(*self._transport.fingering()).decode()
+            return fingered_sheet(score, played).decode()
 
     def _write_sheet(self) -> None:
         try:

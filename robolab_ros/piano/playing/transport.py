@@ -62,7 +62,9 @@ class Transport:
         self._stream: Stream | LiveStream | None = None
         self._takes: deque[Take] = deque(maxlen=2)
         self._live_takes: list[LiveStream] = []
-        """Kept for saving, until a piece is played, loaded or changed."""
+        """Since a piece was last played, loaded or changed."""
+        self._performance: list[LiveStream] = []
+        """The latest of those in which a key was pressed."""
         self._clock_s, self._born_wall_s = 0.0, wall_s()
         self._clock_jumps_s: deque[float] = deque([0.0], maxlen=20)
         self._cued = self._at_end = self._begun = False
@@ -230,6 +232,7 @@ class Transport:
             previous_take=takes[-2],
             answer=self._replies.answer,
             live=self.live,
+            performance="latest" if self._performed_last else "earlier" if self._performance else "",
         )
         if self._replies.reading:
             state.state, state.message = "planning", f"Reading {self._replies.reading.name}"
@@ -242,19 +245,26 @@ class Transport:
             state.message = f"Changing to {keys} keys" if keys else f"Waiting for {missing}"
         return state
 
+    def performance(self) -> tuple[Score, Sequence[Played]]:
+        """What was last played live, whatever has been played since."""
+        if not self._performance:
+            raise RefusedError("nothing has been played yet")
+        return as_score(self._performance)
+
     def fingering(self) -> tuple[Score, Sequence[Played]]:
         """What there is to save: the notes, and the hand and finger of each."""
-        score, played = as_score(self._live_takes)
-        if played:
-            return score, played
-        if self.live:
-            raise RefusedError("nothing has been played yet")
+        if self.live or self._performed_last:
+            return self.performance()
         planned = self._loaded.planned()
         return planned.score, [(note.hand, note.finger) for note in planned.fingering]
 
     @property
     def _running(self) -> bool:
         return self._cued or self._stream is not None
+
+    @property
+    def _performed_last(self) -> bool:
+        return any(take.told for take in self._live_takes)
 
     def _position_s(self) -> float:
         """Where playing would go on from."""
@@ -345,6 +355,8 @@ class Transport:
             self.link.move(piece)
         if isinstance(stream, LiveStream) and (news := stream.news(self._loaded.plan_id)):
             self._graph.announce(news)
+            if news.notes:
+                self._performance = self._live_takes
         if self._inspecting is not None:
             self._steer_inspection(self._loaded.planned().fingering[self._inspecting])
         if self._clock_s >= stream.until_clock_s and not self.link.paused:

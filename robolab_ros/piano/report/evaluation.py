@@ -21,6 +21,8 @@ from robolab_ros.piano.sound.sounding import Spans, Strike, listen, overlap_s
 
 ONSET_WINDOW_S = 0.05
 """A strike of the right key this close to its time counts as the note."""
+LATE_S = 0.5
+"""Up to this long after its time, it is still that note, but late."""
 STUCK_S = 0.5
 """A key still down this long after it should have come up is stuck."""
 REPEAT_GAP_S = 0.25
@@ -49,6 +51,10 @@ class NoteMatch:
     @property
     def error_ms(self) -> float | None:
         return None if self.strike is None else 1000 * (self.strike.time_s - self.due_s)
+
+    @property
+    def is_late(self) -> bool:
+        return self.strike is not None and self.strike.time_s > self.due_s + ONSET_WINDOW_S
 
 
 @dataclass
@@ -104,7 +110,9 @@ def evaluate(
         for index, target in enumerate(plan.notes)
         if target.status != "skipped" and (due_s := take.clock_s(target.start_s)) <= clock_s + ONSET_WINDOW_S
     ]
-    unmatched = [strike for strike in _match(outcomes, strikes) if strike.time_s >= since_s]
+    unmatched = _match(outcomes, strikes, ONSET_WINDOW_S)
+    owed = [one for one in outcomes if not one.strike and one.target.status != "dropped"]
+    unmatched = [strike for strike in _match(owed, unmatched, LATE_S) if strike.time_s >= since_s]
     unheard_s = {math.inf, *(from_s for from_s, _ in gaps_s)}
     for outcome in outcomes:
         in_gap = any(from_s - ONSET_WINDOW_S <= outcome.due_s <= until_s for from_s, until_s in gaps_s)
@@ -145,7 +153,7 @@ def _sound_match(wanted: Spans, played: Spans, since_s: float, until_s: float) -
     return SoundMatch(total_s, overlap_s(wanted, played, since_s, until_s))
 
 
-def _match(outcomes: list[NoteMatch], strikes: list[Strike]) -> list[Strike]:
+def _match(outcomes: list[NoteMatch], strikes: list[Strike], latest_s: float) -> list[Strike]:
     """Pair notes and strikes of each pitch one to one, in order, and give the strikes left over."""
     waiting: dict[int, list[NoteMatch]] = defaultdict(list)
     for outcome in reversed(outcomes):
@@ -153,7 +161,7 @@ def _match(outcomes: list[NoteMatch], strikes: list[Strike]) -> list[Strike]:
     unmatched = []
     for strike in strikes:
         notes = waiting[strike.pitch]
-        while notes and notes[-1].due_s < strike.time_s - ONSET_WINDOW_S:
+        while notes and notes[-1].due_s < strike.time_s - latest_s:
             notes.pop()
         if notes and notes[-1].due_s <= strike.time_s + ONSET_WINDOW_S:
             notes.pop().strike = strike
@@ -168,8 +176,9 @@ def _name_faults(outcomes: list[NoteMatch], clock_s: float) -> None:
     for outcome in (one for one in outcomes if one.strike or one.target.status != "dropped"):
         before = previous.get(outcome.target.pitch)
         if outcome.strike:
-            stuck = min(outcome.strike.release_s, clock_s) > outcome.end_s + STUCK_S
-            outcome.result = "stuck" if stuck else "played"
+            delay_s = outcome.is_late * (outcome.strike.time_s - outcome.due_s)
+            stuck = min(outcome.strike.release_s, clock_s) > outcome.end_s + delay_s + STUCK_S
+            outcome.result = "stuck" if stuck else "late" if outcome.is_late else "played"
         elif before and before.result != "missed" and outcome.due_s - before.end_s <= REPEAT_GAP_S:
             outcome.result = "repeat_failure"
         previous[outcome.target.pitch] = outcome
@@ -211,12 +220,12 @@ def _tally(outcomes: list[NoteMatch]) -> Tally:
     chords: list[tuple[float, list[float]]] = []
     for outcome in outcomes:
         tally.counts["target"] += 1
-        tally.counts["played" if outcome.strike else "missed"] += 1
+        tally.counts["late" if outcome.is_late else "played" if outcome.strike else "missed"] += 1
         if outcome.result in names:
             tally.counts[names[outcome.result]] += 1
         if outcome.target.status in ("dropped", "shortened"):
             tally.counts[outcome.target.status] += 1
-        if outcome.strike and (error_ms := outcome.error_ms) is not None:
+        if outcome.strike and not outcome.is_late and (error_ms := outcome.error_ms) is not None:
             tally.errors_ms[round(abs(error_ms), 2)] += 1
             tally.velocity_error_sum += abs(outcome.strike.velocity - outcome.target.velocity)
             if not chords or outcome.due_s - chords[-1][0] > UNISON_S:

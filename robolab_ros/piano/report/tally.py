@@ -16,6 +16,7 @@ COUNTS = (
     "stuck",
     "dropped",
     "shortened",
+    "late",
 )
 
 
@@ -67,7 +68,7 @@ class Tally:
 
     def quality(self) -> Json:
         played = self.counts["played"]
-        both = self.counts["target"] + played + self.counts["extra"]
+        both = self.counts["target"] + played + self.counts["extra"] + self.counts["late"]
         return {
             "note_f1": round(2 * played / both, 4) if both else None,
             "sound_f1": self.sound.f1,

@@ -21,6 +21,8 @@ def describe(report: Json) -> str:
         )
     takes = f", over {report['takes']} takes" if report["takes"] > 1 else ""
     title, faults = report["name"], f"{notes['missed']} missed, {notes['extra']} extra"
+    if late := notes.get("late"):
+        faults += f", {late} late"
     lines = [
         f"{title} on {report['keys']} keys: played {notes['played']} of {notes['target']} notes{takes}",
         f"  faults        {faults}, {notes['wrong_pitch']} wrong pitch,"

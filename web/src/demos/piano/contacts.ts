@@ -60,6 +60,7 @@ export function contactOverlay({ bridge, layout, robot, stage }: Shell, recital:
     stage.invalidate();
   });
   stage.onDraw.add(() => {
+    const placed: { x: number; y: number }[] = [];
     for (const { label, knuckle } of marks) {
       const anchor = knuckle.getWorldPosition(new Vector3());
       const point = stage.project(anchor);
@@ -68,6 +69,10 @@ export function contactOverlay({ bridge, layout, robot, stage }: Shell, recital:
       const { position, fov } = stage.cameras.camera;
       const pxPerM = innerHeight / (2 * anchor.distanceTo(position) * Math.tan(MathUtils.degToRad(fov / 2)));
       const scale = MathUtils.clamp(LABEL.widthM * pxPerM, LABEL.leastPx, LABEL.mostPx) / LABEL.cssPx;
+      // From far off, a chord's fingers are closer together than their digits are wide.
+      const widthPx = scale * LABEL.cssPx;
+      while (placed.some(({ x, y }) => Math.hypot(x - point.x, y - point.y) < widthPx)) point.y -= 2;
+      placed.push(point);
       label.style.transform = `translate(${point.x}px, ${point.y}px) scale(${scale})`;
     }
   });

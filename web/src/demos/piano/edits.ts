@@ -120,14 +120,22 @@ export function trackChooser(recital: Recital, edit: Edit): HTMLElement {
   return element;
 }
 
-export function saveButton({ bridge }: Shell, recital: Recital): HTMLElement {
-  const save = async () => {
-    const name = (recital.transport?.name ?? "score").replace(/\.(midi?|kar|rmi|smf|mxl|(music)?xml)$/i, "");
-    const { success, message } = await bridge.call("piano/score");
+export function saveButtons({ bridge }: Shell, recital: Recital): HTMLElement[] {
+  const save = async (service: string, name: string) => {
+    const { success, message } = await bridge.call(service);
     if (!success) return;
     const href = URL.createObjectURL(new Blob([message], { type: "application/vnd.recordare.musicxml+xml" }));
-    h("a", { href, download: `${name} fingered.musicxml` }).click();
+    h("a", { href, download: `${name}.musicxml` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   };
-  return button("Save the fingered score", save, { icon: Download });
+  const stem = () => (recital.transport?.name ?? "score").replace(/\.(midi?|kar|rmi|smf|mxl|(music)?xml)$/i, "");
+  const piece = button("Save the fingered score", () => save("piano/score", `${stem()} fingered`), { icon: Download });
+  const performance = button("Save what you played", () => save("piano/performance", "performance"), {
+    icon: Download,
+  });
+  recital.onTransport.add((state) => {
+    piece.hidden = state.live || state.performance === "latest";
+    performance.hidden = !state.performance;
+  });
+  return [piece, performance];
 }

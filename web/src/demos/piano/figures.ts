@@ -4,6 +4,7 @@ import type { Recital } from "./recital";
 
 const FAULTS = [
   ["missed", "Missed"],
+  ["late", "Late"],
   ["extra", "Extra"],
   ["wrong_pitch", "Wrong pitch"],
   ["repeat_failures", "Failed repeats"],

@@ -19,15 +19,15 @@ const STEPS: Record<string, [number, number] | undefined> = {
 type Send = (source: string, bytes: Iterable<number>, atMs?: number) => void;
 
 /** The computer's keys as a keyboard, for as long as `isLive`. Returns the line that explains them. */
-function computerKeys(shell: Shell, send: Send, isLive: () => boolean): HTMLElement {
+function computerKeys(shell: Shell, recital: Recital, send: Send, isLive: () => boolean): HTMLElement {
   const help = h("p", { class: "piano-scope muted", "data-readout": "Keys" });
   const held = new Map<string, number[]>();
   let [lowest, velocity] = [60, 80];
-  const explain = () =>
-    setText(
-      help,
-      `A to L play from ${pitchName(lowest)}, at velocity ${velocity}. Z X: octave. C V: force. Space: pedal.`,
-    );
+  const explain = () => {
+    const first = pitchName(lowest + (recital.plan?.transpose ?? 0));
+    setText(help, `A to L play from ${first}, at velocity ${velocity}. Z X: octave. C V: force. Space: pedal.`);
+  };
+  recital.onPlan.add(explain);
   const release = (code: string, atMs?: number) => {
     const bytes = held.get(code);
     if (held.delete(code)) send("keys", bytes!, atMs);
@@ -122,7 +122,7 @@ export function liveControls(shell: Shell, recital: Recital, sound: Sound): HTML
     sound.welcome();
     bridge.setParameter("piano_planner.live", on);
   });
-  const keyboards = [computerKeys(shell, send, isLive), midiKeyboards(shell, send, sources)];
+  const keyboards = [computerKeys(shell, recital, send, isLive), midiKeyboards(shell, send, sources)];
   const details = h("div", { class: "stack", hidden: true }, ...keyboards);
   recital.onTransport.add(() => {
     live.set(isLive());

@@ -29,9 +29,14 @@ export class Recital {
   strikes: Strike[] = [];
 
   readonly #held = new Map<number, Strike>();
+  /** Kept apart from its plan, which may come later, or again after a seek in a replay. */
+  #live: Pick<PianoPlan, "id" | "notes" | "pedal_spans_s"> | undefined;
 
   constructor({ bridge, clock }: Shell) {
-    bridge.subscribe<PianoPlan>("piano/plan", (plan) => this.onPlan.emit((this.plan = plan)));
+    bridge.subscribe<PianoPlan>("piano/plan", (plan) => {
+      this.plan = plan.id === this.#live?.id ? { ...plan, ...this.#live } : plan;
+      this.onPlan.emit(this.plan);
+    });
     bridge.subscribe<LiveNotes>("piano/live_notes", (news) => this.#extend(news));
     bridge.subscribe<TransportState>("piano/transport", (transport) => {
       const fromS = transport.take?.from_clock_s ?? 0;
@@ -104,17 +109,17 @@ export class Recital {
   }
 
   #extend({ plan: id, notes, pedal_spans_s: spans }: LiveNotes): void {
-    const { plan } = this;
-    if (plan?.id !== id) return;
+    if (this.#live?.id !== id) this.#live = { id, notes: [], pedal_spans_s: [] };
+    const live = this.#live;
     for (const note of notes) {
       // Those from before this page joined only keep the others' places.
-      while (plan.notes.length < note.note)
-        plan.notes.push({ ...note, start_s: -60, duration_s: 0, status: "skipped" });
-      plan.notes[note.note] = note;
+      while (live.notes.length < note.note)
+        live.notes.push({ ...note, start_s: -60, duration_s: 0, status: "skipped" });
+      live.notes[note.note] = note;
     }
     const fromS = spans[0]?.[0] ?? Infinity;
-    plan.pedal_spans_s = [...plan.pedal_spans_s.filter(([downS]) => downS < fromS), ...spans];
-    this.onLiveNotes.emit(plan);
+    live.pedal_spans_s = [...live.pedal_spans_s.filter(([downS]) => downS < fromS), ...spans];
+    if (this.plan?.id === id) this.onLiveNotes.emit(Object.assign(this.plan, live));
   }
 
   #record(event: MidiEvent): void {

@@ -18,6 +18,7 @@ const HEAD_RADIUS = 6.5;
 // A page can join between two notes of one chord.
 const CHORD_S = 0.005;
 const INK = { text: "#8d96a6", grid: "#ffffff12", struck: "#ffffff", bad: "#ff7a70", good: "#62d6a0", idle: "#69717f" };
+const ON_TIME_MS = 50;
 const ERROR_RANGES_MS = [2, 5, 10, 25, 50, 100];
 const RULER_STEPS_S = [1, 2, 5, 10, 30];
 
@@ -218,7 +219,7 @@ export class Roll {
         continue;
       }
       const rise = (errorMs / rangeMs) * (ERROR_LANE / 2 - 3);
-      pen.fillStyle = INK.good;
+      pen.fillStyle = errorMs > ON_TIME_MS ? INK.bad : INK.good;
       pen.fillRect(x - 0.5, zero, 1, -rise);
       pen.beginPath();
       pen.arc(x, zero - rise, 2, 0, 2 * Math.PI);

@@ -1,6 +1,6 @@
 import type { BundledPieces } from "../../documents.gen";
 import { bound, controls, h, type Input, type Shell, slider, toggle } from "../../shell";
-import { type Edit, saveButton, trackChooser } from "./edits";
+import { type Edit, saveButtons, trackChooser } from "./edits";
 import { liveControls } from "./live";
 import { FINGERS, signed } from "./notation";
 import type { Recital } from "./recital";
@@ -64,8 +64,8 @@ export function addMusicPanel(shell: Shell, recital: Recital, sound: Sound, edit
   layout.panel(
     { title: "Practice", control: true },
     bound(bridge, "piano_planner.add_pedal", toggle("Add pedal at leaps")),
-    saveButton(shell, recital),
     liveControls(shell, recital, sound),
+    ...saveButtons(shell, recital),
   );
 }
 

@@ -101,7 +101,7 @@ export function transportBar(shell: Shell, recital: Recital, sound: Sound): HTML
     planned.set(transport.progress ?? undefined);
     layout.state("planner", ["paused", "finished"].includes(transport.state) ? transport.message : undefined);
   };
-  for (const signal of [recital.onTransport, recital.onReport]) signal.add(show);
+  for (const signal of [recital.onTransport, recital.onReport, recital.onPlan]) signal.add(show);
   shell.replay?.onChange.add(show);
 
   const speed = bound(bridge, "physics_sim.time_scale", choice("Slow motion", SPEEDS));

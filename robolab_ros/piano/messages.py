@@ -89,6 +89,11 @@ class PianoPlan(Record):
     channels: list[PlanTrack] = Field(default=[])
     pins: list[Pin] = Field(default=[])
 
+    @property
+    def is_live(self) -> bool:
+        """Live playing fills a plan that has no end."""
+        return not self.end_s
+
 
 class NumberedNote(PlanNote):
     note: int = Field(ge=0, lt=1_000_000)

@@ -92,18 +92,26 @@ def test_a_perfect_take_fits_the_published_schemas():
         (PHRASE.notes[1:], {"missed": 1}, "melody"),
         ([*PHRASE.notes, replace(PHRASE.notes[12], pitch=69)], {"extra": 1}, "final_chord"),
         (changed(2, pitch=66), {"missed": 1, "extra": 1, "wrong_pitch": 1}, "melody"),
-        (changed(2, start_s=0.625 + 0.051), {"late": 1}, "melody"),
-        (changed(12, start_s=3.125 + 0.45), {"late": 1}, "final_chord"),
-        (changed(2, start_s=0.625 - 0.051), {"missed": 1, "extra": 1}, "melody"),
+        (changed(2, start_s=0.625 + 0.051), {"missed": 1, "extra": 1}, "melody"),
         (PHRASE.notes[:9] + PHRASE.notes[10:], {"missed": 1, "repeat_failures": 1}, "repeated_notes"),
         (changed(12, duration_s=2.0), {"stuck": 1}, "final_chord"),
     ],
 )
 def test_each_fault_is_counted_as_what_it_is_in_its_section(notes, faults, section):
     report = report_of(notes)
-    played = 13 - faults.get("missed", 0) - faults.get("late", 0)
-    assert report["notes"] == CLEAN | faults | {"target": 13, "played": played}
+    assert report["notes"] == CLEAN | faults | {"target": 13, "played": 13 - faults.get("missed", 0)}
     assert report["sections"][section]["notes"].items() >= faults.items()
+
+
+@pytest.mark.parametrize(
+    ("late_s", "faults"), [(0.051, {"late": 1}), (0.49, {"late": 1}), (0.51, {"missed": 1, "extra": 1})]
+)
+def test_a_late_note_in_live_playing_is_one_fault(late_s, faults):
+    plan = plan_of()
+    take, plan.end_s = replace(take_of(plan, 10.0), until_clock_s=20.0), 0.0
+    report = feed(Ledger(), plan, take, changed(12, start_s=3.125 + late_s)).verdict(50.0).fields()
+    assert report["notes"] == CLEAN | faults | {"target": 13, "played": 12}
+    assert report["note_f1"] == pytest.approx(12 / 13, abs=1e-4)
 
 
 def test_onset_error_and_chord_spread_are_measured():

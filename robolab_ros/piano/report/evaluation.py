@@ -22,7 +22,7 @@ from robolab_ros.piano.sound.sounding import Spans, Strike, listen, overlap_s
 ONSET_WINDOW_S = 0.05
 """A strike of the right key this close to its time counts as the note."""
 LATE_S = 0.5
-"""Up to this long after its time, it is still that note, but late."""
+"""Live, the hands take a note late if they must. Up to this long after its time, it is still that note."""
 STUCK_S = 0.5
 """A key still down this long after it should have come up is stuck."""
 REPEAT_GAP_S = 0.25
@@ -111,7 +111,7 @@ def evaluate(
         if target.status != "skipped" and (due_s := take.clock_s(target.start_s)) <= clock_s + ONSET_WINDOW_S
     ]
     unmatched = _match(outcomes, strikes, ONSET_WINDOW_S)
-    owed = [one for one in outcomes if not one.strike and one.target.status != "dropped"]
+    owed = [one for one in outcomes if plan.is_live and not one.strike and one.target.status != "dropped"]
     unmatched = [strike for strike in _match(owed, unmatched, LATE_S) if strike.time_s >= since_s]
     unheard_s = {math.inf, *(from_s for from_s, _ in gaps_s)}
     for outcome in outcomes:

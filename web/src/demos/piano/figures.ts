@@ -74,6 +74,7 @@ export function addFiguresPanel({ bridge, layout }: Shell, recital: Recital, sou
     for (const fault of faults) {
       fault.set(`${report?.notes[fault.key] ?? "–"}`);
       fault.element.classList.toggle("bad", Boolean(report?.notes[fault.key]));
+      fault.element.hidden = fault.key === "late" && !recital.transport?.live;
     }
     sectionGroup.hidden = !sections.some(({ key }) => report?.sections?.[key]);
     for (const section of sections) {

@@ -138,8 +138,6 @@ setup(
             "tqdm>=4.66",
         ],
         "dask": ["distributed"],
-        # Now in the base install. A command that names it still works.
-        "mujoco": [],
         "sheet": ["lxml>=5"],
         "midi": ["python-rtmidi>=1.5,<2"],
         # ShadowPianist reads two private attributes of the task, so the release is fixed.

@@ -44,7 +44,7 @@ def test_the_workflow_installs_the_extras_that_the_tests_need(repository):
 
 def test_a_robot_of_ones_own_needs_nothing_that_refuses_numpy_1(repository):
     """ROS from apt is built against NumPy 1.26."""
-    listed = re.findall(r'"(?:robots|mujoco)": \[(.+?)\]', (repository / "setup.py").read_text(), re.DOTALL)
+    listed = re.findall(r'"robots": \[(.+?)\]', (repository / "setup.py").read_text(), re.DOTALL)
     waiting = [Requirement(text) for text in ["numba", *re.findall(r'"(.+?)"', "".join(listed))]]
     assert len(waiting) > 3
     for needed in waiting:

@@ -37,7 +37,7 @@ jobs:
           # ROS's message packages are built against NumPy 1, and its pytest plug-ins against pytest 7.
           # The newest PyArrow needs NumPy 2, and does not tell pip.
           "$HOME/venv/bin/pip" install 'numpy<2' 'pytest<8' 'pyarrow<22' \
-            './src/robolab_ros[vision,voice,robots,learn,mujoco,sheet,midi,mcp,test]'
+            './src/robolab_ros[vision,voice,robots,learn,sheet,midi,mcp,test]'
           "$HOME/venv/bin/pip" uninstall -y robolab_ros
       - name: Build and test
         run: |

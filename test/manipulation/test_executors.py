@@ -69,6 +69,17 @@ def test_the_bar_does_not_pivot_in_an_so101s_jaws_so_the_engines_agree():
     assert ends[0].position("red_bar") == pytest.approx(ends[1].position("red_bar"), abs=0.002)
 
 
+@pytest.mark.parametrize("seed", [1, 3, 5])
+def test_a_block_off_a_tower_does_not_creep_round_in_an_so101s_jaws(seed):
+    with Station("so101", seed=seed) as station:
+        before = station.snapshot().body("red_block")
+        pick_and_place(station, "red_block", "green_block")
+        tilts_rad = []
+        station.watch = lambda: tilts_rad.append(station.snapshot().body("red_block").tilt_rad)
+        pick_and_place(station, "red_block", tuple(before.centre_m[:2]))
+    assert max(tilts_rad) < 0.15
+
+
 def test_slow_fingers_have_let_go_before_the_arm_lifts(tmp_path):
     def slow(palm):
         return urdfs.sliding_fingers(palm).replace('velocity="0.1"', 'velocity="0.015"')

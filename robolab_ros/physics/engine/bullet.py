@@ -36,9 +36,7 @@ from robolab_ros.physics.engine.protocol import (
 # Against a hull or an anchor, Bullet keeps a contact's first normal however the two bodies turn together,
 # and what is held twists or jams. So a pad's contacts are found afresh once a joint has moved this far.
 _RENEWAL_RAD = 0.03
-# A fresh contact is one point, about which what is held would pivot. This is the friction of a pad's patch.
-_PATCH_M = 0.002
-_PAD_N_M, _PAD_N_S_M = 1e5, 500.0
+_PAD_N_M, _PAD_N_S_M = 1e5, 2000.0
 # Rolling on its side, a cylinder or a hull would gain speed from the errors in Bullet's contacts.
 _ROLLING_DRAG = 0.04, 1.0
 # Bullet puts a body to sleep after 2 s below `STILL_SPEED`, though its drives move it, and it would stay so.
@@ -188,7 +186,7 @@ class BulletEngine:
             lateralFriction=surface.friction,
             frictionAnchor=surface.anchored,
             rollingFriction=surface.rolling_friction_m,
-            spinningFriction=surface.rolling_friction_m,
+            spinningFriction=surface.patch_m or surface.rolling_friction_m,
         )
         if surface.rolling_friction_m and isinstance(self._forms.get(name), Cylinder | Hulls):
             self._change(*self._links[name], linearDamping=_ROLLING_DRAG[0], angularDamping=_ROLLING_DRAG[1])
@@ -197,8 +195,6 @@ class BulletEngine:
         if surface.renewal_steps:
             self._renewed.append(name)
             self._renewal_steps = surface.renewal_steps
-            if not surface.anchored:
-                self._change(*self._links[name], spinningFriction=_PATCH_M)
 
     @_noted
     def ignore_pair(self, link: str, other_link: str) -> None:

@@ -58,6 +58,8 @@ class Surface:
     """What rests on it must not creep. In PyBullet that drives what rolls on it along."""
     renewal_steps: int = 0
     """For a pad that turns with what it holds: an engine that keeps contacts finds them afresh this often."""
+    patch_m: float = 0.0
+    """The radius of a pad's contact, for an engine that finds only one point, about which things pivot."""
     yields: bool = False
     """For a pad that is a box. PyBullet loses its contact with another box unless the two overlap."""
 

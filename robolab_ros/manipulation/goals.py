@@ -129,8 +129,11 @@ class At(Resting):
         return f"at {point_text(self.place_m, 3)}{turn}"
 
     def found(self, world: Relations) -> str:
-        yaw_rad = world.body(self.subject).yaw_rad
-        turn = f", at a yaw of {_degrees(yaw_rad)}" * (self.yaw_rad is not None and self.period_rad > 6)
+        body = world.body(self.subject)
+        matters = self.yaw_rad is not None and self.period_rad > 6
+        turn = f", at a yaw of {_degrees(body.yaw_rad)}" * (
+            matters or self._miss_rad(body) > TURNED_WITHIN_RAD
+        )
         return world.whereabouts(self.subject) + turn + _off_target(self.error_m(world))
 
     def poses(

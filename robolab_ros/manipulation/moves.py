@@ -58,6 +58,7 @@ class Moves:
         self._reserved, self._effort, self._round = list(reserved), Effort.FROM_HOME, 0
         self._grasps: dict[tuple[Side, MeasuredObject, Purpose], Iterator[Grasp]] = {}
         self._freed: set[str] = set()
+        self._clearing: set[str] = set()
         self._offered: list[tuple[Side, Pose]] = []
 
     @contextmanager
@@ -128,8 +129,14 @@ class Moves:
             yield from self._make_room(body)
 
     def aside(self, name: str, why: str, reserved: Sequence[MeasuredObject] = ()) -> Iterator[Segment]:
+        if name in self._clearing:
+            raise RefusedError(f"{name} cannot be set aside {why}: each is in the other's way")
         self._reserved += [replace(body, name="") for body in reserved]
-        yield from self.put(Free(name, self.world.position(name)[:2]), f"{name} was set aside {why}")
+        self._clearing.add(name)
+        try:
+            yield from self.put(Free(name, self.world.position(name)[:2]), f"{name} was set aside {why}")
+        finally:
+            self._clearing.remove(name)
 
     def hold(self, goal: Held) -> Iterator[Segment]:
         world, name = self.world, goal.subject

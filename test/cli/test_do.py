@@ -20,6 +20,11 @@ def test_commands_run_in_turn_and_the_report_is_measured(robolab, tmp_path):
         "shape": "cube",
         "color": "brown",
         "position": [1.1, 0, 0.14],
+        "orientation": [0, 0, 0, 1],
+        "joints": {},
+        "posture": "upright",
+        "on": ["floor"],
+        "in": None,
     }
     assert report["after"][1]["position"] == pytest.approx([1.1, 0, 0.42], abs=0.005)
     assert len(report["after"]) == 25

@@ -173,5 +173,5 @@ def test_what_physics_has_settled_is_in_and_on_what_it_fell_onto(files, engine):
         station.wait(0.6)
         now = station.snapshot()
     pairs = {pair for pair in itertools.permutations(objects, 2) if now.is_on(*pair)}
-    assert pairs == {("block", "bowl"), ("cup", "plate"), ("marble", "cup")}
+    assert pairs == {("block", "bowl"), ("cup", "plate"), ("marble", "cup"), ("marble", "plate")}
     assert [name for name in objects if now.body(name).posture != "upright"] == ["bottle"]

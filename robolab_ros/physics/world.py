@@ -39,11 +39,11 @@ from robolab_ros.robots import arm_models
 
 _PAD_FRICTION, _TABLE_FRICTION = 1.2, 0.7
 _GRIP_GAIN, _LUNGE_M_S, _LUNGE_M_S_PER_N = 1.0, 0.8, 0.02
-_CONTACT_GAIN = 0.4
+_CONTACT_GAIN, _SLOP_M = 0.4, 0.00005
 _SINKING_M, _ITERATIONS = 0.0015, (80, 400)
 # With no anchor, a block would creep round in a mesh's patch until it stood on an edge.
 _MESH_PAD = Surface(_PAD_FRICTION, anchored=True, renewal_steps=12, patch_m=0.002)
-_BOX_PAD = Surface(_PAD_FRICTION, yields=True)
+_BOX_PAD = Surface(_PAD_FRICTION)
 _GEAR_EFFORT = 1000.0
 _OVERLAP_M, _START_ROOM_M = 0.002, 0.03
 _FARTHEST_M = 10.0
@@ -391,7 +391,12 @@ class World(RobotSimulation):
     def _assemble(self) -> None:
         # Each of a mesh's pieces has contacts of its own, so at rest it costs ten times what a block does.
         has_meshes = any(thing.hull_m is not None for thing in self._things.values())
-        solver = Solver(self._iterations(), contact_gain=_CONTACT_GAIN, sleep_speed=_SLEEP_SPEED * has_meshes)
+        solver = Solver(
+            self._iterations(),
+            contact_gain=_CONTACT_GAIN,
+            slop_m=_SLOP_M,
+            sleep_speed=_SLEEP_SPEED * has_meshes,
+        )
         cell = self.cell
         self.rigid_specs: dict[str, ObjectSpec] = {name: each.spec for name, each in self._things.items()}
         """Of each object, and of each link that a joint carries."""

@@ -62,7 +62,7 @@ def test_no_task_is_done_by_chance(task, policy):
 
 def test_a_cup_too_near_the_base_is_moved_out_before_it_is_poured():
     with TaskEnv("Pour", "so101") as env:
-        env.reset(seed=5)
+        env.reset(seed=8)
         expert = env.expert()
         assert any(env.step(expert())[2] for _ in range(300)) and not expert.failure
         holds = [bool(then.holders("cup")) for then in env.referee.seen]

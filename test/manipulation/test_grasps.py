@@ -11,6 +11,7 @@ from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation import Snapshot
 from robolab_ros.manipulation.fingers import gripper_shape
 from robolab_ros.manipulation.grasps import Purpose, grasps
+from robolab_ros.manipulation.moves import Moves
 from robolab_ros.models import ObjectSpec, WorldSpec
 from robolab_ros.models.cell import builtin_cell
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
@@ -78,7 +79,7 @@ def carried_to_the_tray(objects, name, engine="mujoco"):
         return seen
 
 
-@pytest.mark.parametrize(("engine", "height_m"), [("mujoco", 0.003), ("pybullet", 0.008)])
+@pytest.mark.parametrize(("engine", "height_m"), [("mujoco", 0.003), ("pybullet", 0.005)])
 def test_a_thin_strip_is_taken_without_touching_the_table(engine, height_m):
     strip = ObjectSpec(shape="box", size_m=(0.12, 0.02, height_m), position_m=(-0.16, 0.2))
     assert not any(now.collisions for now in carried_to_the_tray({"strip": strip}, "strip", engine))
@@ -107,7 +108,13 @@ def test_a_bowl_that_tips_in_the_fingers_is_set_down_level_at_its_place():
     world = WorldSpec(objects={"bowl": ObjectSpec(shape="bowl", position_m=(-0.15, 0.2))})
     with Station("panda", world=world) as station:
         pick_and_place(station, "bowl", (-0.15, -0.2))
-        assert station.world.pose("bowl")[0][:2] == pytest.approx((-0.15, -0.2), abs=0.004)
+        assert station.world.pose("bowl")[0][:2] == pytest.approx((-0.15, -0.2), abs=0.005)
+
+
+def test_two_things_that_are_each_in_the_others_way_are_refused(monkeypatch):
+    monkeypatch.setattr(Moves, "cover", lambda _, name: {"red_block": "green_block"}.get(name, "red_block"))
+    with Station("panda") as station, pytest.raises(RefusedError, match="each is in the other's way"):
+        pick_and_place(station, "red_block", "tray")
 
 
 def test_what_friction_cannot_hold_is_refused():

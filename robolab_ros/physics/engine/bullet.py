@@ -36,7 +36,6 @@ from robolab_ros.physics.engine.protocol import (
 # Against a hull or an anchor, Bullet keeps a contact's first normal however the two bodies turn together,
 # and what is held twists or jams. So a pad's contacts are found afresh once a joint has moved this far.
 _RENEWAL_RAD = 0.03
-_PAD_N_M, _PAD_N_S_M = 1e5, 2000.0
 # Rolling on its side, a cylinder or a hull would gain speed from the errors in Bullet's contacts.
 _ROLLING_DRAG = 0.04, 1.0
 # Bullet puts a body to sleep after 2 s below `STILL_SPEED`, though its drives move it, and it would stay so.
@@ -105,7 +104,7 @@ class BulletEngine:
             "frictionERP": self._solver.anchor_gain,
             "contactERP": self._solver.contact_gain,
             # The solver lets two skins overlap freely.
-            "contactSlop": 2 * self._solver.skin_m,
+            "contactSlop": 2 * self._solver.skin_m + self._solver.slop_m,
         }
         bullet.setPhysicsEngineParameter(
             fixedTimeStep=self._step_s,
@@ -190,8 +189,6 @@ class BulletEngine:
         )
         if surface.rolling_friction_m and isinstance(self._forms.get(name), Cylinder | Hulls):
             self._change(*self._links[name], linearDamping=_ROLLING_DRAG[0], angularDamping=_ROLLING_DRAG[1])
-        if surface.yields:
-            self._change(*self._links[name], contactStiffness=_PAD_N_M, contactDamping=_PAD_N_S_M)
         if surface.renewal_steps:
             self._renewed.append(name)
             self._renewal_steps = surface.renewal_steps

@@ -38,6 +38,8 @@ class Solver:
     """The share of its overlap that a contact takes out in a step."""
     anchor_gain: float | None = None
     """The share of its slip that an anchored contact takes out in a step."""
+    slop_m: float = 0.0
+    """The overlap that a contact keeps. With none, PyBullet loses that of two boxes for a step at a time."""
     skin_m: float = 0.0
     """For a world of blows, such as the piano's, where a link must not sink in by a step's travel.
 
@@ -60,8 +62,6 @@ class Surface:
     """For a pad that turns with what it holds: an engine that keeps contacts finds them afresh this often."""
     patch_m: float = 0.0
     """The radius of a pad's contact, for an engine that finds only one point, about which things pivot."""
-    yields: bool = False
-    """For a pad that is a box. PyBullet loses its contact with another box unless the two overlap."""
 
 
 @dataclass(frozen=True)

@@ -50,18 +50,22 @@ class _TransformTaps:
     def __init__(self, node: LabNode) -> None:
         self._description = Tap(node, common.ROBOT_DESCRIPTION)
         self._joints = Tap(node, common.JOINT_STATES, NEWEST)
+        # In anyone else's graph, a topic of that name may hold markers in any frame.
+        self._scene = Tap(node, common.SCENE, NEWEST) if node.demo.name else None
         self._feed = TransformFeed()
 
     def take(self, now_s: float, clock_ns: int) -> bytes | None:
         for taken in self._description.take():
             self._feed.describe(taken.data)
+        for taken in self._scene.take() if self._scene else ():
+            self._feed.scene = taken.data
         for taken in self._joints.take():
             return self._feed.at_joints(taken.data, now_s)
         return self._feed.at_clock(clock_ns, now_s)
 
     def close(self) -> None:
-        self._description.close()
-        self._joints.close()
+        for tap in filter(None, (self._description, self._joints, self._scene)):
+            tap.close()
 
 
 class _TopicFeed:

@@ -12,12 +12,13 @@ from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
-from robolab_ros.errors import InputError
+from robolab_ros.errors import InputError, RefusedError
 from robolab_ros.graph import cdr
 from robolab_ros.graph.common import JOINT_STATES
 from robolab_ros.graph.ros_types import decode_message, interface_class, qos_profile
+from robolab_ros.graph.scene import scene_from_bytes
 from robolab_ros.graph.specs import EVENTS, Qos, Topic, is_hidden
-from robolab_ros.graph.transforms import TF_PERIOD_S, TF_TOPIC, Transforms
+from robolab_ros.graph.transforms import TF_PERIOD_S, TF_TOPIC, Frames
 
 PARAMETER_EVENTS = Topic(
     "/parameter_events", "rcl_interfaces/msg/ParameterEvent", "Every change of a parameter.", Qos(1000)
@@ -77,33 +78,39 @@ class Tap:
 
 
 class TransformFeed:
-    """Turns the bytes of `robot_description` and `joint_states` into those of `/tf`, at display rate."""
+    """Turns the bytes of `robot_description`, `joint_states` and `scene` into `/tf`, at display rate."""
 
     def __init__(self) -> None:
-        self._transforms: Transforms | None = None
+        self.scene = b""
+        """The newest, which is read only when it is needed."""
+        self._frames: Frames | None = None
         self._due_s = 0.0
 
     def describe(self, data: bytes) -> None:
         try:
-            self._transforms = Transforms(cdr.string_text(data))
+            self._frames = Frames(cdr.string_text(data), with_fixed=True)
         except InputError:
-            self._transforms = None
+            self._frames = None
 
     def at_joints(self, data: bytes, now_s: float) -> bytes | None:
-        if self._transforms is None or now_s < self._due_s:
+        if self._frames is None or now_s < self._due_s:
             return None
         self._due_s = max(self._due_s + TF_PERIOD_S, now_s)
+        if self.scene:
+            with suppress(RefusedError):
+                self._frames.place(scene_from_bytes(self.scene))
+            self.scene = b""
         with suppress(InputError):
             state = decode_message(data, JOINT_STATES.type)
-            return self._transforms.message(cdr.clock_ns(data), state.name, state.position)
+            return self._frames.moving(cdr.clock_ns(data), state.name, state.position)
         return None
 
     def at_clock(self, clock_ns: int, now_s: float) -> bytes | None:
         """A world with no moving joint has no `joint_states` to set the pace."""
-        if self._transforms is None or not self._transforms.is_rigid or now_s < self._due_s:
+        if self._frames is None or not self._frames.is_rigid or now_s < self._due_s:
             return None
         self._due_s = now_s + 1.0
-        return self._transforms.message(clock_ns, [], [])
+        return self._frames.moving(clock_ns)
 
 
 def has_robot_transforms(node: Node) -> bool:

@@ -7,6 +7,7 @@ layout never changes, so each one is a few array operations on a template.
 import struct
 from collections.abc import Sequence
 from graphlib import TopologicalSorter
+from itertools import compress
 from xml.etree import ElementTree
 
 import numpy as np
@@ -17,7 +18,6 @@ from robolab_ros.graph.cdr import LITTLE_ENDIAN
 from robolab_ros.graph.definitions import definition_of
 from robolab_ros.graph.specs import LATCHED, Qos, Topic
 from robolab_ros.models.scene import SceneObject
-from robolab_ros.motion.trajectory import JointSample
 
 TF_TOPIC = "/tf"
 TF_TYPE = "tf2_msgs/msg/TFMessage"
@@ -65,7 +65,7 @@ class TransformTemplate:
 
 
 class Transforms:
-    """Each link's pose in its parent. Fixed joints are in every message, so a seek never loses them."""
+    """Each link's pose in its parent."""
 
     def __init__(self, urdf: str) -> None:
         try:
@@ -94,7 +94,6 @@ class Transforms:
             for joint in joints
         ]
         self.fixed: Bools = kinds[:, 0] == "fixed"
-        self.is_rigid = bool(self.fixed.all())
         self._slots = {joint.get("name"): slot for slot, joint in enumerate(joints)}
         self._positions = np.zeros(len(joints) + 1)  # The last takes joints that the URDF does not have.
         self._turns = np.isin(kinds, ["revolute", "continuous"]).astype(float)
@@ -104,11 +103,6 @@ class Transforms:
         self._slides = _product(self._half_turned, self._rest * [-1, -1, -1, 1])[:, :3] * (
             kinds == "prismatic"
         )
-        self._template = TransformTemplate(self.pairs)
-
-    def message(self, time_ns: int, names: Sequence[str], positions: Sequence[float]) -> bytes:
-        """A serialized TFMessage of `poses`."""
-        return self._template.message(time_ns, self.poses(names, positions))
 
     def poses(self, names: Sequence[str], positions: Sequence[float] | Floats) -> Floats:
         """A row for each of `pairs`. A joint that is not named follows the one it mimics, or stays put."""
@@ -166,12 +160,16 @@ def _from_rpy(angles_rad: Floats) -> Floats:
 
 
 class Frames:
-    """One tree under `world`. An object's frame has its name, with `_object` added if a link has that."""
+    """One tree under `world`. An object's frame has its name, with `_object` added if a link has that.
 
-    def __init__(self, urdf: str) -> None:
+    `with_fixed` puts the fixed joints in every message, so that a seek in a bag never loses them.
+    """
+
+    def __init__(self, urdf: str, with_fixed: bool = False) -> None:
         self._joints = joints = Transforms(urdf)
+        self.is_rigid, self._is_sent = bool(joints.fixed.all()), ~joints.fixed | with_fixed
         self._links = {_WORLD, *joints.links}
-        self._moving = [pair for pair, fixed in zip(joints.pairs, joints.fixed, strict=True) if not fixed]
+        self._moving = list(compress(joints.pairs, self._is_sent))
         self._template, self._objects = TransformTemplate(self._moving), np.zeros((0, 7))
 
     def static(self, time_ns: int) -> bytes:
@@ -194,7 +192,8 @@ class Frames:
         if pairs != self._template.pairs:
             self._template = TransformTemplate(pairs)
 
-    def moving(self, time_ns: int, joints: JointSample | None) -> bytes:
-        named = (joints.joint_names, joints.positions) if joints else ((), ())
-        poses = self._joints.poses(*named)[~self._joints.fixed]
+    def moving(
+        self, time_ns: int, names: Sequence[str] = (), positions: Sequence[float] | Floats = ()
+    ) -> bytes:
+        poses = self._joints.poses(names, positions)[self._is_sent]
         return self._template.message(time_ns, np.vstack([poses, self._objects]))

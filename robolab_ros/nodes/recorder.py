@@ -123,6 +123,8 @@ class Recorder(LabNode):
         if self._own.get(message.topic) is common.HEALTH:
             with suppress(ValidationError):
                 self._demo_is_up = common.Health.model_validate_json(cdr.string_bytes(message.data)).ready
+        elif self._own.get(message.topic) is common.SCENE:
+            self._feed.scene = message.data
         topic, now_s, transforms = self._posing.get(message.topic), message.received_ns / 1e9, None
         if topic is None or self._topics[message.topic].type != topic.type:
             return

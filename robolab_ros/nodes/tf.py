@@ -36,7 +36,8 @@ class TfBroadcaster:
             self._scene_data = taken.data
             self._place()
         self._sent_s = time_s
-        self._moving_out.publish(self._frames.moving(round(time_s * 1e9), joints))
+        names, positions = (joints.joint_names, joints.positions) if joints else ((), ())
+        self._moving_out.publish(self._frames.moving(round(time_s * 1e9), names, positions))
 
     def _place(self) -> None:
         with suppress(RefusedError):

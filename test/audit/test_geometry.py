@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from robolab_ros.audit import solids
 from robolab_ros.audit.mechanism import Mechanism
-from robolab_ros.graph.transforms import TF_TYPE, Transforms, tf_definition
+from robolab_ros.graph.transforms import TF_TYPE, Frames, tf_definition
 from robolab_ros.models.shapes import Box, Origin, Part
 from robolab_ros.models.urdf import Joint, Limit, Link, Robot
 from robolab_ros.physics.engine.bullet import BulletEngine, bullet
@@ -36,14 +36,18 @@ def test_both_kinematics_agree_with_pybullet_on_a_random_chain():
     )
     links = tuple(Link("é" + "l" * number, (Part(Box((1, 1, 1)), mass_kg=1),)) for number in range(10))
     urdf = Robot("chain", links, joints).to_urdf()
-    mechanism, transforms, engine = Mechanism(urdf), Transforms(urdf), BulletEngine(0.01, Solver())
+    mechanism, transforms, engine = (
+        Mechanism(urdf),
+        Frames(urdf, with_fixed=True),
+        BulletEngine(0.01, Solver()),
+    )
     body = engine.load(urdf).id
     store = get_typestore(Stores.EMPTY)
     store.register(get_types_from_msg(tf_definition(), TF_TYPE))
     for positions in rng.uniform(-3, 3, (5, 6)):
         for name, position in zip(mechanism.columns, positions, strict=True):
             bullet.resetJointState(body, int(name[1:]), position, physicsClientId=engine.client)
-        data = transforms.message(2_500_000_000, ["other", *mechanism.columns][::-1], [1.0, *positions][::-1])
+        data = transforms.moving(2_500_000_000, ["other", *mechanism.columns][::-1], [1.0, *positions][::-1])
         chained = np.eye(4)
         for number, stamped in enumerate(store.deserialize_cdr(data, TF_TYPE).transforms):
             state = bullet.getLinkState(

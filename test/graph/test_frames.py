@@ -8,7 +8,6 @@ from scipy.spatial.transform import Rotation
 from robolab_ros.graph.transforms import TF_TYPE, Frames, Transforms, tf_definition
 from robolab_ros.models.arm import JOINTS, arm_robot
 from robolab_ros.models.crates import crate
-from robolab_ros.motion.trajectory import JointSample
 from robolab_ros.robots.crate_arm.kinematics import LOWER, UPPER, grasp_point
 
 SLIDES = """<robot><link name="base"/><link name="a"/><link name="b"/><link name="c"/>
@@ -26,8 +25,7 @@ def transforms(data):
 
 def in_world(frames, **joints):
     """Each frame's position."""
-    sample = JointSample(0.0, tuple(joints), *np.array([list(joints.values())] * 3))
-    sent = [*transforms(frames.static(0)), *transforms(frames.moving(0, sample if joints else None))]
+    sent = [*transforms(frames.static(0)), *transforms(frames.moving(0, list(joints), list(joints.values())))]
     parents = {each.child_frame_id: each for each in sent}
     assert len(parents) == len(sent), "a frame has two parents, or is on both topics"
 

@@ -75,12 +75,6 @@ def links_after(cell: Cell, joint: str) -> set[str]:
     return set(links)
 
 
-def sliced_fingers(cell: Cell) -> list[str]:
-    root = ElementTree.fromstring(cell.urdf)
-    meshed = {link.get("name") for link in root.iterfind("link/collision/geometry/mesh/../../..")}
-    return [name for arm in cell.arms.values() for name in arm.gripper.finger_links if name in meshed]
-
-
 def _tools_in_fingers(cell: Cell, bare_urdf: str, kind: type[Engine]) -> Mapping[str, Origin]:
     """The tool frame in each finger's own frame, with the gripper closed."""
     tools = {}

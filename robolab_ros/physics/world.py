@@ -41,9 +41,8 @@ _PAD_FRICTION, _TABLE_FRICTION = 1.2, 0.7
 _GRIP_GAIN, _LUNGE_M_S, _LUNGE_M_S_PER_N = 1.0, 0.8, 0.02
 _CONTACT_GAIN, _SLOP_M = 0.4, 0.00005
 _SINKING_M, _ITERATIONS = 0.0015, (80, 400)
-# With no anchor, a block would creep round in a mesh's patch until it stood on an edge.
-_MESH_PAD = Surface(_PAD_FRICTION, anchored=True, renewal_steps=12, patch_m=0.002)
-_BOX_PAD = Surface(_PAD_FRICTION)
+# With no anchor, what is held would creep round between the pads: a block until it stood on an edge.
+_PAD = Surface(_PAD_FRICTION, anchored=True, renewal_steps=12, patch_m=0.002)
 _GEAR_EFFORT = 1000.0
 _OVERLAP_M, _START_ROOM_M = 0.002, 0.03
 _FARTHEST_M = 10.0
@@ -441,9 +440,8 @@ class World(RobotSimulation):
             if mimic.multiplier:
                 effort = 7 * cell.limits[mimic.leader].effort
                 engine.couple(mimic.leader, name, mimic.multiplier, mimic.offset, effort)
-        sliced = cell_urdf.sliced_fingers(cell)
         for finger in (name for arm in cell.arms.values() for name in arm.gripper.finger_links):
-            engine.set_surface(finger, _MESH_PAD if finger in sliced else _BOX_PAD)
+            engine.set_surface(finger, _PAD)
         engine.add(Ground(), name="floor")
         for row, (name, thing) in enumerate(self._things.items(), 1):
             # Out of the way, so that the world as it is made owes nothing to its first layout.

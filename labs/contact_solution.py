@@ -1,7 +1,7 @@
 """Lab 5, solved: a spring that is stretched past its force limit presses with that limit."""
 
 import numpy as np
-from contact_starter import UP, fetch_peg, glide, stream, tool_height_m
+from contact_starter import UP, fetch_peg, glide, tool_height_m
 from lab_node import LabNode, start
 
 
@@ -18,19 +18,21 @@ def wipe(node: LabNode) -> None:
 
 def insert(node: LabNode) -> None:
     mouth_m = fetch_peg(node)
-    node.set_compliance(stiffness_n_m=8000, force_limit_n=4)
-    pressing_m = mouth_m - 0.005 * UP
-    glide(node, mouth_m + 0.005 * UP, pressing_m, 2)
-
-    def spiral(share: float) -> np.ndarray:
-        # The turns are 1 mm apart, so none can pass the hole by.
-        radius_m, turn_rad = 0.004 * share, 4 * 2 * np.pi * share
-        return pressing_m + radius_m * np.array([np.cos(turn_rad), np.sin(turn_rad), 0])
-
-    stream(node, spiral, 6, until=lambda: tool_height_m(node) < mouth_m[2] - 0.002)
+    node.set_compliance(stiffness_n_m=4000, force_limit_n=5)
+    # The chamfer finds the hole from 2 mm away, so these leave no gap within 4 mm.
+    turns_rad = np.arange(8) * np.pi / 4
+    ring_m = 0.0028 * np.column_stack([np.cos(turns_rad), np.sin(turns_rad), np.zeros(8)])
+    at_m = mouth_m + 0.005 * UP
+    for spot_m in (mouth_m, *(mouth_m + ring_m)):
+        over_m, pressed_m = spot_m + 0.002 * UP, spot_m - 0.004 * UP
+        glide(node, at_m, over_m, 0.5)
+        glide(node, over_m, pressed_m, 1)
+        if tool_height_m(node) < mouth_m[2] - 0.002:
+            break
+        glide(node, pressed_m, at_m := over_m, 0.4)
     # A softer spring lets the hole guide the peg, wherever the hole really is.
     node.set_compliance(stiffness_n_m=600, force_limit_n=10)
-    glide(node, pressing_m, mouth_m - 0.032 * UP, 2)
+    glide(node, pressed_m, spot_m - 0.032 * UP, 2)
     node.grip(1)
 
 

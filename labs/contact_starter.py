@@ -1,7 +1,5 @@
 """Lab 5: contact. The arm is stiff here. Change `wipe` and `insert` where they are marked TODO."""
 
-from collections.abc import Callable
-
 import numpy as np
 from geometry_msgs.msg import PoseStamped
 from lab_node import LabNode, start
@@ -11,19 +9,14 @@ GRIP_M = 0.015
 """How far below its top the peg is held."""
 
 
-def stream(node: LabNode, path: Callable[[float], np.ndarray], seconds: float, until=lambda: False) -> None:
-    """Aim at `path(share)` as the share goes from 0 to 1, by the simulation's clock."""
+def glide(node: LabNode, begin_m: np.ndarray, end_m: np.ndarray, seconds: float) -> None:
+    """Aim along a straight line that starts and stops gently, by the simulation's clock."""
     share, (before_s, _, _) = 0.0, node.joints()
-    while share < 1 and not until():
+    while share < 1:
         now_s, _, _ = node.joints()
         # If this node is held up, the target must not leap ahead.
         share, before_s = min(share + min(now_s - before_s, 0.03) / seconds, 1.0), now_s
-        node.aim(path(share))
-
-
-def glide(node: LabNode, begin_m: np.ndarray, end_m: np.ndarray, seconds: float) -> None:
-    """A straight line that starts and stops gently."""
-    stream(node, lambda share: begin_m + (end_m - begin_m) * (1 - np.cos(np.pi * share)) / 2, seconds)
+        node.aim(begin_m + (end_m - begin_m) * (1 - np.cos(np.pi * share)) / 2)
 
 
 def tool_height_m(node: LabNode) -> float:
@@ -50,7 +43,7 @@ def wipe(node: LabNode) -> None:
 
 def insert(node: LabNode) -> None:
     mouth_m = fetch_peg(node)
-    # TODO 2: press gently, and search in a spiral until the peg sinks.
+    # TODO 2: press gently, and try the spots round about until the peg sinks.
     glide(node, mouth_m + 0.005 * UP, mouth_m - 0.03 * UP, 2)
     node.grip(1)
 

@@ -63,13 +63,19 @@ class Motions(Protocol[W]):
 
 
 def disturbed(segment: Segment, world: Relations) -> list[str]:
-    """The objects that have moved, though the segment was not to move them."""
+    """The objects that have moved, though the segment was not to move them. A ball may roll in its bin."""
+
+    def rolls_about(name: str) -> bool:
+        around = segment.start.container_of(name)
+        return bool(around and segment.start.bodies[name].rolls and world.container_of(name) == around)
+
     return [
         name
         for name in segment.start.bodies
         if name not in segment.handled
         and not segment.start.holder(name)
         and world.shift_m(segment.start, name) > UNDISTURBED_WITHIN_M
+        and not rolls_about(name)
     ]
 
 

@@ -9,8 +9,10 @@ import pytest
 
 from harness import vessels
 from harness.vessels import item, scene
+from robolab_ros.brain.sequence import disturbed
 from robolab_ros.manipulation import CollisionChecker, routes
 from robolab_ros.manipulation.goals import In, On
+from robolab_ros.manipulation.segments import Segment
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
 from robolab_ros.models.world_file import ObjectSpec, WorldSpec
 from robolab_ros.motion import Pose
@@ -175,3 +177,13 @@ def test_what_physics_has_settled_is_in_and_on_what_it_fell_onto(files, engine):
     pairs = {pair for pair in itertools.permutations(objects, 2) if now.is_on(*pair)}
     assert pairs == {("block", "bowl"), ("cup", "plate"), ("marble", "cup"), ("marble", "plate")}
     assert [name for name in objects if now.body(name).posture != "upright"] == ["bottle"]
+
+
+def test_a_ball_may_roll_about_in_its_bowl_but_a_block_may_not_be_shoved(files):
+    def with_things_at(x_m, ball_y_m=0.0):
+        ball = replace(item("ball", DIE, x_m, ball_y_m, 0.008), shape="sphere")
+        return scene(item("bowl", files["bowl"]), ball, item("die", DIE, x_m, 0.02, 0.008))
+
+    segment = Segment(with_things_at(0.0), None, (), (), str)
+    assert disturbed(segment, with_things_at(0.01)) == ["die"]
+    assert disturbed(segment, with_things_at(0.0, 0.3)) == ["ball"]

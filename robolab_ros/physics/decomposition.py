@@ -56,7 +56,7 @@ def decompose(triangles_m: Floats, voxels: Voxels, progress: Callable[[float], o
     guard_m, is_narrow = max(_GUARD_M, voxels.cell_m), _are_narrow(points_m, normals, voxels)
     narrow_m, regions = guard_m / (4 if is_narrow.any() else 2), None
     while regions is None:
-        guards = _guards(points_m, normals, np.where(is_narrow, narrow_m, guard_m), hull)
+        guards = _guards(points_m, normals, np.where(is_narrow, narrow_m, guard_m), hull, voxels)
         regions = _cover(points_m, guards, progress)
         guard_m *= 1.0 if narrow_m < guard_m / 2 else 1.6
         narrow_m = guard_m / 2
@@ -99,10 +99,14 @@ def _are_narrow(points_m: Floats, normals: Floats, voxels: Voxels) -> Bools:
     return is_narrow
 
 
-def _guards(points_m: Floats, normals: Floats, distances_m: Floats, hull: Floats) -> _Guards:
+def _guards(points_m: Floats, normals: Floats, distances_m: Floats, hull: Floats, voxels: Voxels) -> _Guards:
     """No piece leaves the mesh's own hull, so there are none outside it."""
     guards_m = points_m + distances_m[:, None] * normals
     needed = _inside(hull, guards_m, 0.0)
+    # One that stands far off may be at the opposite wall, and then a wider tolerance would need more pieces.
+    if (is_far := needed & (distances_m > max(_GUARD_M, voxels.cell_m))).any():
+        far_m = guards_m[is_far]
+        needed[is_far] = voxels.are_outside(far_m) & (voxels.distances_m(far_m) > 0.8 * distances_m[is_far])
     return _Guards(guards_m[needed], normals[needed], distances_m[needed])
 
 
@@ -113,9 +117,11 @@ def _cover(points_m: Floats, guards: _Guards, progress: Callable[[float], object
     """
     rng, regions, chosen = np.random.default_rng(0), list[Floats](), list[int]()
     covers, seeds = np.empty((0, 0), bool), min(_SEEDS, 50 + len(guards.points_m) // 5)
-    targets_m, missed_m, turn = np.empty((0, 3)), points_m, 0
-    while len(missed_m):
-        new_m, seeds_m = missed_m[: _TARGETS // (1 + 2 * turn)], missed_m[: seeds // (1 + 3 * turn) + 1]
+    targets_m, missed, turn = np.empty((0, 3)), np.arange(len(points_m)), 0
+    is_given_up = np.zeros(len(points_m), bool)
+    while len(missed):
+        new_m = points_m[missed[: _TARGETS // (1 + 2 * turn) + 1]]
+        seeds_m = new_m[: seeds // (1 + 3 * turn) + 1]
         covers = np.hstack([covers, _covers(regions, new_m)])
         targets_m, known = np.vstack([targets_m, new_m]), len(regions)
         regions += [_region(*guards, seed_m, index % 3 == 2) for index, seed_m in enumerate(seeds_m)]
@@ -123,7 +129,11 @@ def _cover(points_m: Floats, guards: _Guards, progress: Callable[[float], object
         chosen = _set_cover(covers, chosen, rng, _SWAPS_A_PIECE // (1 + turn) if turn < 5 else 0)
         if len(chosen) > MOST_PIECES:
             return None
-        missed_m = points_m[~_covers([regions[each] for each in chosen], points_m, _SHORT_M).any(axis=0)]
+        # Where a scan folds, a guard may stand on a point, and even the point's own region leaves it out.
+        lost = np.flatnonzero(~covers[:, -len(new_m) :].any(axis=0)[: len(seeds_m)])
+        owed = ~_covers([regions[each] for each in chosen], points_m, _SHORT_M).any(axis=0)
+        is_given_up[missed[lost]] = True
+        missed = np.flatnonzero(owed & ~is_given_up)
         progress(1 - 0.6 ** (turn := turn + 1))
     return [regions[each] for each in chosen]
 

@@ -28,12 +28,13 @@ export async function swipe(page: Page, ...points: { x: number; y: number }[]): 
   await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
 }
 
-/** Every control or result on show that is cut off or covered, and that no scrolling brings into view. */
+/** Every control or result on show that is cut off, squeezed or covered, and that no scrolling brings into view. */
 function outOfReach(): string[] {
   const parts = document.querySelectorAll<HTMLElement>(".chrome :is(button, input, select, .result), .overlay button");
   const isLost = (part: HTMLElement) => {
     const { left, right, top, bottom, width } = part.getBoundingClientRect();
     if (width === 0 || !part.checkVisibility({ visibilityProperty: true }) || part.closest(".arm-chips")) return false;
+    if (part.matches("[type=range]") && width < 60) return true;
     const room = (part.closest(".card") ?? document.body).getBoundingClientRect();
     if (left < Math.max(room.left, 0) - 1 || right > Math.min(room.right, innerWidth) + 1) return true;
     if (part.closest(".sheet")) return room.bottom > innerHeight;

@@ -116,10 +116,10 @@ export class Roll {
 
   /** At the note's start, or a little along it where the rest of a chord is in the way. */
   #placeHead(note: PlanNote): { x: number; y: number } {
-    const [startX, y, apart] = [this.x(note.start_s), this.y(note.pitch), 1.7 * this.#headRadius];
-    const neighbours = this.#heads.slice(-8);
+    const [startX, y, apart] = [this.x(note.start_s), this.y(note.pitch), 2.1 * this.#headRadius];
+    const neighbours = this.#heads.slice(-12);
     const free = (x: number) => neighbours.every((head) => Math.hypot(head.x - x, head.y - y) >= apart - 0.01);
-    return { x: [0, 1, 2].map((places) => startX + places * apart).find(free) ?? startX, y };
+    return { x: [0, 1, 2, 3, 4].map((places) => startX + places * apart).find(free) ?? startX, y };
   }
 
   #errorRange(recital: Recital): number {

@@ -1,8 +1,8 @@
 """Scene objects as the MarkerArray on `scene`, and back.
 
-Every message is the whole scene: a DELETEALL, then a marker for each object with its name in `ns` and its
-colour word in `text`. The bytes are written and read directly. For 200 objects that takes about 1 ms, where
-rclpy's messages take 90 ms and would stall the physics.
+Every message is the whole scene: a nameless DELETEALL or DELETE, then a marker for each object with its name
+in `ns` and its colour word in `text`. The bytes are written and read directly. For 200 objects that takes
+about 1 ms, where rclpy's messages take 90 ms and would stall the physics.
 """
 
 import math
@@ -50,12 +50,13 @@ _NO_TEXTURE = _count(0) + _string("") + bytes(8) + 2 * _string("") + 2 * _count(
 _NO_MESH_FILE = _string("") + _count(0) + bytes(4)
 
 
-def scene_to_bytes(objects: Sequence[SceneObject], time_s: float) -> bytes:
+def scene_to_bytes(objects: Sequence[SceneObject], time_s: float, clears: bool = True) -> bytes:
     header = struct.pack("<iI", *divmod(round(time_s * 1e9), 10**9)) + _string("world")
     body = bytearray(_count(len(objects) + 1))
+    opening = 0, Marker.DELETEALL if clears else Marker.DELETE
     for item in (_EVERYTHING, *objects):
         kind = Marker.MESH_RESOURCE if item.mesh else _TYPES[item.shape]
-        kind_and_action = (0, Marker.DELETEALL) if item is _EVERYTHING else (kind, Marker.ADD)
+        kind_and_action = opening if item is _EVERYTHING else (kind, Marker.ADD)
         body += header + _string(item.name) + struct.pack("<3i", 0, *kind_and_action)
         body += bytes(len(body) % 8)
         body += struct.pack(f"<{_LOOK}", *item.position_m, *item.orientation, *item.size_m, *item.rgba)

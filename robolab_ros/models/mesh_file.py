@@ -121,8 +121,10 @@ def _paint(visual: Any) -> tuple[Any, Any]:
 
 
 def stl_bytes(triangles: Floats) -> bytes:
-    """Binary, with normals of zero: readers work them out from the order of the corners."""
+    """Binary. Lichtblick lights a face by the normal in the file, so with none it would be black."""
     records = np.zeros(len(triangles), [("normal", "<3f4"), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    records["normal"] = normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30)
     records["corners"] = triangles
     return bytes(80) + len(triangles).to_bytes(4, "little") + records.tobytes()
 

@@ -9,6 +9,9 @@ from robolab_ros.graph.scene import scene_to_bytes
 from robolab_ros.models.scene import SceneObject
 from robolab_ros.nodes.base import LabNode
 
+# A slow viewer skips messages, so more than one must tell it that an object has gone.
+_CLEARING_S = 1.0
+
 
 class ScenePublisher:
     def __init__(self, node: LabNode, stir: float = 2e-5, resting_period_s: float = 0.5) -> None:
@@ -20,11 +23,17 @@ class ScenePublisher:
         )
         self._published_s, self._places = 0.0, np.zeros(0)
         self._names: list[str] | None = None
+        self._cast_s = 0.0
+        """When the objects last became other ones."""
 
     def offer(self, objects: Sequence[SceneObject], now_s: float) -> None:
         names = [item.name for item in objects]
         places = np.array([(*item.position_m, *item.orientation, *item.size_m) for item in objects])
         still = names == self._names and not (np.abs(places - self._places) > self._stir).any()
         if not (still and 0 <= now_s - self._published_s < self._resting_period_s):
+            if names != self._names or now_s < self._cast_s:
+                self._cast_s = now_s
             self._published_s, self._places, self._names = now_s, places, names
-            self._publisher.publish(scene_to_bytes(objects, now_s))
+            # After a DELETEALL, Lichtblick loads each mesh again, and has not drawn it by the next.
+            clears = now_s - self._cast_s < _CLEARING_S or not any(item.mesh for item in objects)
+            self._publisher.publish(scene_to_bytes(objects, now_s, clears))

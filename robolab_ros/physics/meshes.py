@@ -27,7 +27,7 @@ from robolab_ros.text import point_text, printable
 if TYPE_CHECKING:
     from robolab_ros.physics.voxels import Voxels
 
-_VERSION = 5
+_VERSION = 6
 # In shares of a gripper's widest gap, along the tool's z. What lies behind them grips nothing.
 _SLICE_LEVELS = np.arange(-1.25, 1.0, 1 / 6)
 _THINNEST_SLICE_M = 0.001

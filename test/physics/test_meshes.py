@@ -1,6 +1,7 @@
 """Mesh files as users save them, and the hollows that physics is left with."""
 
 import json
+import re
 import struct
 
 import numpy as np
@@ -130,6 +131,23 @@ def test_a_hollow_that_is_filled_is_named_each_time(tmp_path, monkeypatch, capsy
     shares = [int(line.split()[-1][:-1]) for line in said if line.startswith("Cutting")]
     assert shares == sorted(shares) and (shares[0], shares[-1]) == (0, 100)
     assert said[-1].startswith("coarse.stl: its") and "in the file's coordinates" in said[-1]
+
+
+def test_gaps_that_are_narrower_than_a_widened_tolerance_are_filled(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROBOLAB_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(decomposition, "MOST_PIECES", 2)
+    fins = [
+        trimesh.creation.box((0.002, 0.03, 0.03)).apply_translation((0.008 * at, 0, 0)) for at in range(6)
+    ]
+    trimesh.util.concatenate(fins).export(tmp_path / "fins.stl")
+    assert re.match(r"its [12] convex pieces fill", prepare_mesh(tmp_path / "fins.stl", 1.0).fault)
+
+
+def test_the_mesh_that_viewers_get_has_outward_normals(tmp_path):
+    trimesh.creation.box((0.02, 0.03, 0.04)).export(tmp_path / "brick.obj")
+    data = mesh_store.locate(prepare_mesh(tmp_path / "brick.obj", 1.0).uri).read_bytes()
+    faces = np.frombuffer(data[84:], [("normal", "<3f4"), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+    assert np.einsum("ij,ij->i", faces["normal"], faces["corners"][:, 0]) == pytest.approx(0.5)
 
 
 def test_a_screw_hole_does_not_make_a_vessel(tmp_path):

@@ -63,8 +63,8 @@ export class Markers {
   }
 
   /** Returns the message's time. */
-  add({ markers }: MarkerArray): number {
-    const scene = new Map(this.latest);
+  add({ markers }: MarkerArray, isWhole = false): number {
+    const scene = new Map(isWhole ? [] : this.latest);
     for (const marker of markers) {
       const name = marker.id === 0 ? marker.ns : `${marker.ns}/${marker.id}`;
       if (marker.action === DELETE_ALL) scene.clear();

@@ -76,7 +76,9 @@ function followDemo(bridge: Bridge, layout: Layout, clock: DelayedClock, robot: 
     clock.observe("joint_states", seconds(state.header.stamp));
     robot.addState(state);
   });
-  bridge.subscribe<MarkerArray>("scene", (scene) => clock.observe("scene", markers.add(scene)));
+  // The lab's scenes are whole, and open with a nameless marker that draws nothing.
+  const isWhole = ({ markers: [first] }: MarkerArray) => first?.ns === "" && first.action !== 0;
+  bridge.subscribe<MarkerArray>("scene", (scene) => clock.observe("scene", markers.add(scene, isWhole(scene))));
 }
 
 export function createShell(bridge: Bridge, layout: Layout, demo: Demo): Shell {

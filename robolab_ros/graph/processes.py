@@ -4,9 +4,15 @@ A node that exits with 0 (done, or Ctrl-C), 1 (failed) or 2 (bad input) ends the
 Any other end is a crash, and the node is started again.
 """
 
+import multiprocessing
 import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
+
+import psutil
 
 from robolab_ros.graph.specs import Value
 from robolab_ros.text import printable
@@ -56,3 +62,17 @@ class Crashes:
             LAUNCHER_VARIABLE: str(os.getpid()),
             "PYTHONUNBUFFERED": "1",
         }
+
+
+def can_fork() -> bool:
+    """A fork has only one thread, and would wait for ever on any other."""
+    return sys.platform == "linux" and psutil.Process().num_threads() == 1
+
+
+def leaving_no_threads(work: Callable[[], None]) -> None:
+    """For work that starts threads for good, as OpenGL does. Nodes could then no longer be forked."""
+    if not can_fork():
+        work()
+        return
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        pool.submit(work).result()

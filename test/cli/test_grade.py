@@ -77,3 +77,15 @@ def test_bad_options_are_refused_before_anything_runs(robolab, tmp_path, options
     done = robolab("grade", *options, "--", sys.executable, "node.py", cwd=tmp_path)
     assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
     assert (tmp_path / "node.py").read_text() == "print()"
+
+
+def test_every_episodes_nodes_are_forks_though_a_camera_was_checked(robolab):
+    """A node that starts afresh takes three times as long."""
+    script = (
+        "import psutil; lines = [each.cmdline() for each in psutil.Process().parent().children()]; "
+        "print('forks:', sum(words[:2] == ['robolab', 'node'] for words in lines)); exit(1)"
+    )
+    done = robolab(
+        "grade", "--task", "Lift", "--cameras", "scene", "--episodes", "2", "--", sys.executable, "-c", script
+    )
+    assert done.stdout.count("forks: 4") == 2, done.stdout + done.stderr

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from robolab_ros.errors import InputError
@@ -12,6 +13,7 @@ from robolab_ros.graph import learning_topics as learning
 from robolab_ros.graph import teleop_topics as topics
 from robolab_ros.graph.demo import Demo, Options, Timing
 from robolab_ros.graph.demos import arm as arm_demo
+from robolab_ros.graph.processes import leaving_no_threads
 from robolab_ros.graph.robot_options import ARM_COUNT, PACKAGE_PATH, ROBOT, ROBOT_OPTIONS, chosen_cell
 from robolab_ros.graph.specs import NodeSpec, Parameter, Plugin, Value
 from robolab_ros.graph.world_topics import ENGINE, SCENE_STATUS, SEED, SET_POSE, WORLD
@@ -76,7 +78,6 @@ def check_options(options: Options) -> Options:
 
 def _checked_table(options: Options) -> Options:
     """Building it finds every fault before a node starts, and fills the caches while none is waiting."""
-    from robolab_ros.physics.cameras import Cameras
     from robolab_ros.physics.world import World
 
     if (
@@ -91,9 +92,15 @@ def _checked_table(options: Options) -> Options:
     with World(cell, spec, int(options[SEED.name]), engine=str(options[ENGINE.name])) as world:
         assert world.urdf
     if views := views_of(str(options[learning.CAMERAS.name]) or list(spec.cameras if spec else ())):
-        with closing(Cameras(cell, with_views(cell, spec, views))) as cameras:
-            cameras.check()
+        leaving_no_threads(partial(_check_cameras, cell, with_views(cell, spec, views)))
     return options | {learning.CAMERAS.name: ",".join(map(str, views))}
+
+
+def _check_cameras(cell: Cell, spec: WorldSpec) -> None:
+    from robolab_ros.physics.cameras import Cameras
+
+    with closing(Cameras(cell, spec)) as cameras:
+        cameras.check()
 
 
 def _for_policy(options: Options) -> Options:

@@ -15,7 +15,7 @@ observation and the dense reward, which so101-nexus always computes.
 - The expert's motion is our expert's joint actions. so101-nexus has the same arm, and is given the same
   angles, though its cube lies elsewhere. gym-aloha has other arms, and swings them in the open,
   with no contact, which is its cheapest motion. It has no state-only mode, so its renderer is taken out.
-- `collect` is the whole command at its default rate, from state, with its start-up and its writing.
+- `collect` is the whole command at 10 frames a second, as earlier, from state, with its start-up and its writing.
 """
 
 import argparse
@@ -115,10 +115,10 @@ def collect_words(folder: str, episodes: int) -> list[str]:
     ]
 
 
-def collect_s(python: str, episodes: int) -> float:
+def collect_s(python: str, episodes: int, *options: str) -> float:
     before_s = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     with tempfile.TemporaryDirectory() as folder:
-        command = [python, "-P", "-m", "robolab_ros", *collect_words(folder, episodes)]
+        command = [python, "-P", "-m", "robolab_ros", *collect_words(folder, episodes), *options]
         subprocess.run(command, check=True, capture_output=True)
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before_s
 
@@ -141,7 +141,8 @@ def compare(given: argparse.Namespace) -> None:
                 ratios = f"{times_us[2] / times_us[0]:.1f}, and {times_us[2] / times_us[1]:.1f}"
                 print(f"| {case} | {motion} | {cells} | {ratios} |", flush=True)
     if given.earlier:
-        now_s, then_s = (collect_s(python, given.episodes) for python in (sys.executable, given.earlier))
+        now_s = collect_s(sys.executable, given.episodes, "--fps", "10")
+        then_s = collect_s(given.earlier, given.episodes)
         print(f"collect: {now_s:.1f} s, and earlier {then_s:.1f} s: {then_s / now_s:.1f} times as fast")
 
 

@@ -27,7 +27,7 @@ class Planning(Task):
         return {
             "wall": box("blue", (0.3, 0.02, 0.32), (-0.2, -0.12), (0.17, 0.2)),
             "post": box("blue", (0.04, 0.04, 0.5), (-0.3, -0.1), (-0.25, -0.18)),
-            "mat": box("green", (0.06, 0.06, 0.002), (-0.1, 0.0), (0.4, 0.45)),
+            "mat": box("green", (0.06, 0.06, 0.002), (-0.1, 0.0), (0.43, 0.47)),
         }
 
     def brief(self, start: Snapshot) -> dict[str, np.ndarray]:

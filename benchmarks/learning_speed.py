@@ -15,7 +15,7 @@ observation and the dense reward, which so101-nexus always computes.
 - The expert's motion is our expert's joint actions. so101-nexus has the same arm, and is given the same
   angles, though its cube lies elsewhere. gym-aloha has other arms, and swings them in the open,
   with no contact, which is its cheapest motion. It has no state-only mode, so its renderer is taken out.
-- `collect` is the whole command at 10 frames a second, as earlier, from state, with its start-up and its writing.
+- `collect` is the whole command at the earlier 10 frames a second, from state, with start-up and writing.
 """
 
 import argparse

@@ -130,7 +130,7 @@ def _cover(points_m: Floats, guards: _Guards, progress: Callable[[float], object
         if len(chosen) > MOST_PIECES:
             return None
         # Where a scan folds, a guard may stand on a point, and even the point's own region leaves it out.
-        lost = np.flatnonzero(~covers[:, -len(new_m) :].any(axis=0)[: len(seeds_m)])
+        lost = np.flatnonzero(~covers[:, -len(new_m) :][:, : len(seeds_m)].any(axis=0))
         owed = ~_covers([regions[each] for each in chosen], points_m, _SHORT_M).any(axis=0)
         is_given_up[missed[lost]] = True
         missed = np.flatnonzero(owed & ~is_given_up)

@@ -407,7 +407,8 @@ class BulletEngine:
 
     def pushes(self, links: Collection[str]) -> Floats:
         rows, names = [], self._names
-        for point in bullet.getContactPoints(self._links[next(iter(links))][0], -1, -2, -2, self.client):
+        # Asked for one body's, Bullet swaps a pair to put it first, and forgets to turn the friction round.
+        for point in bullet.getContactPoints(-1, -1, -2, -2, self.client):
             # Bullet gives the force on the first of the two, and keeps rolling friction to itself.
             if sign := (names[point[1], point[3]] in links) - (names[point[2], point[4]] in links):
                 force_n = sign * np.dot((point[9], point[10], point[12]), (point[7], point[11], point[13]))

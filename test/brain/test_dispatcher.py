@@ -108,6 +108,13 @@ def bench(parts):
     return Bench(brain, rig)
 
 
+def test_each_phase_of_a_command_is_announced_in_its_turn(bench):
+    bench.send("one", TURN)
+    bench.carry_out()
+    phases = dict.fromkeys(status.state for status in bench.all(ArmStatus) if status.text)
+    assert list(phases) == ["waiting", "planning", "rehearsing", "moving"]
+
+
 def test_each_result_carries_its_commands_id_and_plain_words_get_one(bench):
     bench.send("one", TURN)
     bench.dispatcher.take("juggle")

@@ -104,9 +104,6 @@ def commands_queue_up(graph):
     assert not second()["ok"] and not second()["moved"]
     assert third()["ok"]
     assert max(status["queued"] for status in graph.watch(arm.STATUS)[since:])
-    assert {"planning", "rehearsing", "moving"} <= {
-        status["state"] for status in graph.watch(arm.STATUS)[since:]
-    }
     assert [frame["label"] for frame in graph.wait_for(arm.PLAN)["keyframes"]].count("Grip crate_2") == 1
     assert math.dist(position(graph, "crate_2"), (1.006, 0.469, 0.14)) < 0.005
     nearest = graph.wait_for(arm.NEAREST, lambda nearest: nearest["crates"][0]["name"] == "crate_2")

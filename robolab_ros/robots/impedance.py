@@ -21,7 +21,7 @@ from robolab_ros.robots.model import ArmModel
 _MOST_RAD_S, _ELBOW_RAD_S = 100.0, 20.0
 _MOST_DAMPING_1_S, _TURNING_1_S = 140.0, 40.0
 _HEAVIEST_KG = 200.0
-_NEARLY_SINGULAR = 0.05
+_NEARLY_SINGULAR = 0.2
 
 State = tuple[Floats, Floats]
 """The joints' angles and speeds."""
@@ -45,7 +45,7 @@ def impedance(
 
     # `following` gives all the joints' speeds from those before the wrist, while the tool does not turn.
     count = len(angles) - (3 if len(angles) > 5 else 1)
-    turning = np.linalg.pinv(jacobian[3:, count:], _NEARLY_SINGULAR)
+    turning = _damped_inverse(jacobian[3:, count:])
     following = np.vstack([np.eye(count), -turning @ jacobian[3:, :count]])
     moving, masses = jacobian[:3] @ following, following.T @ mass_matrix @ following
     yielding = np.linalg.solve(masses, moving.T).T
@@ -59,7 +59,17 @@ def impedance(
     # The other joints bear their share of a moment at the tool, or it would show as an error in F.
     efforts[:count] += posture - following[count:].T @ holding[count:]
     turn = twist_error[3:] + _TURNING_1_S * rotation_vector(aim @ rotation.T)
-    return ImpedanceCommand(efforts, speeds[count:] + turning @ turn)
+    # Where two of its axes line up, the tool's turn does not say what each does, so the setpoint says.
+    planned = (aim_speeds - speeds + _TURNING_1_S * (aim_angles - angles))[count:]
+    change = planned + turning @ (turn - jacobian[3:, count:] @ planned)
+    return ImpedanceCommand(efforts, speeds[count:] + change)
+
+
+def _damped_inverse(matrix: Floats) -> Floats:
+    """It fades out near a singularity. One that was cut off there would jerk the wrist as it came back."""
+    left, values, right = np.linalg.svd(matrix, full_matrices=False)
+    inverse: Floats = right.T * (values / np.maximum(values, _NEARLY_SINGULAR) ** 2) @ left.T
+    return inverse
 
 
 def _spring(

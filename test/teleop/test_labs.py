@@ -37,3 +37,8 @@ def test_each_sheet_grades_its_own_starter():
     for name, lab in PARTS.items():
         command = f"robolab grade --task labs/{lab}_task.py:{name} -- python labs/{lab}_starter.py"
         assert command in (LABS / f"{lab}.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("seed", [3000001, 3000006])
+def test_wiping_keeps_its_force_where_two_of_the_wrists_axes_line_up(seed):
+    assert (grade := grade_offline("Wipe", "solution", seed)).success, grade

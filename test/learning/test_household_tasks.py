@@ -16,8 +16,8 @@ pytestmark = pytest.mark.slow
         ("Upright", "so101", "mujoco"),
         ("Pour", "panda", "mujoco"),
         ("Pour", "so101", "mujoco"),
-        ("Insert", "panda", "pybullet"),
-        ("Insert", "ur5", "mujoco"),
+        ("Insert", "ur5", "pybullet"),
+        ("Insert", "panda", "mujoco"),
     ],
 )
 def test_the_expert_succeeds_and_earns_more_and_more(task, robot, engine):

@@ -6,6 +6,7 @@ it was made, and restoring it makes the world again and repeats them.
 
 import functools
 import itertools
+import math
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -34,7 +35,8 @@ from robolab_ros.physics.engine.protocol import (
 )
 
 # Against a hull or an anchor, Bullet keeps a contact's first normal however the two bodies turn together,
-# and what is held twists or jams. So a pad's contacts are found afresh once a joint has moved this far.
+# and what is held twists or jams. So a pad's contacts are found afresh once it has turned this far, and no
+# sooner: a fresh contact is one point, and what is held slips a little until it has the others.
 _RENEWAL_RAD = 0.03
 # Rolling on its side, a cylinder or a hull would gain speed from the errors in Bullet's contacts.
 _ROLLING_DRAG = 0.04, 1.0
@@ -94,8 +96,8 @@ class BulletEngine:
         self._driven: list[_Driven] = []
         self._springs = Springs(self.client)
         self._tracked: Sequence[str] = ()
-        self._renewed: list[str] = []
-        self._renewal_steps, self._renewed_at = 0, np.zeros(0)
+        self._renewed_at: dict[str, Quaternion] = {}
+        self._renewal_steps = 0
         self._contacts: dict[tuple[str, str], bool] | None = None
         self._states: list[Any] | None = None
         self._iterations, self._numbers = self._solver.iterations, itertools.count()
@@ -190,7 +192,7 @@ class BulletEngine:
         if surface.rolling_friction_m and isinstance(self._forms.get(name), Cylinder | Hulls):
             self._change(*self._links[name], linearDamping=_ROLLING_DRAG[0], angularDamping=_ROLLING_DRAG[1])
         if surface.renewal_steps:
-            self._renewed.append(name)
+            self._renewed_at[name] = self.pose(name)[1]
             self._renewal_steps = surface.renewal_steps
 
     @_noted
@@ -262,7 +264,7 @@ class BulletEngine:
         self.note(("_run", (positions, velocities, idle), {}), len(positions))
         new, sleepy, settling = self._plan(positions, velocities, idle)
         for row in range(len(positions)):
-            self._renew_contacts(positions[row])
+            self._renew_contacts()
             for robot, is_new in zip(self._driven, new[row], strict=True):
                 if is_new:
                     bullet.setJointMotorControlArray(
@@ -318,7 +320,7 @@ class BulletEngine:
             bullet.resetJointState(*self._joints[name], position, velocities.get(name, 0.0), self.client)
         self._states = None
         self._wake_all()
-        self._renewed_at = self.joints()[0]
+        self._renewed_at = {name: self.pose(name)[1] for name in self._renewed_at}
         robots = {self._joints[name][0] for name in positions}
         for body, link in self._names if self._steps else ():
             if body in robots:
@@ -514,11 +516,12 @@ class BulletEngine:
         for name in self._forms if self._solver.sleep_speed else ():
             self.set_asleep(name, False)
 
-    def _renew_contacts(self, setpoint: Floats) -> None:
-        is_due = self._renewed and not self._steps % self._renewal_steps
-        if is_due and np.abs(setpoint - self._renewed_at).max() > _RENEWAL_RAD:
-            self._renewed_at = setpoint
-            for name in self._renewed:
+    def _renew_contacts(self) -> None:
+        if not self._renewed_at or self._steps % self._renewal_steps:
+            return
+        for name, before in self._renewed_at.items():
+            if abs(np.dot(before, now := self.pose(name)[1])) < math.cos(_RENEWAL_RAD / 2):
+                self._renewed_at[name] = now
                 self._forget_contacts(*self._links[name])
 
     def _forget_contacts(self, body: int, link: int) -> None:

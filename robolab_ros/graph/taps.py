@@ -12,11 +12,10 @@ from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
-from robolab_ros.errors import InputError, RefusedError
+from robolab_ros.errors import InputError
 from robolab_ros.graph import cdr
 from robolab_ros.graph.common import JOINT_STATES
 from robolab_ros.graph.ros_types import decode_message, interface_class, qos_profile
-from robolab_ros.graph.scene import scene_from_bytes
 from robolab_ros.graph.specs import EVENTS, Qos, Topic, is_hidden
 from robolab_ros.graph.transforms import TF_PERIOD_S, TF_TOPIC, Frames
 
@@ -82,7 +81,6 @@ class TransformFeed:
 
     def __init__(self) -> None:
         self.scene = b""
-        """The newest, which is read only when it is needed."""
         self._frames: Frames | None = None
         self._due_s = 0.0
 
@@ -96,13 +94,9 @@ class TransformFeed:
         if self._frames is None or now_s < self._due_s:
             return None
         self._due_s = max(self._due_s + TF_PERIOD_S, now_s)
-        if self.scene:
-            with suppress(RefusedError):
-                self._frames.place(scene_from_bytes(self.scene))
-            self.scene = b""
         with suppress(InputError):
             state = decode_message(data, JOINT_STATES.type)
-            return self._frames.moving(cdr.clock_ns(data), state.name, state.position)
+            return self._frames.moving(cdr.clock_ns(data), state.name, state.position, self.scene)
         return None
 
     def at_clock(self, clock_ns: int, now_s: float) -> bytes | None:

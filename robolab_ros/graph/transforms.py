@@ -6,6 +6,7 @@ layout never changes, so each one is a few array operations on a template.
 
 import struct
 from collections.abc import Sequence
+from contextlib import suppress
 from graphlib import TopologicalSorter
 from itertools import compress
 from xml.etree import ElementTree
@@ -13,9 +14,10 @@ from xml.etree import ElementTree
 import numpy as np
 
 from robolab_ros.arrays import Bools, Floats
-from robolab_ros.errors import InputError
+from robolab_ros.errors import InputError, RefusedError
 from robolab_ros.graph.cdr import LITTLE_ENDIAN
 from robolab_ros.graph.definitions import definition_of
+from robolab_ros.graph.scene import scene_from_bytes
 from robolab_ros.graph.specs import LATCHED, Qos, Topic
 from robolab_ros.models.scene import SceneObject
 
@@ -171,6 +173,7 @@ class Frames:
         self._links = {_WORLD, *joints.links}
         self._moving = list(compress(joints.pairs, self._is_sent))
         self._template, self._objects = TransformTemplate(self._moving), np.zeros((0, 7))
+        self._scene = b""
 
     def static(self, time_ns: int) -> bytes:
         """Physics loads a URDF at the origin, so a root of another name is tied to `world` there."""
@@ -181,7 +184,22 @@ class Frames:
         poses = np.vstack([joints.poses((), ())[joints.fixed], *[_IDENTITY] * len(ties)])
         return TransformTemplate(pairs + ties).message(time_ns, poses)
 
-    def place(self, objects: Sequence[SceneObject]) -> None:
+    def moving(
+        self,
+        time_ns: int,
+        names: Sequence[str] = (),
+        positions: Sequence[float] | Floats = (),
+        scene: bytes = b"",
+    ) -> bytes:
+        """`scene` is the newest message of that topic. It is read only if it has changed."""
+        if scene != self._scene:
+            self._scene = scene
+            with suppress(RefusedError):
+                self._place(scene_from_bytes(scene))
+        poses = self._joints.poses(names, positions)[self._is_sent]
+        return self._template.message(time_ns, np.vstack([poses, self._objects]))
+
+    def _place(self, objects: Sequence[SceneObject]) -> None:
         poses = {
             item.name + "_object" * (item.name in self._links): (*item.position_m, *item.orientation)
             for item in objects
@@ -191,9 +209,3 @@ class Frames:
         pairs = (*self._moving, *((_WORLD, name) for name in poses))
         if pairs != self._template.pairs:
             self._template = TransformTemplate(pairs)
-
-    def moving(
-        self, time_ns: int, names: Sequence[str] = (), positions: Sequence[float] | Floats = ()
-    ) -> bytes:
-        poses = self._joints.poses(names, positions)[self._is_sent]
-        return self._template.message(time_ns, np.vstack([poses, self._objects]))

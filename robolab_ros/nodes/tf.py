@@ -1,10 +1,6 @@
 """The part of `physics_sim` that publishes `/tf` and `/tf_static`. It needs tf2_msgs."""
 
-from contextlib import suppress
-
-from robolab_ros.errors import RefusedError
 from robolab_ros.graph import common
-from robolab_ros.graph.scene import scene_from_bytes
 from robolab_ros.graph.specs import is_hidden
 from robolab_ros.graph.taps import Tap
 from robolab_ros.graph.transforms import TF, TF_STATIC, Frames
@@ -26,7 +22,6 @@ class TfBroadcaster:
     def describe(self, urdf: str, time_s: float) -> None:
         self._frames, self._sent_s = Frames(urdf), -1.0
         self._static_out.publish(self._frames.static(round(time_s * 1e9)))
-        self._place()
 
     def send(self, time_s: float, joints: JointSample | None) -> None:
         """While the clock is paused the last stamp is sent again, for a listener that has just joined."""
@@ -34,11 +29,7 @@ class TfBroadcaster:
             return
         for taken in () if self._hides_objects else self._scene.take():
             self._scene_data = taken.data
-            self._place()
         self._sent_s = time_s
         names, positions = (joints.joint_names, joints.positions) if joints else ((), ())
-        self._moving_out.publish(self._frames.moving(round(time_s * 1e9), names, positions))
-
-    def _place(self) -> None:
-        with suppress(RefusedError):
-            self._frames.place(scene_from_bytes(self._scene_data))
+        stamp_ns = round(time_s * 1e9)
+        self._moving_out.publish(self._frames.moving(stamp_ns, names, positions, self._scene_data))

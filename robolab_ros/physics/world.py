@@ -13,40 +13,29 @@ import numpy as np
 from robolab_ros.arrays import Floats, Vector3
 from robolab_ros.config import suggestion
 from robolab_ros.errors import InputError, RefusedError
-from robolab_ros.models.cell import Cell, Gripper, MountedArm
+from robolab_ros.models.cell import Cell, MountedArm
 from robolab_ros.models.default_world import default_world
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M, Side
 from robolab_ros.models.household import fitted
 from robolab_ros.models.scene import Quaternion, SceneObject
-from robolab_ros.models.urdf import Limit
 from robolab_ros.models.world_file import HEIGHTS, MAX_SEED, NO_SEED, ObjectSpec, WorldSpec
 from robolab_ros.motion.pose import Pose
 from robolab_ros.motion.setpoints import SetpointQueue
 from robolab_ros.motion.trajectory import JointSample, Trajectory
 from robolab_ros.physics import cell_urdf
 from robolab_ros.physics.engine import load_engine
-from robolab_ros.physics.engine.forms import Ground
 from robolab_ros.physics.engine.frames import UPRIGHT, compose, relative
-from robolab_ros.physics.engine.protocol import Motor, Solver, Surface
-from robolab_ros.physics.jointed import Assembly
 from robolab_ros.physics.layout import Layout, draw_layout, warn_of_floor
 from robolab_ros.physics.randomizing import draw_objects, draw_start, generator
 from robolab_ros.physics.robot_simulation import STEP_S, RobotSimulation
 from robolab_ros.physics.servos import ImperfectServos
 from robolab_ros.physics.things import Thing, make_things
 from robolab_ros.physics.torque import Modes, TorqueDrives
+from robolab_ros.physics.world_building import FARTHEST_M, build, finger_drives, solver_for, weakened
 from robolab_ros.robots import arm_models
 
-_PAD_FRICTION, _TABLE_FRICTION = 1.2, 0.7
-_GRIP_GAIN, _LUNGE_M_S, _LUNGE_M_S_PER_N = 1.0, 0.8, 0.02
-_CONTACT_GAIN, _SLOP_M = 0.4, 0.00005
-_SINKING_M, _ITERATIONS = 0.0015, (80, 400)
-# With no anchor, what is held would creep round between the pads: a block until it stood on an edge.
-_PAD = Surface(_PAD_FRICTION, anchored=True, renewal_steps=12, patch_m=0.002)
-_GEAR_EFFORT = 1000.0
 _OVERLAP_M, _START_ROOM_M = 0.002, 0.03
-_FARTHEST_M = 10.0
-_AT_REST_M_S, _SLEEP_SPEED = 0.01, 0.005
+_AT_REST_M_S = 0.01
 
 
 class Measurement(NamedTuple):
@@ -100,7 +89,7 @@ class World(RobotSimulation):
         engine: str = "pybullet",
         randomize: bool = False,
     ) -> None:
-        self.cell, self._limits, self.engine_name = cell, _weakened(cell, grip_force_n), engine
+        self.cell, self._limits, self.engine_name = cell, weakened(cell, grip_force_n), engine
         self._given = [spec or default_world(cell, drawn=is_drawn) for is_drawn in (False, True)]
         self._specs = [fitted(each, cell) for each in self._given]
         self.seed: int | None = None
@@ -160,8 +149,8 @@ class World(RobotSimulation):
         before, motion = self.pose(name), self._frame(name)[7:]
         if joint := self._things[name].joint:
             raise RefusedError(f"{name} is a link of {joint.parent}, and only contact moves it")
-        if len(position_m) != 3 or not math.hypot(*position_m) <= _FARTHEST_M:
-            raise RefusedError(f"a position is x, y and z in metres, within {_FARTHEST_M:g} m of the origin")
+        if len(position_m) != 3 or not math.hypot(*position_m) <= FARTHEST_M:
+            raise RefusedError(f"a position is x, y and z in metres, within {FARTHEST_M:g} m of the origin")
         if len(orientation) != 4 or not 1e-6 < (length := math.hypot(*orientation)) < 1e6:
             raise RefusedError("an orientation is a quaternion, x, y, z and w, with a length near 1")
         x, y, z, w = (part / length for part in orientation)
@@ -388,27 +377,19 @@ class World(RobotSimulation):
         return make_things(spec.objects, self.cell, load_engine(self.engine_name).hull_skin_m)
 
     def _assemble(self) -> None:
-        # Each of a mesh's pieces has contacts of its own, so at rest it costs ten times what a block does.
-        has_meshes = any(thing.hull_m is not None for thing in self._things.values())
-        solver = Solver(
-            self._iterations(),
-            contact_gain=_CONTACT_GAIN,
-            slop_m=_SLOP_M,
-            sleep_speed=_SLEEP_SPEED * has_meshes,
-        )
         cell = self.cell
         self.rigid_specs: dict[str, ObjectSpec] = {name: each.spec for name, each in self._things.items()}
         """Of each object, and of each link that a joint carries."""
         self._rows = {name: row for row, name in enumerate(self._things, len(cell.arms))}
         self._lopsided = {name: thing for name, thing in self._things.items() if any(thing.origin_m)}
         self._shown: dict[str, tuple[list[float], list[SceneObject]]] = {}
-        drives = {joint: drive for arm in cell.arms.values() for joint, drive in self._fingers(arm.gripper)}
+        solver, drives = solver_for(cell, self._limits, self._things), finger_drives(cell, self._limits)
         urdf, engine = self._engine_urdf, self.engine_name
         super().__init__(urdf, self._limits, cell.home_positions, STEP_S, True, engine, solver, drives)
         self._torque = TorqueDrives(cell, self.engine, self._motors.values(), STEP_S)
         self.trace = []
         try:
-            self._build()
+            build(self.engine, cell, self._things)
             self._start = self.engine.get_state()
         except InputError:
             self.close()
@@ -428,61 +409,6 @@ class World(RobotSimulation):
 
     def _new_servos(self, state: Floats) -> ImperfectServos:
         return ImperfectServos(self.cell, self._models, state, generator(self.seed or 0, "servos"))
-
-    def _build(self) -> None:
-        cell, engine = self.cell, self.engine
-        anchored = not any(thing.rolling_friction_m for thing in self._things.values())
-        engine.set_surface("table", Surface(_TABLE_FRICTION, anchored=anchored))
-        for pair in cell.touching:
-            engine.ignore_pair(*pair)
-        for name, mimic in cell.mimics.items():
-            # Two drives that both push at their limit would let what they hold drift sideways.
-            if mimic.multiplier:
-                effort = 7 * cell.limits[mimic.leader].effort
-                engine.couple(mimic.leader, name, mimic.multiplier, mimic.offset, effort)
-        for finger in (name for arm in cell.arms.values() for name in arm.gripper.finger_links):
-            engine.set_surface(finger, _PAD)
-        engine.add(Ground(), name="floor")
-        for row, (name, thing) in enumerate(self._things.items(), 1):
-            # Out of the way, so that the world as it is made owes nothing to its first layout.
-            away_m = (0.0, 0.0, row * _FARTHEST_M)
-            if not thing.assembly:
-                engine.add(thing.form, thing.mass_kg, away_m, name=name)
-            elif not thing.joint:
-                self._add_jointed(thing.assembly, thing.spec.fixed, away_m)
-            holds_others = anchored and thing.spec.shape == "container"
-            engine.set_surface(name, Surface(thing.spec.friction, thing.rolling_friction_m, holds_others))
-        engine.track([*(arm.tool_link for arm in cell.arms.values()), *self._things])
-
-    def _add_jointed(self, assembly: Assembly, fixed: bool, position_m: Vector3) -> None:
-        self.engine.add_jointed(assembly.urdf(self.engine.hull_skin_m), fixed, position_m)
-        links = {joint.name: joint.link for joint in assembly.joints}
-        for joint in assembly.joints:
-            if (gear := joint.mimic) and gear.multiplier:
-                self.engine.couple(links[gear.leader], joint.link, gear.multiplier, gear.offset, _GEAR_EFFORT)
-
-    def _fingers(self, gripper: Gripper) -> list[tuple[str, Motor]]:
-        """A blocked finger lunges no faster than it must: if it loses its contact, it goes that far."""
-        lunge_m_s = max(_LUNGE_M_S, _LUNGE_M_S_PER_N * gripper.force_n(self._limits))
-        lunge_m_s *= len(gripper.finger_links) - (gripper.fixed_jaw_m is not None)
-        return [
-            (
-                name,
-                Motor(self._limits[name].effort, _GRIP_GAIN, self._limits[name].velocity, lunge_m_s * per_m),
-            )
-            for name, per_m in gripper.force_per_effort().items()
-        ]
-
-    def _iterations(self) -> int:
-        """Enough that a grip does not push the lightest object into a finger.
-
-        Each iteration passes on only that object's momentum, so it sinks by F·Δt² / (m · gain · iterations).
-        """
-        mass_kg = min(filter(None, map(_felt_mass_kg, self._things.values())), default=math.inf)
-        force_n = max(arm.gripper.force_n(self._limits) for arm in self.cell.arms.values())
-        needed = force_n * STEP_S**2 / (mass_kg * _CONTACT_GAIN * _SINKING_M)
-        # A small arm's drives converge slowly: with the fewest, the SO-101 rests 0.7 mm off its setpoints.
-        return int(np.clip(max(needed, _ITERATIONS[0] / self.cell.scale), *_ITERATIONS))
 
     def _set_out(self, layout: Layout) -> None:
         for name, pose in layout.items():
@@ -512,21 +438,3 @@ class World(RobotSimulation):
 
 def _pose(frame: list[float]) -> tuple[Vector3, Quaternion]:
     return (frame[0], frame[1], frame[2]), (frame[3], frame[4], frame[5], frame[6])
-
-
-def _felt_mass_kg(thing: Thing) -> float:
-    """At the end of a long object a finger turns it too, and so feels less: m / (1 + m·r² / I)."""
-    _, width_m, length_m = sorted(thing.parts[0].size_m)
-    return thing.mass_kg / (1 + 3 * (length_m - width_m) ** 2 / (length_m**2 + width_m**2))
-
-
-def _weakened(cell: Cell, grip_force_n: float | None) -> dict[str, Limit]:
-    limits = dict(cell.limits)
-    if grip_force_n is not None:
-        if not 0 <= grip_force_n < math.inf:
-            raise InputError(f"a grip's force is 0 N or more, not {grip_force_n}")
-        for gripper in (arm.gripper for arm in cell.arms.values()):
-            effort = grip_force_n / sum(gripper.force_per_effort().values())
-            for name in gripper.joints:
-                limits[name] = replace(limits[name], effort=min(effort, limits[name].effort))
-    return limits

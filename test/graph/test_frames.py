@@ -5,6 +5,7 @@ import pytest
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from scipy.spatial.transform import Rotation
 
+from robolab_ros.graph.scene import scene_to_bytes
 from robolab_ros.graph.transforms import TF_TYPE, Frames, Transforms, tf_definition
 from robolab_ros.models.arm import JOINTS, arm_robot
 from robolab_ros.models.crates import crate
@@ -23,9 +24,10 @@ def transforms(data):
     return store.deserialize_cdr(data, TF_TYPE).transforms
 
 
-def in_world(frames, **joints):
+def in_world(frames, objects=(), **joints):
     """Each frame's position."""
-    sent = [*transforms(frames.static(0)), *transforms(frames.moving(0, list(joints), list(joints.values())))]
+    moving = frames.moving(0, list(joints), list(joints.values()), scene_to_bytes(objects, 0.0))
+    sent = [*transforms(frames.static(0)), *transforms(moving)]
     parents = {each.child_frame_id: each for each in sent}
     assert len(parents) == len(sent), "a frame has two parents, or is on both topics"
 
@@ -60,14 +62,12 @@ def test_a_mimic_joint_follows_its_leader_unless_it_is_measured():
 
 def test_objects_come_and_go_and_never_take_the_frame_of_a_link():
     frames = Frames(SLIDES)
-    frames.place([crate("crate_1", (1, 2, 3)), crate("base", (4, 5, 6))])
-    placed = in_world(frames)
+    placed = in_world(frames, [crate("crate_1", (1, 2, 3)), crate("base", (4, 5, 6))])
     assert [placed[name].tolist() for name in ("crate_1", "base_object", "base")] == [
         [1, 2, 3],
         [4, 5, 6],
         [0, 0, 0],
     ]
-    frames.place([])
     assert in_world(frames).keys() == {"base", "a", "b", "c"}
 
 

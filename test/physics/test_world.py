@@ -107,7 +107,7 @@ def test_a_restored_state_has_the_same_future_and_saving_changes_nothing(engine)
 
 
 def test_a_state_is_exact_after_a_run_too_long_to_repeat(monkeypatch):
-    monkeypatch.setattr("robolab_ros.physics.engine.bullet._LONGEST_LIST", 100)
+    monkeypatch.setattr("robolab_ros.physics.engine.bullet_calls._LONGEST_LIST", 100)
     with World(CELL, seed=4) as world:
         sweep_the_table(world)
         before = after(world, 110)[0]

@@ -18,7 +18,7 @@ import { addDrivePanel, addHandsPanel } from "./panels";
 import { addSpot } from "./spot";
 import { setStage } from "./views";
 
-// They suit any world.
+// They name no object, since a world may have any.
 const EXAMPLES = ["Build a tower", "Pick up the nearest object", "Put everything back", "What is there?", "Help"];
 const MODES: [HandleMode, string][] = [
   ["move", "Move"],

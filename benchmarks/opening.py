@@ -2,6 +2,7 @@
 
 Each seed draws a URDF: its size, its handle, its joints' frames, damping and friction, and where it stands.
 A flap is a door that drops down, and a slider one that slides. The engine's own joint is the judge.
+A piece that would start inside the arm is left out.
 """
 
 import argparse
@@ -9,7 +10,7 @@ import itertools
 import sys
 import tempfile
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
@@ -17,6 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 from harness.drawn_furniture import KINDS, drawn_piece
 from robolab_ros.brain import Memory, Session, Table
 from robolab_ros.brain.offline import OfflinePlanner
+from robolab_ros.errors import InputError
 from robolab_ros.models.cell import Cell
 from robolab_ros.physics.things import passive_joints
 from robolab_ros.robots import load_robot
@@ -53,7 +55,7 @@ if __name__ == "__main__":
     for robot, engine, kind in itertools.product(given.robots, given.engines, given.kinds):
         cell, ends = load_robot(robot, 1), Counter[str]()
         for seed in range(given.first_seed, given.first_seed + given.count):
-            with tempfile.TemporaryDirectory() as folder:
+            with tempfile.TemporaryDirectory() as folder, suppress(InputError):
                 ends[attempt(cell, engine, kind, seed, Path(folder))] += 1
         cells = robot or "built-in", engine, kind, *(ends[end] for end in ("done", "refused", "failed"))
         print(f"| {' | '.join(map(str, cells))} |", flush=True)

@@ -20,6 +20,7 @@ from robolab_ros.manipulation.snapshot import Snapshot
 
 FACING = math.cos(math.radians(20))
 
+_SLANTED = math.cos(math.radians(45))
 _LEAST_M = 0.008
 """A handle stands out by this much or more."""
 _FRONT = 0.65
@@ -31,25 +32,29 @@ _TURNS_RAD = np.radians((0, 22.5, 45, 67.5))
 _SHALLOW, _AWAY, _WIDTH = 1.0, 4.0, 0.5
 
 
-def handle_of(world: Snapshot, joint: MeasuredJoint) -> tuple[MeasuredObject, Floats]:
+def handle_of(world: Snapshot, joint: MeasuredJoint, by_edge: bool = False) -> tuple[MeasuredObject, Floats]:
     """The link that has the handle, which may be one that this joint's link carries, and a point in it.
 
-    It is what stands out on the side that leads as the link opens. Failing that, it is the far or top edge.
+    It is what stands out on the side that leads as the link opens. Failing that, or if that is asked for,
+    it is the far or top edge.
     """
     assert joint.ends
     links = moved_by(world, joint)
     surfaces = [surface_of(link) for link in links]
     points_m, normals = (np.vstack(each) for each in zip(*surfaces, strict=True))
     ahead = unit(math.copysign(1, joint.ends[1] - joint.ends[0]) * joint.velocity_m(links[0].centre_m))
+    # A door's middle is not in line with its hinge, so it moves at a slant to the door's own face.
+    ahead = unit(ahead + normals[normals @ ahead > _SLANTED].sum(axis=0))
     # A sliding door leads with its edge, and has its handle on the side that is turned away from its case.
     sides = np.array([way for axis in links[0].rotation.T for way in (axis, -axis) if abs(way @ ahead) < 0.5])
     outwards = sides[np.argmax(sides @ (links[0].centre_m - world.position(joint.spec.parent)))]
     levers_m, slides = np.linalg.norm(joint.velocity_m(points_m), axis=-1), joint.kind == "prismatic"
     scores_m, deep_m = points_m @ (ahead + UP) if slides else levers_m, _LEAST_M
-    for way in (ahead, outwards) if slides else (ahead,):
-        faces_m = points_m[normals @ way > FACING] @ way
-        if len(faces_m) and (out_m := faces_m.max() - np.quantile(faces_m, _FRONT)) > _LEAST_M:
-            scores_m, deep_m = points_m @ way + _LEVERAGE * levers_m, max(out_m / 2, _LEAST_M)
+    for way in () if by_edge else (ahead, outwards) if slides else (ahead,):
+        # The foremost point need not be on a face that looks forwards: a ball has next to none.
+        faces_m = (along_m := points_m @ way)[normals @ way > FACING]
+        if len(faces_m) and (out_m := along_m.max() - np.quantile(faces_m, _FRONT)) > _LEAST_M:
+            scores_m, deep_m = along_m + _LEVERAGE * levers_m, max(out_m / 2, _LEAST_M)
             break
     handle_m = points_m[scores_m > scores_m.max() - deep_m]
     # The middle of two knobs, or of a bow, is in the air.

@@ -131,8 +131,10 @@ def move_joint(moves: Moves, goal: Opened) -> Iterator[Segment]:
         return
     reaches = [moves.reaches[side] for side in sides if not world.held[side]]
     searches = (swing.pulls(reach, effort) for effort in Effort for reach in reaches)
+    # A flap that has dropped lies on its handle.
+    edges = (_Swing(moves, goal, by_edge=True).pulls(reach, Effort.ANY_CONFIGURATION) for reach in reaches)
     short: list[_Stroke] = []
-    for search in itertools.chain(searches, map(swing.pushes, reaches)):
+    for search in itertools.chain(searches, map(swing.pushes, reaches), edges):
         found = []
         for stroke in search:
             if stroke.steps == _STEPS:
@@ -167,13 +169,13 @@ class _Stroke:
 class _Swing:
     """A link's way from where it is to the goal, in steps."""
 
-    def __init__(self, moves: Moves, goal: Opened) -> None:
+    def __init__(self, moves: Moves, goal: Opened, by_edge: bool = False) -> None:
         self._moves, self._goal, self._world = moves, goal, moves.world
         self.joint = goal.measured(moves.world)
         self.travels = np.linspace(0, goal.target - self.joint.position, _STEPS + 1)
         self._links = moved_by(moves.world, self.joint)
         self._names = [name for link in self._links for name in (link.name, *moves.world.contents(link.name))]
-        self._holder, handle_m = handle_of(moves.world, self.joint)
+        self._holder, handle_m = handle_of(moves.world, self.joint, by_edge)
         turn = self.joint.motion(self.travels[-1])[0]
         self._grasps = cache(partial(handle_grasps, link=self._holder, handle_m=handle_m, turn=turn))
 

@@ -20,6 +20,7 @@ envs = pytest.importorskip("robolab_ros.envs")
 
 CHEST = ObjectSpec(shape="chest", position_m=(-0.36, 0), fixed=True)
 BLOCK = ObjectSpec(shape="box", size_m=(0.04, 0.04, 0.04), position_m=(-0.08, -0.28))
+BALL_HANDLED = (5001, "flap"), (5003, "drawers")
 
 
 def move(station, name, share):
@@ -32,7 +33,7 @@ def panda(spec, engine="mujoco"):
     return Station("panda", world=spec, engine=engine)
 
 
-@pytest.mark.parametrize(("seed", "kind"), list(enumerate(KINDS)))
+@pytest.mark.parametrize(("seed", "kind"), [*enumerate(KINDS), *BALL_HANDLED])
 def test_any_kind_of_furniture_opens_and_closes(seed, kind, tmp_path):
     cell = load_robot("panda")
     spec, link, _ = drawn_piece(tmp_path, cell, kind, seed)

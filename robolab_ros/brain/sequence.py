@@ -8,6 +8,7 @@ goal, planned from the world as it is then. The same loop picks the segments in 
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, Protocol, Self
@@ -44,6 +45,10 @@ class Aim:
     """The places that later goals need."""
     step: Skill | None = None
     """None for a claim: the words asked for it, and the skills only happen to meet it."""
+
+
+class _RehearsalError(RefusedError):
+    """The planner had a way, and physics refuted it."""
 
 
 class Motions(Protocol[W]):
@@ -83,16 +88,23 @@ def next_segment(
     motions: Motions[W], world: W, aim: Aim, checkpoint: Callable[[], None]
 ) -> tuple[Segment, W]:
     """The first segment that works in rehearsal, and the world that it left. Raises RefusedError."""
-    faults = []
+    return next(_working_segments(motions, world, aim, checkpoint))
+
+
+def _working_segments(
+    motions: Motions[W], world: W, aim: Aim, checkpoint: Callable[[], None]
+) -> Iterator[tuple[Segment, W]]:
+    """Each with the world that it left. When there are no more, it raises the first that went wrong."""
+    errors: list[RefusedError] = []
     try:
         for segment in itertools.islice(motions.segments(world, aim, checkpoint), _SEGMENTS_TRIED):
             try:
-                return segment, _rehearsed(motions, world, segment, checkpoint)
+                yield segment, _rehearsed(motions, world, segment, checkpoint)
             except RefusedError as error:
-                faults.append(f"in rehearsal, {error}")
+                errors.append(_RehearsalError(f"in rehearsal, {error}"))
     except RefusedError as error:
-        faults.append(str(error))
-    raise RefusedError(faults[0]) if faults else no_way(aim.goal)
+        errors.append(error)
+    raise errors[0] if errors else no_way(aim.goal)
 
 
 def _rehearsed(motions: Motions[W], world: W, segment: Segment, checkpoint: Callable[[], None]) -> W:
@@ -230,16 +242,34 @@ class MotionSequence(Generic[W]):
         return sequence
 
     def _meeting(self, aim: Aim, checkpoint: Callable[[], None]) -> Self:
-        world, goal, segments = self.world, aim.goal, list[Segment]()
-        while not (goal.holds(world) or (segments and isinstance(goal, acts.Shown))):
-            # The same chore twice means that the segments go round in a circle.
-            if len(segments) == SEGMENTS_A_GOAL or len(set(chores(segments))) < len(chores(segments)) - 1:
-                raise no_way(goal)
-            segment, world = next_segment(self.motions, world, aim, checkpoint)
-            segments.append(segment)
+        segments, world = self._way(aim, checkpoint, [], self.world)
         return replace(
             self,
             world=world,
             aims=(*self.aims, aim),
-            segments=(*self.segments, *((goal, segment) for segment in segments)),
+            segments=(*self.segments, *((aim.goal, segment) for segment in segments)),
         )
+
+    def _way(
+        self, aim: Aim, checkpoint: Callable[[], None], done: list[Segment], world: W
+    ) -> tuple[list[Segment], W]:
+        """The segments that meet the goal, beginning with those that are `done`, and the world after them."""
+        if aim.goal.holds(world) or (done and isinstance(aim.goal, acts.Shown)):
+            return done, world
+        # The same chore twice means that the segments go round in a circle.
+        if len(done) == SEGMENTS_A_GOAL or len(set(chores(done))) < len(chores(done)) - 1:
+            raise no_way(aim.goal)
+        options = _working_segments(self.motions, world, aim, checkpoint)
+        segment, after = next(options)
+        try:
+            return self._way(aim, checkpoint, [*done, segment], after)
+        except _RehearsalError as error:
+            # A grasp that lifts a thing may still not let go of it, as when a finger catches in a loop.
+            while after.holder(aim.goal.subject):
+                try:
+                    segment, after = next(options)
+                except RefusedError:
+                    break
+                with suppress(RefusedError):
+                    return self._way(aim, checkpoint, [*done, segment], after)
+            raise RefusedError(str(error)) from None

@@ -9,6 +9,7 @@ import numpy as np
 from robolab_ros.arrays import Floats
 from robolab_ros.manipulation.axes import is_squeezing
 from robolab_ros.manipulation.bodies import MeasuredObject
+from robolab_ros.manipulation.obstacles import Surroundings
 from robolab_ros.manipulation.relations import Relations
 from robolab_ros.models.cell import Cell, builtin_cell
 from robolab_ros.models.dual_arms import Side
@@ -21,6 +22,8 @@ from robolab_ros.robots.model import ArmModel
 
 if TYPE_CHECKING:
     from robolab_ros.physics.world import World
+
+_TOUCHING_M = 0.0005
 
 
 @dataclass(eq=False)
@@ -96,7 +99,8 @@ class Snapshot(Relations):
     ) -> Self:
         """From `joint_states` and `scene`, which tell of no contacts.
 
-        What lies between a gripper's fingers counts as touched, and as held if they squeeze.
+        What lies between a gripper's fingers counts as touched, and as held if they squeeze. What hangs
+        on one finger is touched too.
         """
         specs = rigid_specs(spec.objects, cell)
         column = {name: index for index, name in enumerate(sample.joint_names)}
@@ -126,6 +130,7 @@ class Snapshot(Relations):
             between = _between_fingers(loose, now.tools[side], span_m)
             now.held[side] = between if squeezes else None
             now.touched |= {between} if between else set()
+            now.touched |= _hooked(now.bodies.values(), models[side], now.angles[side], now.openings[side])
         return now
 
 
@@ -136,3 +141,13 @@ def _between_fingers(bodies: Iterable[MeasuredObject], tool: Pose, span_m: float
         for body in bodies
     }
     return max(filter(widths_m.get, widths_m), key=widths_m.__getitem__, default=None)
+
+
+def _hooked(bodies: Iterable[MeasuredObject], model: ArmModel, angles: Floats, opening: float) -> set[str]:
+    """Those that the arm touches, of the objects with a loop or a notch for a finger to catch in."""
+    if not (
+        concave := [body for body in bodies if body.mesh and not body.fixed and len(body.geometry.pieces) > 1]
+    ):
+        return set()
+    (gaps_m,) = Surroundings(model, concave, opening).gaps_m(angles[None], 2 * _TOUCHING_M)
+    return {body.name for body, gap_m in zip(concave, gaps_m, strict=True) if gap_m < _TOUCHING_M}

@@ -291,3 +291,17 @@ def test_a_bar_that_only_the_other_arm_can_place_goes_from_hand_to_hand(tmp_path
         assert session.rig.simulation.pose("red_block")[0][:2] == pytest.approx((-0.1, -0.55), abs=0.005)
         both = [world for world in session.trace if world.held["left"] == world.held["right"] == "red_block"]
         assert both and np.min([world.position("red_block")[2] for world in both]) > 0.9
+
+
+def test_a_grasp_that_cannot_let_go_is_given_up_for_another(session, monkeypatch):
+    motions, picks = session.brain.embodiment.motions, []
+    rehearse = motions.rehearse
+
+    def catching(world, segment, checkpoint):
+        end = rehearse(world, segment, checkpoint)
+        picks.extend([segment] * bool(end.holder("red_block")))
+        return replace(end, touched={"red_block"}) if len(picks) == 1 else end
+
+    monkeypatch.setattr(motions, "rehearse", catching)
+    assert session.do("put the red block in the tray").ok
+    assert len(picks) == 2 and session.rig.simulation.rests_in("red_block", "tray")

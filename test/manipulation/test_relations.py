@@ -9,7 +9,7 @@ import pytest
 from robolab_ros.manipulation import RestWatch, Snapshot
 from robolab_ros.models import ObjectSpec, WorldSpec
 from robolab_ros.models.dual_arms import TABLE_HEIGHT_M
-from robolab_ros.motion import Pose
+from robolab_ros.motion import Compliance, Pose
 from robolab_ros.teleop import Station
 
 
@@ -71,3 +71,15 @@ def test_what_has_only_begun_to_roll_is_not_at_rest(station, slope_deg, moving):
         at = replace(item, position_m=(item.position_m[0] + rolled_m, *item.position_m[1:]))
         watch.see(replace(start, time_s=time_s, objects=start.objects | {"upper": at}))
     assert watch.moving == moving
+
+
+def test_contacts_and_topics_agree_that_one_finger_touches_a_mug():
+    spec = WorldSpec(objects={"mug": ObjectSpec(shape="mug", position_m=(-0.15, 0.0))})
+    with Station("panda", world=spec, engine="mujoco") as station:
+        hollow = station.snapshot().body("mug").hollow
+        x_m, y_m, z_m = hollow.rim_m
+        station.grip("right", 0)
+        for above_m, touched in ((0.03, set()), (-0.01, {"mug"}), (0.03, set())):
+            station.move_to("right", Pose((x_m, y_m + hollow.opening_m / 2, z_m + above_m)))
+            station.set_compliance("right", Compliance(500, 3))
+            assert measured(station).touched == station.snapshot().touched == touched

@@ -263,9 +263,10 @@ class BulletEngine(BulletModel):
             self.set_asleep(name, False)
 
     def _renew_contacts(self) -> None:
-        if not self._renewed_at or self._steps % self._renewal_steps:
+        """The pads take turns, so that one of them always steadies what is held."""
+        if not self._renewed_at or self._steps % (between := self._renewal_steps // 2):
             return
-        for name, before in self._renewed_at.items():
+        for name, before in list(self._renewed_at.items())[self._steps // between % 2 :: 2]:
             if abs(np.dot(before, now := self.pose(name)[1])) < math.cos(_RENEWAL_RAD / 2):
                 self._renewed_at[name] = now
                 self._forget_contacts(*self._links[name])

@@ -34,6 +34,8 @@ _PRELOAD = 10
 # A sprung joint sees its stops coming from this far off: a step's travel at a key's top speed.
 _STOP_MARGIN_RAD = 0.008
 _THINNEST_M = 1e-4
+# With none, a pad that barely overlaps a face has one contact point now and then, and its load pivots.
+_PAD_MARGIN_M = 5e-5
 # It cancels where one of two things can roll. Where both can, like a marble in a bowl, it sets the scale.
 _USUAL_ROLLING_FRICTION_M = 5e-4
 
@@ -124,6 +126,8 @@ class MujocoModel:
             geom.friction = _friction(surface)
             if surface.rolling_friction_m:
                 geom.condim = 6
+            if surface.patch_m:
+                geom.margin = _PAD_MARGIN_M
 
     def ignore_pair(self, link: str, other_link: str) -> None:
         names = sorted((self._bodies[link].name, self._bodies[other_link].name))

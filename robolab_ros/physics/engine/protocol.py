@@ -61,7 +61,7 @@ class Surface:
     renewal_steps: int = 0
     """For a pad that turns with what it holds: an engine that keeps contacts finds them afresh this often."""
     patch_m: float = 0.0
-    """The radius of a pad's contact, for an engine that finds only one point, about which things pivot."""
+    """The radius of a pad's contact, which keeps what it holds from pivoting about one point."""
 
 
 @dataclass(frozen=True)

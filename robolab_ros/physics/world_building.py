@@ -43,6 +43,8 @@ def build(engine: Engine, cell: Cell, things: Mapping[str, Thing]) -> None:
     for finger in (name for arm in cell.arms.values() for name in arm.gripper.finger_links):
         engine.set_surface(finger, _PAD)
     engine.add(Ground(), name="floor")
+    # Neither can move, but PyBullet would solve their contacts in every step.
+    engine.ignore_pair("table", "floor")
     for row, (name, thing) in enumerate(things.items(), 1):
         # Out of the way, so that the world as it is made owes nothing to its first layout.
         away_m = (0.0, 0.0, row * FARTHEST_M)

@@ -76,11 +76,6 @@ def measured_joints(world: Relations, name: str) -> list[MeasuredJoint]:
     return []
 
 
-def joint_positions(world: Relations, name: str) -> dict[str, float]:
-    """By the joints' names. A rigid object has none."""
-    return {joint.name: joint.position for joint in measured_joints(world, name)}
-
-
 def moved_by(world: Relations, joint: MeasuredJoint) -> list[MeasuredObject]:
     """Its link, and the links that that one carries."""
     names = [joint.link]

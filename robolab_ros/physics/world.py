@@ -383,13 +383,13 @@ class World(RobotSimulation):
         self._rows = {name: row for row, name in enumerate(self._things, len(cell.arms))}
         self._lopsided = {name: thing for name, thing in self._things.items() if any(thing.origin_m)}
         self._shown: dict[str, tuple[list[float], list[SceneObject]]] = {}
-        solver, drives = solver_for(cell, self._limits, self._things), finger_drives(cell, self._limits)
+        solver, drives = solver_for(cell, self._things), finger_drives(cell, self._limits)
         urdf, engine = self._engine_urdf, self.engine_name
         super().__init__(urdf, self._limits, cell.home_positions, STEP_S, True, engine, solver, drives)
         self._torque = TorqueDrives(cell, self.engine, self._motors.values(), STEP_S)
         self.trace = []
         try:
-            build(self.engine, cell, self._things)
+            build(self.engine, cell, self._limits, self._things)
             self._start = self.engine.get_state()
         except InputError:
             self.close()

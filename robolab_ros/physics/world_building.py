@@ -29,7 +29,7 @@ _GEAR_EFFORT = 1000.0
 _SLEEP_SPEED = 0.005
 
 
-def build(engine: Engine, cell: Cell, things: Mapping[str, Thing]) -> None:
+def build(engine: Engine, cell: Cell, limits: Mapping[str, Limit], things: Mapping[str, Thing]) -> None:
     """For an engine that has the cell's URDF already."""
     anchored = not any(thing.rolling_friction_m for thing in things.values())
     engine.set_surface("table", Surface(_TABLE_FRICTION, anchored=anchored))
@@ -45,6 +45,7 @@ def build(engine: Engine, cell: Cell, things: Mapping[str, Thing]) -> None:
     engine.add(Ground(), name="floor")
     # Neither can move, but PyBullet would solve their contacts in every step.
     engine.ignore_pair("table", "floor")
+    force_n = max(arm.gripper.force_n(limits) for arm in cell.arms.values())
     for row, (name, thing) in enumerate(things.items(), 1):
         # Out of the way, so that the world as it is made owes nothing to its first layout.
         away_m = (0.0, 0.0, row * FARTHEST_M)
@@ -53,25 +54,18 @@ def build(engine: Engine, cell: Cell, things: Mapping[str, Thing]) -> None:
         elif not thing.joint:
             _add_jointed(engine, thing.assembly, thing.spec.fixed, away_m)
         holds_others = anchored and thing.spec.shape == "container"
-        engine.set_surface(name, Surface(thing.spec.friction, thing.rolling_friction_m, holds_others))
+        surface = Surface(thing.spec.friction, thing.rolling_friction_m, holds_others)
+        engine.set_surface(name, replace(surface, grip_iterations=_grip_iterations(thing, force_n)))
     engine.track([*(arm.tool_link for arm in cell.arms.values()), *things])
 
 
-def solver_for(cell: Cell, limits: Mapping[str, Limit], things: Mapping[str, Thing]) -> Solver:
-    """With enough iterations that a grip does not push the lightest object into a finger.
-
-    Each iteration passes on only that object's momentum, so it sinks by F·Δt² / (m · gain · iterations).
-    """
-    mass_kg = min(filter(None, map(_felt_mass_kg, things.values())), default=math.inf)
-    force_n = max(arm.gripper.force_n(limits) for arm in cell.arms.values())
-    needed = force_n * STEP_S**2 / (mass_kg * _CONTACT_GAIN * _SINKING_M)
+def solver_for(cell: Cell, things: Mapping[str, Thing]) -> Solver:
     # A small arm's drives converge slowly: with the fewest, the SO-101 rests 0.7 mm off its setpoints.
-    iterations = int(np.clip(max(needed, _ITERATIONS[0] / cell.scale), *_ITERATIONS))
+    iterations = int(np.clip(_ITERATIONS[0] / cell.scale, *_ITERATIONS))
     # Each of a mesh's pieces has contacts of its own, so at rest it costs ten times what a block does.
     has_meshes = any(thing.hull_m is not None for thing in things.values())
-    return Solver(
-        iterations, contact_gain=_CONTACT_GAIN, slop_m=_SLOP_M, sleep_speed=_SLEEP_SPEED * has_meshes
-    )
+    sleep_speed = _SLEEP_SPEED if has_meshes else 0.0
+    return Solver(iterations, contact_gain=_CONTACT_GAIN, slop_m=_SLOP_M, sleep_speed=sleep_speed)
 
 
 def finger_drives(cell: Cell, limits: Mapping[str, Limit]) -> dict[str, Motor]:
@@ -103,6 +97,15 @@ def _add_jointed(engine: Engine, assembly: Assembly, fixed: bool, position_m: Ve
     for joint in assembly.joints:
         if (gear := joint.mimic) and gear.multiplier:
             engine.couple(links[gear.leader], joint.link, gear.multiplier, gear.offset, _GEAR_EFFORT)
+
+
+def _grip_iterations(thing: Thing, force_n: float) -> int:
+    """Enough that a grip does not push it into a finger.
+
+    Each iteration passes on only that object's momentum, so it sinks by F·Δt² / (m · gain · iterations).
+    """
+    needed = force_n * STEP_S**2 / ((_felt_mass_kg(thing) or math.inf) * _CONTACT_GAIN * _SINKING_M)
+    return int(min(needed, _ITERATIONS[1]))
 
 
 def _felt_mass_kg(thing: Thing) -> float:

@@ -398,3 +398,13 @@ def test_in_mujoco_a_light_fast_finger_that_lags_does_not_strike_deep():
         simulation.engine.place_joints({"finger": 0.0})
         deepest_m = max(simulation.advance(1) or simulation.joint_sample().positions[0] for _ in range(20))
         assert deepest_m < 0.001 and simulation.joint_sample().efforts[0] == pytest.approx(5.0)
+
+
+def test_a_light_thing_costs_pybullet_more_iterations_only_while_it_is_gripped():
+    crumb = ObjectSpec(shape="box", size_m=(0.02, 0.02, 0.02), mass_kg=0.004, position_m=(-0.15, 0.1))
+    with Station("panda", world=WorldSpec(objects={"crumb": crumb})) as station:
+        engine, seen = station.world.engine, []
+        station.watch = lambda: seen.append((engine._iterations, station.world.held("right")))
+        pick_and_place(station, "crumb", (-0.15, -0.1))
+    assert seen[0][0] == seen[-1][0] < 100
+    assert np.median([iterations for iterations, held in seen if held]) == 400

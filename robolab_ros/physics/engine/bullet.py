@@ -24,6 +24,8 @@ from robolab_ros.physics.engine.protocol import (
 _RENEWAL_RAD = 0.03
 # Bullet puts a body to sleep after 2 s below `STILL_SPEED`, though its drives move it, and it would stay so.
 _STEPS_BETWEEN_WAKINGS = 250
+# A contact is lost for a step now and then, and the grip goes on.
+_GRIP_LASTS_STEPS = 20
 
 
 class BulletEngine(BulletModel):
@@ -37,6 +39,8 @@ class BulletEngine(BulletModel):
         self.calls.note(("_run", (positions, velocities, idle), {}), len(positions))
         new, sleepy, settling = self._plan(positions, velocities, idle)
         for row in range(len(positions)):
+            if self._grip_iterations:
+                self._firm_grips()
             self._renew_contacts()
             for robot, is_new in zip(self._driven, new[row], strict=True):
                 if is_new:
@@ -252,7 +256,19 @@ class BulletEngine(BulletModel):
                     self._springs.offer_sleep()
         # Each round of the solver is 2% of a step's time. A robot that only travels can do with half, as its
         # drives take out the error before it matters: in a blow, and when it comes to rest.
-        iterations = self._solver.iterations // (1 if settling or self._springs.are_pushed else 2)
+        self._iterate(self._solver.iterations // (1 if settling or self._springs.are_pushed else 2))
+
+    def _firm_grips(self) -> None:
+        """Every contact in the world pays for more iterations, so they are used only while they help."""
+        for body, link in (self._links[pad] for pad in self._renewed_at):
+            for point in bullet.getContactPoints(body, -1, link, -2, self.client):
+                self._gripped_at[point[2]] = self._steps
+        lately = (body for body, step in self._gripped_at.items() if self._steps - step < _GRIP_LASTS_STEPS)
+        self._iterate(
+            max([self._solver.iterations, *(self._grip_iterations.get(body, 0) for body in lately)])
+        )
+
+    def _iterate(self, iterations: int) -> None:
         if iterations != self._iterations:
             self._iterations = iterations
             bullet.setPhysicsEngineParameter(numSolverIterations=iterations, physicsClientId=self.client)

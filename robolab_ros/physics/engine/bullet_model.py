@@ -67,6 +67,9 @@ class BulletModel:
         self._tracked: Sequence[str] = ()
         self._renewed_at: dict[str, Quaternion] = {}
         self._renewal_steps = 0
+        self._grip_iterations: dict[int, int] = {}
+        self._gripped_at: dict[int, int] = {}
+        """Both by body: of those that need more iterations, and the step in which a pad last touched it."""
         self._contacts: dict[tuple[str, str], bool] | None = None
         self._states: list[Any] | None = None
         self._iterations, self._numbers = self._solver.iterations, itertools.count()
@@ -158,6 +161,9 @@ class BulletModel:
         )
         if surface.rolling_friction_m and isinstance(self._forms.get(name), Cylinder | Hulls):
             self._change(*self._links[name], linearDamping=_ROLLING_DRAG[0], angularDamping=_ROLLING_DRAG[1])
+        if surface.grip_iterations > self._solver.iterations:
+            body = self._links[name][0]
+            self._grip_iterations[body] = max(surface.grip_iterations, self._grip_iterations.get(body, 0))
         if surface.renewal_steps:
             self._renewed_at[name] = self.pose(name)[1]
             self._renewal_steps = surface.renewal_steps

@@ -60,6 +60,8 @@ class Surface:
     """What rests on it must not creep. In PyBullet that drives what rolls on it along."""
     renewal_steps: int = 0
     """For a pad that turns with what it holds: an engine that keeps contacts finds them afresh this often."""
+    grip_iterations: int = 0
+    """What a solver with a fixed count of iterations needs while a pad is on it, if that is more."""
     patch_m: float = 0.0
     """The radius of a pad's contact, which keeps what it holds from pivoting about one point."""
 

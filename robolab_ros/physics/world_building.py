@@ -9,6 +9,7 @@ import numpy as np
 from robolab_ros.arrays import Vector3
 from robolab_ros.errors import InputError
 from robolab_ros.models.cell import Cell
+from robolab_ros.models.shapes import GRAVITY_M_S2
 from robolab_ros.models.urdf import Limit
 from robolab_ros.physics.engine.forms import Ground
 from robolab_ros.physics.engine.protocol import Engine, Motor, Solver, Surface
@@ -25,6 +26,8 @@ _CONTACT_GAIN, _SLOP_M = 0.4, 0.00005
 _SINKING_M, _ITERATIONS = 0.0015, (80, 400)
 # With no anchor, what is held would creep round between the pads: a block until it stood on an edge.
 _PAD = Surface(_PAD_FRICTION, anchored=True, renewal_steps=12, patch_m=0.002)
+# A weight lies on a thing for longer than a grip lasts, so it may sink this many times less.
+_PILE_MARGIN = 5
 _GEAR_EFFORT = 1000.0
 _SLEEP_SPEED = 0.005
 
@@ -55,13 +58,15 @@ def build(engine: Engine, cell: Cell, limits: Mapping[str, Limit], things: Mappi
             _add_jointed(engine, thing.assembly, thing.spec.fixed, away_m)
         holds_others = anchored and thing.spec.shape == "container"
         surface = Surface(thing.spec.friction, thing.rolling_friction_m, holds_others)
-        engine.set_surface(name, replace(surface, grip_iterations=_grip_iterations(thing, force_n)))
+        engine.set_surface(name, replace(surface, grip_iterations=_iterations(thing, force_n)))
     engine.track([*(arm.tool_link for arm in cell.arms.values()), *things])
 
 
 def solver_for(cell: Cell, things: Mapping[str, Thing]) -> Solver:
+    heaviest_kg = max((thing.mass_kg for thing in things.values() if not thing.spec.fixed), default=0.0)
+    piled = (_iterations(thing, _PILE_MARGIN * heaviest_kg * GRAVITY_M_S2) for thing in things.values())
     # A small arm's drives converge slowly: with the fewest, the SO-101 rests 0.7 mm off its setpoints.
-    iterations = int(np.clip(_ITERATIONS[0] / cell.scale, *_ITERATIONS))
+    iterations = int(np.clip(max([_ITERATIONS[0] / cell.scale, *piled]), *_ITERATIONS))
     # Each of a mesh's pieces has contacts of its own, so at rest it costs ten times what a block does.
     has_meshes = any(thing.hull_m is not None for thing in things.values())
     sleep_speed = _SLEEP_SPEED if has_meshes else 0.0
@@ -99,8 +104,8 @@ def _add_jointed(engine: Engine, assembly: Assembly, fixed: bool, position_m: Ve
             engine.couple(links[gear.leader], joint.link, gear.multiplier, gear.offset, _GEAR_EFFORT)
 
 
-def _grip_iterations(thing: Thing, force_n: float) -> int:
-    """Enough that a grip does not push it into a finger.
+def _iterations(thing: Thing, force_n: float) -> int:
+    """Enough that such a force does not push it into a finger, or into what it lies on.
 
     Each iteration passes on only that object's momentum, so it sinks by F·Δt² / (m · gain · iterations).
     """

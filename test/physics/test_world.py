@@ -408,3 +408,12 @@ def test_a_light_thing_costs_pybullet_more_iterations_only_while_it_is_gripped()
         pick_and_place(station, "crumb", (-0.15, -0.1))
     assert seen[0][0] == seen[-1][0] < 100
     assert np.median([iterations for iterations, held in seen if held]) == 400
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_heavy_thing_does_not_push_a_light_one_into_the_table(engine):
+    card = ObjectSpec(shape="box", size_m=(0.06, 0.06, 0.01), mass_kg=0.005, position_m=(-0.15, 0))
+    load = ObjectSpec(shape="box", size_m=(0.05, 0.05, 0.05), mass_kg=1, position_m=(-0.15, 0, 0.835))
+    with Station("panda", world=WorldSpec(objects={"card": card, "load": load}), engine=engine) as station:
+        station.wait(1)
+        assert station.world.pose("load")[0][2] == pytest.approx(0.835, abs=0.0005)

@@ -60,7 +60,7 @@ def sides_of(world: Relations, arm: str) -> tuple[Side, ...]:
 def receptacle(world: Relations, name: str) -> str:
     """What is put "in the chest" goes in its drawer, if it has just one."""
     links = (world.body(joint.link) for joint in measured_joints(world, name))
-    drawers = [link.name for link in links if link.is_container and link.opens_upwards]
+    drawers = [link.name for link in links if link.is_vessel]
     return drawers[0] if len(drawers) == 1 else name
 
 
@@ -126,8 +126,7 @@ def _object_goals(world: Relations, step: skill.ObjectSkill) -> Iterator[Goal]:
         case skill.PutDown():
             yield goals.Free(name, here_m, ground=world.ground)
         case skill.PlaceOn():
-            is_container = world.body(step.on).is_container
-            yield goals.In(name, step.on) if is_container else goals.On(name, step.on)
+            yield goals.In(name, step.on) if world.body(step.on).is_vessel else goals.On(name, step.on)
         case skill.PlaceIn():
             yield goals.In(name, receptacle(world, step.container))
         case skill.PlaceBeside():

@@ -97,6 +97,11 @@ class MeasuredObject:
         hollow = self.geometry.hollow
         return bool(hollow and hollow.axis @ self.rotation[2] > _LEVEL)
 
+    @property
+    def is_vessel(self) -> bool:
+        """Whether what is put on it goes into it, as with a tray, and not with a chest."""
+        return self.is_container and self.opens_upwards
+
     def holds(self, other: "MeasuredObject") -> bool:
         """Whether the other's foot is well down in its hollow, as a spoon's is in a cup."""
         hollow = self.geometry.hollow

@@ -274,7 +274,7 @@ class On(Resting):
         self, world: Snapshot, body: MeasuredObject, reserved: Sequence[MeasuredObject]
     ) -> Iterator[MeasuredObject]:
         base = world.body(self.support)
-        if base.is_container and base.opens_upwards and body.length_m < base.width_m:
+        if base.is_vessel and body.length_m < base.width_m:
             yield from In(self.subject, self.support).poses(world, body, reserved)
             return
         _check_top(base, self.subject)

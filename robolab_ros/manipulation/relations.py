@@ -80,8 +80,9 @@ class Relations:
         """Of its lowest and its highest point. For a container, of its floor."""
         if (item := self.objects[name]).mesh:
             body = self.bodies[name]
-            is_open = body.is_container and body.opens_upwards
-            return body.bottom_m, float(body.hollow.floor_m[2]) if body.hollow and is_open else body.top_m
+            return body.bottom_m, float(
+                body.hollow.floor_m[2]
+            ) if body.hollow and body.is_vessel else body.top_m
         (x, y, z, w), (depth_m, width_m, height_m) = item.orientation, item.size_m
         rises = 2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)
         if item.shape == "cylinder":
@@ -114,9 +115,9 @@ class Relations:
         if base not in self.bodies or name not in self.bodies:
             return False
         body, below = self.bodies[name], self.bodies[base]
-        if below.is_container and self.is_in(name, base):
+        if below.is_vessel and self.is_in(name, base):
             return True
-        if below.is_container and below.opens_upwards and body.length_m < below.width_m:
+        if below.is_vessel and body.length_m < below.width_m:
             return False
         return base in self.supports(name) and below.covers(body.mass_centre_m)
 

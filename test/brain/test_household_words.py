@@ -37,12 +37,15 @@ MEANINGS = {
     "grip False any": ("open the gripper", "open your hand", "open"),
     "grip True any": ("close it",),
     "place_in block chest_drawer": ("put the block in the drawer",),
+    "place_in block chest": ("put the block in the chest",),
+    "place_on block chest": ("put the block on the chest", "set the block on top of the chest"),
     "pick fork any": ("pick up the fork",),
     "pick cup any": ("pick up the cup",),
     "pick bottle any": ("pick up the tallest thing",),
 }
 ANSWERS = {
     "what is in the cup?": "marble is in cup",
+    "what is on the chest?": "nothing is on chest",
     "what is in the chest?": "nothing is in chest",
     "is the drawer open?": "no: chest_drawer is closed",
     "is the chest shut?": "yes: chest_drawer is closed",

@@ -87,9 +87,13 @@ class Finder(ABC, Generic[W]):
                 return not (self.world.below(name) or self.world.container_of(name))
             case "top":
                 return bool(self.world.below(name)) and not self.world.above(name)
-            case "on" | "in":
-                is_inside = self.world.is_in(name, receptacle(self.world, anchor))
-                return is_inside or (place.kind == "on" and self.world.below(name) == anchor)
+            case "in":
+                return self.world.is_in(name, receptacle(self.world, anchor))
+            case "on" if any(joint.link == name for joint in measured_joints(self.world, anchor)):
+                return False
+            case "on":
+                is_inside = self.world.body(anchor).is_vessel and self.world.is_in(name, anchor)
+                return is_inside or self.world.below(name) == anchor
             case "under":
                 return self.world.below(anchor) == name
             case "across":
@@ -130,7 +134,7 @@ class Finder(ABC, Generic[W]):
         return [
             self.pile(name)
             for name in self.names
-            if not (self.world.below(name) or self.is_container(name)) and self.world.above(name)
+            if not (self.world.below(name) or self.world.body(name).is_vessel) and self.world.above(name)
         ]
 
     def origins(self) -> Earlier:

@@ -57,10 +57,6 @@ def place_step(name: str, place_m: Floats, within_m: float = 0.0) -> skill.Place
     return skill.Place(object=name, x_m=x_m, y_m=y_m, within_m=within_m)
 
 
-def _takes_things(body: MeasuredObject) -> bool:
-    return body.is_container and body.opens_upwards
-
-
 def _within_reach(point_m: Iterable[float]) -> list[float]:
     if max(map(abs, point_m)) > 50:
         raise RefusedError(f"{point_text(point_m)} is out of reach")
@@ -113,7 +109,7 @@ class Reader(Finder[W]):
         others = [name for name in self.names if self.is_loose(name) and name not in about]
         others.sort(key=lambda name: self.world.body(name).kind != "box")
         kinds: dict[str, Callable[[str], object]] = {
-            "empty": lambda name: _takes_things(self.world.body(name)) and not self.world.contents(name),
+            "empty": lambda name: self.world.body(name).is_vessel and not self.world.contents(name),
             "container": self.is_container,
             "full": lambda name: self.is_loose(name) and self.world.contents(name),
             "fallen": lambda name: self.world.body(name).posture != "upright",
@@ -177,7 +173,7 @@ class Reader(Finder[W]):
     def put(self, names: list[str], place: PlacePhrase, pushing: bool = False) -> None:
         """The place's anchors have been found."""
         world = self.world
-        if place.kind in ("on", "top") and not (place.names and self.is_container(place.names[0])):
+        if place.kind in ("on", "top") and not (place.names and world.body(place.names[0]).is_vessel):
             support = place.names[0] if place.names else self.tower()[-1]
             is_wide = all(world.body(support).width_m > 2.5 * world.body(name).width_m for name in names)
             for below, name in pairwise([support, *names]):
@@ -331,7 +327,7 @@ class Reader(Finder[W]):
         if not (base := was.below(name) or was.container_of(name)):
             return None
         is_loose = was.body(name).rolls or self.world.shift_m(was, base) > PLACED_WITHIN_M
-        return base if was.body(base).kind == "mesh" or (self.is_container(base) and is_loose) else None
+        return base if was.body(base).kind == "mesh" or (was.body(base).is_vessel and is_loose) else None
 
     def _steps_back(self, name: str, was: Relations) -> list[Skill]:
         """Any one of them will do."""

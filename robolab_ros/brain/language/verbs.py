@@ -315,7 +315,7 @@ def as_meant(reader: Reader, roles: Roles) -> PlacePhrase:
         flat, piled = ("behind", "on") if place.kind == "on" else ("in front of", "under")
         raise RefusedError(f'that can be read in two ways. Try "{piled}" or "{flat}"')
     is_slid_up = "pushing" in roles and place.kind in ("on", "under", "top")
-    if is_slid_up and not any(map(reader.is_container, named_anchors(reader, place))):
+    if is_slid_up and not any(reader.world.body(each).is_vessel for each in named_anchors(reader, place)):
         raise RefusedError(f"one {reader.noun} cannot be slid on or under another")
     if "vertical" in roles and "moving" in roles and place.is_relative:
         raise RefusedError('up and down are not directions on the ground. Try "forward" or "back"')

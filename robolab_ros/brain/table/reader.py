@@ -178,7 +178,7 @@ class TableReader(Reader[Snapshot]):
     def exact_step(self, name: str, place: PlacePhrase) -> skill.Skill | None:
         anchor, length_m = next(iter(place.names), ""), self.length_m(name, place)
         match place.kind:
-            case "on" | "in" | "to" if place.kind == "in" or self.is_container(anchor):
+            case "on" | "in" | "to" if place.kind == "in" or self.world.body(anchor).is_vessel:
                 return skill.PlaceIn(object=name, container=anchor)
             case "beside" | "to":
                 side = place.side.replace("back", "behind").replace(" ", "_") or "any"

@@ -23,7 +23,7 @@ FARTHEST_M = 10.0
 _PAD_FRICTION, _TABLE_FRICTION = 1.2, 0.7
 _GRIP_GAIN, _LUNGE_M_S, _LUNGE_M_S_PER_N = 1.0, 0.8, 0.02
 _CONTACT_GAIN, _SLOP_M = 0.4, 0.00005
-_SINKING_M, _ITERATIONS = 0.0015, (80, 400)
+_SINKING_M, _ITERATIONS, _MOST_GRIP_ITERATIONS = 0.0015, (80, 400), 3000
 # With no anchor, what is held would creep round between the pads: a block until it stood on an edge.
 _PAD = Surface(_PAD_FRICTION, anchored=True, renewal_steps=12, patch_m=0.002)
 # A weight lies on a thing for longer than a grip lasts, so it may sink this many times less.
@@ -110,7 +110,7 @@ def _iterations(thing: Thing, force_n: float) -> int:
     Each iteration passes on only that object's momentum, so it sinks by F·Δt² / (m · gain · iterations).
     """
     needed = force_n * STEP_S**2 / ((_felt_mass_kg(thing) or math.inf) * _CONTACT_GAIN * _SINKING_M)
-    return int(min(needed, _ITERATIONS[1]))
+    return int(min(needed, _MOST_GRIP_ITERATIONS))
 
 
 def _felt_mass_kg(thing: Thing) -> float:

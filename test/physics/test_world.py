@@ -401,13 +401,13 @@ def test_in_mujoco_a_light_fast_finger_that_lags_does_not_strike_deep():
 
 
 def test_a_light_thing_costs_pybullet_more_iterations_only_while_it_is_gripped():
-    crumb = ObjectSpec(shape="box", size_m=(0.02, 0.02, 0.02), mass_kg=0.004, position_m=(-0.15, 0.1))
+    crumb = ObjectSpec(shape="box", size_m=(0.012,) * 3, mass_kg=0.002, position_m=(-0.13, 0.15))
     with Station("panda", world=WorldSpec(objects={"crumb": crumb})) as station:
         engine, seen = station.world.engine, []
         station.watch = lambda: seen.append((engine._iterations, station.world.held("right")))
         pick_and_place(station, "crumb", (-0.15, -0.1))
     assert seen[0][0] == seen[-1][0] < 100
-    assert np.median([iterations for iterations, held in seen if held]) == 400
+    assert np.median([iterations for iterations, held in seen if held]) > 2000
 
 
 @pytest.mark.parametrize("engine", ENGINES)

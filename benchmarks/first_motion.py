@@ -22,8 +22,8 @@ from robolab_ros.brain import Memory, Session, Table, choose_planner
 COMMANDS = ("put the red block in the tray", "put the green block on the yellow block")
 
 
-def planning_s(robot: str, count: int) -> Iterator[float]:
-    table = Table(robot)
+def planning_s(robot: str, count: int, engine: str) -> Iterator[float]:
+    table = Table(robot, engine=engine)
     with tempfile.TemporaryDirectory() as folder:
         session = Session(
             choose_planner("offline", "", 1), Memory(Path(folder, "memory.json")), embodiment=table
@@ -36,12 +36,12 @@ def planning_s(robot: str, count: int) -> Iterator[float]:
                 yield time.process_time() - began_s
 
 
-def live_s(robot: str, count: int) -> Iterator[float]:
+def live_s(robot: str, count: int, engine: str) -> Iterator[float]:
     from harness.live import Live
     from robolab_ros.client import Arms
 
     with Live() as live:
-        live.start("teleop", "--robot", robot, "--camera", "none", "--planner", "offline")
+        live.start("teleop", "--robot", robot, "--camera", "none", "--planner", "offline", "--engine", engine)
         with Arms(live.domain) as arms:
             for seed in range(count):
                 arms.home()
@@ -59,10 +59,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("robots", nargs="*", default=["", "so101", "panda", "ur5"])
     parser.add_argument("--live", action="store_true")
+    parser.add_argument("--engine", default="pybullet")
     parser.add_argument("--count", type=int, default=10)
     given = parser.parse_args()
     for name in given.robots:
-        times_s = list((live_s if given.live else planning_s)(name, given.count))
+        times_s = list((live_s if given.live else planning_s)(name, given.count, given.engine))
         print(
             f"{name or 'built-in'}: median {statistics.median(times_s):.2f} s, most {max(times_s):.2f} s",
             flush=True,

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from robolab_ros.arrays import Floats
+from robolab_ros.arrays import Floats, Ints
 from robolab_ros.errors import RefusedError
 from robolab_ros.manipulation.bodies import UP, MeasuredObject, level_axis
 from robolab_ros.manipulation.fingers import ROOM, Grasp, GripperShape, gripper_shape, solid_of
@@ -28,7 +28,7 @@ from robolab_ros.robots.model import ArmModel
 # A pinch this near to level is taken level. The pads square the object up as they close.
 _LEVEL = math.sin(math.radians(12))
 _TURNS_RAD = np.linspace(0, math.tau, 16, endpoint=False)
-_MOST_FITTED = 1200
+_ALL_FITTED, _MOST_FITTED = 300, 2400
 # Grasps count as one within this share of the widest gap, with their approach and their closing axis alike.
 _APART, _APPROACH_ALIKE, _CLOSING_ALIKE = 0.2, math.cos(math.radians(20)), math.cos(math.radians(40))
 # Costs. A radian of tilt or of turn, a pinch as wide as the gripper, a grip by the very tips, and lengths in
@@ -131,7 +131,7 @@ class _Search:
         given: list[Floats] = []
         order = np.argsort(estimates, kind="stable")
         order = order[np.isfinite(self._shape.back_from_table_m(frames))[order]]
-        for index in itertools.chain(order[:_MOST_FITTED].tolist(), [-1]):
+        for index in itertools.chain(self._thinned(frames, order), [-1]):
             while waiting and (index < 0 or waiting[0][0] < estimates[index] + 0.005):
                 _, first, grasp = heapq.heappop(waiting)
                 frame = frames[first].copy()
@@ -145,6 +145,14 @@ class _Search:
             if fitted and fitted.slant_rad < self._cone_rad and self._serves(fitted.pose):
                 cost = costs[index] + self._fitting_cost(fitted, frames[index], slants_rad[index])
                 heapq.heappush(waiting, (cost, index, replace(fitted, cost=cost)))
+
+    def _thinned(self, frames: Floats, order: Ints) -> Iterator[int]:
+        """The best, and then one of each kind, since thousands may be alike and out of the fingers' reach."""
+        yield from order[:_ALL_FITTED].tolist()
+        rest = order[_ALL_FITTED:]
+        kinds = np.round(frames[rest, :3][..., [0, 2, 3]] / (1.0, 0.7, 1.5 * _APART * self._widest_m))
+        firsts = np.unique(kinds.reshape(-1, 9).astype(int), axis=0, return_index=True)[1]
+        yield from rest[np.sort(firsts)[:_MOST_FITTED]].tolist()
 
     def _candidates(self, found: Pinches, now: Pose) -> tuple[Floats, Floats, Floats]:
         """Frames about the pinches, the cost of coming at each from its direction, and its pinch's slant."""

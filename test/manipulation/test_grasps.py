@@ -121,3 +121,10 @@ def test_what_friction_cannot_hold_is_refused():
     lead = ObjectSpec(shape="box", size_m=(0.04, 0.04, 0.04), mass_kg=30, position_m=(-0.16, 0.2))
     with pytest.raises(RefusedError, match="would slip out of the fingers: it weighs 30 kg"):
         carried_to_the_tray({"lead": lead}, "lead")
+
+
+def test_a_far_grasp_is_found_behind_thousands_of_near_ones_that_the_fingers_cannot_get_at():
+    mug = ObjectSpec(shape="mug", scale=1.4, position_m=(-0.15, 0.15), rpy_deg=(90, 0, 0))
+    with Station("panda", world=WorldSpec(objects={"mug": mug}), engine="mujoco") as station:
+        now = station.snapshot()
+        assert any(Moves(now, station.controller.models).reaches["right"].grasps(now.body("mug")))

@@ -1,5 +1,6 @@
 """The one measured scene of a table: its arms and its objects."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
@@ -130,7 +131,8 @@ class Snapshot(Relations):
             between = _between_fingers(loose, now.tools[side], span_m)
             now.held[side] = between if squeezes else None
             now.touched |= {between} if between else set()
-            now.touched |= _hooked(now.bodies.values(), models[side], now.angles[side], now.openings[side])
+            near = (body for body in now.bodies.values() if _is_near(body, now.tools[side], gripper.widest_m))
+            now.touched |= _hooked(near, models[side], now.angles[side], now.openings[side])
         return now
 
 
@@ -143,11 +145,14 @@ def _between_fingers(bodies: Iterable[MeasuredObject], tool: Pose, span_m: float
     return max(filter(widths_m.get, widths_m), key=widths_m.__getitem__, default=None)
 
 
+def _is_near(body: MeasuredObject, tool: Pose, within_m: float) -> bool:
+    return math.dist(body.centre_m, tool.position_m) < math.hypot(*body.size_m) / 2 + within_m
+
+
 def _hooked(bodies: Iterable[MeasuredObject], model: ArmModel, angles: Floats, opening: float) -> set[str]:
     """Those that the arm touches, of the objects with a loop or a notch for a finger to catch in."""
-    if not (
-        concave := [body for body in bodies if body.mesh and not body.fixed and len(body.geometry.pieces) > 1]
-    ):
+    concave = [body for body in bodies if body.mesh and not body.fixed and len(body.geometry.pieces) > 1]
+    if not concave:
         return set()
     (gaps_m,) = Surroundings(model, concave, opening).gaps_m(angles[None], 2 * _TOUCHING_M)
     return {body.name for body, gap_m in zip(concave, gaps_m, strict=True) if gap_m < _TOUCHING_M}

@@ -106,8 +106,10 @@ def commands_queue_up(graph):
     assert max(status["queued"] for status in graph.watch(arm.STATUS)[since:])
     assert [frame["label"] for frame in graph.wait_for(arm.PLAN)["keyframes"]].count("Grip crate_2") == 1
     assert math.dist(position(graph, "crate_2"), (1.006, 0.469, 0.14)) < 0.005
-    nearest = graph.wait_for(arm.NEAREST, lambda nearest: nearest["crates"][0]["name"] == "crate_2")
-    assert len(nearest["crates"]) == 8 and nearest["crates"][0]["distance_m"] == pytest.approx(0.26, abs=0.01)
+    # The list is sent five times a second, so the newest may be from before the arm had stopped.
+    crates = graph.wait_for(arm.NEAREST, since=len(graph.watch(arm.NEAREST)) + 1)["crates"]
+    assert len(crates) == 8 and crates[0]["name"] == "crate_2"
+    assert crates[0]["distance_m"] == pytest.approx(0.26, abs=0.01)
 
 
 def memory_is_served(graph):

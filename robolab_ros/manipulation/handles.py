@@ -50,7 +50,8 @@ def handle_of(world: Snapshot, joint: MeasuredJoint, by_edge: bool = False) -> t
     outwards = sides[np.argmax(sides @ (links[0].centre_m - world.position(joint.spec.parent)))]
     levers_m, slides = np.linalg.norm(joint.velocity_m(points_m), axis=-1), joint.kind == "prismatic"
     scores_m, deep_m = points_m @ (ahead + UP) if slides else levers_m, _LEAST_M
-    for way in () if by_edge else (ahead, outwards) if slides else (ahead,):
+    ways = (ahead, outwards) if slides else (ahead,)
+    for way in () if by_edge else ways:
         # The foremost point need not be on a face that looks forwards: a ball has next to none.
         faces_m = (along_m := points_m @ way)[normals @ way > FACING]
         if len(faces_m) and (out_m := along_m.max() - np.quantile(faces_m, _FRONT)) > _LEAST_M:

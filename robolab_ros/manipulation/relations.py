@@ -80,9 +80,9 @@ class Relations:
         """Of its lowest and its highest point. For a container, of its floor."""
         if (item := self.objects[name]).mesh:
             body = self.bodies[name]
-            return body.bottom_m, float(
-                body.hollow.floor_m[2]
-            ) if body.hollow and body.is_vessel else body.top_m
+            if body.hollow and body.is_vessel:
+                return body.bottom_m, float(body.hollow.floor_m[2])
+            return body.bottom_m, body.top_m
         (x, y, z, w), (depth_m, width_m, height_m) = item.orientation, item.size_m
         rises = 2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)
         if item.shape == "cylinder":

@@ -120,9 +120,12 @@ def _what_is_at(reader: Reader, roles: Roles) -> str:
 
 def _is_at(reader: Reader, name: str, place: PlacePhrase) -> bool:
     """The whole of a pile is on what its foot is on."""
+    if reader.lies(name, place):
+        return True
+    if place.kind != "on":
+        return False
     below = reader.world.below(name) or reader.world.container_of(name)
-    is_piled = place.kind == "on" and below and below != place.names[0] and _is_at(reader, below, place)
-    return reader.lies(name, place) or bool(is_piled)
+    return below is not None and below != place.names[0] and _is_at(reader, below, place)
 
 
 @question(f"{_ASK} what is <what:thing> (on|in|standing on|resting on)")
